@@ -1,0 +1,138 @@
+//! Reads a failed run's signal and error output for what went wrong.
+
+use crate::exec::Exit;
+use crate::model::Hint;
+use regex_lite::Regex;
+use std::sync::LazyLock;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Crash {
+    /// An uncaught exception or panic, with its place: `IndexError at main.py:3`.
+    pub exception: Option<String>,
+    pub hint: Option<Hint>,
+    pub out_of_memory: bool,
+}
+
+/// How each runtime reports an uncaught exception: `name`, perhaps with `text`, `file` and `line`.
+/// The program's own files have relative names by now, the runtime's do not.
+static REPORTS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    [
+        r#"(?m)^Traceback \(most recent call last\):\n(?s:.*)  File "(?<file>[^/<"][^"]*)", line (?<line>\d+).*\n(?:[ …].*\n)*(?<name>[\w.]+)(?<text>.*)"#,
+        r#"Exception in thread "[^"]*" (?<name>[\w.$]+)(?<text>.*(?:\n[^\t].*)*(?:\n\tat java\.base/.*)*)(?:\n\tat [^(]*\((?<file>[^:)]+):(?<line>\d+))?"#,
+        r"(?m)^(?<name>\w*Error)\b(?<text>.*)\n(?:\s+at .*\n)*?\s+at (?:.* \()?(?:file://)?(?<file>[^/:()\s][^:()]*\.[cm]?js):(?<line>\d+)",
+        r"(?m)^(?<name>\w*Error)\b(?<text>.*)\n\s+at (?s:.*)^Node\.js v",
+        r"thread '[^']*'(?: \(\d+\))? (?<name>panic)ked at (?:\./)?(?<file>[^:]+):(?<line>\d+):\d+:\n(?<text>.*)",
+        r"terminate called after throwing an instance of '(?<name>[^']+)'(?<text>)",
+    ]
+    .iter()
+    .map(|pattern| Regex::new(pattern).expect("the patterns are fixed"))
+    .collect()
+});
+
+pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
+    let fatal = |text: &str| matches!(exit, Exit::Signal(_)) && stderr.contains(text);
+    let mut crash = Crash {
+        out_of_memory: fatal("JavaScript heap out of memory") || fatal("memory allocation of "),
+        ..Crash::default()
+    };
+    if fatal("has overflowed its stack") {
+        crash.hint = Some(Hint::StackOverflow);
+    } else if exit == Exit::Signal(libc::SIGFPE) {
+        crash.hint = Some(Hint::DivisionByZero);
+    }
+    let Some(report) = REPORTS.iter().find_map(|pattern| pattern.captures(stderr)) else {
+        return crash;
+    };
+    let part = |name: &str| report.name(name).map_or("", |found| found.as_str());
+    let (name, text) = (part("name"), part("text"));
+    let is = |kind: &str| name.rsplit(['.', ':']).next() == Some(kind);
+    let says = |texts: &[&str]| texts.iter().any(|wanted| text.contains(wanted));
+    crash.out_of_memory |= name.ends_with("MemoryError") && !says(&["native thread"])
+        || is("bad_alloc")
+        || says(&["Array buffer allocation failed"]);
+    crash.exception = Some(if part("file").is_empty() {
+        name.into()
+    } else {
+        format!("{name} at {}:{}", part("file"), part("line"))
+    });
+    crash.hint = Some(
+        if is("RecursionError") || is("StackOverflowError") || says(&["Maximum call stack size"]) {
+            Hint::StackOverflow
+        } else if is("ZeroDivisionError")
+            || says(&["/ by zero", "divide by zero", "divisor of zero", "Division by zero"])
+        {
+            Hint::DivisionByZero
+        } else if is("EOFError")
+            || is("EOFException")
+            || (is("NoSuchElementException") && says(&["java.util.Scanner"]))
+        {
+            Hint::ReadPastEnd
+        } else {
+            Hint::UncaughtException
+        },
+    );
+    crash
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn python(last_line: &str) -> Crash {
+        let frames = "  File \"a.py\", line 9, in <module>\n    f()\n  File \"a.py\", line 3, in f\n    x\n  File \"/usr/lib/re.py\", line 80, in g\n    y\n";
+        examine_crash(
+            Exit::Code(1),
+            &format!("Traceback (most recent call last):\n{frames}{last_line}\n"),
+        )
+    }
+
+    #[test]
+    fn the_place_is_the_last_one_in_the_programs_own_files() {
+        assert_eq!(
+            python("IndexError: list index out of range").exception.as_deref(),
+            Some("IndexError at a.py:3")
+        );
+    }
+
+    #[test]
+    fn each_hint_has_a_trigger_and_a_near_miss() {
+        for (hint, trigger, near_miss) in [
+            (
+                Hint::StackOverflow,
+                "RecursionError: maximum recursion depth exceeded",
+                "ValueError: RecursionError",
+            ),
+            (
+                Hint::DivisionByZero,
+                "ZeroDivisionError: division by zero",
+                "OverflowError: too large for division",
+            ),
+            (
+                Hint::ReadPastEnd,
+                "EOFError: EOF when reading a line",
+                "ValueError: invalid literal for int()",
+            ),
+        ] {
+            assert_eq!(python(trigger).hint, Some(hint));
+            assert_eq!(python(near_miss).hint, Some(Hint::UncaughtException));
+        }
+        assert_eq!(examine_crash(Exit::Code(1), "IndexError: my own message\n"), Crash::default());
+        assert_eq!(examine_crash(Exit::Signal(libc::SIGSEGV), ""), Crash::default());
+    }
+
+    #[test]
+    fn an_empty_queue_is_not_the_end_of_input() {
+        let java = |frame: &str| {
+            let trace = format!(
+                "Exception in thread \"main\" java.util.NoSuchElementException\n\tat java.base/{frame}(X.java:1)\n\tat Main.main(Main.java:4)\n"
+            );
+            examine_crash(Exit::Code(1), &trace)
+        };
+        assert_eq!(java("java.util.Scanner.next").hint, Some(Hint::ReadPastEnd));
+        assert_eq!(java("java.util.ArrayDeque.pop").hint, Some(Hint::UncaughtException));
+        assert_eq!(
+            java("java.util.ArrayDeque.pop").exception.as_deref(),
+            Some("java.util.NoSuchElementException at Main.java:4")
+        );
+    }
+}

@@ -1,0 +1,197 @@
+//! Builds and results, stored under a digest of everything that they depend on. Every record
+//! carries a checksum, and anything unreadable or unwritable is simply a miss.
+
+use crate::exec::make_traversable;
+use crate::files::{WholeFile, write_with_parents};
+use crate::model::{CaseResult, Context, MIB, Result};
+use blake3::Hash;
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+const DEFAULT_MEBIBYTES: u64 = 1024;
+/// A build is held in memory on its way in and out.
+const LARGEST_BUILD: u64 = 16 * MIB;
+
+pub struct Cache {
+    /// Our own folder inside the one that the user named, which may hold other things.
+    folder: PathBuf,
+    has_grown: AtomicBool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum StoredBuild {
+    Files(Vec<(String, Vec<u8>)>),
+    Rejected(String),
+}
+
+impl Cache {
+    /// Where it is, whether or not it is in use.
+    pub fn location() -> Option<PathBuf> {
+        let moved = std::env::var_os("JUDGE_CACHE_DIR").filter(|folder| !folder.is_empty());
+        Some(
+            moved
+                .map(PathBuf::from)
+                .or_else(|| Some(dirs::cache_dir()?.join("judge")))?
+                .join("entries"),
+        )
+    }
+
+    pub fn open() -> Option<Self> {
+        let folder = Self::location()?;
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
+        Some(Self { folder, has_grown: AtomicBool::new(false) })
+    }
+
+    fn path(&self, key: &Hash, kind: &str) -> PathBuf {
+        self.folder.join(format!("{}.{kind}", key.to_hex()))
+    }
+
+    /// Reads a file, and marks it as used.
+    fn read(path: &Path) -> Option<Vec<u8>> {
+        let file = File::open(path).ok()?;
+        _ = file.set_modified(SystemTime::now());
+        crate::files::first_bytes(file, u64::MAX).ok()
+    }
+
+    pub fn has_build(&self, key: &Hash) -> bool {
+        self.path(key, "build").exists()
+    }
+
+    pub fn build(&self, key: &Hash) -> Option<StoredBuild> {
+        let bytes = Self::read(&self.path(key, "build"))?;
+        let (checksum, body) = bytes.split_first_chunk::<32>()?;
+        (blake3::keyed_hash(key.as_bytes(), body) == *checksum)
+            .then(|| postcard::from_bytes(body).ok())?
+    }
+
+    pub fn keep_build(&self, key: &Hash, build: &StoredBuild) {
+        let Ok(body) = postcard::to_stdvec(build) else { return };
+        let checksum = blake3::keyed_hash(key.as_bytes(), &body);
+        _ = WholeFile::at(&self.path(key, "build"))
+            .write(|file| file.write_all(checksum.as_bytes()).and_then(|()| file.write_all(&body)));
+        self.has_grown.store(true, Ordering::Relaxed);
+    }
+
+    pub fn results(&self, key: &Hash) -> ResultLog<'_> {
+        let path = self.path(key, "results");
+        let record = |line: &[u8]| {
+            let (checksum, body) = line.split_at_checked(64)?;
+            let is_intact =
+                blake3::keyed_hash(key.as_bytes(), body) == Hash::from_hex(checksum).ok()?;
+            serde_json::from_slice(body).ok().filter(|_| is_intact)
+        };
+        let known = Self::read(&path)
+            .unwrap_or_default()
+            .split(|&byte| byte == b'\n')
+            .filter_map(record)
+            .collect();
+        ResultLog { cache: self, key: *key, path, known, file: OnceLock::new() }
+    }
+
+    /// Each file with its size, the longest unused first.
+    fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
+        let describe = |entry: fs::DirEntry| {
+            entry
+                .metadata()
+                .ok()
+                .and_then(|file| Some((file.modified().ok()?, file.len(), entry.path())))
+        };
+        let mut files: Vec<_> = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(describe)
+            .collect();
+        files.sort();
+        files
+    }
+
+    pub fn size(&self) -> u64 {
+        self.files().iter().map(|(_, size, _)| size).sum()
+    }
+
+    pub fn size_limit() -> u64 {
+        std::env::var("JUDGE_CACHE_MIB")
+            .ok()
+            .and_then(|text| text.parse().ok())
+            .unwrap_or(DEFAULT_MEBIBYTES)
+            .saturating_mul(MIB)
+    }
+
+    /// Removes the longest unused files until the cache is within its limit.
+    pub fn trim(&self) {
+        if self.has_grown.load(Ordering::Relaxed) {
+            let mut excess = self.size().saturating_sub(Self::size_limit());
+            for (_, size, path) in self.files() {
+                if excess > 0 && fs::remove_file(path).is_ok() {
+                    excess = excess.saturating_sub(size);
+                }
+            }
+        }
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        fs::remove_dir_all(&self.folder).writing(&self.folder)
+    }
+}
+
+impl StoredBuild {
+    pub fn of_folder(folder: &Path) -> Option<Self> {
+        let (mut files, mut room) = (Vec::new(), LARGEST_BUILD);
+        for entry in walkdir::WalkDir::new(folder) {
+            let entry = entry.ok()?;
+            if entry.file_type().is_file() {
+                room = room.checked_sub(entry.metadata().ok()?.len())?;
+                files.push((entry.relative_path().to_str()?.into(), fs::read(entry.path()).ok()?));
+            }
+        }
+        Some(Self::Files(files))
+    }
+
+    pub fn unpack(files: &[(String, Vec<u8>)], folder: &Path) -> Result<()> {
+        files.iter().try_for_each(|(name, bytes)| write_with_parents(&folder.join(name), bytes))?;
+        make_traversable(folder, 0o755).writing(folder)
+    }
+}
+
+/// One program's results on one problem. Each is appended as it comes, so an interrupted run
+/// resumes, and two judges can share the file.
+pub struct ResultLog<'a> {
+    cache: &'a Cache,
+    key: Hash,
+    path: PathBuf,
+    known: HashMap<String, CaseResult>,
+    file: OnceLock<Option<File>>,
+}
+
+impl ResultLog<'_> {
+    pub fn get(&self, case: &Hash) -> Option<CaseResult> {
+        self.known
+            .get(case.to_hex().as_str())
+            .map(|result| CaseResult { cached: true, ..result.clone() })
+    }
+
+    pub fn keep(&self, case: &Hash, result: &CaseResult) {
+        let Ok(body) = serde_json::to_string(&(case.to_hex().as_str(), result)) else { return };
+        // The line break comes first, so that a record cut off by a kill cannot spoil the next.
+        let line = format!(
+            "\n{}{body}",
+            blake3::keyed_hash(self.key.as_bytes(), body.as_bytes()).to_hex()
+        );
+        if let Some(mut file) = self
+            .file
+            .get_or_init(|| File::options().create(true).append(true).open(&self.path).ok())
+            .as_ref()
+        {
+            _ = file.write_all(line.as_bytes());
+            self.cache.has_grown.store(true, Ordering::Relaxed);
+        }
+    }
+}

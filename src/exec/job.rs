@@ -1,0 +1,181 @@
+//! What the judge asks of a helper, and what it hears back.
+
+use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Job {
+    /// The first word is the program's absolute path.
+    pub command: Vec<OsString>,
+    /// `NAME=value`. Nothing is inherited from the judge.
+    pub environment: Vec<OsString>,
+    /// Folders that may be read and run from, less any protected path inside them.
+    pub toolchain: Vec<OsString>,
+    /// Paths that may be read and run from, protected or not.
+    pub granted: Vec<OsString>,
+    /// The working folder, and the only place that can be written.
+    pub folder: OsString,
+    pub read_only: bool,
+    /// Whether what is written to the folder may be run, as a build script's tools are.
+    pub builds: bool,
+    pub processes: bool,
+    /// The judge's own code, which keeps the judge's user.
+    pub trusted: bool,
+    /// Waiting for an interactor's reply is not idling, so long as the program keeps going.
+    pub converses: bool,
+    pub quota: Quota,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Quota {
+    pub cpu: Duration,
+    /// CPU time plus time asleep. Waiting for a busy processor does not count.
+    pub wall: Duration,
+    pub memory: u64,
+    pub output: u64,
+    pub stderr_is_output: bool,
+    pub disk: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+/// The limit that a run broke.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Breach {
+    Cpu,
+    Wall,
+    /// The machine was too busy to give the program its time.
+    Starved,
+    Memory,
+    Output,
+    Disk,
+    Processes,
+    /// The judge asked for the run to end.
+    Stopped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Refusal {
+    Process,
+    Network,
+    Signal,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Execution {
+    pub exit: Exit,
+    pub breach: Option<Breach>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// The part of `wall` in which no thread wanted to run.
+    pub asleep: Duration,
+    /// On the monotonic clock, which all helpers share.
+    pub ended_at: Duration,
+    pub memory: u64,
+    /// The size of the stack when memory ran out.
+    pub stack: u64,
+    pub refusals: Vec<Refusal>,
+    pub left_files: bool,
+    pub stdout: Output,
+    /// Its start and its end.
+    pub stderr: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Output {
+    Bytes(Vec<u8>),
+    /// Valid until the runner's next run.
+    File(OsString),
+}
+
+impl Output {
+    pub fn open(&self) -> io::Result<Box<dyn Read + '_>> {
+        Ok(match self {
+            Self::Bytes(bytes) => Box::new(bytes.as_slice()),
+            Self::File(path) => Box::new(File::open(path)?),
+        })
+    }
+
+    pub fn first(&self, count: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open()?.take(count).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+impl From<PathBuf> for Output {
+    fn from(path: PathBuf) -> Self {
+        Self::File(path.into())
+    }
+}
+
+impl Execution {
+    pub fn succeeded(&self) -> bool {
+        self.breach.is_none() && self.exit == Exit::Code(0)
+    }
+
+    /// Whether the program spent much of its time waiting for a processor.
+    pub fn was_crowded(&self) -> bool {
+        self.wall.saturating_sub(self.cpu + self.asleep) > self.wall / 10
+    }
+
+    /// How it ended, to follow a subject: "exited with status 3".
+    pub fn ending(&self) -> String {
+        match (self.breach, self.exit) {
+            (Some(Breach::Cpu | Breach::Wall), _) => "ran out of time".into(),
+            (Some(Breach::Starved), _) => {
+                "got too little processor time, as the machine is overloaded".into()
+            }
+            (Some(Breach::Memory), _) => "ran out of memory".into(),
+            (Some(Breach::Output), _) => "printed too much".into(),
+            (Some(Breach::Disk), _) => "wrote too much to files".into(),
+            (Some(Breach::Processes), _) => "started too many processes or threads".into(),
+            (_, Exit::Code(code)) => format!("exited with status {code}"),
+            (_, Exit::Signal(signal)) => format!("was killed by {}", signal_name(signal)),
+        }
+    }
+}
+
+fn signal_name(signal: i32) -> String {
+    match signal {
+        libc::SIGSEGV => "SIGSEGV (invalid memory access)".into(),
+        libc::SIGABRT => "SIGABRT (abort)".into(),
+        libc::SIGFPE => "SIGFPE (arithmetic error)".into(),
+        libc::SIGILL => "SIGILL (illegal instruction)".into(),
+        libc::SIGBUS => "SIGBUS (invalid memory access)".into(),
+        libc::SIGTRAP => "SIGTRAP (trap)".into(),
+        libc::SIGKILL => "SIGKILL".into(),
+        libc::SIGTERM => "SIGTERM".into(),
+        libc::SIGPIPE => "SIGPIPE (closed pipe)".into(),
+        libc::SIGSYS => "SIGSYS (forbidden system call)".into(),
+        _ => format!("signal {signal}"),
+    }
+}
+
+/// The first message to a helper.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Setup {
+    pub isolation: super::Isolation,
+    /// The filter is installed once, so a helper serves only jobs of one kind.
+    pub processes: bool,
+    /// The group that a root judge's programs run in.
+    pub spare_group: Option<u32>,
+    pub protected: Vec<OsString>,
+    /// Where output goes that is too long to send back.
+    pub spill: OsString,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Request<J> {
+    /// Comes with standard input and, unless it is to be captured, standard output.
+    Run(J),
+    Stop,
+}

@@ -1,0 +1,113 @@
+//! Linux: Landlock confines files, seccomp confines everything else, and /proc does the measuring.
+
+mod files;
+mod filter;
+mod guard;
+mod identity;
+mod meter;
+mod notify;
+mod syscalls;
+
+pub use guard::Guard;
+pub use identity::claim_spare_group;
+pub use meter::{Meter, adopted_children};
+
+use super::Isolation;
+use rustix::fs::{MemfdFlags, SealFlags};
+use rustix::process::{self, Pid, PidfdFlags};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+pub const MAXRSS_UNIT: u64 = 1024;
+
+pub fn best_isolation(
+    spare_group: Option<u32>,
+    protected: &[PathBuf],
+) -> Result<Isolation, String> {
+    if !Path::new("/proc/self/stat").exists() {
+        return Err("/proc is not mounted, so time and memory cannot be watched".into());
+    }
+    if files::landlock_abi() > 0 {
+        return Ok(Isolation::Landlock);
+    }
+    let lack = "this kernel has no Landlock (Linux 5.13 or later)";
+    let group =
+        spare_group.ok_or(format!("{lack}, and only root can run programs as another user"))?;
+    let exposed: Vec<_> = identity::open_to_strangers(group, protected)?
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
+    if exposed.is_empty() {
+        return Ok(Isolation::User);
+    }
+    Err(format!(
+        "{lack}, and other users can reach what programs must not see; run `chmod go-rwx` on {}",
+        exposed.join(", ")
+    ))
+}
+
+/// A tmpfs makes a scratch folder cheap, but Docker's is only 64 MiB.
+pub fn memory_folder() -> Option<PathBuf> {
+    let space = rustix::fs::statvfs("/dev/shm").ok()?;
+    (space.f_bavail.saturating_mul(space.f_frsize) >= 4 << 30).then(|| "/dev/shm".into())
+}
+
+/// A file that can be read, sought and mapped, but never changed.
+pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
+    let file = File::from(rustix::fs::memfd_create(
+        "input",
+        MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
+    )?);
+    file.write_all_at(bytes, 0)?;
+    rustix::fs::fcntl_add_seals(
+        &file,
+        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
+    )?;
+    Ok(file)
+}
+
+pub fn processor_name() -> String {
+    let lines = File::open("/proc/cpuinfo")
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    let name = lines.take(16).find_map(|line| {
+        Some(line.strip_prefix("model name")?.trim_start_matches(['\t', ' ', ':']).to_string())
+    });
+    name.unwrap_or(std::env::consts::ARCH.into())
+}
+
+/// Makes this process small, and the heir of every orphan below it.
+pub fn become_helper() -> io::Result<()> {
+    // A program's peak memory starts from its parent's. A forked copy of this process has none of
+    // the code pages that starting up touched, so the copy does the work.
+    // SAFETY: this process has one thread.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => Ok(process::set_child_subreaper(Some(process::getpid()))?),
+        copy => {
+            // SAFETY: the socket on standard input is now the copy's alone; nothing here uses it again.
+            unsafe { libc::close(0) };
+            _ = rustix::io::retry_on_intr(|| {
+                process::waitpid(Pid::from_raw(copy), process::WaitOptions::empty())
+            });
+            std::process::exit(0)
+        }
+    }
+}
+
+/// Becomes readable when the process has exited.
+pub fn exit_notice(pid: i32) -> Option<OwnedFd> {
+    process::pidfd_open(Pid::from_raw(pid)?, PidfdFlags::empty()).ok()
+}
+
+pub fn enlarge_pipe(pipe: BorrowedFd) {
+    _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+}
+
+/// The result of a raw system call.
+fn checked(result: libc::c_long) -> io::Result<libc::c_long> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

@@ -1,0 +1,39 @@
+//! Runs a program under limits and reports facts about the run. It knows no verdicts.
+//!
+//! The judge never starts a program itself. Each [`Runner`] talks to a small helper process (this
+//! binary, re-executed) that holds no test data: starting from it is cheap, the program's peak
+//! memory does not inherit the judge's, and the helper outlives a killed judge to clean up.
+//!
+//! This is the only module with `unsafe` code, and `linux/` is the only Linux-only code.
+#![allow(unsafe_code)]
+
+mod capture;
+mod channel;
+mod helper;
+mod job;
+mod plain;
+mod runner;
+mod sandbox;
+mod scratch;
+mod watch;
+
+#[cfg_attr(
+    all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(portable)),
+    path = "linux/mod.rs"
+)]
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        not(portable)
+    )),
+    path = "portable.rs"
+)]
+mod platform;
+
+pub use helper::serve_if_helper;
+pub use job::{Breach, Execution, Exit, Job, Output, Quota, Refusal};
+pub use platform::processor_name;
+pub use runner::{Runner, Started, Stopper};
+pub use sandbox::{Isolation, Sandbox};
+pub use scratch::{Folder, make_traversable};

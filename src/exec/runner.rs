@@ -1,0 +1,175 @@
+//! The judge's side of a helper.
+
+use super::helper::HELPER_ARGUMENT;
+use super::job::{Request, Setup};
+use super::{Execution, Folder, Job, Sandbox, channel, platform};
+use crate::model::{Context, Error, MIB, Result};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::{fs::PermissionsExt, net::UnixStream};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+/// Longer input is handed over as a file on disk.
+const IN_MEMORY_INPUT: u64 = MIB;
+
+/// Runs one program at a time.
+pub struct Runner<'a> {
+    sandbox: &'a Sandbox,
+    /// Without and with child processes; each is started on first use.
+    helpers: [Option<Helper>; 2],
+    scratch: Folder,
+    scratch_is_dirty: bool,
+    /// Holds long input and output.
+    spool: Folder,
+}
+
+struct Helper {
+    process: Child,
+    socket: UnixStream,
+}
+
+/// A run that is under way.
+pub struct Started<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    kind: usize,
+}
+
+/// Ends a run from another thread.
+pub struct Stopper(UnixStream);
+
+impl<'a> Runner<'a> {
+    pub fn new(sandbox: &'a Sandbox) -> Result<Self> {
+        Ok(Self {
+            sandbox,
+            helpers: [None, None],
+            scratch: sandbox.scratch_folder()?,
+            scratch_is_dirty: false,
+            spool: sandbox.folder()?,
+        })
+    }
+
+    /// The working folder, emptied of whatever the last run left.
+    pub fn scratch(&mut self) -> Result<&Path> {
+        if self.scratch_is_dirty {
+            self.scratch.empty().writing(self.scratch.path())?;
+            self.scratch_is_dirty = false;
+        }
+        Ok(self.scratch.path())
+    }
+
+    /// Puts a file in the working folder for the next run, and returns its size.
+    pub fn seed(&mut self, name: &str, content: &mut dyn Read) -> Result<u64> {
+        self.scratch_is_dirty = true;
+        let path = self.scratch.path().join(name);
+        let size = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| io::copy(content, &mut File::create(&path)?));
+        super::make_traversable(self.scratch.path(), 0o777).and(size).writing(&path)
+    }
+
+    /// Runs the job on this input, capturing its output.
+    pub fn run(&mut self, job: &Job, input: &mut dyn Read) -> Result<Execution> {
+        let mut start = Vec::with_capacity(512);
+        input.take(IN_MEMORY_INPUT + 1).read_to_end(&mut start).context("cannot read the input")?;
+        if start.len() as u64 <= IN_MEMORY_INPUT {
+            let stdin = platform::memory_file(&start).context("cannot store the input")?;
+            return self.start(job, &[stdin.as_fd()])?.finish();
+        }
+        let path = self.spool.path().join("input");
+        let stored = File::create(&path)
+            .and_then(|mut file| io::copy(&mut start.as_slice().chain(input), &mut file));
+        let stdin = stored
+            .and_then(|_| fs::set_permissions(&path, Permissions::from_mode(0o644)))
+            .and_then(|()| File::open(&path))
+            .writing(&path)?;
+        // Opening /dev/stdin opens this file anew.
+        let mut job = job.clone();
+        job.granted.push(path.clone().into());
+        let execution = self.start(&job, &[stdin.as_fd()])?.finish();
+        _ = fs::remove_file(path);
+        execution
+    }
+
+    /// Starts the job on this standard input and, if a second stream is given, standard output.
+    pub fn start(&mut self, job: &Job, streams: &[BorrowedFd]) -> Result<Started<'_, 'a>> {
+        let kind = usize::from(job.processes);
+        let helper = match self.helpers[kind].take() {
+            Some(helper) => helper,
+            None => self.start_helper(job.processes).context("cannot start a helper process")?,
+        };
+        channel::send(&helper.socket, &Request::Run(job), streams)
+            .context("a helper process is gone")?;
+        self.helpers[kind] = Some(helper);
+        Ok(Started { runner: self, kind })
+    }
+
+    fn start_helper(&self, processes: bool) -> io::Result<Helper> {
+        let sandbox = self.sandbox;
+        let (socket, theirs) = UnixStream::pair()?;
+        let mut command = Command::new(&sandbox.executable);
+        command
+            .arg(HELPER_ARGUMENT)
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| name == "JUDGE_LANDLOCK_ABI"));
+        let process = command
+            .stdin(OwnedFd::from(theirs))
+            .stdout(sandbox.lifeline.try_clone()?)
+            .stderr(Stdio::null())
+            .spawn()?;
+        let helper = Helper { process, socket };
+        let setup = Setup {
+            isolation: sandbox.isolation,
+            processes,
+            spare_group: sandbox.spare_group,
+            protected: sandbox.protected.iter().map(Into::into).collect(),
+            spill: self.spool.path().join("output").into(),
+        };
+        channel::send(&helper.socket, &setup, &[])?;
+        Ok(helper)
+    }
+}
+
+impl Started<'_, '_> {
+    fn socket(&self) -> io::Result<&UnixStream> {
+        self.runner.helpers[self.kind]
+            .as_ref()
+            .map(|helper| &helper.socket)
+            .ok_or(io::ErrorKind::NotConnected.into())
+    }
+
+    pub fn stopper(&self) -> Result<Stopper> {
+        self.socket()
+            .and_then(UnixStream::try_clone)
+            .map(Stopper)
+            .context("cannot reach a helper process")
+    }
+
+    pub fn finish(self) -> Result<Execution> {
+        let reply =
+            self.socket().and_then(channel::receive::<std::result::Result<Execution, String>>);
+        let execution =
+            reply.context("a helper process died").and_then(|(reply, _)| reply.map_err(Error));
+        self.runner.scratch_is_dirty |=
+            execution.as_ref().map_or(true, |execution| execution.left_files);
+        if execution.is_err() {
+            self.runner.helpers[self.kind] = None;
+        }
+        execution
+    }
+}
+
+impl Stopper {
+    pub fn stop(&self) {
+        _ = channel::send(&self.0, &Request::<Job>::Stop, &[]);
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        _ = self.socket.shutdown(std::net::Shutdown::Both);
+        _ = self.process.wait();
+    }
+}

@@ -1,0 +1,140 @@
+//! A folder of input and answer files.
+
+use super::case_names::{Side, classify};
+use super::settings::Loader;
+use super::tree::{files_below, includes, natural_order};
+use super::{groups, luogu, solutions};
+use crate::model::{Case, Context, Problem, Result, bail};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// They hold programs, not cases.
+pub const RESERVED_FOLDERS: [&str; 2] = ["submissions", "include"];
+
+const FAULTS_SHOWN: usize = 10;
+
+#[derive(Default)]
+pub struct Pair {
+    pub inputs: Vec<PathBuf>,
+    pub answers: Vec<PathBuf>,
+}
+
+/// The test files below a folder, by case, in natural order.
+pub fn pairs(folder: &Path) -> Result<Vec<(String, Pair)>> {
+    let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
+    for (relative, path) in files_below(folder, &RESERVED_FOLDERS)? {
+        let Some((name, side)) = classify(&relative) else { continue };
+        let pair = pairs.entry(name).or_default();
+        if side == Side::Input { pair.inputs.push(path) } else { pair.answers.push(path) }
+    }
+    // What a compiler leaves is no answer.
+    let is_binary = |path: &PathBuf| {
+        path.ends_with("a.out")
+            && std::fs::metadata(path)
+                .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0)
+    };
+    let mut pairs: Vec<_> = pairs
+        .into_iter()
+        .filter(|(_, pair)| !pair.inputs.is_empty() || !pair.answers.iter().all(is_binary))
+        .collect();
+    pairs.sort_by(|a, b| natural_order(&a.0, &b.0));
+    Ok(pairs)
+}
+
+/// Each `.in` file that has no answer yet.
+pub fn unanswered_inputs(folder: &Path) -> Result<Vec<PathBuf>> {
+    let inputs = pairs(folder)?
+        .into_iter()
+        .filter(|(_, pair)| pair.answers.is_empty())
+        .flat_map(|(_, pair)| pair.inputs);
+    Ok(inputs
+        .filter(|path| {
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
+        })
+        .collect())
+}
+
+/// With `being_written`, the problem may still lack answers, or any case at all.
+pub fn load(
+    loader: &mut Loader,
+    name: &str,
+    folder: &Path,
+    being_written: bool,
+) -> Result<Problem> {
+    let settings = loader.own_settings(name).over(&loader.config.top);
+    let mut problem = Problem { name: name.into(), ..Problem::default() };
+    let mut faults = Vec::new();
+    for (case, pair) in pairs(folder)? {
+        match (&pair.inputs[..], &pair.answers[..]) {
+            ([_], []) if being_written => {}
+            ([input], []) if settings.interactor.is_none() => {
+                let expected = if input.extension().is_some_and(|extension| extension == "in") {
+                    input.with_extension("out").display().to_string()
+                } else {
+                    "its answer file".into()
+                };
+                faults.push(format!("{} has no answer: add {expected}, or let the reference solver write it with `judge add {name} --missing`", input.display()));
+            }
+            ([input], [] | [_]) => problem.cases.push(Case {
+                name: case,
+                input: input.clone(),
+                answer: pair.answers.first().cloned(),
+                ..Case::default()
+            }),
+            ([], [answer, ..]) => faults.push(format!(
+                "{} has no input: add {case}.in beside it, or remove it",
+                answer.display()
+            )),
+            ([first, second, ..], _) => faults.push(format!(
+                "{} and {} are two inputs for one case: rename or remove one",
+                first.display(),
+                second.display()
+            )),
+            (_, answers) => faults.push(format!(
+                "{} are two answers for one input: remove one",
+                answers
+                    .iter()
+                    .map(|path| path.display().to_string())
+                    .collect::<Vec<_>>()
+                    .join(" and ")
+            )),
+        }
+    }
+    if !faults.is_empty() {
+        let more = faults.len().saturating_sub(FAULTS_SHOWN);
+        faults.truncate(FAULTS_SHOWN);
+        faults.extend((more > 0).then(|| format!("and {more} more")));
+        bail!("{}", faults.join("\n"));
+    }
+    if problem.cases.is_empty() && !being_written {
+        bail!("{} holds no cases: add NAME.in and NAME.out to it", folder.display());
+    }
+    for path in
+        problem.cases.iter().flat_map(|case| [Some(&case.input), case.answer.as_ref()]).flatten()
+    {
+        std::fs::File::open(path).reading(path)?;
+    }
+    let luogu_scoring = luogu::apply(&folder.join("config.yml"), &mut problem.cases)?;
+    problem.rules.include = includes(folder)?;
+    if let Some(unknown) = problem
+        .rules
+        .include
+        .keys()
+        .find(|name| *name != "default" && loader.languages.called(name).is_none())
+    {
+        loader
+            .notes
+            .push(format!("{name}: include/{unknown} is named for no language, and is not used"));
+    }
+    loader.configure(&mut problem, &settings)?;
+    if !being_written {
+        let scoring = luogu_scoring.filter(|_| {
+            settings.groups.is_empty() && settings.points.is_none() && settings.scoring.is_none()
+        });
+        problem.scoring = scoring
+            .map_or_else(|| groups::scoring(&settings, &problem.cases), Ok)
+            .context(format_args!("{}, problem {name}", loader.config.name()))?;
+    }
+    problem.solutions = solutions::load(loader, folder, &problem, solutions::Dialect::Native)?;
+    Ok(problem)
+}

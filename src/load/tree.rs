@@ -1,0 +1,150 @@
+//! Listing folders: in a fixed order, without litter, and within limits.
+
+use crate::files::{MAX_CODE_BYTES, read_code};
+use crate::model::{Code, Context, Error, MIB, Result, Source, bail};
+use crate::program::extension_of;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub const MAX_DEPTH: usize = 32;
+const MAX_FILES: usize = 1_000_000;
+
+/// What operating systems, editors and build tools leave behind.
+pub fn is_litter(name: &str) -> bool {
+    const NAMES: [&str; 8] = [
+        "__MACOSX",
+        "Thumbs.db",
+        "desktop.ini",
+        "__pycache__",
+        "node_modules",
+        "CMakeFiles",
+        "venv",
+        "Icon\r",
+    ];
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || name.ends_with('~')
+        || name.ends_with(":Zone.Identifier")
+        || NAMES.iter().any(|litter| litter.eq_ignore_ascii_case(name))
+}
+
+pub fn is_build_product(name: &str) -> bool {
+    crate::program::file_name_of(name) == "a.out"
+        || ["exe", "bin", "o", "obj", "class", "pyc", "pdb", "gch"]
+            .contains(&extension_of(name).to_lowercase().as_str())
+}
+
+pub fn name_of(path: &Path) -> String {
+    let named = if path.file_name().is_some() {
+        path.into()
+    } else {
+        path.canonicalize().unwrap_or_default()
+    };
+    named.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+/// A folder's entries by name, in natural order.
+pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let paths = std::fs::read_dir(folder).and_then(|listing| {
+        listing.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()
+    });
+    let mut entries: Vec<_> = paths
+        .reading(folder)?
+        .into_iter()
+        .map(|path| (name_of(&path), path))
+        .filter(|(name, _)| !is_litter(name))
+        .collect();
+    entries.sort_by(|a, b| natural_order(&a.0, &b.0));
+    Ok(entries)
+}
+
+/// `2` before `10`, a folder at a time.
+pub fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
+    let parts =
+        a.split('/').zip(b.split('/')).map(|(a, b)| natord::compare(a, b).then_with(|| a.cmp(b)));
+    parts.into_iter().find(|order| order.is_ne()).unwrap_or_else(|| a.len().cmp(&b.len()))
+}
+
+/// The teacher's files below a folder, by relative name, following links. `skip` names top-level entries.
+pub fn files_below(folder: &Path, skip: &[&str]) -> Result<BTreeMap<String, PathBuf>> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(is_litter(&name) || (entry.depth() == 1 && skip.contains(&&*name)))
+    };
+    let mut files = BTreeMap::new();
+    for entry in
+        walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted)
+    {
+        let entry = match entry {
+            // An editor's lock is a link to nowhere.
+            Err(error) if error.path().is_some_and(|path| is_litter(&name_of(path))) => continue,
+            entry => entry.reading(folder)?,
+        };
+        if entry.depth() > MAX_DEPTH || files.len() >= MAX_FILES {
+            bail!(
+                "{} holds more than {MAX_FILES} files or {MAX_DEPTH} levels of folders",
+                folder.display()
+            );
+        }
+        if entry.file_type().is_file()
+            && files
+                .insert(entry.relative_path().to_string_lossy().into(), entry.path().into())
+                .is_some()
+        {
+            bail!(
+                "{} cannot be told from another file, as their names are not UTF-8; rename them",
+                entry.path().display()
+            );
+        }
+    }
+    Ok(files)
+}
+
+/// The teacher's program in this file or folder.
+pub fn source_at(path: &Path) -> Result<Source> {
+    let shown_as = path.display().to_string();
+    if std::fs::metadata(path).reading(path)?.is_file() {
+        return Ok(Source {
+            files: BTreeMap::from([(name_of(path), path.into())]),
+            entry: Some(name_of(path)),
+            language: None,
+            shown_as,
+        });
+    }
+    let mut files = files_below(path, &[])?;
+    if !files.contains_key("run") && !files.contains_key("build") {
+        files.retain(|name, _| !is_build_product(name));
+    }
+    Ok(Source { files, shown_as, ..Source::default() })
+}
+
+pub fn code_of(source: &Source) -> Result<Code> {
+    read_code(source)?.ok_or_else(|| {
+        Error(format!(
+            "{} is larger than the {} MiB that a program may be",
+            source.shown_as,
+            MAX_CODE_BYTES / MIB
+        ))
+    })
+}
+
+/// The files under a problem's `include/`, by language.
+pub fn includes(problem: &Path) -> Result<BTreeMap<String, Code>> {
+    let folder = problem.join("include");
+    let languages = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
+    languages
+        .into_iter()
+        .filter(|(_, path)| path.is_dir())
+        .map(|(name, path)| Ok((name, code_of(&source_at(&path)?)?)))
+        .collect()
+}
+
+/// A YAML file's top-level mapping; empty if the file is empty or absent.
+pub fn read_yaml(path: &Path) -> Result<serde_json::Map<String, serde_json::Value>> {
+    if !path.exists() {
+        return Ok(serde_json::Map::new());
+    }
+    let mapping: Option<_> =
+        serde_saphyr::from_str(&crate::files::read_settings(path)?).reading(path)?;
+    Ok(mapping.unwrap_or_default())
+}

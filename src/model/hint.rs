@@ -1,0 +1,43 @@
+use serde::{Deserialize, Serialize};
+
+/// A likely mistake. The kebab-case names are the stable codes of the JSON report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Hint {
+    ExtraText,
+    LetterCase,
+    TooFewDecimals,
+    DecimalComma,
+    OutputCutShort,
+    NoOutput,
+    IntegerOverflow,
+    StackOverflow,
+    DivisionByZero,
+    UncaughtException,
+    ReadPastEnd,
+    WroteFile,
+}
+
+impl Hint {
+    /// Holds no test data, so it may be shown for a hidden case.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::ExtraText => {
+                "the answer is there, but with other text around it: print no prompts or debug lines"
+            }
+            Self::LetterCase => "only the letter case differs",
+            Self::TooFewDecimals => "the value is right but rounded too early: print more decimals",
+            Self::DecimalComma => "numbers need a decimal point, not a comma: check the locale",
+            Self::OutputCutShort => "the output is right so far, but stops early",
+            Self::NoOutput => "the program printed nothing",
+            Self::IntegerOverflow => {
+                "integer overflow: the output is the answer wrapped to 32 or 64 bits; use a wider type"
+            }
+            Self::StackOverflow => "stack overflow: the recursion is too deep or never ends",
+            Self::DivisionByZero => "a division or remainder by zero",
+            Self::UncaughtException => "an exception was not caught",
+            Self::ReadPastEnd => "the program read past the end of its input",
+            Self::WroteFile => "the program wrote a file: print to standard output instead",
+        }
+    }
+}

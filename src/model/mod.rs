@@ -1,0 +1,25 @@
+//! The data that every other part speaks in. Nothing here does I/O.
+
+mod error;
+mod expectation;
+mod hint;
+mod points;
+mod problem;
+mod report;
+mod scoring;
+mod submission;
+pub mod text;
+mod verdict;
+
+pub(crate) use error::bail;
+pub use error::{Context, Error, Result};
+pub use expectation::{Constraint, Expectation, Standing};
+pub use hint::Hint;
+pub use points::{Points, exact_decimal};
+pub use problem::*;
+pub use report::*;
+pub use scoring::*;
+pub use submission::*;
+pub use verdict::Verdict;
+
+pub const MIB: u64 = 1 << 20;

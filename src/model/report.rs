@@ -1,0 +1,295 @@
+//! The finished report. Its serialised form is the JSON report, and every other report is drawn
+//! from it, so hidden data is taken out before it gets here.
+
+use super::{Credit, Hint, Points, Verdict};
+use serde::{Deserialize, Serialize};
+
+pub const REPORT_FORMAT: u32 = 1;
+
+fn is_false(value: &bool) -> bool {
+    !value
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub format: u32,
+    pub isolation: String,
+    /// The CASES argument, for the commands that repeat a failure.
+    pub cases_path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_path: Option<String>,
+    pub seconds: f64,
+    pub problems: Vec<ProblemSummary>,
+    pub results: Vec<Outcome>,
+    pub notes: Vec<Note>,
+    pub clusters: Vec<Cluster>,
+    pub suspect_cases: Vec<SuspectCase>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardMark>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProblemSummary {
+    pub name: String,
+    pub case_count: usize,
+    pub time_limit: f64,
+    #[serde(skip_serializing_if = "is_false")]
+    pub time_limit_derived: bool,
+    pub memory_limit_kib: u64,
+}
+
+/// Something that the reader should know, such as a file that was not graded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub author: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShardMark {
+    pub index: usize,
+    pub count: usize,
+    /// The number of results in all the shards together.
+    pub total_results: usize,
+    /// Where each of this shard's results stands among them.
+    pub positions: Vec<usize>,
+    /// A digest of the whole job: shards of different jobs do not merge.
+    pub plan: String,
+}
+
+/// One author's result on one problem.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub author: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub late: bool,
+    pub problem: String,
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+    pub max_score: f64,
+    pub exact_score: Option<Points>,
+    pub exact_max_score: Points,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_expected: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
+    /// What concerns no single case: the compiler's message, or why nothing was run.
+    pub message: String,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaseResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub cached: bool,
+    pub message: String,
+    pub hint: Option<Hint>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub hidden: bool,
+    /// The clock that decided a timeout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<Clock>,
+    /// Within the time limit, but not by much.
+    #[serde(skip_serializing_if = "is_false")]
+    pub close: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub rerun: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
+    /// Tells wrong outputs apart. Only a shard's report keeps it, for the merge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_digest: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Clock {
+    Cpu,
+    Wall,
+}
+
+/// The data behind a failure, cut to a readable size.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub input: String,
+    pub input_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Difference>,
+    /// The start of the output, where a checker judged it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub checker: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub dialogue: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+}
+
+/// Where an output first departs from the answer. Line and column are the output's, from 1.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub line: u64,
+    pub column: u64,
+    pub rows: Vec<DiffRow>,
+}
+
+/// A line of the answer beside a line of the output; either may have no partner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DiffRow {
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    pub same: bool,
+}
+
+/// Authors who fail the same cases in the same way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cluster {
+    pub problem: String,
+    pub verdict: Verdict,
+    pub hint: Option<Hint>,
+    pub cases: Vec<String>,
+    pub authors: Vec<String>,
+}
+
+/// A case on which most of the class gives one and the same wrong output.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SuspectCase {
+    pub problem: String,
+    pub case: String,
+    pub agreeing: usize,
+    pub of: usize,
+}
+
+impl CaseResult {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), ..Self::default() }
+    }
+
+    /// Whether the checker's message holds this text.
+    pub fn says(&self, text: &str) -> bool {
+        self.message.contains(text)
+            || self.evidence.as_ref().is_some_and(|evidence| evidence.checker.contains(text))
+    }
+
+    /// Takes out everything that a program or checker could have copied from the case's data.
+    pub fn withhold(&mut self) {
+        self.evidence = None;
+        self.message = match self.verdict {
+            Verdict::Ac => String::new(),
+            Verdict::Skip | Verdict::Tle => return,
+            Verdict::Je => "judge error on a hidden case; --show-hidden gives the details".into(),
+            verdict => format!("{} on a hidden case", verdict.meaning()),
+        };
+    }
+}
+
+impl Outcome {
+    pub fn set_score(&mut self, score: Option<Points>) {
+        self.score = score.as_ref().map(Points::to_f64);
+        self.exact_score = score;
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.verdict.is_failure())
+    }
+
+    pub fn passed_cases(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    pub fn has_judge_error(&self) -> bool {
+        self.verdict == Verdict::Je || self.cases.iter().any(|case| case.verdict == Verdict::Je)
+    }
+
+    /// Whether this result is one that the default gate stops at.
+    pub fn fails(&self) -> bool {
+        self.has_judge_error() || self.as_expected.map_or(self.verdict.is_failure(), |met| !met)
+    }
+
+    /// The failing case that is quickest to follow by hand, or else the first.
+    pub fn smallest_failure(&self) -> Option<&CaseResult> {
+        self.failures().min_by_key(|case| {
+            case.evidence.as_ref().map_or(u64::MAX, |evidence| evidence.input_bytes)
+        })
+    }
+}
+
+/// One author's row of the gradebook.
+pub struct Row<'a> {
+    pub author: &'a str,
+    pub results: Vec<&'a Outcome>,
+}
+
+impl<'a> Row<'a> {
+    pub fn on(&self, problem: &str) -> Option<&'a Outcome> {
+        self.results.iter().copied().find(|result| result.problem == problem)
+    }
+
+    /// Nothing if any result has no score.
+    pub fn total(&self) -> Option<Points> {
+        self.results.iter().map(|result| result.exact_score.clone()).sum()
+    }
+
+    pub fn max_total(&self) -> Points {
+        self.results.iter().map(|result| result.exact_max_score.clone()).sum()
+    }
+}
+
+/// How a command ends. The order is the precedence, and the number the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gate {
+    Passed = 0,
+    Failed = 1,
+    Untrustworthy = 2,
+}
+
+impl Report {
+    pub fn rows(&self) -> Vec<Row<'_>> {
+        let mut rows: Vec<Row> = Vec::new();
+        let mut places = std::collections::HashMap::new();
+        for result in &self.results {
+            let place = *places.entry(&result.author).or_insert(rows.len());
+            if place == rows.len() {
+                rows.push(Row { author: &result.author, results: Vec::new() });
+            }
+            rows[place].results.push(result);
+        }
+        rows
+    }
+
+    pub fn gate(&self, min_percent: Option<&Points>) -> Gate {
+        let nothing_ran = self.shard.is_none()
+            && self.results.iter().all(|result| result.verdict == Verdict::Skip);
+        if nothing_ran || self.results.iter().any(Outcome::has_judge_error) {
+            return Gate::Untrustworthy;
+        }
+        let row_passes = |row: &Row| match (min_percent, row.total()) {
+            (Some(percent), Some(total))
+                if row.results[0].expected.is_none() && !row.max_total().is_zero() =>
+            {
+                // A shard holds only part of an author's points: the merge applies this gate.
+                self.shard.is_some() || &total * &Points::whole(100) >= percent * &row.max_total()
+            }
+            _ => !row.results.iter().any(|result| result.fails()),
+        };
+        if self.rows().iter().all(row_passes) { Gate::Passed } else { Gate::Failed }
+    }
+}

@@ -1,0 +1,117 @@
+use super::{Points, Verdict};
+
+/// A node of a problem's scoring tree. Its members are in case order.
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub name: String,
+    pub members: Vec<Member>,
+    pub rule: Rule,
+    /// Names of groups that must be fully accepted for this one to score.
+    pub requires: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Member {
+    /// An index into the problem's cases.
+    Case(usize),
+    Group(Group),
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Rule {
+    /// The sum of the members. A case is worth what its validator gives it.
+    #[default]
+    Sum,
+    /// The least of the members, likewise.
+    Least,
+    /// The points are shared evenly among the cases.
+    Each(Points),
+    /// Every case is worth all the points, and the worst one counts.
+    All(Points),
+    /// The points if every case below is accepted, whatever a validator scores.
+    PassFail(Points),
+    Legacy(LegacyRule),
+}
+
+/// A group of a legacy Kattis package.
+#[derive(Clone, Debug, Default)]
+pub struct LegacyRule {
+    pub stop_on_reject: bool,
+    pub accept_score: Points,
+    pub reject_score: Points,
+    pub best_score: Option<Points>,
+    pub custom_grader: bool,
+    pub grader_flags: Vec<String>,
+}
+
+impl LegacyRule {
+    pub fn has(&self, flag: &str) -> bool {
+        self.grader_flags.iter().any(|given| given == flag)
+    }
+
+    /// Of flags that conflict, the last one wins.
+    pub fn last_of<'a>(&'a self, flags: &[&'a str]) -> &'a str {
+        self.grader_flags
+            .iter()
+            .map(String::as_str)
+            .rfind(|given| flags.contains(given))
+            .unwrap_or(flags[0])
+    }
+}
+
+impl Group {
+    pub fn of_cases(name: &str, cases: impl IntoIterator<Item = usize>, rule: Rule) -> Self {
+        Self {
+            name: name.into(),
+            members: cases.into_iter().map(Member::Case).collect(),
+            rule,
+            requires: Vec::new(),
+        }
+    }
+
+    /// Every case below this group.
+    pub fn cases(&self) -> Vec<usize> {
+        let below = |member: &Member| match member {
+            Member::Case(index) => vec![*index],
+            Member::Group(group) => group.cases(),
+        };
+        self.members.iter().flat_map(below).collect()
+    }
+
+    /// This group and every one below it.
+    pub fn groups(&self) -> Vec<&Group> {
+        let mut all = vec![self];
+        for member in &self.members {
+            if let Member::Group(group) = member {
+                all.extend(group.groups());
+            }
+        }
+        all
+    }
+
+    /// The cases of the group with this name and of the groups whose names lie below it.
+    pub fn cases_of(&self, name: &str) -> Vec<usize> {
+        let named = |group: &&Group| {
+            group
+                .name
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        self.groups().into_iter().filter(named).flat_map(Group::cases).collect()
+    }
+}
+
+/// What a checker gave a case, besides its verdict.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Credit {
+    /// A share of the case's worth, from 0 to 1.
+    Share(f64),
+    Points(f64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grade {
+    pub verdict: Verdict,
+    pub score: Points,
+}

@@ -1,0 +1,40 @@
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// A program's files on disk, by their relative names.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub files: BTreeMap<String, PathBuf>,
+    pub entry: Option<String>,
+    pub language: Option<String>,
+    /// The file or folder as its author knows it, for reports.
+    pub shown_as: String,
+}
+
+/// A program's files in memory: what is hashed is then what is compiled.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Code {
+    pub files: BTreeMap<String, Vec<u8>>,
+    pub entry: Option<String>,
+    pub language: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Author {
+    pub label: String,
+    pub id: Option<String>,
+    /// By problem name. A lone source file has one entry, a folder one for every problem.
+    pub work: BTreeMap<String, Work>,
+    pub late: bool,
+    /// Files that were passed over, and why.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    Handed(Source),
+    Missing,
+    /// Something was handed in, but only a person can say what to grade.
+    Unclear(String),
+}

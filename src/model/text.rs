@@ -1,0 +1,131 @@
+//! Other people's bytes, as text that is safe and short enough to show.
+
+use std::fmt::Write;
+use unicode_width::UnicodeWidthChar;
+
+/// One line, with everything invisible or active in a terminal or CI log spelled out.
+pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+    let mut shown = String::new();
+    for chunk in bytes.as_ref().utf8_chunks() {
+        for character in chunk.valid().chars() {
+            match character {
+                '\t' | '\r' | '\n' => shown.extend(character.escape_default()),
+                '[' if ends_in_log_marker(&shown) => shown.push_str("\\["),
+                ':' if shown.ends_with(':') && shown.trim_start() == ":" => shown.push_str("\\:"),
+                _ if !is_invisible(character) => shown.push(character),
+                _ if character.is_ascii() => _ = write!(shown, "\\x{:02x}", u32::from(character)),
+                _ => shown.extend(character.escape_unicode()),
+            }
+        }
+        for byte in chunk.invalid() {
+            _ = write!(shown, "\\x{byte:02x}");
+        }
+    }
+    shown
+}
+
+/// CI runners obey `##[`, `##vso[` and `##teamcity[` anywhere in a line.
+fn ends_in_log_marker(text: &str) -> bool {
+    ["##", "##vso", "##teamcity"].iter().any(|marker| text.ends_with(marker))
+}
+
+fn is_invisible(character: char) -> bool {
+    character.width().is_none()
+        || (character.is_whitespace() && character != ' ')
+        || matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Like [`visible`], for text of several lines.
+pub fn visible_lines(text: &str) -> String {
+    text.lines().map(visible).collect::<Vec<_>>().join("\n")
+}
+
+/// At most `width` characters, with an ellipsis where some were cut.
+pub fn clip(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+const LINE_WIDTH: usize = 160;
+
+fn shown_lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = String> {
+    let show = |line: &[u8]| {
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let parts = line[..line.len().min(8 * LINE_WIDTH)].split(|&byte| byte == b'\t');
+        clip(&parts.map(visible).collect::<Vec<_>>().join("    "), LINE_WIDTH)
+    };
+    bytes.trim_ascii_end().split(|&byte| byte == b'\n').map(show)
+}
+
+/// The first lines, each made visible and clipped.
+pub fn head(bytes: &[u8], count: usize) -> String {
+    let mut lines: Vec<String> = shown_lines(bytes).take(count + 1).collect();
+    if lines.len() > count {
+        lines[count] = "…".into();
+    }
+    lines.join("\n")
+}
+
+/// The last lines, each made visible and clipped.
+pub fn tail(bytes: &[u8], count: usize) -> String {
+    let mut lines: Vec<String> = shown_lines(bytes).rev().take(count + 1).collect();
+    if lines.len() > count {
+        lines[count] = "…".into();
+    }
+    lines.reverse();
+    lines.join("\n")
+}
+
+/// `1 case`, `2 cases`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few names, and how many more there are.
+pub fn some_of<T: AsRef<str>>(names: &[T], most: usize) -> String {
+    let shown = names.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > most { format!("{shown} and {} more", names.len() - most) } else { shown }
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let likeness = |candidate: &'a str| {
+        (strsim::jaro_winkler(&typed.to_lowercase(), &candidate.to_lowercase()), candidate)
+    };
+    let best = candidates.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|(likeness, _)| *likeness > 0.75).map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_active_or_invisible_survives() {
+        assert_eq!(visible(b"\x1b[2J\r\xff"), "\\x1b[2J\\r\\xff");
+        assert_eq!(
+            visible("a\u{a0}\u{202e}\u{feff}\u{9b}张"),
+            "a\\u{a0}\\u{202e}\\u{feff}\\u{9b}张"
+        );
+        assert_eq!(
+            visible("  ::error::x ##[group] std::y[0]"),
+            "  :\\:error::x ##\\[group] std::y[0]"
+        );
+    }
+
+    #[test]
+    fn showing_twice_changes_nothing_more() {
+        let once = visible(b"::a ##[b] \x1b\xfe");
+        assert_eq!(visible(&once), once);
+    }
+
+    #[test]
+    fn cuts_are_marked() {
+        assert_eq!(head(b"1\n2\n3\n", 2), "1\n2\n…");
+        assert_eq!(tail(b"1\n2\n3\n", 2), "…\n2\n3");
+        assert_eq!(head(b"1\r\n2\r\n", 2), "1\n2");
+    }
+}
