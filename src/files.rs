@@ -13,10 +13,7 @@ pub const MAX_CODE_BYTES: u64 = 16 * MIB;
 
 /// Turns UTF-16 into UTF-8 and drops a byte-order mark. Without a mark, bytes pass through.
 pub fn decoded(reader: impl Read) -> impl Read {
-    encoding_rs_io::DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(reader)
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
 /// Test data as a program should see it: decoded, with LF line ends and a final one.
@@ -28,6 +25,12 @@ pub fn cleaned(reader: impl Read) -> impl Read {
 pub fn open_data(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     let file = File::open(path).reading(path)?;
     Ok(if keep_bytes { Box::new(file) } else { Box::new(cleaned(file)) })
+}
+
+/// An answer to compare with. Line ends are white space there, so it need only be decoded.
+pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
+    let file = File::open(path).reading(path)?;
+    Ok(if keep_bytes { Box::new(file) } else { Box::new(decoded(file)) })
 }
 
 struct UnixLines<R> {
@@ -77,19 +80,14 @@ pub fn first_bytes(reader: impl Read, count: u64) -> io::Result<Vec<u8>> {
 pub fn read_settings(path: &Path) -> Result<String> {
     let bytes = first_bytes(open_data(path, false)?, MAX_SETTINGS_BYTES + 1).reading(path)?;
     if bytes.len() as u64 > MAX_SETTINGS_BYTES {
-        bail!(
-            "{} is larger than the {} MiB that a settings file may be",
-            path.display(),
-            MAX_SETTINGS_BYTES / MIB
-        );
+        bail!("{} is larger than the {} MiB that a settings file may be", path.display(), MAX_SETTINGS_BYTES / MIB);
     }
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
 /// A program's files; nothing if they are larger than [`MAX_CODE_BYTES`].
 pub fn read_code(source: &Source) -> Result<Option<Code>> {
-    let mut code =
-        Code { entry: source.entry.clone(), language: source.language.clone(), ..Code::default() };
+    let mut code = Code { entry: source.entry.clone(), language: source.language.clone(), ..Code::default() };
     let mut room = MAX_CODE_BYTES;
     for (name, path) in &source.files {
         let bytes = File::open(path).and_then(|file| first_bytes(file, room + 1)).reading(path)?;
@@ -101,10 +99,21 @@ pub fn read_code(source: &Source) -> Result<Option<Code>> {
 }
 
 pub fn write_with_parents(path: &Path, bytes: &[u8]) -> Result<()> {
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(path, bytes))
-        .writing(path)
+    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes)).writing(path)
+}
+
+/// Writes a whole file, and never over another.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::create_dir_all(folder_of(path)).writing(path)?;
+    let mut draft = draft_beside(path)?;
+    draft.write_all(bytes).writing(path)?;
+    draft.persist_noclobber(path).map(drop).writing(path)
+}
+
+/// A hidden file, with the permissions of the one that it will replace.
+fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
+    let permissions = fs::metadata(path).map_or(fs::Permissions::from_mode(0o666), |old| old.permissions());
+    tempfile::Builder::new().permissions(permissions).tempfile_in(folder_of(path)).writing(path)
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -112,6 +121,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// A file that appears only once it is complete. Devices and pipes are written directly.
+#[derive(PartialEq)]
 pub struct WholeFile(PathBuf);
 
 impl WholeFile {
@@ -151,18 +161,10 @@ impl WholeFile {
             fill(&mut writer).and_then(|()| writer.flush())
         };
         if self.is_stream() {
-            return File::options()
-                .append(true)
-                .open(&self.0)
-                .and_then(|file| buffered(&file))
-                .writing(&self.0);
+            return File::options().append(true).open(&self.0).and_then(|file| buffered(&file)).writing(&self.0);
         }
-        let permissions = fs::metadata(&self.0)
-            .map_or(fs::Permissions::from_mode(0o666), |old| old.permissions());
-        let draft = tempfile::Builder::new()
-            .permissions(permissions)
-            .tempfile_in(folder_of(&self.0))
-            .writing(&self.0)?;
+
+        let draft = draft_beside(&self.0)?;
         buffered(draft.as_file()).writing(&self.0)?;
         draft.persist(&self.0).map(drop).writing(&self.0)
     }
@@ -178,9 +180,8 @@ mod tests {
 
     #[test]
     fn every_way_of_saving_gives_the_same_bytes() {
-        let utf16 = |encode: fn(u16) -> [u8; 2]| {
-            "\u{feff}1 é\r\n2".encode_utf16().flat_map(encode).collect::<Vec<u8>>()
-        };
+        let utf16 =
+            |encode: fn(u16) -> [u8; 2]| "\u{feff}1 é\r\n2".encode_utf16().flat_map(encode).collect::<Vec<u8>>();
         for saved in [
             "1 é\n2\n".into(),
             "1 é\r\n2\r\n".into(),
@@ -200,9 +201,6 @@ mod tests {
 
     #[test]
     fn line_ends_are_found_across_buffers() {
-        assert_eq!(
-            clean(&b"ab\r\n\r\nc".repeat(9000)),
-            [b"ab\n\nc".repeat(9000), b"\n".to_vec()].concat()
-        );
+        assert_eq!(clean(&b"ab\r\n\r\nc".repeat(9000)), [b"ab\n\nc".repeat(9000), b"\n".to_vec()].concat());
     }
 }

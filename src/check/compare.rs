@@ -27,11 +27,7 @@ pub struct Mismatch {
 }
 
 /// The first difference that matters, if there is one.
-pub fn compare(
-    answer: &mut dyn Read,
-    output: &mut dyn Read,
-    comparison: &Comparison,
-) -> io::Result<Option<Mismatch>> {
+pub fn compare(answer: &mut dyn Read, output: &mut dyn Read, comparison: &Comparison) -> io::Result<Option<Mismatch>> {
     compare_within::<LONGEST_NUMBER>(answer, output, comparison)
 }
 
@@ -40,8 +36,7 @@ pub(super) fn compare_within<const REACH: usize>(
     output: &mut dyn Read,
     comparison: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
-    let mut pair =
-        Pair::<REACH> { answer: Window::new(answer), output: Window::new(output), open_gap: None };
+    let mut pair = Pair::<REACH> { answer: Window::new(answer), output: Window::new(output), open_gap: None };
     loop {
         pair.answer.fill()?;
         pair.output.fill()?;
@@ -85,8 +80,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
                 if i >= answer_horizon || j >= output_horizon {
                     break Step::Refill;
                 }
-                let ends_token =
-                    |bytes: &[u8], at: usize| bytes.get(at).is_none_or(|&byte| is_space(byte));
+                let ends_token = |bytes: &[u8], at: usize| bytes.get(at).is_none_or(|&byte| is_space(byte));
                 let (answer_pauses, output_pauses) = (ends_token(answer, i), ends_token(output, j));
                 let in_gap = (answer_pauses && output_pauses)
                     || ((answer_pauses || output_pauses) && (i == 0 || is_space(answer[i - 1])));
@@ -99,19 +93,12 @@ impl<const REACH: usize> Pair<'_, REACH> {
                         (i, j) = (i + 1, j + 1);
                         continue;
                     }
-                    let shared = answer[..i]
-                        .iter()
-                        .rev()
-                        .take(REACH + 1)
-                        .take_while(|&&byte| !is_space(byte))
-                        .count();
+                    let shared = answer[..i].iter().rev().take(REACH + 1).take_while(|&&byte| !is_space(byte)).count();
                     let number = |bytes, at: usize| {
-                        Number::at_start(<[u8]>::get(bytes, at - shared..)?)
-                            .filter(|number| number.text.len() <= REACH)
+                        Number::at_start(<[u8]>::get(bytes, at - shared..)?).filter(|number| number.text.len() <= REACH)
                     };
                     if let Some(tolerance) = &comparison.tolerance
-                        && let (Some(expected), Some(actual)) =
-                            (number(answer, i), number(output, j))
+                        && let (Some(expected), Some(actual)) = (number(answer, i), number(output, j))
                         && is_close(expected, actual, tolerance)
                     {
                         (i, j) = (i - shared + expected.text.len(), j - shared + actual.text.len());
@@ -135,8 +122,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
                 j += 1;
             }
             if comparison.mode == Mode::Lines {
-                let breaks =
-                    |gap: &[u8]| gap.iter().map(|&byte| i64::from(byte == b'\n')).sum::<i64>();
+                let breaks = |gap: &[u8]| gap.iter().map(|&byte| i64::from(byte == b'\n')).sum::<i64>();
                 extra_breaks += breaks(&answer[gap_start.0..i]) - breaks(&output[gap_start.1..j]);
             }
             if i >= answer_horizon || j >= output_horizon {
@@ -161,8 +147,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     const BLOCK: usize = 512;
     let mut length = 0;
-    while let (Some(x), Some(y)) = (a[length..].first_chunk::<8>(), b[length..].first_chunk::<8>())
-    {
+    while let (Some(x), Some(y)) = (a[length..].first_chunk::<8>(), b[length..].first_chunk::<8>()) {
         let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
         if difference != 0 {
             return length + difference.trailing_zeros() as usize / 8;
@@ -190,11 +175,7 @@ mod tests {
 
     fn check(comparison: Comparison, table: &[(&str, &str, bool)]) {
         for &(answer, output, equal) in table {
-            assert_eq!(
-                differs(answer, output, comparison).is_none(),
-                equal,
-                "{answer:?} against {output:?}"
-            );
+            assert_eq!(differs(answer, output, comparison).is_none(), equal, "{answer:?} against {output:?}");
         }
     }
 
@@ -225,10 +206,7 @@ mod tests {
                 ("1", "\n1", false),
             ],
         );
-        check(
-            mode(Mode::Exact),
-            &[("1\n", "1\n", true), ("1\n", "1", false), ("1\n", "1\r\n", false)],
-        );
+        check(mode(Mode::Exact), &[("1\n", "1\n", true), ("1\n", "1", false), ("1\n", "1\r\n", false)]);
     }
 
     #[test]
@@ -268,12 +246,7 @@ mod tests {
         check(kattis("case_sensitive"), &[("Yes", "yes", false)]);
         check(
             kattis("float_tolerance 1e-6"),
-            &[
-                ("10000000", "10000001", true),
-                ("inf", "INF", true),
-                ("nan", "-nan", false),
-                ("16", "0x10", false),
-            ],
+            &[("10000000", "10000001", true), ("inf", "INF", true), ("nan", "-nan", false), ("16", "0x10", false)],
         );
         check(kattis("float_relative_tolerance 0.1"), &[("0", "0.01", false), ("10", "11", true)]);
         check(
@@ -285,12 +258,8 @@ mod tests {
     #[test]
     fn the_place_is_the_outputs_and_counts_characters() {
         let filler = "0123456789\n".repeat(50_000);
-        let mismatch = differs(
-            &format!("{filler}é 12\n"),
-            &format!("{filler}\né  13\n"),
-            Comparison::default(),
-        )
-        .unwrap();
+        let mismatch =
+            differs(&format!("{filler}é 12\n"), &format!("{filler}\né  13\n"), Comparison::default()).unwrap();
         assert_eq!(mismatch.message, "line 50002, column 4: expected `12`, got `13`");
     }
 }

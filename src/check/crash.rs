@@ -55,22 +55,15 @@ pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
     } else {
         format!("{name} at {}:{}", part("file"), part("line"))
     });
-    crash.hint = Some(
-        if is("RecursionError") || is("StackOverflowError") || says(&["Maximum call stack size"]) {
-            Hint::StackOverflow
-        } else if is("ZeroDivisionError")
-            || says(&["/ by zero", "divide by zero", "divisor of zero", "Division by zero"])
-        {
-            Hint::DivisionByZero
-        } else if is("EOFError")
-            || is("EOFException")
-            || (is("NoSuchElementException") && says(&["java.util.Scanner"]))
-        {
-            Hint::ReadPastEnd
-        } else {
-            Hint::UncaughtException
-        },
-    );
+    crash.hint = Some(if is("RecursionError") || is("StackOverflowError") || says(&["Maximum call stack size"]) {
+        Hint::StackOverflow
+    } else if is("ZeroDivisionError") || says(&["/ by zero", "divide by zero", "divisor of zero", "Division by zero"]) {
+        Hint::DivisionByZero
+    } else if is("EOFError") || is("EOFException") || (is("NoSuchElementException") && says(&["java.util.Scanner"])) {
+        Hint::ReadPastEnd
+    } else {
+        Hint::UncaughtException
+    });
     crash
 }
 
@@ -80,38 +73,20 @@ mod tests {
 
     fn python(last_line: &str) -> Crash {
         let frames = "  File \"a.py\", line 9, in <module>\n    f()\n  File \"a.py\", line 3, in f\n    x\n  File \"/usr/lib/re.py\", line 80, in g\n    y\n";
-        examine_crash(
-            Exit::Code(1),
-            &format!("Traceback (most recent call last):\n{frames}{last_line}\n"),
-        )
+        examine_crash(Exit::Code(1), &format!("Traceback (most recent call last):\n{frames}{last_line}\n"))
     }
 
     #[test]
     fn the_place_is_the_last_one_in_the_programs_own_files() {
-        assert_eq!(
-            python("IndexError: list index out of range").exception.as_deref(),
-            Some("IndexError at a.py:3")
-        );
+        assert_eq!(python("IndexError: list index out of range").exception.as_deref(), Some("IndexError at a.py:3"));
     }
 
     #[test]
     fn each_hint_has_a_trigger_and_a_near_miss() {
         for (hint, trigger, near_miss) in [
-            (
-                Hint::StackOverflow,
-                "RecursionError: maximum recursion depth exceeded",
-                "ValueError: RecursionError",
-            ),
-            (
-                Hint::DivisionByZero,
-                "ZeroDivisionError: division by zero",
-                "OverflowError: too large for division",
-            ),
-            (
-                Hint::ReadPastEnd,
-                "EOFError: EOF when reading a line",
-                "ValueError: invalid literal for int()",
-            ),
+            (Hint::StackOverflow, "RecursionError: maximum recursion depth exceeded", "ValueError: RecursionError"),
+            (Hint::DivisionByZero, "ZeroDivisionError: division by zero", "OverflowError: too large for division"),
+            (Hint::ReadPastEnd, "EOFError: EOF when reading a line", "ValueError: invalid literal for int()"),
         ] {
             assert_eq!(python(trigger).hint, Some(hint));
             assert_eq!(python(near_miss).hint, Some(Hint::UncaughtException));

@@ -58,27 +58,17 @@ fn relay(mut from: PipeReader, to: PipeWriter, speaker: &'static str, log: &Mute
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Ok(0) | Err(_) => return,
             Ok(count) => {
-                log.lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .record(speaker, &buffer[..count]);
-                listener = listener
-                    .filter(|mut pipe: &PipeWriter| pipe.write_all(&buffer[..count]).is_ok());
+                log.lock().unwrap_or_else(PoisonError::into_inner).record(speaker, &buffer[..count]);
+                listener = listener.filter(|mut pipe: &PipeWriter| pipe.write_all(&buffer[..count]).is_ok());
             }
         }
     }
 }
 
-pub fn converse(
-    runner: &mut Runner,
-    job: &Job,
-    bench: &mut Bench,
-    interactor: &ValidatorRun,
-) -> Result<Dialogue> {
+pub fn converse(runner: &mut Runner, job: &Job, bench: &mut Bench, interactor: &ValidatorRun) -> Result<Dialogue> {
     let pipe = || io::pipe().context("cannot make a pipe");
-    let ((submission_stdin, to_submission), (from_submission, submission_stdout)) =
-        (pipe()?, pipe()?);
-    let ((interactor_stdin, to_interactor), (from_interactor, interactor_stdout)) =
-        (pipe()?, pipe()?);
+    let ((submission_stdin, to_submission), (from_submission, submission_stdout)) = (pipe()?, pipe()?);
+    let ((interactor_stdin, to_interactor), (from_interactor, interactor_stdout)) = (pipe()?, pipe()?);
     let log = Mutex::new(Log::default());
     let (submission, interactor_run, ruling) = thread::scope(|scope| -> Result<_> {
         // Threads of their own: waiting for another rayon task could deadlock.
@@ -87,34 +77,26 @@ pub fn converse(
         // Our ends close here, so that from now on only each side's helper holds them.
         let (interactor_ends, submission_ends) =
             ((interactor_stdin, interactor_stdout), (submission_stdin, submission_stdout));
-        let interactor_started = bench
-            .runner
-            .start(&interactor.job, &[interactor_ends.0.as_fd(), interactor_ends.1.as_fd()])?;
-        let submission_started =
-            runner.start(job, &[submission_ends.0.as_fd(), submission_ends.1.as_fd()]);
+        let interactor_started =
+            bench.runner.start(&interactor.job, &[interactor_ends.0.as_fd(), interactor_ends.1.as_fd()])?;
+        let submission_started = runner.start(job, &[submission_ends.0.as_fd(), submission_ends.1.as_fd()]);
         drop((interactor_ends, submission_ends));
         let stopper = submission_started.as_ref().ok().and_then(|started| started.stopper().ok());
         let submission = scope.spawn(|| submission_started?.finish());
         let interactor_run = interactor_started.finish();
         let ruling = interactor_run.clone().and_then(|run| interactor.ruling(&run));
-        if let Some(stopper) = stopper.filter(|_| {
-            !ruling.as_ref().is_ok_and(|ruling| ruling.accepted || ruling.credit.is_some())
-        }) {
+        if let Some(stopper) =
+            stopper.filter(|_| !ruling.as_ref().is_ok_and(|ruling| ruling.accepted || ruling.credit.is_some()))
+        {
             stopper.stop();
         }
-        Ok((
-            submission.join().map_err(|_| Error("a thread of the judge panicked".into()))??,
-            interactor_run?,
-            ruling,
-        ))
+        Ok((submission.join().map_err(|_| Error("a thread of the judge panicked".into()))??, interactor_run?, ruling))
     })?;
     let rejected = ruling.as_ref().is_ok_and(|ruling| !ruling.accepted && ruling.credit.is_none());
     Ok(Dialogue {
         rejected_first: rejected
-            && (interactor_run.ended_at < submission.ended_at
-                || submission.breach == Some(Breach::Stopped)),
-        interactor_was_slow: interactor_run.wall.saturating_sub(interactor_run.asleep)
-            > job.quota.wall / 4,
+            && (interactor_run.ended_at < submission.ended_at || submission.breach == Some(Breach::Stopped)),
+        interactor_was_slow: interactor_run.wall.saturating_sub(interactor_run.asleep) > job.quota.wall / 4,
         ending: log.into_inner().unwrap_or_else(PoisonError::into_inner).show(),
         submission,
         ruling,

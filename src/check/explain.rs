@@ -24,10 +24,8 @@ pub fn mismatch<const REACH: usize>(
         .map(|(bytes, at)| Side::new(bytes, at, fault, REACH));
     let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
     // Bytes are compared exactly, tokens as wholes.
-    let (line, column) = output.place(
-        if comparison.mode == Mode::Exact { actual.at } else { actual.token_start },
-        characters,
-    );
+    let (line, column) =
+        output.place(if comparison.mode == Mode::Exact { actual.at } else { actual.token_start }, characters);
     let what = match fault {
         Fault::Token => format!(
             "expected {}, got {}{}",
@@ -36,11 +34,9 @@ pub fn mismatch<const REACH: usize>(
             numeric_error(&expected, &actual, comparison).unwrap_or_default()
         ),
         Fault::Spacing => format!("expected {}, got {}", expected.next(), actual.next()),
-        Fault::LineBreaks => format!(
-            "{} belongs on line {}",
-            actual.token(),
-            answer.place(expected.at, characters).0 + 1
-        ),
+        Fault::LineBreaks => {
+            format!("{} belongs on line {}", actual.token(), answer.place(expected.at, characters).0 + 1)
+        }
         Fault::OutputEnds => format!("expected {}, but the output ends", expected.token()),
         Fault::OutputGoesOn => format!("expected the output to end, got {}", actual.token()),
     };
@@ -96,11 +92,9 @@ impl<'a> Side<'a> {
 
     /// The line before the difference, if any, and the lines from it on.
     fn lines(&self, mode: Mode) -> (Option<String>, Vec<String>) {
-        let line_start =
-            |end: usize| memchr::memrchr(b'\n', &self.bytes[..end]).map_or(0, |found| found + 1);
+        let line_start = |end: usize| memchr::memrchr(b'\n', &self.bytes[..end]).map_or(0, |found| found + 1);
         let show = |start: usize| {
-            let end = memchr::memchr(b'\n', &self.bytes[start..])
-                .map_or(self.bytes.len(), |length| start + length);
+            let end = memchr::memchr(b'\n', &self.bytes[start..]).map_or(self.bytes.len(), |length| start + length);
             let shown = if mode == Mode::Exact {
                 let text = self.excerpt(start, end);
                 let bare = text.trim_end_matches(' ');
@@ -128,20 +122,14 @@ impl<'a> Side<'a> {
 
 fn numeric_error(expected: &Side, actual: &Side, comparison: &Comparison) -> Option<String> {
     let tolerance = comparison.tolerance?;
-    let [expected, actual] =
-        [expected, actual].map(|side| Number::at_start(&side.bytes[side.token_start..]));
+    let [expected, actual] = [expected, actual].map(|side| Number::at_start(&side.bytes[side.token_start..]));
     let (expected, actual) = (expected?, actual?);
     if !tolerance.covers_integers && expected.is_integer() && actual.is_integer() {
         return Some(" (integers must be equal)".into());
     }
     let allowed = tolerance.absolute.max(tolerance.relative * expected.value.abs());
-    let short =
-        |value: f64| format!("{:e}", format!("{value:.2e}").parse::<f64>().unwrap_or(value));
-    Some(format!(
-        " (off by {}, tolerance {})",
-        short((expected.value - actual.value).abs()),
-        short(allowed)
-    ))
+    let short = |value: f64| format!("{:e}", format!("{value:.2e}").parse::<f64>().unwrap_or(value));
+    Some(format!(" (off by {}, tolerance {})", short((expected.value - actual.value).abs()), short(allowed)))
 }
 
 fn rows(expected: &Side, actual: &Side, comparison: &Comparison) -> Vec<DiffRow> {
@@ -151,8 +139,7 @@ fn rows(expected: &Side, actual: &Side, comparison: &Comparison) -> Vec<DiffRow>
     if expected_before.is_some() && actual_before.is_some() {
         rows.push(DiffRow { expected: expected_before, actual: actual_before, same: true });
     }
-    let [old, new] =
-        [&expected, &actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+    let [old, new] = [&expected, &actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
     let diff = TextDiff::configure().timeout(Duration::from_millis(50)).diff_slices(&old, &new);
     for (tag, old, new) in diff.ops().iter().map(similar::DiffOp::as_tag_tuple) {
         let (old, new) = (&expected[old], &actual[new]);

@@ -17,9 +17,8 @@ pub fn likely_mistake(
     comparison: &Comparison,
     is_right: &dyn Fn(&[u8]) -> bool,
 ) -> Option<Hint> {
-    let cut_short = mismatch
-        .is_some_and(|mismatch| mismatch.fault == Fault::OutputEnds)
-        .then_some(Hint::OutputCutShort);
+    let cut_short =
+        mismatch.is_some_and(|mismatch| mismatch.fault == Fault::OutputEnds).then_some(Hint::OutputCutShort);
     let Some((answer, output)) = whole else { return cut_short };
     if tokens(output).next().is_none() {
         return tokens(answer).next().map(|_| Hint::NoOutput);
@@ -28,12 +27,8 @@ pub fn likely_mistake(
     let every_wrong_token = |has_fault: fn(Number, Number) -> bool| {
         let same = |(a, b): &(&[u8], &[u8])| matches(a, b, comparison);
         let mut wrong = tokens(answer).zip(tokens(output)).filter(|pair| !same(pair)).peekable();
-        let is_explained = |(a, b)| {
-            Number::at_start(a).zip(Number::at_start(b)).is_some_and(|(a, b)| has_fault(a, b))
-        };
-        tokens(answer).count() == tokens(output).count()
-            && wrong.peek().is_some()
-            && wrong.all(is_explained)
+        let is_explained = |(a, b)| Number::at_start(a).zip(Number::at_start(b)).is_some_and(|(a, b)| has_fault(a, b));
+        tokens(answer).count() == tokens(output).count() && wrong.peek().is_some() && wrong.all(is_explained)
     };
     if cut_short.is_some() {
         cut_short
@@ -48,10 +43,7 @@ pub fn likely_mistake(
     } else if every_wrong_token(is_rounded) {
         Some(Hint::TooFewDecimals)
     } else {
-        without_extra_text(answer, output, comparison.mode)
-            .into_iter()
-            .any(repairs)
-            .then_some(Hint::ExtraText)
+        without_extra_text(answer, output, comparison.mode).into_iter().any(repairs).then_some(Hint::ExtraText)
     }
 }
 
@@ -62,18 +54,13 @@ fn matches(mut answer: &[u8], mut output: &[u8], comparison: &Comparison) -> boo
 fn with_decimal_points(output: &[u8]) -> Vec<u8> {
     let is_digit = |index: usize| output.get(index).is_some_and(u8::is_ascii_digit);
     let repair = |(index, &byte): (usize, &u8)| {
-        if byte == b',' && is_digit(index.wrapping_sub(1)) && is_digit(index + 1) {
-            b'.'
-        } else {
-            byte
-        }
+        if byte == b',' && is_digit(index.wrapping_sub(1)) && is_digit(index + 1) { b'.' } else { byte }
     };
     output.iter().enumerate().map(repair).collect()
 }
 
 fn is_wrapped(expected: Number, actual: Number) -> bool {
-    let integer =
-        |number: Number| BigInt::parse_bytes(number.text, 10).filter(|_| number.is_integer());
+    let integer = |number: Number| BigInt::parse_bytes(number.text, 10).filter(|_| number.is_integer());
     let (Some(expected), Some(actual)) = (integer(expected), integer(actual)) else { return false };
     [32u8, 64].into_iter().any(|bits| {
         let modulus: BigInt = BigInt::from(1) << bits;
@@ -100,8 +87,7 @@ fn is_rounded(expected: Number, actual: Number) -> bool {
 /// The output less its prompts, and less its debug lines too.
 fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u8>> {
     let is_word = |token: &[u8]| {
-        token.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
-            && Number::at_start(token).is_none()
+        token.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()) && Number::at_start(token).is_none()
     };
     let answer_words: HashSet<&[u8]> = tokens(answer).filter(|token| is_word(token)).collect();
     let is_stray = |token: &[u8]| is_word(token) && !answer_words.contains(token);
@@ -115,10 +101,7 @@ fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u8>> 
             .map(|index| index + 1)
             .max(colon)
             .filter(|&end| has_stray(&line[..end]));
-        end.map_or(line, |end| {
-            if mode == Mode::Exact { line[end..].trim_ascii_start() } else { &line[end..] }
-        })
-        .to_vec()
+        end.map_or(line, |end| if mode == Mode::Exact { line[end..].trim_ascii_start() } else { &line[end..] }).to_vec()
     };
     let mut repairs = vec![
         lines().filter(|line| !has_stray(line)).collect::<Vec<_>>().concat(),

@@ -12,8 +12,8 @@ mod protocol;
 mod validator;
 mod window;
 
-pub use compare::{Mismatch, compare};
-pub use crash::{Crash, examine_crash};
+pub use compare::compare;
+pub use crash::examine_crash;
 pub use dialogue::converse;
 pub use mistake::{likely_mistake, output_digest};
 pub use protocol::Ruling;

@@ -17,8 +17,7 @@ impl<'a> Number<'a> {
         let (value, length) = fast_float2::parse_partial::<f64, _>(bytes).ok()?;
         let text = &bytes[..length];
         let is_decimal = text.last().is_some_and(|last| last.is_ascii_digit() || *last == b'.');
-        (is_decimal && bytes.get(length).is_none_or(|&next| is_space(next)))
-            .then_some(Self { text, value })
+        (is_decimal && bytes.get(length).is_none_or(|&next| is_space(next))).then_some(Self { text, value })
     }
 
     fn unsigned(&self) -> &'a [u8] {
@@ -46,15 +45,13 @@ pub fn is_close(expected: Number, actual: Number, tolerance: &Tolerance) -> bool
     let error = (expected.value - actual.value).abs();
     let bound = tolerance.absolute.max(tolerance.relative * expected.value.abs());
     // Doubles settle it unless their rounding could matter.
-    let rounding = 4.0 * f64::EPSILON * (expected.value.abs() + actual.value.abs() + bound)
-        + f64::MIN_POSITIVE;
+    let rounding = 4.0 * f64::EPSILON * (expected.value.abs() + actual.value.abs() + bound) + f64::MIN_POSITIVE;
     if (error - bound).abs() > rounding {
         return error < bound;
     }
     // Kattis computes in doubles: what passes there passes here.
     (tolerance.covers_integers && error <= bound && bound.is_finite())
-        || is_exactly_close(expected, actual, tolerance)
-            .unwrap_or(error <= bound && bound.is_finite())
+        || is_exactly_close(expected, actual, tolerance).unwrap_or(error <= bound && bound.is_finite())
 }
 
 #[cold]
@@ -63,8 +60,5 @@ fn is_exactly_close(expected: Number, actual: Number, tolerance: &Tolerance) -> 
     let written = |bound: f64| exact_decimal(&format!("{bound:e}"));
     let expected = exact(expected)?;
     let error = (exact(actual)? - &expected).abs();
-    Some(
-        error <= written(tolerance.absolute)?
-            || error <= written(tolerance.relative)? * expected.abs(),
-    )
+    Some(error <= written(tolerance.absolute)? || error <= written(tolerance.relative)? * expected.abs())
 }

@@ -11,14 +11,10 @@ fn same_token(expected: &[u8], actual: &[u8], comparison: &Comparison) -> bool {
         return true;
     }
     let number = |token| exact_decimal(str::from_utf8(token).ok()?);
-    let (Some(tolerance), Some(a), Some(b)) =
-        (comparison.tolerance, number(expected), number(actual))
-    else {
+    let (Some(tolerance), Some(a), Some(b)) = (comparison.tolerance, number(expected), number(actual)) else {
         return false;
     };
-    if !tolerance.covers_integers
-        && ![expected, actual].concat().iter().any(|byte| b".eE".contains(byte))
-    {
+    if !tolerance.covers_integers && ![expected, actual].concat().iter().any(|byte| b".eE".contains(byte)) {
         return a == b;
     }
     let bound = |value: f64| exact_decimal(&value.to_string()).unwrap();
@@ -27,14 +23,12 @@ fn same_token(expected: &[u8], actual: &[u8], comparison: &Comparison) -> bool {
 
 fn matches(answer: &[u8], output: &[u8], comparison: &Comparison) -> bool {
     let per_line = |text: &[u8]| {
-        let mut counts: Vec<usize> =
-            text.split(|&byte| byte == b'\n').map(|line| tokens(line).count()).collect();
+        let mut counts: Vec<usize> = text.split(|&byte| byte == b'\n').map(|line| tokens(line).count()).collect();
         while counts.pop_if(|count| *count == 0).is_some() {}
         counts
     };
     let skeleton = |text: &[u8]| {
-        let mut marks: Vec<u8> =
-            text.iter().map(|&byte| if is_space(byte) { byte } else { b'x' }).collect();
+        let mut marks: Vec<u8> = text.iter().map(|&byte| if is_space(byte) { byte } else { b'x' }).collect();
         marks.dedup_by(|a, b| *a == b'x' && *b == b'x');
         marks
     };
@@ -43,10 +37,7 @@ fn matches(answer: &[u8], output: &[u8], comparison: &Comparison) -> bool {
         Mode::Lines => per_line(answer) == per_line(output),
         Mode::Exact => skeleton(answer) == skeleton(output),
     };
-    same_layout
-        && tokens(answer)
-            .zip(tokens(output))
-            .all(|(expected, actual)| same_token(expected, actual, comparison))
+    same_layout && tokens(answer).zip(tokens(output)).all(|(expected, actual)| same_token(expected, actual, comparison))
 }
 
 /// Delivers its bytes in pieces of random size.
@@ -83,32 +74,17 @@ fn the_fast_comparer_agrees_with_the_plain_one() {
             covers_integers: random.bool(),
         };
         let mode = [Mode::Tokens, Mode::Lines, Mode::Exact][random.usize(..3)];
-        let comparison = Comparison {
-            mode,
-            ignore_case: random.bool(),
-            tolerance: random.bool().then_some(tolerance),
-        };
+        let comparison = Comparison { mode, ignore_case: random.bool(), tolerance: random.bool().then_some(tolerance) };
         let (mut answer, mut output) = (String::new(), String::new());
         let pieces = random.usize(..60);
         for piece in 0..pieces {
             // Only the outer gaps may be empty, so that no number outgrows the small window.
-            let inner_gaps: Vec<&str> = gaps
-                .iter()
-                .copied()
-                .filter(|gap| !gap.is_empty() || piece == 0 || piece + 1 == pieces)
-                .collect();
-            let choices = if piece % 2 == 0 {
-                &inner_gaps
-            } else {
-                near_tokens[random.usize(..near_tokens.len())]
-            };
+            let inner_gaps: Vec<&str> =
+                gaps.iter().copied().filter(|gap| !gap.is_empty() || piece == 0 || piece + 1 == pieces).collect();
+            let choices = if piece % 2 == 0 { &inner_gaps } else { near_tokens[random.usize(..near_tokens.len())] };
             let common = choices[random.usize(..choices.len())];
             answer += common;
-            output += if random.usize(..pieces) < 2 {
-                choices[random.usize(..choices.len())]
-            } else {
-                common
-            };
+            output += if random.usize(..pieces) < 2 { choices[random.usize(..choices.len())] } else { common };
         }
         if random.usize(..20) == 0 {
             (if random.bool() { &mut answer } else { &mut output }).push_str(" 5");
@@ -121,15 +97,8 @@ fn the_fast_comparer_agrees_with_the_plain_one() {
             compare_within::<256>(left, right, &comparison)
         };
         let plain = matches(answer.as_bytes(), output.as_bytes(), &comparison);
-        assert_eq!(
-            fast.unwrap().is_none(),
-            plain,
-            "{answer:?} against {output:?} under {comparison:?}"
-        );
+        assert_eq!(fast.unwrap().is_none(), plain, "{answer:?} against {output:?} under {comparison:?}");
         equal += usize::from(plain && answer != output);
     }
-    assert!(
-        (ROUNDS / 20..ROUNDS / 2).contains(&equal),
-        "the inputs must exercise both outcomes, but {equal} match"
-    );
+    assert!((ROUNDS / 20..ROUNDS / 2).contains(&equal), "the inputs must exercise both outcomes, but {equal} match");
 }

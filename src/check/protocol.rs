@@ -32,12 +32,7 @@ impl Ruling {
 }
 
 /// `folder` is the feedback folder, and `stderr` the run's error output with relative file names.
-pub fn interpret(
-    validator: &Validator,
-    run: &Execution,
-    stderr: &str,
-    folder: &Path,
-) -> Result<Ruling> {
+pub fn interpret(validator: &Validator, run: &Execution, stderr: &str, folder: &Path) -> Result<Ruling> {
     let ruling = match (run.breach, run.exit, validator.protocol) {
         (None, Exit::Code(code), Protocol::Testlib) => testlib(code, stderr, validator.max_points),
         (None, Exit::Code(code), Protocol::Kattis) => kattis(code, folder),
@@ -67,19 +62,13 @@ fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
     let after = |prefix: &str| stderr.lines().find_map(|line| line.strip_prefix(prefix));
     // Partial results exit with their own number, which can be any of the codes below.
     if let Some(rest) = after("partially correct (") {
-        return Ruling::of_share(
-            number(rest.split(')').next().unwrap_or(rest), "its percentage")? / 100.0,
-            message,
-        );
+        return Ruling::of_share(number(rest.split(')').next().unwrap_or(rest), "its percentage")? / 100.0, message);
     }
-    let is_verdict =
-        ["wrong answer", "wrong output format"].iter().any(|start| stderr.starts_with(start));
+    let is_verdict = ["wrong answer", "wrong output format"].iter().any(|start| stderr.starts_with(start));
     match code {
         0 => Ruling::of_share(1.0, message),
         // An uncaught Python, Java or Node exception exits with 1 too.
-        1 if !is_verdict
-            && let Some(exception) = examine_crash(Exit::Code(1), stderr).exception =>
-        {
+        1 if !is_verdict && let Some(exception) = examine_crash(Exit::Code(1), stderr).exception => {
             bail!("it crashed with {exception}")
         }
         1 | 2 | 4 | 8 => Ruling::of_share(0.0, message),
@@ -95,8 +84,7 @@ fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
 
 fn kattis(code: i32, folder: &Path) -> Result<Ruling> {
     let read = |name: &str| {
-        let bytes =
-            File::open(folder.join(name)).and_then(|file| first_bytes(file, MESSAGE_BYTES)).ok()?;
+        let bytes = File::open(folder.join(name)).and_then(|file| first_bytes(file, MESSAGE_BYTES)).ok()?;
         Some(String::from_utf8_lossy(&bytes).trim().to_string()).filter(|text| !text.is_empty())
     };
     let message = ["teammessage.txt", "judgemessage.txt", "judgeerror.txt"]

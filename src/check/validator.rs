@@ -57,12 +57,7 @@ impl<'r> ValidatorRun<'r> {
         partner_wall: Option<Duration>,
     ) -> Result<Self> {
         let folder = bench.runner.scratch()?.to_path_buf();
-        let mut job = program.job(
-            &folder,
-            limits.checker_seconds,
-            limits.checker_memory,
-            limits.output.max(64 * MIB),
-        );
+        let mut job = program.job(&folder, limits.checker_seconds, limits.checker_memory, limits.output.max(64 * MIB));
         let [input, answer, output] = ["input", "answer", "output"].map(|name| bench.path(name));
         let files = match (validator.protocol, partner_wall) {
             (Protocol::Kattis, _) => [input, answer, folder.join("")],
@@ -70,8 +65,7 @@ impl<'r> ValidatorRun<'r> {
             (Protocol::Testlib, Some(_)) => [input, folder.join("transcript"), answer],
             (Protocol::Cms, _) => [input, answer, output],
         };
-        job.command
-            .extend(files.map(Into::into).into_iter().chain(arguments.iter().map(Into::into)));
+        job.command.extend(files.map(Into::into).into_iter().chain(arguments.iter().map(Into::into)));
         job.granted.push(bench.data.path().into());
         job.processes = true;
         job.quota.wall = job.quota.cpu + Duration::from_secs(1);
@@ -108,8 +102,7 @@ impl<'r> ValidatorRun<'r> {
 
     /// What a testlib interactor wrote for the checker.
     pub fn transcript(&self) -> Box<dyn Read> {
-        File::open(self.folder.join("transcript"))
-            .map_or(Box::new(io::empty()), |file| Box::new(file) as Box<dyn Read>)
+        File::open(self.folder.join("transcript")).map_or(Box::new(io::empty()), |file| Box::new(file) as Box<dyn Read>)
     }
 
     /// Makes the next pass's input the bench's `input`, if the validator asked for one.

@@ -15,15 +15,7 @@ pub struct Window<'a, const REACH: usize> {
 
 impl<'a, const REACH: usize> Window<'a, REACH> {
     pub fn new(reader: &'a mut dyn Read) -> Self {
-        Self {
-            reader,
-            buffer: Vec::new(),
-            end: 0,
-            position: 0,
-            at_end: false,
-            dropped_lines: 0,
-            dropped_columns: 0,
-        }
+        Self { reader, buffer: Vec::new(), end: 0, position: 0, at_end: false, dropped_lines: 0, dropped_columns: 0 }
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -35,12 +35,7 @@ impl Cache {
     /// Where it is, whether or not it is in use.
     pub fn location() -> Option<PathBuf> {
         let moved = std::env::var_os("JUDGE_CACHE_DIR").filter(|folder| !folder.is_empty());
-        Some(
-            moved
-                .map(PathBuf::from)
-                .or_else(|| Some(dirs::cache_dir()?.join("judge")))?
-                .join("entries"),
-        )
+        Some(moved.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("judge")))?.join("entries"))
     }
 
     pub fn open() -> Option<Self> {
@@ -67,8 +62,7 @@ impl Cache {
     pub fn build(&self, key: &Hash) -> Option<StoredBuild> {
         let bytes = Self::read(&self.path(key, "build"))?;
         let (checksum, body) = bytes.split_first_chunk::<32>()?;
-        (blake3::keyed_hash(key.as_bytes(), body) == *checksum)
-            .then(|| postcard::from_bytes(body).ok())?
+        (blake3::keyed_hash(key.as_bytes(), body) == *checksum).then(|| postcard::from_bytes(body).ok())?
     }
 
     pub fn keep_build(&self, key: &Hash, build: &StoredBuild) {
@@ -83,32 +77,20 @@ impl Cache {
         let path = self.path(key, "results");
         let record = |line: &[u8]| {
             let (checksum, body) = line.split_at_checked(64)?;
-            let is_intact =
-                blake3::keyed_hash(key.as_bytes(), body) == Hash::from_hex(checksum).ok()?;
+            let is_intact = blake3::keyed_hash(key.as_bytes(), body) == Hash::from_hex(checksum).ok()?;
             serde_json::from_slice(body).ok().filter(|_| is_intact)
         };
-        let known = Self::read(&path)
-            .unwrap_or_default()
-            .split(|&byte| byte == b'\n')
-            .filter_map(record)
-            .collect();
+        let known = Self::read(&path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect();
         ResultLog { cache: self, key: *key, path, known, file: OnceLock::new() }
     }
 
     /// Each file with its size, the longest unused first.
     fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let describe = |entry: fs::DirEntry| {
-            entry
-                .metadata()
-                .ok()
-                .and_then(|file| Some((file.modified().ok()?, file.len(), entry.path())))
+            entry.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len(), entry.path())))
         };
-        let mut files: Vec<_> = fs::read_dir(&self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(describe)
-            .collect();
+        let mut files: Vec<_> =
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(describe).collect();
         files.sort();
         files
     }
@@ -173,22 +155,15 @@ pub struct ResultLog<'a> {
 
 impl ResultLog<'_> {
     pub fn get(&self, case: &Hash) -> Option<CaseResult> {
-        self.known
-            .get(case.to_hex().as_str())
-            .map(|result| CaseResult { cached: true, ..result.clone() })
+        self.known.get(case.to_hex().as_str()).map(|result| CaseResult { cached: true, ..result.clone() })
     }
 
     pub fn keep(&self, case: &Hash, result: &CaseResult) {
         let Ok(body) = serde_json::to_string(&(case.to_hex().as_str(), result)) else { return };
         // The line break comes first, so that a record cut off by a kill cannot spoil the next.
-        let line = format!(
-            "\n{}{body}",
-            blake3::keyed_hash(self.key.as_bytes(), body.as_bytes()).to_hex()
-        );
-        if let Some(mut file) = self
-            .file
-            .get_or_init(|| File::options().create(true).append(true).open(&self.path).ok())
-            .as_ref()
+        let line = format!("\n{}{body}", blake3::keyed_hash(self.key.as_bytes(), body.as_bytes()).to_hex());
+        if let Some(mut file) =
+            self.file.get_or_init(|| File::options().create(true).append(true).open(&self.path).ok()).as_ref()
         {
             _ = file.write_all(line.as_bytes());
             self.cache.has_grown.store(true, Ordering::Relaxed);

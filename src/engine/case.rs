@@ -4,9 +4,9 @@ use super::verdict::{self, Timing};
 use super::workshop::{Station, Workshop};
 use crate::check::{Bench, Ruling, ValidatorRun, compare, converse, likely_mistake, output_digest};
 use crate::exec::{Breach, Execution, Job, Output, Runner, make_traversable};
-use crate::files::{decoded, first_bytes, open_data};
+use crate::files::{first_bytes, open_answer, open_data};
 use crate::model::{
-    Case, CaseResult, Check, Context, Evidence, Hint, Result, Rules, Validator, Verdict, bail, text,
+    Case, CaseResult, Check, Clock, Context, Evidence, Hint, Result, Rules, Validator, Verdict, bail, text,
 };
 use crate::problems::{self, MAX_INPUT_BYTES};
 use crate::program::Program;
@@ -35,10 +35,9 @@ pub(super) fn validators_of(check: &Check) -> Vec<(&Validator, &'static str)> {
     match check {
         Check::Compare | Check::Builtin(_) => Vec::new(),
         Check::Checkers(checkers) => checkers.iter().map(|checker| (checker, "checker")).collect(),
-        Check::Interactor { interactor, checker } => [(interactor, "interactor")]
-            .into_iter()
-            .chain(checker.iter().map(|checker| (checker, "checker")))
-            .collect(),
+        Check::Interactor { interactor, checker } => {
+            [(interactor, "interactor")].into_iter().chain(checker.iter().map(|checker| (checker, "checker"))).collect()
+        }
     }
 }
 
@@ -65,14 +64,37 @@ impl<'a, 'w> CaseJudge<'a, 'w> {
     }
 
     pub fn judge(&self, program: &Program, case: &Case) -> Judged {
-        let attempt = |alone: bool| {
-            let timing = Timing::new(
-                case.options.seconds.unwrap_or(self.rules.limits.seconds)
-                    * program.language().time_factor,
-            );
+        self.fairly(program, case, &mut |attempt, station| attempt.run(station))
+    }
+
+    /// What the program prints on the case, unchecked, or else how it failed.
+    pub fn output(&self, program: &Program, case: &Case) -> std::result::Result<Vec<u8>, Box<CaseResult>> {
+        let mut printed = Vec::new();
+        let Judged { result, .. } = self.fairly(program, case, &mut |attempt, station| {
+            let job = attempt.prepare(&mut station.runner)?;
+            match attempt.execute(&mut station.runner, job, &mut attempt.input()?)? {
+                Ok((_, output)) => printed = output.first(u64::MAX).context("cannot read the output")?,
+                Err(failure) => return Ok(failure),
+            }
+            Ok(CaseResult::new(Verdict::Ac, ""))
+        });
+        if result.verdict == Verdict::Ac { Ok(printed) } else { Err(Box::new(result)) }
+    }
+
+    /// Makes an attempt, and a second one alone if load may have decided the first.
+    fn fairly(
+        &self,
+        program: &Program,
+        case: &Case,
+        work: &mut dyn FnMut(&mut Attempt, &mut Station) -> Result<CaseResult>,
+    ) -> Judged {
+        let (rules, validators) = (self.rules, &self.validators[..]);
+        let mut attempt = |alone: bool| {
+            let timing =
+                Timing::new(case.options.seconds.unwrap_or(rules.limits.seconds) * program.language().time_factor);
             let mut attempt = Attempt {
-                rules: self.rules,
-                validators: &self.validators,
+                rules,
+                validators,
                 program,
                 case,
                 timing,
@@ -80,24 +102,18 @@ impl<'a, 'w> CaseJudge<'a, 'w> {
                 doubtful: false,
                 alone,
             };
-            let result = self.workshop.at_station(alone, |station| attempt.run(station)).and_then(
-                |result| {
-                    // A runtime that cannot start here crashes every program.
-                    if result.verdict == Verdict::Re {
-                        self.workshop.builder.prove(program.language()).map(|()| result)
-                    } else {
-                        Ok(result)
-                    }
-                },
-            );
+            let mut result = self.workshop.at_station(alone, |station| work(&mut attempt, station));
+            if result.as_ref().is_ok_and(|result| result.verdict == Verdict::Re) {
+                // A runtime that cannot start here crashes every program.
+                result = self.workshop.builder.prove(program.language()).and(result);
+            }
             attempt.finish(result)
         };
         let (mut result, doubtful) = attempt(false);
         if doubtful {
             result = CaseResult { rerun: true, ..attempt(true).0 };
         }
-        let depends_on_load = result.verdict == Verdict::Tle
-            && (doubtful || result.clock == Some(crate::model::Clock::Wall));
+        let depends_on_load = result.verdict == Verdict::Tle && (doubtful || result.clock == Some(Clock::Wall));
         Judged { lasting: result.verdict != Verdict::Je && !depends_on_load, result }
     }
 }
@@ -108,20 +124,18 @@ impl Attempt<'_> {
     }
 
     fn answer(&self) -> Result<Box<dyn Read>> {
-        self.case.answer.as_ref().map_or(Ok(Box::new(io::empty())), |answer| {
-            open_data(answer, self.case.options.comparison.keeps_bytes())
-        })
+        self.case
+            .answer
+            .as_ref()
+            .map_or(Ok(Box::new(io::empty())), |answer| open_data(answer, self.case.options.comparison.keeps_bytes()))
     }
 
     fn finish(mut self, result: Result<CaseResult>) -> (CaseResult, bool) {
         let mut result = result.unwrap_or_else(|error| CaseResult::new(Verdict::Je, error.0));
         self.timing.record(&mut result);
+        result.memory_limit_kib = self.program.memory_allowed(self.memory_limit()) / 1024;
         if result.verdict.is_failure() {
-            let start = self
-                .input()
-                .ok()
-                .and_then(|input| first_bytes(input, 2048).ok())
-                .unwrap_or_default();
+            let start = self.input().ok().and_then(|input| first_bytes(input, 2048).ok()).unwrap_or_default();
             self.evidence.input_bytes = fs::metadata(&self.case.input).map_or(0, |file| file.len());
             self.evidence.input = text::head(&start, LINES_SHOWN);
             result.evidence = Some(Box::new(self.evidence));
@@ -157,11 +171,7 @@ impl Attempt<'_> {
                 self.run_and_check(runner, bench, &validator)?
             };
             if result.verdict != Verdict::Ac || !validator.take_next_pass(bench)? {
-                return if result.verdict == Verdict::Ac {
-                    self.ask_other_checkers(bench, result)
-                } else {
-                    Ok(result)
-                };
+                return if result.verdict == Verdict::Ac { self.ask_other_checkers(bench, result) } else { Ok(result) };
             }
             if pass >= first.passes {
                 break;
@@ -173,26 +183,21 @@ impl Attempt<'_> {
         )
     }
 
+    fn memory_limit(&self) -> u64 {
+        self.case.options.memory.unwrap_or(self.rules.limits.memory)
+    }
+
     fn wall_limit(&self) -> Duration {
-        let waited_for_interactor =
-            self.alone && matches!(self.rules.check, Check::Interactor { .. });
+        let waited_for_interactor = self.alone && matches!(self.rules.check, Check::Interactor { .. });
         self.timing.wall_limit()
-            + Duration::from_secs_f64(if waited_for_interactor {
-                self.rules.limits.checker_seconds
-            } else {
-                0.0
-            })
+            + Duration::from_secs_f64(if waited_for_interactor { self.rules.limits.checker_seconds } else { 0.0 })
     }
 
     /// The job, with its working folder laid out.
     fn prepare(&self, runner: &mut Runner) -> Result<Job> {
         let (limits, options) = (&self.rules.limits, &self.case.options);
-        let mut job = self.program.job(
-            runner.scratch()?,
-            self.timing.seconds_until_killed(),
-            options.memory.unwrap_or(limits.memory),
-            limits.output,
-        );
+        let mut job =
+            self.program.job(runner.scratch()?, self.timing.seconds_until_killed(), self.memory_limit(), limits.output);
         job.command.extend(options.arguments.iter().map(Into::into));
         job.processes |= self.rules.allow_processes;
         (job.read_only, job.quota.stderr_is_output, job.quota.wall) =
@@ -215,8 +220,7 @@ impl Attempt<'_> {
     ) -> Result<std::result::Result<(Execution, Output), CaseResult>> {
         // A built-in solver knows only the standard streams.
         let named_file = |name: &'_ Option<String>| name.clone().filter(|_| !job.trusted);
-        let (input_file, output_file) =
-            (named_file(&self.rules.input_file), named_file(&self.rules.output_file));
+        let (input_file, output_file) = (named_file(&self.rules.input_file), named_file(&self.rules.output_file));
         let mut run = match input_file {
             Some(name) => {
                 job.quota.disk += runner.seed(&name, input)? + 1;
@@ -237,10 +241,7 @@ impl Attempt<'_> {
             } else {
                 ", but printed to standard output"
             };
-            return Ok(Err(CaseResult::new(
-                Verdict::Wa,
-                format!("the program did not write {name}{instead}"),
-            )));
+            return Ok(Err(CaseResult::new(Verdict::Wa, format!("the program did not write {name}{instead}"))));
         }
         make_traversable(&path, 0o600).reading(&path)?;
         run.left_files = false;
@@ -252,33 +253,25 @@ impl Attempt<'_> {
         let stderr = self.program.stderr_of(run);
         self.evidence.stderr = verdict::stderr_excerpt(&stderr);
         self.doubtful = self.timing.is_doubtful(run);
-        let memory_limit = self.case.options.memory.unwrap_or(self.rules.limits.memory);
-        verdict::failure_of(run, job, &stderr, &self.timing, memory_limit, self.rules.limits.output)
+
+        verdict::failure_of(run, job, &stderr, &self.timing, self.memory_limit(), self.rules.limits.output)
     }
 
     fn check_by_ourselves(&mut self, run: &Execution, output: &Output) -> Result<CaseResult> {
         let comparison = &self.case.options.comparison;
         let mut printed = output.open().context("cannot read the output")?;
         if let Check::Builtin(name) = &self.rules.check {
-            let Some(check) = problems::find(name)?.check else {
-                bail!("the built-in problem {name} has no checker")
-            };
-            let whole = |data: Box<dyn Read>| {
-                first_bytes(data, MAX_INPUT_BYTES).context("cannot read the case")
-            };
+            let Some(check) = problems::find(name)?.check else { bail!("the built-in problem {name} has no checker") };
+            let whole = |data: Box<dyn Read>| first_bytes(data, MAX_INPUT_BYTES).context("cannot read the case");
             let (input, answer) = (whole(self.input()?)?, whole(self.answer()?)?);
             let Err(reason) = check(&input, &answer, &mut printed)? else {
                 return Ok(CaseResult::new(Verdict::Ac, ""));
             };
-            let is_right =
-                |mut repaired: &[u8]| check(&input, &answer, &mut repaired) == Ok(Ok(()));
+            let is_right = |mut repaired: &[u8]| check(&input, &answer, &mut repaired) == Ok(Ok(()));
             return self.wrong_answer(reason, run, output, Some(&is_right));
         }
         let Some(path) = &self.case.answer else { bail!("the case has no answer file") };
-        // Line ends are white space here, so the answer need only be decoded.
-        let file = File::open(path).reading(path)?;
-        let mut answer: Box<dyn Read> =
-            if comparison.keeps_bytes() { Box::new(file) } else { Box::new(decoded(file)) };
+        let mut answer = open_answer(path, comparison.keeps_bytes())?;
         let Some(mismatch) = compare(&mut answer, &mut printed, comparison).reading(path)? else {
             return Ok(CaseResult::new(Verdict::Ac, ""));
         };
@@ -295,45 +288,29 @@ impl Attempt<'_> {
         is_right: Option<&dyn Fn(&[u8]) -> bool>,
     ) -> Result<CaseResult> {
         let comparison = &self.case.options.comparison;
-        let answer =
-            first_bytes(self.answer()?, EXAMINED_BYTES).context("cannot read the answer")?;
+        let answer = first_bytes(self.answer()?, EXAMINED_BYTES).context("cannot read the answer")?;
         let printed = output.first(EXAMINED_BYTES).context("cannot read the output")?;
         let is_whole = |bytes: &[u8]| (bytes.len() as u64) < EXAMINED_BYTES;
-        let mismatch = compare(
-            &mut self.answer()?,
-            &mut output.open().context("cannot read the output")?,
-            comparison,
-        )
-        .ok()
-        .flatten();
-        let matches_answer = |mut repaired: &[u8]| {
-            matches!(compare(&mut answer.as_slice(), &mut repaired, comparison), Ok(None))
-        };
-        let whole = (printed.is_empty() || (is_whole(&answer) && is_whole(&printed)))
-            .then_some((&answer[..], &printed[..]));
-        let hint = likely_mistake(
-            whole,
-            mismatch.as_ref(),
-            comparison,
-            is_right.unwrap_or(&matches_answer),
-        );
+        let mismatch = compare(&mut self.answer()?, &mut output.open().context("cannot read the output")?, comparison)
+            .ok()
+            .flatten();
+        let matches_answer =
+            |mut repaired: &[u8]| matches!(compare(&mut answer.as_slice(), &mut repaired, comparison), Ok(None));
+        let whole =
+            (printed.is_empty() || (is_whole(&answer) && is_whole(&printed))).then_some((&answer[..], &printed[..]));
+        let hint = likely_mistake(whole, mismatch.as_ref(), comparison, is_right.unwrap_or(&matches_answer));
         if self.evidence.difference.is_none() {
             self.evidence.output = text::head(&printed, LINES_SHOWN);
         }
         Ok(CaseResult {
-            hint: if hint == Some(Hint::NoOutput) && run.left_files {
-                Some(Hint::WroteFile)
-            } else {
-                hint
-            },
+            hint: if hint == Some(Hint::NoOutput) && run.left_files { Some(Hint::WroteFile) } else { hint },
             output_digest: is_whole(&printed).then(|| output_digest(&printed)),
             ..CaseResult::new(Verdict::Wa, message)
         })
     }
 
     fn result_of(&mut self, ruling: Ruling) -> CaseResult {
-        let first_line =
-            text::head(ruling.message.lines().next().unwrap_or_default().as_bytes(), 1);
+        let first_line = text::head(ruling.message.lines().next().unwrap_or_default().as_bytes(), 1);
         if first_line != ruling.message {
             self.evidence.checker = text::head(ruling.message.as_bytes(), LINES_SHOWN);
         }
@@ -348,47 +325,29 @@ impl Attempt<'_> {
         }
     }
 
-    fn run_and_check(
-        &mut self,
-        runner: &mut Runner,
-        bench: &mut Bench,
-        checker: &ValidatorRun,
-    ) -> Result<CaseResult> {
+    fn run_and_check(&mut self, runner: &mut Runner, bench: &mut Bench, checker: &ValidatorRun) -> Result<CaseResult> {
         let (job, input) = (self.prepare(runner)?, bench.path("input"));
-        let (run, output) =
-            match self.execute(runner, job, &mut File::open(&input).reading(&input)?)? {
-                Ok(finished) => finished,
-                Err(failure) => return Ok(failure),
-            };
+        let (run, output) = match self.execute(runner, job, &mut File::open(&input).reading(&input)?)? {
+            Ok(finished) => finished,
+            Err(failure) => return Ok(failure),
+        };
         bench.store("output", &mut output.open().context("cannot read the output")?)?;
         let result = self.result_of(checker.check(bench)?);
         if result.verdict == Verdict::Ac {
             return Ok(result);
         }
-        let mut wrong = CaseResult {
-            credit: result.credit,
-            ..self.wrong_answer(result.message, &run, &output, None)?
-        };
+        let mut wrong = CaseResult { credit: result.credit, ..self.wrong_answer(result.message, &run, &output, None)? };
         // Many answers may be right, so only a hint that holds for all of them is given.
         wrong.hint = wrong.hint.filter(|hint| {
             matches!(
                 hint,
-                Hint::NoOutput
-                    | Hint::WroteFile
-                    | Hint::ExtraText
-                    | Hint::IntegerOverflow
-                    | Hint::DecimalComma
+                Hint::NoOutput | Hint::WroteFile | Hint::ExtraText | Hint::IntegerOverflow | Hint::DecimalComma
             )
         });
         Ok(wrong)
     }
 
-    fn interact(
-        &mut self,
-        runner: &mut Runner,
-        bench: &mut Bench,
-        interactor: &ValidatorRun,
-    ) -> Result<CaseResult> {
+    fn interact(&mut self, runner: &mut Runner, bench: &mut Bench, interactor: &ValidatorRun) -> Result<CaseResult> {
         let job = Job { converses: true, ..self.prepare(runner)? };
         let dialogue = converse(runner, &job, bench, interactor)?;
         self.evidence.dialogue = dialogue.ending;
@@ -409,11 +368,7 @@ impl Attempt<'_> {
         Ok(self.result_of(ruling))
     }
 
-    fn ask_other_checkers(
-        &mut self,
-        bench: &mut Bench,
-        mut result: CaseResult,
-    ) -> Result<CaseResult> {
+    fn ask_other_checkers(&mut self, bench: &mut Bench, mut result: CaseResult) -> Result<CaseResult> {
         for (checker, program) in &self.validators[1..] {
             if result.verdict == Verdict::Ac {
                 let checker = ValidatorRun::new(

@@ -7,9 +7,7 @@ use super::plan::{Entry, Subject};
 use super::stops::Stops;
 use super::{Options, Workshop, score};
 use crate::files::{MAX_CODE_BYTES, read_code};
-use crate::model::{
-    CaseResult, Error, MIB, Outcome, Points, Problem, Result, Rules, Standing, Verdict,
-};
+use crate::model::{CaseResult, Error, MIB, Outcome, Points, Problem, Result, Rules, Standing, Verdict};
 use crate::program::{Built, Program, Recipe, Shortcuts, Unbuildable};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -54,9 +52,7 @@ impl<'a, 'w> Prepared<'a, 'w> {
             .cases
             .iter()
             .enumerate()
-            .map(|(index, case)| {
-                *seen.entry((&case.input, &case.answer, digest(&case.options))).or_insert(index)
-            })
+            .map(|(index, case)| *seen.entry((&case.input, &case.answer, digest(&case.options))).or_insert(index))
             .collect();
         Ok(Self {
             workshop,
@@ -78,22 +74,19 @@ impl<'a, 'w> Prepared<'a, 'w> {
             Subject::Unclear(reason) => return Err((Verdict::Je, reason.into())),
             Subject::Source(source) => source,
         };
-        let code = read_code(source).map_err(judge_error)?.ok_or((
-            Verdict::Ce,
-            format!("the source is larger than the limit of {} MiB", MAX_CODE_BYTES / MIB),
-        ))?;
+        let code = read_code(source)
+            .map_err(judge_error)?
+            .ok_or((Verdict::Ce, format!("the source is larger than the limit of {} MiB", MAX_CODE_BYTES / MIB)))?;
         // A package's solutions come in many languages; a student's must be graded or reported.
-        let lacking =
-            |message| (if entry.solution.is_some() { Verdict::Skip } else { Verdict::Je }, message);
-        let recipe = Recipe::new(&code, self.rules, &self.problem.name, self.workshop.languages)
-            .map_err(|fault| match fault {
-                Unbuildable::NoLanguage(message) => lacking(message),
-                Unbuildable::Rejected(message) => (Verdict::Ce, message),
-            })?;
-        self.workshop
-            .builder
-            .check_installed(&recipe.language)
-            .map_err(|error| lacking(error.0))?;
+        let lacking = |message| (if entry.solution.is_some() { Verdict::Skip } else { Verdict::Je }, message);
+        let recipe =
+            Recipe::new(&code, self.rules, &self.problem.name, self.workshop.languages).map_err(
+                |fault| match fault {
+                    Unbuildable::NoLanguage(message) => lacking(message),
+                    Unbuildable::Rejected(message) => (Verdict::Ce, message),
+                },
+            )?;
+        self.workshop.builder.check_installed(&recipe.language).map_err(|error| lacking(error.0))?;
         Ok(Some(recipe))
     }
 
@@ -118,11 +111,7 @@ impl<'a, 'w> Prepared<'a, 'w> {
         match judged {
             Ok(cases) => {
                 (outcome.verdict, outcome.cases) = (
-                    cases
-                        .iter()
-                        .map(|case| case.verdict)
-                        .find(|verdict| verdict.is_failure())
-                        .unwrap_or(Verdict::Ac),
+                    cases.iter().map(|case| case.verdict).find(|verdict| verdict.is_failure()).unwrap_or(Verdict::Ac),
                     cases,
                 )
             }
@@ -144,11 +133,8 @@ impl<'a, 'w> Prepared<'a, 'w> {
             max_score: self.max_score.to_f64(),
             exact_max_score: self.max_score.clone(),
             expected: entry.solution.map(|solution| solution.expectation.summary.clone()),
-            source: if let Subject::Source(source) = entry.subject {
-                Some(source.shown_as.clone())
-            } else {
-                None
-            },
+            source: if let Subject::Source(source) = entry.subject { Some(source.shown_as.clone()) } else { None },
+            several_files: matches!(entry.subject, Subject::Source(source) if source.files.len() > 1),
             ..Outcome::default()
         }
     }
@@ -175,20 +161,16 @@ impl<'a, 'w> Prepared<'a, 'w> {
         recipe: Option<&Recipe>,
         precompile: bool,
     ) -> std::result::Result<Program, Unjudged> {
-        let shortcuts = Shortcuts {
-            link_statically: self.problem.cases.len() >= CASES_WORTH_STATIC_LINKING,
-            precompile,
-        };
+        let shortcuts =
+            Shortcuts { link_statically: self.problem.cases.len() >= CASES_WORTH_STATIC_LINKING, precompile };
         match (entry.subject, recipe) {
             (Subject::Builtin(name), _) => Ok(Program::builtin(name, self.workshop.sandbox)),
-            (_, Some(recipe)) => match self
-                .workshop
-                .build(recipe, &self.rules.limits, shortcuts)
-                .map_err(judge_error)?
-            {
-                Built::Program(program) => Ok(program),
-                Built::Rejected { message, .. } => Err((Verdict::Ce, message)),
-            },
+            (_, Some(recipe)) => {
+                match self.workshop.build(recipe, &self.rules.limits, shortcuts).map_err(judge_error)? {
+                    Built::Program(program) => Ok(program),
+                    Built::Rejected { message, .. } => Err((Verdict::Ce, message)),
+                }
+            }
             (_, None) => Err((Verdict::Miss, String::new())),
         }
     }
@@ -238,9 +220,9 @@ impl<'a, 'w> Prepared<'a, 'w> {
         let result_of = |index: usize| {
             known[self.originals[index]].get_or_init(|| {
                 let judged = judge.judge(&program, &cases[index]);
-                if let Some(log) = log.as_ref().filter(|_| {
-                    judged.lasting && self.case_keys[index].still_describes(&cases[index])
-                }) {
+                if let Some(log) =
+                    log.as_ref().filter(|_| judged.lasting && self.case_keys[index].still_describes(&cases[index]))
+                {
                     log.keep(&self.case_keys[index].digest, &judged.result);
                 }
                 judged.result
@@ -248,24 +230,17 @@ impl<'a, 'w> Prepared<'a, 'w> {
         };
         // Every idle worker may join in. They take cases in order, so a timeout spares the later ones.
         let (next, tracker) = (AtomicUsize::new(0), stops.track());
-        (0..self.workshop.pool.current_num_threads().min(cases.len()))
-            .into_par_iter()
-            .with_max_len(1)
-            .for_each(|_| {
-                for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                    .take_while(|&index| index < cases.len())
-                {
-                    tracker.record(
-                        index,
-                        if tracker.reason_to_skip(index).is_some() {
-                            Verdict::Skip
-                        } else {
-                            result_of(index).verdict
-                        },
-                    );
-                    on_case();
-                }
-            });
+        (0..self.workshop.pool.current_num_threads().min(cases.len())).into_par_iter().with_max_len(1).for_each(|_| {
+            for index in
+                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < cases.len())
+            {
+                tracker.record(
+                    index,
+                    if tracker.reason_to_skip(index).is_some() { Verdict::Skip } else { result_of(index).verdict },
+                );
+                on_case();
+            }
+        });
         Ok(settle(&|index| Some(result_of(index).clone())).unwrap_or_default())
     }
 
@@ -278,8 +253,7 @@ impl<'a, 'w> Prepared<'a, 'w> {
             return Ok(());
         }
         let grader = |arguments: &[String], input: &[u8]| {
-            let code =
-                self.problem.grader.as_ref().ok_or(Error("the problem has no grader".into()))?;
+            let code = self.problem.grader.as_ref().ok_or(Error("the problem has no grader".into()))?;
             let program = self
                 .grader
                 .get_or_init(|| self.workshop.tool(code, self.rules, "grader"))
@@ -292,31 +266,17 @@ impl<'a, 'w> Prepared<'a, 'w> {
         } else {
             score::grades(&self.problem.scoring, &outcome.cases, &grader)?
         };
-        outcome
-            .set_score(Some(grades.get("").map(|grade| grade.score.clone()).unwrap_or_default()));
-        let standing = Standing {
-            cases: &outcome.cases,
-            verdict: outcome.verdict,
-            grades: &grades,
-            max_score: &self.max_score,
-        };
+        outcome.set_score(Some(grades.get("").map(|grade| grade.score.clone()).unwrap_or_default()));
+        let standing =
+            Standing { cases: &outcome.cases, verdict: outcome.verdict, grades: &grades, max_score: &self.max_score };
         outcome.as_expected = entry.solution.map(|solution| solution.expectation.is_met(&standing));
         Ok(())
     }
 
     fn keep_what_may_be_shown(&self, outcome: &mut Outcome, options: &Options) {
-        outcome
-            .cases
-            .iter_mut()
-            .filter(|case| case.hidden && !options.show_hidden)
-            .for_each(CaseResult::withhold);
+        outcome.cases.iter_mut().filter(|case| case.hidden && !options.show_hidden).for_each(CaseResult::withhold);
         let smallest = outcome.smallest_failure().map(|case| case.name.clone());
-        for case in outcome
-            .cases
-            .iter_mut()
-            .filter(|case| case.evidence.is_some())
-            .skip(FAILURES_WITH_EVIDENCE)
-        {
+        for case in outcome.cases.iter_mut().filter(|case| case.evidence.is_some()).skip(FAILURES_WITH_EVIDENCE) {
             case.evidence = case.evidence.take().filter(|_| Some(&case.name) == smallest.as_ref());
         }
         outcome.cases.shrink_to_fit();

@@ -4,8 +4,7 @@ use super::entry::Prepared;
 use super::plan::{self, Entry, Shard};
 use super::{Workshop, insight};
 use crate::model::{
-    Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules,
-    ShardMark, Verdict, bail,
+    Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules, ShardMark, Verdict, bail,
 };
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -38,45 +37,26 @@ pub fn grade(
 ) -> Result<Report> {
     let all = plan::entries(problems, authors);
     if all.is_empty() {
-        bail!(
-            "there is nothing to run: give a submission with -s, or name a `solver` for a problem in judge.toml"
-        );
+        bail!("there is nothing to run: give a submission with -s, or name a `solver` for a problem in judge.toml");
     }
-    let positions = options
-        .shard
-        .map_or_else(|| (0..all.len()).collect(), |shard| shard.positions(&all, problems));
+    let positions = options.shard.map_or_else(|| (0..all.len()).collect(), |shard| shard.positions(&all, problems));
     let entries: Vec<Entry> = positions.iter().map(|&position| all[position]).collect();
-    let mut report = Report {
-        format: REPORT_FORMAT,
-        isolation: workshop.sandbox.isolation().name().into(),
-        ..Report::default()
-    };
+    let mut report =
+        Report { format: REPORT_FORMAT, isolation: workshop.sandbox.isolation().name().into(), ..Report::default() };
     if let Some(Shard { index, count }) = options.shard {
-        let plan = plan::plan_digest(
-            &all,
-            problems,
-            workshop.languages,
-            [options.fail_fast, options.show_hidden],
-        )?;
+        let plan = plan::plan_digest(&all, problems, workshop.languages, [options.fail_fast, options.show_hidden])?;
         report.shard = Some(ShardMark { index, count, total_results: all.len(), positions, plan });
     }
     let job = Job { workshop, options, progress, for_students: !authors.is_empty() };
     workshop.pool.install(|| job.fill(&mut report, problems, &entries))?;
 
-    let is_idle =
-        |index: &usize| authors.is_empty() && all.iter().all(|entry| entry.problem != *index);
+    let is_idle = |index: &usize| authors.is_empty() && all.iter().all(|entry| entry.problem != *index);
     report.notes.extend((0..problems.len()).filter(is_idle).map(|index| Note {
         author: None,
-        text: format!(
-            "{} has no solver or solutions, so nothing was run on it",
-            problems[index].name
-        ),
+        text: format!("{} has no solver or solutions, so nothing was run on it", problems[index].name),
     }));
     report.notes.extend(authors.iter().flat_map(|author| {
-        author
-            .notes
-            .iter()
-            .map(|text| Note { author: Some(author.label.clone()), text: text.clone() })
+        author.notes.iter().map(|text| Note { author: Some(author.label.clone()), text: text.clone() })
     }));
     if options.shard.is_none() {
         insight::conclude(&mut report);
@@ -105,19 +85,12 @@ impl Job<'_, '_> {
         // A solution that was just timed need not run again.
         let reused: Vec<Option<Outcome>> = entries
             .iter()
-            .map(|entry| {
-                entry.solution.and_then(|_| timed.remove(&(entry.problem, entry.label.into())))
-            })
+            .map(|entry| entry.solution.and_then(|_| timed.remove(&(entry.problem, entry.label.into()))))
             .collect();
-        let waiting: Vec<Entry> = entries
-            .iter()
-            .zip(&reused)
-            .filter(|(_, reused)| reused.is_none())
-            .map(|(entry, _)| *entry)
-            .collect();
+        let waiting: Vec<Entry> =
+            entries.iter().zip(&reused).filter(|(_, reused)| reused.is_none()).map(|(entry, _)| *entry).collect();
         let mut graded = self.grade_all(&prepared, &waiting).into_iter();
-        report.results =
-            reused.into_iter().filter_map(|reused| reused.or_else(|| graded.next())).collect();
+        report.results = reused.into_iter().filter_map(|reused| reused.or_else(|| graded.next())).collect();
         let summary = |(index, (problem, rules)): (usize, (&Problem, &Rules))| ProblemSummary {
             name: problem.name.clone(),
             case_count: problem.cases.len(),
@@ -134,16 +107,12 @@ impl Job<'_, '_> {
     }
 
     fn grade_all(&self, prepared: &[Prepared], entries: &[Entry]) -> Vec<Outcome> {
-        self.progress.add_work(
-            entries.iter().map(|entry| prepared[entry.problem].problem.cases.len()).sum(),
-        );
+        self.progress.add_work(entries.iter().map(|entry| prepared[entry.problem].problem.cases.len()).sum());
         let needs_header = |entry: &&Entry| {
             let problem = &prepared[entry.problem];
             let is_cached = |recipe| {
                 self.workshop.cache.as_ref().is_some_and(|cache| {
-                    self.workshop
-                        .build_key(recipe, &problem.rules.limits)
-                        .is_ok_and(|key| cache.has_build(&key))
+                    self.workshop.build_key(recipe, &problem.rules.limits).is_ok_and(|key| cache.has_build(&key))
                 })
             };
             problem
@@ -155,14 +124,12 @@ impl Job<'_, '_> {
         };
         // With a worker for each compile, none would wait long enough to gain.
         let enough = COMPILES_WORTH_PRECOMPILING.max(2 * self.workshop.pool.current_num_threads());
-        let precompile = entries.len() >= enough
-            && entries.iter().filter(needs_header).nth(enough - 1).is_some();
+        let precompile = entries.len() >= enough && entries.iter().filter(needs_header).nth(enough - 1).is_some();
         entries
             .par_iter()
             .with_max_len(1)
             .map(|entry| {
-                prepared[entry.problem]
-                    .grade(entry, self.options, precompile, &|cases| self.progress.advance(cases))
+                prepared[entry.problem].grade(entry, self.options, precompile, &|cases| self.progress.advance(cases))
             })
             .collect()
     }
@@ -183,8 +150,7 @@ impl Job<'_, '_> {
                 .filter(|solution| solution.sets_time_limit)
                 .map(|solution| Entry::of_solution(solution, 0))
                 .collect();
-            let outcomes =
-                self.grade_all(&[Prepared::new(self.workshop, problem, &problem.rules)?], &entries);
+            let outcomes = self.grade_all(&[Prepared::new(self.workshop, problem, &problem.rules)?], &entries);
             let slowest = |outcome: &Outcome| {
                 let factor = outcome
                     .language
@@ -194,15 +160,9 @@ impl Job<'_, '_> {
                 outcome.cases.iter().map(|case| case.cpu_ms / 1000.0 / factor).reduce(f64::max)
             };
             // A solution that fails here may have stopped early, so its time says nothing.
-            let times = outcomes
-                .iter()
-                .filter(|outcome| outcome.as_expected == Some(true))
-                .filter_map(slowest);
+            let times = outcomes.iter().filter(|outcome| outcome.as_expected == Some(true)).filter_map(slowest);
             let seconds = match (
-                times
-                    .reduce(f64::max)
-                    .map(|seconds| derivation.limit_for(seconds))
-                    .or(derivation.fallback),
+                times.reduce(f64::max).map(|seconds| derivation.limit_for(seconds)).or(derivation.fallback),
                 outcomes.iter().find(|outcome| outcome.fails()),
             ) {
                 (Some(seconds), _) => seconds,
@@ -220,15 +180,10 @@ impl Job<'_, '_> {
             };
             rules[index].limits.seconds = seconds;
             let holds = |outcome: &Outcome| {
-                outcome.verdict == Verdict::Skip
-                    || slowest(outcome).is_none_or(|slowest| slowest <= seconds)
+                outcome.verdict == Verdict::Skip || slowest(outcome).is_none_or(|slowest| slowest <= seconds)
             };
-            standing.extend(
-                outcomes
-                    .into_iter()
-                    .filter(holds)
-                    .map(|outcome| ((index, outcome.author.clone()), outcome)),
-            );
+            standing
+                .extend(outcomes.into_iter().filter(holds).map(|outcome| ((index, outcome.author.clone()), outcome)));
         }
         Ok(standing)
     }

@@ -12,38 +12,21 @@ pub fn conclude(report: &mut Report) {
         let results: Vec<&Outcome> = report
             .results
             .iter()
-            .filter(|result| {
-                result.problem == problem.name
-                    && result.expected.is_none()
-                    && !result.cases.is_empty()
-            })
+            .filter(|result| result.problem == problem.name && result.expected.is_none() && !result.cases.is_empty())
             .collect();
         report.clusters.extend(clusters(&results));
-        report
-            .suspect_cases
-            .extend((0..problem.case_count).filter_map(|index| suspect_case(&results, index)));
+        report.suspect_cases.extend((0..problem.case_count).filter_map(|index| suspect_case(&results, index)));
     }
-    report
-        .results
-        .iter_mut()
-        .flat_map(|result| &mut result.cases)
-        .for_each(|case| case.output_digest = None);
+    report.results.iter_mut().flat_map(|result| &mut result.cases).for_each(|case| case.output_digest = None);
 }
 
 /// The largest first.
 fn clusters(results: &[&Outcome]) -> Vec<Cluster> {
     let (mut clusters, mut places) = (Vec::<Cluster>::new(), HashMap::new());
-    for result in
-        results.iter().filter(|result| result.verdict.is_failure() && !result.has_judge_error())
-    {
+    for result in results.iter().filter(|result| result.verdict.is_failure() && !result.has_judge_error()) {
         // Where the mistake has a name, its outputs may differ: prompts are worded in many ways.
         let way = |case: &CaseResult| {
-            (
-                case.name.clone(),
-                case.verdict,
-                case.hint,
-                case.output_digest.filter(|_| case.hint.is_none()),
-            )
+            (case.name.clone(), case.verdict, case.hint, case.output_digest.filter(|_| case.hint.is_none()))
         };
         let key = super::keys::digest(&result.failures().map(way).collect::<Vec<_>>());
         let place = *places.entry(key).or_insert(clusters.len());
@@ -74,9 +57,8 @@ fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {
         .filter(|case| case.verdict != Verdict::Skip)
         .collect();
     // A class can share a mistake, and these ones show the answer file to be right.
-    let is_unexplained = |case: &&&CaseResult| {
-        !matches!(case.hint, Some(Hint::IntegerOverflow | Hint::NoOutput | Hint::WroteFile))
-    };
+    let is_unexplained =
+        |case: &&&CaseResult| !matches!(case.hint, Some(Hint::IntegerOverflow | Hint::NoOutput | Hint::WroteFile));
     let mut counts: HashMap<u64, usize> = HashMap::new();
     ran.iter()
         .filter(is_unexplained)
@@ -86,10 +68,5 @@ fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {
         .into_values()
         .max()
         .filter(|&agreeing| agreeing >= FEWEST_TO_DOUBT_A_CASE && 2 * agreeing > ran.len())?;
-    Some(SuspectCase {
-        problem: results[0].problem.clone(),
-        case: ran[0].name.clone(),
-        agreeing,
-        of: ran.len(),
-    })
+    Some(SuspectCase { problem: results[0].problem.clone(), case: ran[0].name.clone(), agreeing, of: ran.len() })
 }

@@ -13,9 +13,7 @@ pub fn digest(value: &impl Serialize) -> Hash {
 
 pub fn file_digest(path: &Path) -> Result<[u8; 32]> {
     File::open(path)
-        .and_then(|file| {
-            blake3::Hasher::new().update_reader(file).map(|hasher| *hasher.finalize().as_bytes())
-        })
+        .and_then(|file| blake3::Hasher::new().update_reader(file).map(|hasher| *hasher.finalize().as_bytes()))
         .reading(path)
 }
 
@@ -31,9 +29,7 @@ fn files_of(case: &Case) -> impl Iterator<Item = &Path> {
 fn stamps(case: &Case) -> Vec<Option<[i64; 4]>> {
     files_of(case)
         .map(|path| {
-            fs::metadata(path)
-                .ok()
-                .map(|file| [file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()])
+            fs::metadata(path).ok().map(|file| [file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()])
         })
         .collect()
 }
@@ -43,13 +39,7 @@ impl CaseKey {
         // Spelled out, so that a new field must be given a place here.
         let Case { name: _, hidden: _, input: _, answer: _, options } = case;
         let stamps = stamps(case);
-        Ok(Self {
-            digest: digest(&(
-                files_of(case).map(file_digest).collect::<Result<Vec<_>>>()?,
-                options,
-            )),
-            stamps,
-        })
+        Ok(Self { digest: digest(&(files_of(case).map(file_digest).collect::<Result<Vec<_>>>()?, options)), stamps })
     }
 
     /// A result must not be stored under this key if the case was edited while we ran.

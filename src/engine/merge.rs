@@ -12,38 +12,26 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report> {
     }
     let mut marks = Vec::new();
     for (name, report) in &mut shards {
-        marks.push(report.shard.take().ok_or_else(|| {
-            Error(format!("{name} is a whole report, not one made with --shard"))
-        })?);
+        marks.push(
+            report.shard.take().ok_or_else(|| Error(format!("{name} is a whole report, not one made with --shard")))?,
+        );
     }
     let (Some(first), Some((first_name, model))) = (marks.first(), shards.first()) else {
         bail!("there is no report to merge")
     };
     let mut merged = Report { results: Vec::new(), ..model.clone() };
     for (position, (mark, (name, report))) in marks.iter().zip(&shards).enumerate() {
-        if (mark.count, &mark.plan, &report.isolation)
-            != (first.count, &first.plan, &model.isolation)
-        {
+        if (mark.count, &mark.plan, &report.isolation) != (first.count, &first.plan, &model.isolation) {
             bail!(
                 "{name} and {first_name} are not shards of one job: their cases, submissions, settings, isolation or shard counts differ"
             );
         }
-        if let Some(earlier) =
-            marks[..position].iter().position(|earlier| earlier.index == mark.index)
-        {
-            bail!(
-                "shard {}/{} is repeated: it is in both {} and {name}",
-                mark.index,
-                mark.count,
-                shards[earlier].0
-            );
+        if let Some(earlier) = marks[..position].iter().position(|earlier| earlier.index == mark.index) {
+            bail!("shard {}/{} is repeated: it is in both {} and {name}", mark.index, mark.count, shards[earlier].0);
         }
         // A shard derives only the time limits that it needs.
-        for (known, problem) in merged
-            .problems
-            .iter_mut()
-            .zip(&report.problems)
-            .filter(|(_, problem)| problem.time_limit > 0.0)
+        for (known, problem) in
+            merged.problems.iter_mut().zip(&report.problems).filter(|(_, problem)| problem.time_limit > 0.0)
         {
             if known.time_limit > 0.0 && known.time_limit != problem.time_limit {
                 bail!(
@@ -62,10 +50,7 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report> {
     if !missing.is_empty() {
         bail!("missing shard {}: give the report of every shard", text::some_of(&missing, 10));
     }
-    let is_complete = marks
-        .iter()
-        .zip(&shards)
-        .all(|(mark, (_, report))| mark.positions.len() == report.results.len());
+    let is_complete = marks.iter().zip(&shards).all(|(mark, (_, report))| mark.positions.len() == report.results.len());
     let mut placed: Vec<_> = marks
         .iter()
         .zip(shards)

@@ -14,7 +14,7 @@ mod verdict;
 mod workshop;
 
 pub use cache::Cache;
-pub use case::{CaseJudge, Judged};
+pub use case::CaseJudge;
 pub use grade::{Options, Progress, grade};
 pub use merge::merge;
 pub use plan::Shard;

@@ -39,23 +39,15 @@ impl<'a> Entry<'a> {
 pub fn entries<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for author in authors {
-        for (index, work) in problems
-            .iter()
-            .enumerate()
-            .filter_map(|(index, problem)| Some((index, author.work.get(&problem.name)?)))
+        for (index, work) in
+            problems.iter().enumerate().filter_map(|(index, problem)| Some((index, author.work.get(&problem.name)?)))
         {
             let subject = match work {
                 Work::Handed(source) => Subject::Source(source),
                 Work::Missing => Subject::Missing,
                 Work::Unclear(reason) => Subject::Unclear(reason),
             };
-            entries.push(Entry {
-                label: &author.label,
-                author: Some(author),
-                solution: None,
-                problem: index,
-                subject,
-            });
+            entries.push(Entry { label: &author.label, author: Some(author), solution: None, problem: index, subject });
         }
     }
     for (index, problem) in problems.iter().enumerate().filter(|_| authors.is_empty()) {
@@ -70,8 +62,7 @@ pub fn entries<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Entry<
             problem: index,
             subject,
         }));
-        entries
-            .extend(problem.solutions.iter().map(|solution| Entry::of_solution(solution, index)));
+        entries.extend(problem.solutions.iter().map(|solution| Entry::of_solution(solution, index)));
     }
     entries
 }
@@ -86,11 +77,8 @@ pub struct Shard {
 impl std::str::FromStr for Shard {
     type Err = &'static str;
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-        let valid =
-            numbers.filter(|&(index, count)| (1..=count).contains(&index) && count <= 10_000);
+        let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+        let valid = numbers.filter(|&(index, count)| (1..=count).contains(&index) && count <= 10_000);
         valid
             .map(|(index, count)| Self { index, count })
             .ok_or("must be I/N, such as 1/4, with I from 1 to N and N at most 10000")
@@ -110,8 +98,7 @@ impl Shard {
         };
         let mut order: Vec<usize> = (0..entries.len()).collect();
         order.sort_by_key(|&position| std::cmp::Reverse(weight(&entries[position])));
-        let mut loads: std::collections::BTreeSet<(usize, usize)> =
-            (1..=self.count).map(|shard| (0, shard)).collect();
+        let mut loads: std::collections::BTreeSet<(usize, usize)> = (1..=self.count).map(|shard| (0, shard)).collect();
         order.retain(|&position| {
             let (load, shard) = loads.pop_first().unwrap_or_default();
             loads.insert((load + weight(&entries[position]), shard));
@@ -123,43 +110,24 @@ impl Shard {
 }
 
 /// The same on every machine that was given the same job, wherever its files lie.
-pub fn plan_digest(
-    entries: &[Entry],
-    problems: &[Problem],
-    languages: &Languages,
-    flags: [bool; 2],
-) -> Result<String> {
+pub fn plan_digest(entries: &[Entry], problems: &[Problem], languages: &Languages, flags: [bool; 2]) -> Result<String> {
     let of_problem = |problem: &Problem| {
         let cases = problem
             .cases
             .iter()
             .map(|case| Ok((&case.name, case.hidden, *CaseKey::of(case)?.digest.as_bytes())))
             .collect::<Result<Vec<_>>>()?;
-        Ok(*digest(&(
-            &problem.name,
-            &problem.rules,
-            &problem.grader,
-            format!("{:?}", problem.scoring),
-            cases,
-        ))
-        .as_bytes())
+        Ok(*digest(&(&problem.name, &problem.rules, &problem.grader, format!("{:?}", problem.scoring), cases))
+            .as_bytes())
     };
     let of_entry = |entry: &Entry| {
         let files = if let Subject::Source(source) = entry.subject {
-            source
-                .files
-                .iter()
-                .map(|(name, path)| Ok((name.clone(), file_digest(path)?)))
-                .collect::<Result<_>>()?
+            source.files.iter().map(|(name, path)| Ok((name.clone(), file_digest(path)?))).collect::<Result<_>>()?
         } else {
             Vec::new()
         };
         Ok(*digest(&(entry.label, entry.problem, files)).as_bytes())
     };
-    let parts = problems
-        .iter()
-        .map(of_problem)
-        .chain(entries.iter().map(of_entry))
-        .collect::<Result<Vec<_>>>()?;
+    let parts = problems.iter().map(of_problem).chain(entries.iter().map(of_entry)).collect::<Result<Vec<_>>>()?;
     Ok(digest(&(env!("CARGO_PKG_VERSION"), parts, languages.all(), flags)).to_hex().to_string())
 }

@@ -29,19 +29,10 @@ pub struct Stops {
 impl Stops {
     pub fn new(problem: &Problem, fail_fast: bool, after_timeouts: bool) -> Self {
         let count = problem.cases.len();
-        let mut stops = Self {
-            stops: Vec::new(),
-            triggers: vec![Vec::new(); count],
-            covers: vec![Vec::new(); count],
-        };
+        let mut stops = Self { stops: Vec::new(), triggers: vec![Vec::new(); count], covers: vec![Vec::new(); count] };
         if fail_fast {
             let all: Vec<usize> = (0..count).collect();
-            stops.add(
-                Trigger::Failure,
-                &all,
-                &all,
-                "not run after a failure, as --fail-fast asks".into(),
-            );
+            stops.add(Trigger::Failure, &all, &all, "not run after a failure, as --fail-fast asks".into());
         }
         for group in problem.scoring.groups() {
             let cases = group.cases();
@@ -79,10 +70,7 @@ impl Stops {
     }
 
     pub fn track(&self) -> Tracker<'_> {
-        Tracker {
-            stops: self,
-            set_off_at: self.stops.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
-        }
+        Tracker { stops: self, set_off_at: self.stops.iter().map(|_| AtomicUsize::new(usize::MAX)).collect() }
     }
 }
 
@@ -92,9 +80,7 @@ fn decisive_cases(group: &Group, rule: &LegacyRule) -> Vec<usize> {
         Member::Case(index) => vec![*index],
         Member::Group(inner) if inner.name == "sample" && rule.has("ignore_sample") => Vec::new(),
         Member::Group(inner @ Group { rule: Rule::Legacy(rule), .. })
-            if !(rule.custom_grader
-                || rule.has("always_accept")
-                || rule.has("accept_if_any_accepted")) =>
+            if !(rule.custom_grader || rule.has("always_accept") || rule.has("accept_if_any_accepted")) =>
         {
             decisive_cases(inner, rule)
         }
@@ -124,9 +110,8 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn reason_to_skip(&self, case: usize) -> Option<&'a str> {
-        let stop = self.stops.covers[case]
-            .iter()
-            .find(|&&stop| self.set_off_at[stop].load(Ordering::Relaxed) < case)?;
+        let stop =
+            self.stops.covers[case].iter().find(|&&stop| self.set_off_at[stop].load(Ordering::Relaxed) < case)?;
         Some(&self.stops.stops[*stop].reason)
     }
 }

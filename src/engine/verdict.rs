@@ -53,6 +53,7 @@ impl Timing {
         let milliseconds = |time: Duration| time.as_micros() as f64 / 1000.0;
         (result.cpu_ms, result.wall_ms, result.memory_kib) =
             (milliseconds(self.cpu), milliseconds(self.wall), self.memory / 1024);
+        result.time_limit_ms = shown(self.limit * 1000.0);
         result.close = result.verdict == Verdict::Ac && self.cpu.as_secs_f64() > CLOSE * self.limit;
     }
 }
@@ -71,10 +72,7 @@ pub fn failure_of(
     output_limit: u64,
 ) -> Result<Option<CaseResult>> {
     let mebibytes = |bytes: u64| shown(bytes as f64 / MIB as f64);
-    let timeout = |clock, message| CaseResult {
-        clock: Some(clock),
-        ..CaseResult::new(Verdict::Tle, message)
-    };
+    let timeout = |clock, message| CaseResult { clock: Some(clock), ..CaseResult::new(Verdict::Tle, message) };
     let out_of_memory = || CaseResult {
         hint: (run.stack > memory_limit / 2).then_some(Hint::StackOverflow),
         ..CaseResult::new(
@@ -82,54 +80,37 @@ pub fn failure_of(
             format!("needed more than the limit of {} MiB of memory", mebibytes(memory_limit)),
         )
     };
-    let over_cpu = || {
-        timeout(
-            Clock::Cpu,
-            format!("used more than the limit of {} s of CPU time", shown(timing.limit)),
-        )
-    };
+    let over_cpu = || timeout(Clock::Cpu, format!("used more than the limit of {} s of CPU time", shown(timing.limit)));
     Ok(Some(match run.breach {
         Some(Breach::Starved) => bail!("the program {}", run.ending()),
         Some(Breach::Memory) => out_of_memory(),
-        Some(Breach::Output) => CaseResult::new(
-            Verdict::Ole,
-            format!("printed more than the limit of {} MiB", mebibytes(output_limit)),
-        ),
+        Some(Breach::Output) => {
+            CaseResult::new(Verdict::Ole, format!("printed more than the limit of {} MiB", mebibytes(output_limit)))
+        }
         Some(Breach::Disk) => CaseResult::new(
             Verdict::Ole,
-            format!(
-                "its files passed the limit of {} MiB, or were too many",
-                mebibytes(output_limit)
-            ),
+            format!("its files passed the limit of {} MiB, or were too many", mebibytes(output_limit)),
         ),
         Some(Breach::Cpu) => over_cpu(),
         _ if timing.is_over(run) => over_cpu(),
         Some(Breach::Wall) => timeout(
             Clock::Wall,
-            format!(
-                "was asleep or waiting past the limit of {} s of wall time",
-                shown(job.quota.wall.as_secs_f64())
-            ),
+            format!("was asleep or waiting past the limit of {} s of wall time", shown(job.quota.wall.as_secs_f64())),
         ),
         None if run.exit == Exit::Code(0) => return Ok(None),
-        None if job.trusted && run.exit == Exit::Code(2) => bail!(
-            "the reference solver rejects this input: {}",
-            stderr.trim().trim_start_matches("error: ")
-        ),
+        None if job.trusted && run.exit == Exit::Code(2) => {
+            bail!("the reference solver rejects this input: {}", stderr.trim().trim_start_matches("error: "))
+        }
         None | Some(Breach::Processes | Breach::Stopped) => {
             let crash = examine_crash(run.exit, stderr);
             if crash.out_of_memory {
                 return Ok(Some(out_of_memory()));
             }
-            let what = crash
-                .exception
-                .map_or_else(|| run.ending(), |exception| format!("{exception}; {}", run.ending()));
+            let what =
+                crash.exception.map_or_else(|| run.ending(), |exception| format!("{exception}; {}", run.ending()));
             CaseResult {
                 hint: crash.hint,
-                ..CaseResult::new(
-                    Verdict::Re,
-                    text::clip(&text::visible(what), 200) + &refusals(run, stderr),
-                )
+                ..CaseResult::new(Verdict::Re, text::clip(&text::visible(what), 200) + &refusals(run, stderr))
             }
         }
     }))
@@ -150,11 +131,7 @@ fn refusals(run: &Execution, stderr: &str) -> String {
     {
         refused.push("access to a file, it seems");
     }
-    if refused.is_empty() {
-        String::new()
-    } else {
-        format!("; the sandbox refused {}", refused.join(" and "))
-    }
+    if refused.is_empty() { String::new() } else { format!("; the sandbox refused {}", refused.join(" and ")) }
 }
 
 /// The end of the error output; or the start of a stack trace that puts its message there.

@@ -4,7 +4,8 @@ use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest};
 use crate::check::Bench;
 use crate::exec::{Runner, Sandbox, processor_name};
-use crate::model::{Code, Context, Error, Limits, Result, Rules, bail, text};
+use crate::load::code_of;
+use crate::model::{Code, Context, Error, Limits, Problem, Result, Rules, Source, bail, text};
 use crate::program::{Builder, Built, Languages, Program, Recipe, Shortcuts, Unbuildable};
 use blake3::Hash;
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
@@ -36,12 +37,7 @@ impl<'a> Station<'a> {
 }
 
 impl<'a> Workshop<'a> {
-    pub fn new(
-        sandbox: &'a Sandbox,
-        languages: &'a Languages,
-        jobs: usize,
-        cache: Option<Cache>,
-    ) -> Result<Self> {
+    pub fn new(sandbox: &'a Sandbox, languages: &'a Languages, jobs: usize, cache: Option<Cache>) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(jobs)
             .stack_size(8 << 20)
@@ -61,24 +57,12 @@ impl<'a> Workshop<'a> {
     }
 
     /// `work` must not wait for other rayon tasks, nor ask for a station again.
-    pub(super) fn at_station<T>(
-        &self,
-        alone: bool,
-        work: impl FnOnce(&mut Station<'a>) -> Result<T>,
-    ) -> Result<T> {
-        let _turn =
-            if alone { (None, Some(self.floor.write())) } else { (Some(self.floor.read()), None) };
-        let mut slot = self.stations[self.pool.current_thread_index().unwrap_or(0)]
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+    pub(super) fn at_station<T>(&self, alone: bool, work: impl FnOnce(&mut Station<'a>) -> Result<T>) -> Result<T> {
+        let _turn = if alone { (None, Some(self.floor.write())) } else { (Some(self.floor.read()), None) };
+        let mut slot =
+            self.stations[self.pool.current_thread_index().unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner);
         let station = slot.take().map_or_else(
-            || {
-                Runner::new(self.sandbox).map(|runner| Station {
-                    runner,
-                    bench: None,
-                    sandbox: self.sandbox,
-                })
-            },
+            || Runner::new(self.sandbox).map(|runner| Station { runner, bench: None, sandbox: self.sandbox }),
             Ok,
         )?;
         work(slot.insert(station))
@@ -87,33 +71,20 @@ impl<'a> Workshop<'a> {
     /// What every cached thing depends on: this very judge, how it isolates, and the processor.
     pub(super) fn setting(&self) -> Result<[u8; 32]> {
         let compute = || {
-            Ok(*digest(&(
-                file_digest(self.sandbox.executable())?,
-                self.sandbox.isolation(),
-                processor_name(),
-            ))
-            .as_bytes())
+            Ok(*digest(&(file_digest(self.sandbox.executable())?, self.sandbox.isolation(), processor_name()))
+                .as_bytes())
         };
         self.setting.get_or_init(compute).clone()
     }
 
     pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
         let toolchain = self.builder.identity(&recipe.language)?.digest;
-        Ok(digest(&(
-            self.setting()?,
-            toolchain.as_bytes(),
-            recipe,
-            limits.compile_seconds,
-            limits.compile_memory,
-        )))
+        Ok(digest(&(self.setting()?, toolchain.as_bytes(), recipe, limits.compile_seconds, limits.compile_memory)))
     }
 
     pub fn build(&self, recipe: &Recipe, limits: &Limits, shortcuts: Shortcuts) -> Result<Built> {
-        let compile = || {
-            self.at_station(false, |station| {
-                self.builder.build(&mut station.runner, recipe, limits, shortcuts)
-            })
-        };
+        let compile =
+            || self.at_station(false, |station| self.builder.build(&mut station.runner, recipe, limits, shortcuts));
         let Some(cache) = &self.cache else { return compile() };
         let key = self.build_key(recipe, limits)?;
         match cache.build(&key) {
@@ -130,9 +101,7 @@ impl<'a> Workshop<'a> {
         let built = compile()?;
         let stored = match &built {
             Built::Program(program) => program.build_folder().and_then(StoredBuild::of_folder),
-            Built::Rejected { message, lasting } => {
-                lasting.then(|| StoredBuild::Rejected(message.clone()))
-            }
+            Built::Rejected { message, lasting } => lasting.then(|| StoredBuild::Rejected(message.clone())),
         };
         stored.inspect(|stored| cache.keep_build(&key, stored));
         Ok(built)
@@ -144,6 +113,18 @@ impl<'a> Workshop<'a> {
                 Error(format!("the {role} cannot be built: {why}"))
             },
         )
+    }
+
+    /// A solution that is to be run very many times.
+    pub fn solution(&self, source: &Source, problem: &Problem) -> Result<Built> {
+        let recipe = Recipe::new(&code_of(source)?, &problem.rules, &problem.name, self.languages);
+        match recipe {
+            Ok(recipe) => {
+                self.build(&recipe, &problem.rules.limits, Shortcuts { link_statically: true, precompile: false })
+            }
+            Err(Unbuildable::Rejected(message)) => Ok(Built::Rejected { message, lasting: true }),
+            Err(Unbuildable::NoLanguage(message)) => Err(Error(message)),
+        }
     }
 
     /// One of the teacher's programs, whose failure to compile is a judge error.
@@ -167,24 +148,16 @@ impl<'a> Workshop<'a> {
         role: &str,
     ) -> Result<Vec<u8>> {
         self.at_station(false, |station| {
-            let mut job = program.job(
-                station.runner.scratch()?,
-                limits.checker_seconds,
-                limits.checker_memory,
-                limits.output,
-            );
+            let mut job =
+                program.job(station.runner.scratch()?, limits.checker_seconds, limits.checker_memory, limits.output);
             job.command.extend(arguments.iter().map(Into::into));
             job.processes = true;
             let run = station.runner.run(&job, &mut input)?;
             if !run.succeeded() {
                 bail!(
                     "{}",
-                    format!(
-                        "the {role} {}\n{}",
-                        run.ending(),
-                        text::tail(program.stderr_of(&run).as_bytes(), 8)
-                    )
-                    .trim_end()
+                    format!("the {role} {}\n{}", run.ending(), text::tail(program.stderr_of(&run).as_bytes(), 8))
+                        .trim_end()
                 );
             }
             run.stdout.first(u64::MAX).context(format_args!("cannot read the {role}'s output"))

@@ -28,12 +28,7 @@ impl Drain {
     /// What is in the pipe now, up to the buffer's size.
     pub fn read<'a>(&mut self, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
         let count = match self.pipe.read(buffer) {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
-                ) =>
-            {
+            Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {
                 return Ok(&[]);
             }
             result => result?,
@@ -59,9 +54,7 @@ impl<'a> StdoutSink<'a> {
         if self.file.is_none() && self.bytes.len() + chunk.len() > INLINE_BYTES {
             // A new file, since ext4 flushes one that is truncated and rewritten.
             _ = std::fs::remove_file(self.spill);
-            let file = self
-                .file
-                .insert(File::options().write(true).create_new(true).mode(0o600).open(self.spill)?);
+            let file = self.file.insert(File::options().write(true).create_new(true).mode(0o600).open(self.spill)?);
             file.write_all(&self.bytes)?;
         }
         match &mut self.file {
@@ -71,11 +64,7 @@ impl<'a> StdoutSink<'a> {
     }
 
     pub fn finish(self) -> Output {
-        if self.file.is_some() {
-            Output::File(self.spill.into())
-        } else {
-            Output::Bytes(self.bytes)
-        }
+        if self.file.is_some() { Output::File(self.spill.into()) } else { Output::Bytes(self.bytes) }
     }
 }
 

@@ -37,8 +37,7 @@ fn serve() -> io::Result<()> {
     platform::become_helper()?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (setup, _) = channel::receive::<Setup>(&socket)?;
-    let mut guard =
-        (setup.isolation != Isolation::None).then(|| Guard::install(&setup)).transpose();
+    let mut guard = (setup.isolation != Isolation::None).then(|| Guard::install(&setup)).transpose();
     let mut buffer = vec![0; 64 << 10];
     loop {
         // A stop that came too late for its run is dropped.
@@ -64,8 +63,7 @@ fn detach() {
     }
     // Descriptors that the judge inherited, from make or a CI runner, must not reach a program.
     let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<i32> =
-        open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let open: Vec<i32> = open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: this process has only just started, and owns nothing above standard error.
         unsafe { libc::close(descriptor) };

@@ -22,11 +22,7 @@ mod watch;
     path = "linux/mod.rs"
 )]
 #[cfg_attr(
-    not(all(
-        target_os = "linux",
-        any(target_arch = "x86_64", target_arch = "aarch64"),
-        not(portable)
-    )),
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(portable))),
     path = "portable.rs"
 )]
 mod platform;
@@ -34,6 +30,6 @@ mod platform;
 pub use helper::serve_if_helper;
 pub use job::{Breach, Execution, Exit, Job, Output, Quota, Refusal};
 pub use platform::processor_name;
-pub use runner::{Runner, Started, Stopper};
+pub use runner::Runner;
 pub use sandbox::{Isolation, Sandbox};
 pub use scratch::{Folder, make_traversable};

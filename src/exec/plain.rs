@@ -32,12 +32,7 @@ pub fn spawn(job: &Job, [stdin, stdout, stderr]: [BorrowedFd; 3]) -> io::Result<
         Some((std::ffi::OsStr::from_bytes(name), std::ffi::OsStr::from_bytes(&value[1..])))
     });
     let mut command = Command::new(&job.command[0]);
-    command
-        .args(&job.command[1..])
-        .env_clear()
-        .envs(variables)
-        .current_dir(&job.folder)
-        .process_group(0);
+    command.args(&job.command[1..]).env_clear().envs(variables).current_dir(&job.folder).process_group(0);
     command
         .stdin(stdin.try_clone_to_owned()?)
         .stdout(stdout.try_clone_to_owned()?)

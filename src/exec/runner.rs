@@ -79,8 +79,7 @@ impl<'a> Runner<'a> {
             return self.start(job, &[stdin.as_fd()])?.finish();
         }
         let path = self.spool.path().join("input");
-        let stored = File::create(&path)
-            .and_then(|mut file| io::copy(&mut start.as_slice().chain(input), &mut file));
+        let stored = File::create(&path).and_then(|mut file| io::copy(&mut start.as_slice().chain(input), &mut file));
         let stdin = stored
             .and_then(|_| fs::set_permissions(&path, Permissions::from_mode(0o644)))
             .and_then(|()| File::open(&path))
@@ -100,8 +99,7 @@ impl<'a> Runner<'a> {
             Some(helper) => helper,
             None => self.start_helper(job.processes).context("cannot start a helper process")?,
         };
-        channel::send(&helper.socket, &Request::Run(job), streams)
-            .context("a helper process is gone")?;
+        channel::send(&helper.socket, &Request::Run(job), streams).context("a helper process is gone")?;
         self.helpers[kind] = Some(helper);
         Ok(Started { runner: self, kind })
     }
@@ -114,11 +112,8 @@ impl<'a> Runner<'a> {
             .arg(HELPER_ARGUMENT)
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| name == "JUDGE_LANDLOCK_ABI"));
-        let process = command
-            .stdin(OwnedFd::from(theirs))
-            .stdout(sandbox.lifeline.try_clone()?)
-            .stderr(Stdio::null())
-            .spawn()?;
+        let process =
+            command.stdin(OwnedFd::from(theirs)).stdout(sandbox.lifeline.try_clone()?).stderr(Stdio::null()).spawn()?;
         let helper = Helper { process, socket };
         let setup = Setup {
             isolation: sandbox.isolation,
@@ -134,26 +129,17 @@ impl<'a> Runner<'a> {
 
 impl Started<'_, '_> {
     fn socket(&self) -> io::Result<&UnixStream> {
-        self.runner.helpers[self.kind]
-            .as_ref()
-            .map(|helper| &helper.socket)
-            .ok_or(io::ErrorKind::NotConnected.into())
+        self.runner.helpers[self.kind].as_ref().map(|helper| &helper.socket).ok_or(io::ErrorKind::NotConnected.into())
     }
 
     pub fn stopper(&self) -> Result<Stopper> {
-        self.socket()
-            .and_then(UnixStream::try_clone)
-            .map(Stopper)
-            .context("cannot reach a helper process")
+        self.socket().and_then(UnixStream::try_clone).map(Stopper).context("cannot reach a helper process")
     }
 
     pub fn finish(self) -> Result<Execution> {
-        let reply =
-            self.socket().and_then(channel::receive::<std::result::Result<Execution, String>>);
-        let execution =
-            reply.context("a helper process died").and_then(|(reply, _)| reply.map_err(Error));
-        self.runner.scratch_is_dirty |=
-            execution.as_ref().map_or(true, |execution| execution.left_files);
+        let reply = self.socket().and_then(channel::receive::<std::result::Result<Execution, String>>);
+        let execution = reply.context("a helper process died").and_then(|(reply, _)| reply.map_err(Error));
+        self.runner.scratch_is_dirty |= execution.as_ref().map_or(true, |execution| execution.left_files);
         if execution.is_err() {
             self.runner.helpers[self.kind] = None;
         }

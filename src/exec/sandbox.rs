@@ -45,21 +45,15 @@ pub struct Sandbox {
 impl Sandbox {
     /// Starts with limits only; see [`Sandbox::isolate`].
     pub fn new() -> Result<Self> {
-        let executable = env::current_exe()
-            .and_then(fs::canonicalize)
-            .context("cannot find the judge's own binary")?;
+        let executable = env::current_exe().and_then(fs::canonicalize).context("cannot find the judge's own binary")?;
         let temporary = env::temp_dir();
         let on_disk = temporary.canonicalize().and_then(|parent| Folder::create(&parent, 0o700));
-        let on_disk = on_disk.context(format_args!(
-            "cannot make a folder in {}; set TMPDIR to a writable one",
-            temporary.display()
-        ))?;
-        let in_memory =
-            platform::memory_folder().and_then(|parent| Folder::create(&parent, 0o700).ok());
+        let on_disk = on_disk
+            .context(format_args!("cannot make a folder in {}; set TMPDIR to a writable one", temporary.display()))?;
+        let in_memory = platform::memory_folder().and_then(|parent| Folder::create(&parent, 0o700).ok());
         let folders: Vec<&Path> =
             [Some(&on_disk), in_memory.as_ref()].into_iter().flatten().map(Folder::path).collect();
-        let spare_group =
-            folders.iter().map(|folder| platform::claim_spare_group(folder)).min().flatten();
+        let spare_group = folders.iter().map(|folder| platform::claim_spare_group(folder)).min().flatten();
         let (reader, lifeline) = io::pipe().context("cannot make a pipe")?;
         let mut janitor = Command::new(&executable);
         janitor
@@ -85,19 +79,11 @@ impl Sandbox {
     /// Picks the best level that passes a self-test, or stays at limits only and says why.
     /// No program will be able to read the `protected` paths, or the judge's binary.
     pub fn isolate(&mut self, protected: Vec<PathBuf>) -> Result<()> {
-        let judges = which::which_all(env!("CARGO_PKG_NAME"))
-            .into_iter()
-            .flatten()
-            .chain([self.executable.clone()]);
-        self.protected = protected
-            .into_iter()
-            .chain(judges)
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
+        let judges = which::which_all(env!("CARGO_PKG_NAME")).into_iter().flatten().chain([self.executable.clone()]);
+        self.protected = protected.into_iter().chain(judges).filter_map(|path| path.canonicalize().ok()).collect();
         self.protected.sort();
         self.protected.dedup();
-        self.isolation = platform::best_isolation(self.spare_group, &self.protected)
-            .map_err(crate::model::Error)?;
+        self.isolation = platform::best_isolation(self.spare_group, &self.protected).map_err(crate::model::Error)?;
         self.protected.push(self.on_disk.path().into());
         self.self_test().inspect_err(|_| self.isolation = Isolation::None)
     }
@@ -113,12 +99,7 @@ impl Sandbox {
         let mut runner = Runner::new(self)?;
         let seconds = Duration::from_secs(5);
         let job = Job {
-            command: vec![
-                "/bin/sh".into(),
-                "-c".into(),
-                r#"read line <"$0"; echo "ran $line""#.into(),
-                canary.into(),
-            ],
+            command: vec!["/bin/sh".into(), "-c".into(), r#"read line <"$0"; echo "ran $line""#.into(), canary.into()],
             folder: runner.scratch()?.into(),
             quota: Quota {
                 cpu: seconds,
@@ -156,10 +137,19 @@ impl Sandbox {
         Folder::create(self.on_disk.path(), 0o755).writing(self.on_disk.path())
     }
 
-    /// A working folder for programs, in memory where there is room.
+    /// A folder that only the judge can enter, in memory where there is room.
+    pub fn memory_folder(&self) -> Result<Folder> {
+        self.folder_in_memory(0o700)
+    }
+
+    /// A working folder for programs.
     pub(super) fn scratch_folder(&self) -> Result<Folder> {
+        self.folder_in_memory(0o777)
+    }
+
+    fn folder_in_memory(&self, mode: u32) -> Result<Folder> {
         let parent = self.in_memory.as_ref().unwrap_or(&self.on_disk).path();
-        Folder::create(parent, 0o777).writing(parent)
+        Folder::create(parent, mode).writing(parent)
     }
 }
 

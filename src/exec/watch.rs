@@ -42,18 +42,11 @@ pub fn run(
     let (stdout, stdout_writer) = Drain::new()?;
     let (stderr, stderr_writer) = Drain::new()?;
     let stdin = files.first().ok_or(io::Error::other("no standard input was passed"))?;
-    let streams = [
-        stdin.as_fd(),
-        files.get(1).map_or(stdout_writer.as_fd(), AsFd::as_fd),
-        stderr_writer.as_fd(),
-    ];
+    let streams = [stdin.as_fd(), files.get(1).map_or(stdout_writer.as_fd(), AsFd::as_fd), stderr_writer.as_fd()];
     let first_try = Instant::now();
     let (started, spawned) = loop {
         let started = Instant::now();
-        match guard
-            .as_mut()
-            .map_or_else(|| plain::spawn(job, streams), |guard| guard.spawn(job, streams))
-        {
+        match guard.as_mut().map_or_else(|| plain::spawn(job, streams), |guard| guard.spawn(job, streams)) {
             // A binary that the judge just wrote stays open in any process that it was starting at that moment.
             Err(error)
                 if error.kind() == io::ErrorKind::ExecutableFileBusy
@@ -64,9 +57,8 @@ pub fn run(
             spawned => break (started, spawned),
         }
     };
-    let pid = spawned.map_err(|error| {
-        io::Error::other(format!("cannot start {}: {error}", job.command[0].display()))
-    })?;
+    let pid =
+        spawned.map_err(|error| io::Error::other(format!("cannot start {}: {error}", job.command[0].display())))?;
     // Told of the exit directly, we need not be woken by each pipe's closing as well.
     let exit_notice = platform::exit_notice(pid);
     let _writers = exit_notice.is_some().then_some((stdout_writer, stderr_writer));
@@ -252,26 +244,16 @@ impl Watch<'_> {
             (self.memory > quota.memory, Breach::Memory),
             (disk > quota.disk, Breach::Disk),
             (sample.processes > MAX_PROCESSES || sample.threads > MAX_THREADS, Breach::Processes),
-            (
-                self.cpu + self.idle > quota.wall
-                    || (out_of_patience && self.asleep > elapsed * 3 / 4),
-                Breach::Wall,
-            ),
+            (self.cpu + self.idle > quota.wall || (out_of_patience && self.asleep > elapsed * 3 / 4), Breach::Wall),
             (out_of_patience, Breach::Starved),
         ])
     }
 }
 
 /// Which of the descriptors became ready within the timeout.
-fn wait_for<const N: usize>(
-    descriptors: [Option<BorrowedFd>; N],
-    timeout: Duration,
-) -> io::Result<[bool; N]> {
-    let mut polled: Vec<PollFd> = descriptors
-        .iter()
-        .flatten()
-        .map(|descriptor| PollFd::new(descriptor, PollFlags::IN))
-        .collect();
+fn wait_for<const N: usize>(descriptors: [Option<BorrowedFd>; N], timeout: Duration) -> io::Result<[bool; N]> {
+    let mut polled: Vec<PollFd> =
+        descriptors.iter().flatten().map(|descriptor| PollFd::new(descriptor, PollFlags::IN)).collect();
     let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
     rustix::io::retry_on_intr(|| poll(&mut polled, Some(&timeout)))?;
     let mut events = polled.iter().map(|polled| !polled.revents().is_empty());
@@ -320,8 +302,7 @@ fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
             }
             _ => {
                 let time = |time: libc::timeval| {
-                    Duration::from_secs(time.tv_sec as u64)
-                        + Duration::from_micros(time.tv_usec as u64)
+                    Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
                 };
                 remains.cpu += time(usage.ru_utime) + time(usage.ru_stime);
                 remains.memory = remains.memory.max(usage.ru_maxrss as u64 * platform::MAXRSS_UNIT);

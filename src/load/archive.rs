@@ -46,9 +46,9 @@ pub struct Unpacked {
 pub struct Unpacker<'a>(pub &'a Path);
 
 pub fn is_archive(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        extension.eq_ignore_ascii_case("zip") || extension.eq_ignore_ascii_case("kpp")
-    }) && path.is_file()
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip") || extension.eq_ignore_ascii_case("kpp"))
+        && path.is_file()
 }
 
 fn open(path: &Path) -> Result<zip::ZipArchive<BufReader<File>>> {
@@ -57,21 +57,15 @@ fn open(path: &Path) -> Result<zip::ZipArchive<BufReader<File>>> {
 }
 
 pub fn holds_file_named(path: &Path, names: &[&str]) -> Result<bool> {
-    Ok(open(path)?
-        .file_names()
-        .flatten()
-        .any(|name| names.contains(&crate::program::file_name_of(&name))))
+    Ok(open(path)?.file_names().flatten().any(|name| names.contains(&crate::program::file_name_of(&name))))
 }
 
 impl Unpacker<'_> {
     pub fn unpack(&self, path: &Path, budget: &mut Budget) -> Result<Unpacked> {
         let mut archive = open(path)?;
-        let folder = tempfile::tempdir_in(self.0)
-            .and_then(|folder| folder.keep().canonicalize())
-            .writing(self.0)?;
+        let folder = tempfile::tempdir_in(self.0).and_then(|folder| folder.keep().canonicalize()).writing(self.0)?;
         let mut unpacked = Unpacked { folder, damaged: Vec::new(), links: Vec::new() };
-        let filled =
-            (0..archive.len()).try_for_each(|index| unpacked.extract(&mut archive, index, budget));
+        let filled = (0..archive.len()).try_for_each(|index| unpacked.extract(&mut archive, index, budget));
         filled.inspect_err(|_| _ = fs::remove_dir_all(&unpacked.folder)).map(|()| unpacked)
     }
 
@@ -92,8 +86,7 @@ impl Unpacker<'_> {
                 path.display()
             ))
         };
-        let stays_inside =
-            |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&unpacked.folder));
+        let stays_inside = |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&unpacked.folder));
         // Their folders exist already, so no link is made through another. All are checked before any is used.
         for (link, target) in &unpacked.links {
             std::os::unix::fs::symlink(target, link).writing(link)?;
@@ -126,21 +119,16 @@ impl Unpacked {
         }
         budget.files -= 1;
         if relative.components().count() > MAX_DEPTH
-            || !relative
-                .components()
-                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+            || !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         {
             // Blame the folder that it starts in, if it starts in one.
-            let owner =
-                relative.components().next().filter(|part| matches!(part, Component::Normal(_)));
+            let owner = relative.components().next().filter(|part| matches!(part, Component::Normal(_)));
             let place = owner
                 .map_or(self.folder.clone(), |part| self.folder.join(part))
                 .join(crate::program::file_name_of(&name).replace("..", ""));
             self.damaged.push((
                 place,
-                format!(
-                    "the entry `{name}` leads outside its folder, or too deep, and was not unpacked"
-                ),
+                format!("the entry `{name}` leads outside its folder, or too deep, and was not unpacked"),
             ));
             return Ok(());
         }
@@ -152,17 +140,14 @@ impl Unpacked {
             target.parent().map_or(Ok(()), fs::create_dir_all)?;
             if is_link {
                 let leads_to = first_bytes(archive.by_index(index)?, 4096)?;
-                self.links
-                    .push((target.clone(), String::from_utf8_lossy(&leads_to).as_ref().into()));
+                self.links.push((target.clone(), String::from_utf8_lossy(&leads_to).as_ref().into()));
                 return Ok(0);
             }
             let mut file = File::create_new(&target)?;
             io::copy(&mut archive.by_index(index)?.take(budget.bytes + 1), &mut file)
         };
         match copy() {
-            Ok(size) => {
-                budget.bytes = budget.bytes.checked_sub(size).ok_or(Error(budget.stated.clone()))?
-            }
+            Ok(size) => budget.bytes = budget.bytes.checked_sub(size).ok_or(Error(budget.stated.clone()))?,
             Err(error) if error.kind() == io::ErrorKind::StorageFull => {
                 return Err(error).writing(&target);
             }

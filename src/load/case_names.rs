@@ -43,16 +43,7 @@ pub fn classify(path: &str) -> Option<(String, Side)> {
     parts.retain(|part| side_of_folder(part).is_none());
     let by_scheme = || {
         let (pattern, side) = SCHEMES.iter().find(|(pattern, _)| pattern.is_match(file))?;
-        Some((
-            pattern
-                .captures(file)?
-                .iter()
-                .skip(1)
-                .flatten()
-                .map(|group| group.as_str())
-                .collect::<String>(),
-            *side,
-        ))
+        Some((pattern.captures(file)?.iter().skip(1).flatten().map(|group| group.as_str()).collect::<String>(), *side))
     };
     // Nearly every file is named this way, and needs no pattern.
     let plainly = [(".in", Side::Input), (".out", Side::Answer), (".ans", Side::Answer)]
@@ -92,9 +83,7 @@ mod tests {
             assert_eq!(classify(input), Some((name.into(), Side::Input)));
             assert_eq!(classify(answer), Some((name.into(), Side::Answer)));
         }
-        for other in
-            ["README.md", "in/README.md", "input_format.txt", "check.cpp", "libx.a", "config.yml"]
-        {
+        for other in ["README.md", "in/README.md", "input_format.txt", "check.cpp", "libx.a", "config.yml"] {
             assert_eq!(classify(other), None, "{other}");
         }
     }

@@ -38,7 +38,6 @@ pub struct Course {
     /// With the problems that were not asked for.
     pub all_names: Vec<String>,
     pub languages: Languages,
-    pub config_path: Option<PathBuf>,
     pub notes: Vec<String>,
     /// What no program may read.
     pub secrets: Vec<PathBuf>,
@@ -60,17 +59,10 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         );
     }
     if !cases.is_dir() && !is_archive(cases) {
-        bail!(
-            "{} is not a folder of cases or a zipped package; a submission goes after -s",
-            cases.display()
-        );
+        bail!("{} is not a folder of cases or a zipped package; a submission goes after -s", cases.display());
     }
     let config = Config::load(request.config, cases)?;
-    let languages = Languages::new(
-        config.top.languages.clone(),
-        &std::path::absolute(config.folder().join(".")).unwrap_or_default(),
-    )
-    .context(config.name())?;
+    let languages = languages_of(&config)?;
     let for_students = request.purpose == Purpose::Students;
     let mut loader = Loader {
         config: &config,
@@ -80,8 +72,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         notes: Vec::new(),
         secrets: vec![cases.into()],
     };
-    let root =
-        if cases.is_dir() { cases.into() } else { unwrapped(unpacker.unpack_package(cases)?)? };
+    let root = if cases.is_dir() { cases.into() } else { unwrapped(unpacker.unpack_package(cases)?)? };
     let root_name = if cases.is_dir() { name_of(cases) } else { stem_of(&name_of(cases)).into() };
     let found = find_problems(&root, &root_name, &mut loader, request.purpose)?;
     let all_names: Vec<String> = found.iter().map(|found| found.name.clone()).collect();
@@ -89,16 +80,12 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
 
     let (mut problems, mut folders) = (Vec::new(), Vec::new());
     for Found { name, path } in found.into_iter().filter(|found| {
-        request.problems.is_empty()
-            || request.problems.iter().any(|name| name.trim_end_matches('/') == found.name)
+        request.problems.is_empty() || request.problems.iter().any(|name| name.trim_end_matches('/') == found.name)
     }) {
-        let folder =
-            if path.is_dir() { path.clone() } else { unwrapped(unpacker.unpack_package(&path)?)? };
+        let folder = if path.is_dir() { path.clone() } else { unwrapped(unpacker.unpack_package(&path)?)? };
         let mut problem = match kattis::is_package(&folder) {
             true => kattis::load(&mut loader, &name, &folder)?,
-            false => {
-                native::load(&mut loader, &name, &folder, request.purpose == Purpose::Writing)?
-            }
+            false => native::load(&mut loader, &name, &folder, request.purpose == Purpose::Writing)?,
         };
         if problem.cases.is_empty() {
             // New cases copy their options from the first.
@@ -107,35 +94,26 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         }
         loader.secrets.push(path.clone());
         // A link may lead anywhere, and answers must be out of reach there too.
-        loader.secrets.extend(
-            problem
-                .cases
-                .iter()
-                .filter_map(|case| case.answer.clone())
-                .filter(|answer| answer.is_symlink()),
-        );
+        loader
+            .secrets
+            .extend(problem.cases.iter().filter_map(|case| case.answer.clone()).filter(|answer| answer.is_symlink()));
         problems.push(problem);
         folders.push(path);
     }
     let Loader { notes, secrets: teachers_paths, .. } = loader;
-    let secrets = teachers_paths
-        .iter()
-        .cloned()
-        .chain(config.path.clone())
-        .chain(repository_root(cases))
-        .collect();
-    let teachers_paths =
-        teachers_paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    Ok(Course {
-        problems,
-        folders,
-        all_names,
-        languages,
-        config_path: config.path,
-        notes,
-        secrets,
-        teachers_paths,
-    })
+    let secrets = teachers_paths.iter().cloned().chain(config.path.clone()).chain(repository_root(cases)).collect();
+    let teachers_paths = teachers_paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    Ok(Course { problems, folders, all_names, languages, notes, secrets, teachers_paths })
+}
+
+fn languages_of(config: &Config) -> Result<Languages> {
+    let folder = std::path::absolute(config.folder().join(".")).unwrap_or_default();
+    Languages::new(config.top.languages.clone(), &folder).context(config.name())
+}
+
+/// Those of the given judge.toml, or of the one nearest to the current folder.
+pub fn load_languages(config: Option<&Path>) -> Result<Languages> {
+    languages_of(&Config::load(config, ".".as_ref())?)
 }
 
 /// Inside the single folder that zipping a folder leaves around everything.
@@ -146,23 +124,14 @@ fn unwrapped(folder: PathBuf) -> Result<PathBuf> {
     })
 }
 
-fn find_problems(
-    root: &Path,
-    root_name: &str,
-    loader: &mut Loader,
-    purpose: Purpose,
-) -> Result<Vec<Found>> {
+fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, purpose: Purpose) -> Result<Vec<Found>> {
     let itself = || vec![Found { name: root_name.into(), path: root.into() }];
     if kattis::is_package(root) {
         return Ok(itself());
     }
     let listing = entries(root)?;
     let own_case = listing.iter().find(|(name, path)| {
-        if path.is_dir() {
-            side_of_folder(name).is_some()
-        } else {
-            classify(name).is_some() && name != "a.out"
-        }
+        if path.is_dir() { side_of_folder(name).is_some() } else { classify(name).is_some() && name != "a.out" }
     });
     let lists_inner = listing.iter().any(|(name, path)| path.is_dir() && loader.config.lists(name));
     if loader.config.lists(root_name) && !lists_inner {
@@ -172,17 +141,13 @@ fn find_problems(
     let is_contest = !found.is_empty();
     let mut empty = Vec::new();
     for (name, path) in listing.iter().filter(|(name, path)| {
-        path.is_dir()
-            && side_of_folder(name).is_none()
-            && !RESERVED_FOLDERS.contains(&name.as_str())
+        path.is_dir() && side_of_folder(name).is_none() && !RESERVED_FOLDERS.contains(&name.as_str())
     }) {
         if found.iter().any(|package| package.path.starts_with(path)) {
             continue;
         }
         // Beside packages lie tools and statements, with the odd sample input.
-        let is_case = |pair: &native::Pair| {
-            !is_contest || !(pair.inputs.is_empty() || pair.answers.is_empty())
-        };
+        let is_case = |pair: &native::Pair| !is_contest || !(pair.inputs.is_empty() || pair.answers.is_empty());
         if loader.config.lists(name) || native::pairs(path)?.iter().any(|(_, pair)| is_case(pair)) {
             found.push(Found { name: name.clone(), path: path.clone() });
         } else if !is_contest {
@@ -190,9 +155,8 @@ fn find_problems(
         }
     }
     found.sort_by(|a, b| super::tree::natural_order(&a.name, &b.name));
-    let lies_among_problems = root
-        .canonicalize()
-        .is_ok_and(|root| root.parent().is_some_and(|parent| parent.ends_with("cases")));
+    let lies_among_problems =
+        root.canonicalize().is_ok_and(|root| root.parent().is_some_and(|parent| parent.ends_with("cases")));
     match (own_case, found.first()) {
         (Some(_), None) => Ok(itself()),
         (Some(_), Some(_)) if lies_among_problems && !lists_inner && !is_contest => Ok(itself()),
@@ -202,10 +166,7 @@ fn find_problems(
             stray.display(),
             problem.path.display()
         ),
-        (None, None) => bail!(
-            "{} holds no cases: add PROBLEM/NAME.in and PROBLEM/NAME.out to it",
-            root.display()
-        ),
+        (None, None) => bail!("{} holds no cases: add PROBLEM/NAME.in and PROBLEM/NAME.out to it", root.display()),
         (None, Some(_)) => {
             loader.notes.extend(empty.into_iter().filter(|_| purpose != Purpose::Writing));
             Ok(found)
@@ -231,43 +192,30 @@ fn packages_in(folder: &Path, depth: usize) -> Result<Vec<Found>> {
     Ok(found)
 }
 
-fn check_names(
-    found: &[Found],
-    request: &Request,
-    loader: &mut Loader,
-    is_single: bool,
-) -> Result<()> {
+fn check_names(found: &[Found], request: &Request, loader: &mut Loader, is_single: bool) -> Result<()> {
     let names = || found.iter().map(|found| found.name.as_str());
-    if let Some([first, second]) =
-        found.array_windows().find(|[first, second]| first.name == second.name)
-    {
+    if let Some([first, second]) = found.array_windows().find(|[first, second]| first.name == second.name) {
         bail!(
             "{} and {} are two problems of one name: rename one, or grade them apart",
             first.path.display(),
             second.path.display()
         );
     }
-    if let Some(asked) = request
-        .problems
-        .iter()
-        .find(|asked| !names().any(|name| name == asked.trim_end_matches('/')))
+    if let Some(asked) = request.problems.iter().find(|asked| !names().any(|name| name == asked.trim_end_matches('/')))
     {
-        let advice = text::nearest(asked, names()).map_or(
-            format!("there are {}", text::some_of(&names().collect::<Vec<_>>(), 20)),
-            |name| format!("did you mean `{name}`?"),
-        );
+        let advice = text::nearest(asked, names())
+            .map_or(format!("there are {}", text::some_of(&names().collect::<Vec<_>>(), 20)), |name| {
+                format!("did you mean `{name}`?")
+            });
         bail!("{} has no problem `{asked}`; {advice}", request.cases.display());
     }
     let config = loader.config;
     let has_folder = |listed: &str| {
-        names().any(|name| name == listed)
-            || (is_single && request.cases.join("..").join(listed).is_dir())
+        names().any(|name| name == listed) || (is_single && request.cases.join("..").join(listed).is_dir())
     };
     for listed in config.top.problems.keys().filter(|listed| !has_folder(listed)) {
         // A slip of the pen would silently drop that problem's tolerance or checker. `hw1` beside `hw2` is none.
-        let letters = |name: &str| {
-            name.chars().filter(|character| !character.is_ascii_digit()).collect::<String>()
-        };
+        let letters = |name: &str| name.chars().filter(|character| !character.is_ascii_digit()).collect::<String>();
         let is_slip = |name: &&str| {
             name.eq_ignore_ascii_case(listed)
                 || (name.len() > 3
@@ -275,10 +223,7 @@ fn check_names(
                     && strsim::damerau_levenshtein(name, listed) == 1)
         };
         if let Some(meant) = names().filter(|name| !config.lists(name)).find(is_slip) {
-            bail!(
-                "{} has [problems.{listed}], but the folder is called {meant}; rename one of them",
-                config.name()
-            );
+            bail!("{} has [problems.{listed}], but the folder is called {meant}; rename one of them", config.name());
         }
         if !is_single && names().any(|name| config.lists(name)) {
             loader.notes.push(format!(

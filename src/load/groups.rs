@@ -16,29 +16,19 @@ pub fn scoring(settings: &Settings, cases: &[Case]) -> Result<Group> {
     for required in settings.groups.values().flat_map(|group| &group.requires) {
         groups.entry(required).or_default();
     }
-    if let Some(name) =
-        groups.keys().find(|name| !cases.iter().any(|case| is_inside(&case.name, name)))
-    {
+    if let Some(name) = groups.keys().find(|name| !cases.iter().any(|case| is_inside(&case.name, name))) {
         let folders = cases.iter().filter_map(|case| Some(case.name.rsplit_once('/')?.0));
         let advice = text::nearest(name, folders)
-            .map_or("add its folder, or remove the group".into(), |folder| {
-                format!("did you mean `{folder}`?")
-            });
+            .map_or("add its folder, or remove the group".into(), |folder| format!("did you mean `{folder}`?"));
         bail!("the group `{name}` has no cases; {advice}");
     }
     // The nameless group takes the rest; of nested groups, a case belongs to the innermost.
     let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, case) in cases.iter().enumerate() {
-        members
-            .entry(groups.keys().rfind(|name| is_inside(&case.name, name)).unwrap_or(&""))
-            .or_default()
-            .push(index);
+        members.entry(groups.keys().rfind(|name| is_inside(&case.name, name)).unwrap_or(&"")).or_default().push(index);
     }
-    let points_of =
-        |name: &str| groups.get(name)?.points.map(|points| Points::written_as(points.0));
-    if let Some(name) =
-        groups.keys().find(|name| points_of(name).is_some() && !members.contains_key(*name))
-    {
+    let points_of = |name: &str| groups.get(name)?.points.map(|points| Points::written_as(points.0));
+    if let Some(name) = groups.keys().find(|name| points_of(name).is_some() && !members.contains_key(*name)) {
         bail!("the group `{name}` has points, but all its cases are in groups inside it");
     }
     let stated: Option<Points> =
@@ -50,16 +40,10 @@ pub fn scoring(settings: &Settings, cases: &[Case]) -> Result<Group> {
         .unwrap_or(Points::whole(DEFAULT_POINTS));
     let (stated, unstated_cases) = (
         stated.unwrap_or_default(),
-        members
-            .iter()
-            .filter(|(name, _)| points_of(name).is_none())
-            .map(|(_, cases)| cases.len())
-            .sum(),
+        members.iter().filter(|(name, _)| points_of(name).is_none()).map(|(_, cases)| cases.len()).sum(),
     );
     if stated > total || (stated < total && unstated_cases == 0) {
-        bail!(
-            "its groups are worth {stated} points, but `points` is {total}; make them agree, or remove `points`"
-        );
+        bail!("its groups are worth {stated} points, but `points` is {total}; make them agree, or remove `points`");
     }
     let per_case = (&total - &stated).share(unstated_cases);
     let mut root = Group::default();
@@ -82,8 +66,7 @@ pub fn scoring(settings: &Settings, cases: &[Case]) -> Result<Group> {
 
 /// What a group requires, directly or through others.
 fn requirements(name: &str, groups: &BTreeMap<&str, GroupSettings>) -> Result<Vec<String>> {
-    let direct =
-        |name: &str| groups.get(name).map(|group| group.requires.clone()).unwrap_or_default();
+    let direct = |name: &str| groups.get(name).map(|group| group.requires.clone()).unwrap_or_default();
     let (mut all, mut pending) = (Vec::new(), direct(name));
     while let Some(required) = pending.pop() {
         if required == name {

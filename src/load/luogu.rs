@@ -27,10 +27,7 @@ pub fn apply(path: &Path, cases: &mut [Case]) -> Result<Option<Group>> {
         return Ok(None);
     }
     let files = cases.iter().enumerate().flat_map(|(index, case)| {
-        [Some(&case.input), case.answer.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(move |file| (name_of(file), index))
+        [Some(&case.input), case.answer.as_ref()].into_iter().flatten().map(move |file| (name_of(file), index))
     });
     let by_file: HashMap<String, usize> = files.collect();
     let mut entries = vec![Entry::default(); cases.len()];
@@ -39,31 +36,21 @@ pub fn apply(path: &Path, cases: &mut [Case]) -> Result<Option<Group>> {
         let Some(&index) = by_file.get(&key) else {
             bail!("{place}: no case has a file of that name; correct or remove the entry")
         };
-        let (new, old) = (
-            serde_json::from_value::<Option<Entry>>(value).context(&place)?.unwrap_or_default(),
-            &mut entries[index],
-        );
+        let (new, old) =
+            (serde_json::from_value::<Option<Entry>>(value).context(&place)?.unwrap_or_default(), &mut entries[index]);
         (old.score, old.subtask_id) = (new.score.or(old.score), new.subtask_id.or(old.subtask_id));
         let options = &mut cases[index].options;
         if let Some(milliseconds) = new.time_limit {
-            options.seconds = Some(
-                Seconds::try_from(milliseconds / 1000.0)
-                    .context(format_args!("{place}: timeLimit / 1000"))?
-                    .0,
-            );
+            options.seconds =
+                Some(Seconds::try_from(milliseconds / 1000.0).context(format_args!("{place}: timeLimit / 1000"))?.0);
         }
         if let Some(kibibytes) = new.memory_limit {
             options.memory = Some(
-                Mebibytes::try_from(kibibytes / 1024.0)
-                    .context(format_args!("{place}: memoryLimit / 1024"))?
-                    .bytes(),
+                Mebibytes::try_from(kibibytes / 1024.0).context(format_args!("{place}: memoryLimit / 1024"))?.bytes(),
             );
         }
     }
-    Ok(entries
-        .iter()
-        .any(|entry| entry.score.is_some() || entry.subtask_id.is_some())
-        .then(|| scoring(&entries)))
+    Ok(entries.iter().any(|entry| entry.score.is_some() || entry.subtask_id.is_some()).then(|| scoring(&entries)))
 }
 
 fn scoring(entries: &[Entry]) -> Group {
@@ -83,11 +70,7 @@ fn scoring(entries: &[Entry]) -> Group {
     let unstated = units.iter().filter(|(_, cases)| worth(cases).is_none()).count();
     let rest = (&Points::whole(DEFAULT_POINTS) - &stated).max(Points::default()).share(unstated);
     let group = |(name, cases): &(String, Vec<usize>)| {
-        Member::Group(Group::of_cases(
-            name,
-            cases.clone(),
-            Rule::All(worth(cases).unwrap_or(rest.clone())),
-        ))
+        Member::Group(Group::of_cases(name, cases.clone(), Rule::All(worth(cases).unwrap_or(rest.clone()))))
     };
     Group { members: units.iter().map(group).collect(), ..Group::default() }
 }

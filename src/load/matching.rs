@@ -16,8 +16,7 @@ pub const ATTEMPT_PREFIX: &str = "attempt ";
 
 /// What browsers, file managers and Canvas add to a name that is taken.
 static COPY_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:\s*[(（]\d+[)）]|-\d+|(?: -)? (?:copy|副本)(?: \d+)?)+$")
-        .expect("the pattern is fixed")
+    Regex::new(r"(?i)(?:\s*[(（]\d+[)）]|-\d+|(?: -)? (?:copy|副本)(?: \d+)?)+$").expect("the pattern is fixed")
 });
 
 /// A file or folder name without its copy suffix, and the suffix.
@@ -34,19 +33,12 @@ pub fn problem_named<'a>(name: &str, problems: &'a [String]) -> Option<&'a str> 
     let folded = |text: &str| text.nfkc().flat_map(char::to_lowercase).collect::<String>();
     let squeezed = |text: &str| folded(text).replace(['-', '_', ' '], "");
     let stems = |name: &str| {
-        [
-            name,
-            name.rsplit_once('.').map_or(name, |(stem, _)| stem),
-            name.split('.').next().unwrap_or(name),
-        ]
-        .map(String::from)
+        [name, name.rsplit_once('.').map_or(name, |(stem, _)| stem), name.split('.').next().unwrap_or(name)]
+            .map(String::from)
     };
     let (as_given, bare) = (stems(name), stems(&without_suffix(name).0));
     let once_less = stems(
-        as_given[2]
-            .rsplit_once('-')
-            .filter(|(_, copy)| copy.parse::<u32>().is_ok())
-            .map_or(name, |(stem, _)| stem),
+        as_given[2].rsplit_once('-').filter(|(_, copy)| copy.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem),
     );
     // `p-1.c` is a copy of p.c before it is p1.c, unless a problem is called just that.
     let tries: [(&[String; 3], &dyn Fn(&str) -> String); 6] = [
@@ -60,20 +52,15 @@ pub fn problem_named<'a>(name: &str, problems: &'a [String]) -> Option<&'a str> 
     tries
         .iter()
         .find_map(|(stems, form)| {
-            stems
-                .iter()
-                .map(|stem| form(stem))
-                .find_map(|stem| problems.iter().find(|problem| form(problem) == stem))
+            stems.iter().map(|stem| form(stem)).find_map(|stem| problems.iter().find(|problem| form(problem) == stem))
         })
         .map(String::as_str)
 }
 
 /// What a path would be called had it been handed in once, and a key that grows with each later copy.
 pub fn version_of(path: &str) -> (String, (String, Vec<u64>)) {
-    let (attempt, path) = path
-        .split_once('/')
-        .filter(|(first, _)| first.starts_with(ATTEMPT_PREFIX))
-        .unwrap_or(("", path));
+    let (attempt, path) =
+        path.split_once('/').filter(|(first, _)| first.starts_with(ATTEMPT_PREFIX)).unwrap_or(("", path));
     let (parts, suffixes): (Vec<String>, Vec<&str>) = path.split('/').map(without_suffix).unzip();
     let number = |suffix: &&str| {
         suffix
@@ -102,13 +89,9 @@ enum By {
 pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author {
     let Handin { label, id, late, files, mut notes, unreadable, .. } = handin;
     let named = |path: &str| {
-        let by_file = problem_named(file_name_of(path), &course.all_names)
-            .filter(|_| course.languages.is_source(path));
-        let by_folder =
-            || path.rsplit('/').skip(1).find_map(|folder| problem_named(folder, &course.all_names));
-        by_file
-            .map(|problem| (problem, By::File))
-            .or_else(|| by_folder().map(|problem| (problem, By::Folder)))
+        let by_file = problem_named(file_name_of(path), &course.all_names).filter(|_| course.languages.is_source(path));
+        let by_folder = || path.rsplit('/').skip(1).find_map(|folder| problem_named(folder, &course.all_names));
+        by_file.map(|problem| (problem, By::File)).or_else(|| by_folder().map(|problem| (problem, By::Folder)))
     };
     let matcher = Matcher {
         files: &files,
@@ -126,13 +109,12 @@ pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author 
             [] => Work::Unclear(unreadable.join("; ")),
             [entry] => {
                 let older: Vec<&str> = all.iter().copied().filter(|path| *path != entry).collect();
-                notes.extend((!older.is_empty()).then(|| {
-                    format!("{entry} is graded for {problem}, not {}", text::some_of(&older, 5))
-                }));
-                let mut source = matcher.source(entry, problem, owns_all);
-                accounted_for.extend(
-                    files.values().filter(|path| source.files.values().any(|used| used == *path)),
+                notes.extend(
+                    (!older.is_empty())
+                        .then(|| format!("{entry} is graded for {problem}, not {}", text::some_of(&older, 5))),
                 );
+                let mut source = matcher.source(entry, problem, owns_all);
+                accounted_for.extend(files.values().filter(|path| source.files.values().any(|used| used == *path)));
                 source.shown_as = folder
                     .map(|folder| folder.join(entry))
                     .filter(|path| path.exists())
@@ -158,13 +140,9 @@ pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author 
         .map(|(name, _)| name)
         .collect();
     notes.extend(
-        (!unmatched.is_empty())
-            .then(|| format!("not matched to a problem: {}", text::some_of(&unmatched, 12))),
+        (!unmatched.is_empty()).then(|| format!("not matched to a problem: {}", text::some_of(&unmatched, 12))),
     );
-    if !work
-        .values()
-        .any(|work| matches!(work, Work::Unclear(reason) if *reason == unreadable.join("; ")))
-    {
+    if !work.values().any(|work| matches!(work, Work::Unclear(reason) if *reason == unreadable.join("; "))) {
         notes.extend(unreadable);
     }
     Author { label, id, work, late, notes }
@@ -175,9 +153,7 @@ impl<'a> Matcher<'a> {
         self.files
             .keys()
             .map(String::as_str)
-            .filter(|path| {
-                self.languages.is_source(path) && belongs(self.named_for.get(path).copied())
-            })
+            .filter(|path| self.languages.is_source(path) && belongs(self.named_for.get(path).copied()))
             .collect()
     }
 
@@ -185,10 +161,8 @@ impl<'a> Matcher<'a> {
     fn candidates(&self, problem: &str, is_only_problem: bool) -> (Vec<&'a str>, bool) {
         let by_file = self.sources(|named| named == Some((problem, By::File)));
         let by_folder = self.sources(|named| named == Some((problem, By::Folder)));
-        let unnamed =
-            if is_only_problem { self.sources(|named| named.is_none()) } else { Vec::new() };
-        let others = if by_folder.is_empty()
-            && self.named_for.values().all(|(name, _)| *name == problem)
+        let unnamed = if is_only_problem { self.sources(|named| named.is_none()) } else { Vec::new() };
+        let others = if by_folder.is_empty() && self.named_for.values().all(|(name, _)| *name == problem)
             || by_file.is_empty() && by_folder.is_empty()
         {
             unnamed
@@ -199,24 +173,18 @@ impl<'a> Matcher<'a> {
         // In knight/, the program may well start in main.cpp and keep its functions in knight.cpp.
         let lacks_main = |path: &&str| {
             self.languages.of_file(path).is_some_and(|language| {
-                !language.main_pattern.is_empty()
-                    && !language.has_main(&text_of(&self.files[*path]))
+                !language.main_pattern.is_empty() && !language.has_main(&text_of(&self.files[*path]))
             })
         };
         let is_imported_by_main = |path: &&str| {
             let imports = |other: &&str| {
                 crate::program::stem_of(other).eq_ignore_ascii_case("main")
-                    && crate::program::mentions(
-                        &text_of(&self.files[*other]),
-                        crate::program::stem_of(path),
-                    )
+                    && crate::program::mentions(&text_of(&self.files[*other]), crate::program::stem_of(path))
             };
             self.languages.of_file(path).is_some_and(|language| language.main_pattern.is_empty())
                 && others.iter().any(imports)
         };
-        if by_file.is_empty()
-            || (owns_all
-                && by_file.iter().all(|path| lacks_main(path) || is_imported_by_main(path)))
+        if by_file.is_empty() || (owns_all && by_file.iter().all(|path| lacks_main(path) || is_imported_by_main(path)))
         {
             let starts = self.starts_among(&[by_file.clone(), others].concat());
             if by_file.is_empty() || !starts.iter().all(lacks_main) {
@@ -239,31 +207,19 @@ impl<'a> Matcher<'a> {
         let mut starts: Vec<&str> =
             paths.iter().copied().filter(|path| self.languages.of_file(path).is_none()).collect();
         for language in self.languages.all() {
-            let own = paths.iter().filter(|path| {
-                self.languages.of_file(path).is_some_and(|found| found.name == language.name)
-            });
+            let own = paths
+                .iter()
+                .filter(|path| self.languages.of_file(path).is_some_and(|found| found.name == language.name));
             // Under their first names, so that `main (2).c` is as much a start as main.c.
             let texts: Vec<(&str, String, Vec<u8>)> = own
                 .map(|path| {
-                    (
-                        *path,
-                        format!("{path}/{}", without_suffix(file_name_of(path)).0),
-                        text_of(&self.files[*path]),
-                    )
+                    (*path, format!("{path}/{}", without_suffix(file_name_of(path)).0), text_of(&self.files[*path]))
                 })
                 .collect();
             let chosen = language.entry_candidates(
-                &texts
-                    .iter()
-                    .map(|(_, name, text)| (name.as_str(), text.as_slice()))
-                    .collect::<Vec<_>>(),
+                &texts.iter().map(|(_, name, text)| (name.as_str(), text.as_slice())).collect::<Vec<_>>(),
             );
-            starts.extend(
-                texts
-                    .iter()
-                    .filter(|(_, name, _)| chosen.contains(&name.as_str()))
-                    .map(|(path, ..)| *path),
-            );
+            starts.extend(texts.iter().filter(|(_, name, _)| chosen.contains(&name.as_str())).map(|(path, ..)| *path));
         }
         starts
     }
@@ -272,29 +228,19 @@ impl<'a> Matcher<'a> {
     fn latest(&self, paths: &[&'a str]) -> Vec<&'a str> {
         let versions: Vec<_> = paths.iter().map(|path| (*path, version_of(path))).collect();
         let is_superseded = |(name, version): &(String, (String, Vec<u64>))| {
-            versions.iter().any(|(_, (other, newer))| {
-                newer.0 > version.0 || (other == name && newer > version)
-            })
+            versions.iter().any(|(_, (other, newer))| newer.0 > version.0 || (other == name && newer > version))
         };
         let mut seen = BTreeSet::new();
         let is_new = |path: &&str| seen.insert(blake3::hash(&text_of(&self.files[*path])).to_hex());
-        versions
-            .iter()
-            .filter(|(_, version)| !is_superseded(version))
-            .map(|(path, _)| *path)
-            .filter(is_new)
-            .collect()
+        versions.iter().filter(|(_, version)| !is_superseded(version)).map(|(path, _)| *path).filter(is_new).collect()
     }
 
     fn source(&self, entry: &str, problem: &str, owns_all: bool) -> Source {
         let mut files = BTreeMap::from([(entry.to_string(), self.files[entry].clone())]);
         if let Some(language) = self.languages.of_file(entry) {
-            let in_own_folder =
-                |path: &str| self.named_for.get(path).is_some_and(|(name, _)| *name == problem);
+            let in_own_folder = |path: &str| self.named_for.get(path).is_some_and(|(name, _)| *name == problem);
             let is_available = |path: &str| {
-                self.named_for
-                    .get(path)
-                    .is_none_or(|(name, by)| *name == problem || *by == By::File)
+                self.named_for.get(path).is_none_or(|(name, by)| *name == problem || *by == By::File)
                     && version_of(path).1.0 == version_of(entry).1.0
             };
             let pool = |keep: &dyn Fn(&str) -> bool| {
@@ -306,12 +252,10 @@ impl<'a> Matcher<'a> {
             };
             files = gather(entry, &pool(&is_available), language, self.languages, false);
             if owns_all {
-                let has_own_folder =
-                    self.named_for.values().any(|named| *named == (problem, By::Folder));
+                let has_own_folder = self.named_for.values().any(|named| *named == (problem, By::Folder));
                 let is_own = |path: &str| {
                     is_available(path)
-                        && (in_own_folder(path)
-                            || (!has_own_folder && !self.named_for.contains_key(path)))
+                        && (in_own_folder(path) || (!has_own_folder && !self.named_for.contains_key(path)))
                 };
                 files.extend(gather(entry, &pool(&is_own), language, self.languages, true));
             }
@@ -336,8 +280,7 @@ mod tests {
 
     #[test]
     fn names_match_as_people_and_sites_write_them() {
-        let problems =
-            ["sum", "p", "p1", "q-1", "knight-tour", "caf\u{e9}", "过河卒"].map(String::from);
+        let problems = ["sum", "p", "p1", "q-1", "knight-tour", "caf\u{e9}", "过河卒"].map(String::from);
         for (name, problem) in [
             ("Sum.JAVA", "sum"),
             ("sum (2).cpp", "sum"),

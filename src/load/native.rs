@@ -30,37 +30,16 @@ pub fn pairs(folder: &Path) -> Result<Vec<(String, Pair)>> {
     // What a compiler leaves is no answer.
     let is_binary = |path: &PathBuf| {
         path.ends_with("a.out")
-            && std::fs::metadata(path)
-                .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0)
+            && std::fs::metadata(path).is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0)
     };
-    let mut pairs: Vec<_> = pairs
-        .into_iter()
-        .filter(|(_, pair)| !pair.inputs.is_empty() || !pair.answers.iter().all(is_binary))
-        .collect();
+    let mut pairs: Vec<_> =
+        pairs.into_iter().filter(|(_, pair)| !pair.inputs.is_empty() || !pair.answers.iter().all(is_binary)).collect();
     pairs.sort_by(|a, b| natural_order(&a.0, &b.0));
     Ok(pairs)
 }
 
-/// Each `.in` file that has no answer yet.
-pub fn unanswered_inputs(folder: &Path) -> Result<Vec<PathBuf>> {
-    let inputs = pairs(folder)?
-        .into_iter()
-        .filter(|(_, pair)| pair.answers.is_empty())
-        .flat_map(|(_, pair)| pair.inputs);
-    Ok(inputs
-        .filter(|path| {
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
-        })
-        .collect())
-}
-
 /// With `being_written`, the problem may still lack answers, or any case at all.
-pub fn load(
-    loader: &mut Loader,
-    name: &str,
-    folder: &Path,
-    being_written: bool,
-) -> Result<Problem> {
+pub fn load(loader: &mut Loader, name: &str, folder: &Path, being_written: bool) -> Result<Problem> {
     let settings = loader.own_settings(name).over(&loader.config.top);
     let mut problem = Problem { name: name.into(), ..Problem::default() };
     let mut faults = Vec::new();
@@ -81,10 +60,9 @@ pub fn load(
                 answer: pair.answers.first().cloned(),
                 ..Case::default()
             }),
-            ([], [answer, ..]) => faults.push(format!(
-                "{} has no input: add {case}.in beside it, or remove it",
-                answer.display()
-            )),
+            ([], [answer, ..]) => {
+                faults.push(format!("{} has no input: add {case}.in beside it, or remove it", answer.display()))
+            }
             ([first, second, ..], _) => faults.push(format!(
                 "{} and {} are two inputs for one case: rename or remove one",
                 first.display(),
@@ -92,11 +70,7 @@ pub fn load(
             )),
             (_, answers) => faults.push(format!(
                 "{} are two answers for one input: remove one",
-                answers
-                    .iter()
-                    .map(|path| path.display().to_string())
-                    .collect::<Vec<_>>()
-                    .join(" and ")
+                answers.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ")
             )),
         }
     }
@@ -109,28 +83,20 @@ pub fn load(
     if problem.cases.is_empty() && !being_written {
         bail!("{} holds no cases: add NAME.in and NAME.out to it", folder.display());
     }
-    for path in
-        problem.cases.iter().flat_map(|case| [Some(&case.input), case.answer.as_ref()]).flatten()
-    {
+    for path in problem.cases.iter().flat_map(|case| [Some(&case.input), case.answer.as_ref()]).flatten() {
         std::fs::File::open(path).reading(path)?;
     }
     let luogu_scoring = luogu::apply(&folder.join("config.yml"), &mut problem.cases)?;
     problem.rules.include = includes(folder)?;
-    if let Some(unknown) = problem
-        .rules
-        .include
-        .keys()
-        .find(|name| *name != "default" && loader.languages.called(name).is_none())
+    if let Some(unknown) =
+        problem.rules.include.keys().find(|name| *name != "default" && loader.languages.called(name).is_none())
     {
-        loader
-            .notes
-            .push(format!("{name}: include/{unknown} is named for no language, and is not used"));
+        loader.notes.push(format!("{name}: include/{unknown} is named for no language, and is not used"));
     }
     loader.configure(&mut problem, &settings)?;
     if !being_written {
-        let scoring = luogu_scoring.filter(|_| {
-            settings.groups.is_empty() && settings.points.is_none() && settings.scoring.is_none()
-        });
+        let scoring = luogu_scoring
+            .filter(|_| settings.groups.is_empty() && settings.points.is_none() && settings.scoring.is_none());
         problem.scoring = scoring
             .map_or_else(|| groups::scoring(&settings, &problem.cases), Ok)
             .context(format_args!("{}, problem {name}", loader.config.name()))?;

@@ -17,12 +17,7 @@ pub enum Dialect {
     Modern,
 }
 
-pub fn load(
-    loader: &mut Loader,
-    problem_folder: &Path,
-    problem: &Problem,
-    dialect: Dialect,
-) -> Result<Vec<Solution>> {
+pub fn load(loader: &mut Loader, problem_folder: &Path, problem: &Problem, dialect: Dialect) -> Result<Vec<Solution>> {
     let root = problem_folder.join("submissions");
     if !root.is_dir() {
         return Ok(Vec::new());
@@ -31,53 +26,36 @@ pub fn load(
     let rules = read_yaml(&rules_path)?;
     let mut solutions = Vec::new();
     for (folder, folder_path) in entries(&root)?.into_iter().filter(|(_, path)| path.is_dir()) {
-        for (name, path) in entries(&folder_path)?
-            .into_iter()
-            .filter(|(name, path)| !name.starts_with('-') && path.exists())
+        for (name, path) in
+            entries(&folder_path)?.into_iter().filter(|(name, path)| !name.starts_with('-') && path.exists())
         {
             let mut source = source_at(&path)?;
             let Some(start) = start_of_sources(&source, loader) else { continue };
-            if start
-                .lines()
-                .next()
-                .is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
-            {
+            if start.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python2")) {
                 source.language = Some("python2".into());
             }
-            let expectation =
-                of_folder(&folder, dialect).or_else(|| of_tag(&start)).unwrap_or_default();
-            let mut solution = Solution {
-                label: format!("{folder}/{name}"),
-                source,
-                expectation,
-                sets_time_limit: false,
-            };
-            let use_for_time_limit =
-                apply_rules(&mut solution, &rules, problem).context(rules_path.display())?;
+            let expectation = of_folder(&folder, dialect).or_else(|| of_tag(&start)).unwrap_or_default();
+            let mut solution =
+                Solution { label: format!("{folder}/{name}"), source, expectation, sets_time_limit: false };
+            let use_for_time_limit = apply_rules(&mut solution, &rules, problem).context(rules_path.display())?;
             let expectation = &mut solution.expectation;
-            if expectation.constraints.is_empty()
-                && expectation.overall.is_empty()
-                && !expectation.partial
-            {
-                loader.notes.extend((!loader.for_students).then(|| {
-                    format!(
-                        "{}: {} has no expected verdict, and is not run",
-                        problem.name, solution.label
-                    )
-                }));
+            if expectation.constraints.is_empty() && expectation.overall.is_empty() && !expectation.partial {
+                loader.notes.extend(
+                    (!loader.for_students).then(|| {
+                        format!("{}: {} has no expected verdict, and is not run", problem.name, solution.label)
+                    }),
+                );
                 continue;
             }
             expectation.four_verdicts = dialect != Dialect::Native;
             let never_slow = expectation.constraints.iter().any(|rule| {
-                rule.scope.is_none()
-                    && rule.permitted.as_ref().is_some_and(|permitted| !permitted.contains(&Tle))
+                rule.scope.is_none() && rule.permitted.as_ref().is_some_and(|permitted| !permitted.contains(&Tle))
             });
-            solution.sets_time_limit =
-                use_for_time_limit.unwrap_or(if dialect == Dialect::Modern {
-                    never_slow
-                } else {
-                    folder == "accepted"
-                });
+            solution.sets_time_limit = use_for_time_limit.unwrap_or(if dialect == Dialect::Modern {
+                never_slow
+            } else {
+                folder == "accepted"
+            });
             solutions.push(solution);
         }
     }
@@ -87,13 +65,8 @@ pub fn load(
 /// The first lines of its source files; nothing if it has none, as a stray binary or note has not.
 fn start_of_sources(source: &Source, loader: &Loader) -> Option<String> {
     let sources = source.files.iter().filter(|(name, _)| loader.languages.is_source(name));
-    let start = |(_, path)| {
-        std::fs::File::open(path).and_then(|file| first_bytes(file, 16 << 10)).unwrap_or_default()
-    };
-    sources
-        .map(start)
-        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-        .reduce(|all, next| all + "\n" + &next)
+    let start = |(_, path)| std::fs::File::open(path).and_then(|file| first_bytes(file, 16 << 10)).unwrap_or_default();
+    sources.map(start).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).reduce(|all, next| all + "\n" + &next)
 }
 
 fn summary(verdicts: &[Verdict]) -> String {
@@ -106,18 +79,12 @@ fn of_folder(folder: &str, dialect: Dialect) -> Option<Expectation> {
     let (required, also_permitted): (&[Verdict], &[Verdict]) = match folder {
         "accepted" => (&[Ac], &[]),
         "wrong_answer" => (&[Wa], &[Ac]),
-        "time_limit_exceeded" => {
-            (&[Tle], if dialect == Dialect::Legacy { &[Ac, Wa] } else { &[Ac] })
-        }
+        "time_limit_exceeded" => (&[Tle], if dialect == Dialect::Legacy { &[Ac, Wa] } else { &[Ac] }),
         "run_time_error" => (&[Re], if dialect == Dialect::Legacy { ANY } else { &[Ac] }),
         "rejected" => (&ANY[1..], &[Ac]),
         "brute_force" => (&[Tle, Re], &[Ac]),
         "partially_accepted" => {
-            return Some(Expectation {
-                summary: "partial".into(),
-                partial: true,
-                ..Expectation::default()
-            });
+            return Some(Expectation { summary: "partial".into(), partial: true, ..Expectation::default() });
         }
         "memory_limit_exceeded" if dialect == Dialect::Native => (&[Mle], &[Ac]),
         "output_limit_exceeded" if dialect == Dialect::Native => (&[Ole], &[Ac]),
@@ -164,17 +131,11 @@ fn matcher(pattern: &str) -> Result<impl Fn(&str) -> bool + use<>> {
         .build()
         .context("a pattern is not valid")?
         .compile_matcher();
-    Ok(move |path: &str| {
-        Path::new(path).ancestors().any(|part| !part.as_os_str().is_empty() && glob.is_match(part))
-    })
+    Ok(move |path: &str| Path::new(path).ancestors().any(|part| !part.as_os_str().is_empty() && glob.is_match(part)))
 }
 
 /// Applies submissions.yaml, and returns its word on whether the solution sets the time limit.
-fn apply_rules(
-    solution: &mut Solution,
-    rules: &Mapping,
-    problem: &Problem,
-) -> Result<Option<bool>> {
+fn apply_rules(solution: &mut Solution, rules: &Mapping, problem: &Problem) -> Result<Option<bool>> {
     const KEYS: [&str; 9] = [
         "language",
         "entrypoint",
@@ -187,19 +148,15 @@ fn apply_rules(
         "use_for_time_limit",
     ];
     let mut use_for_time_limit = None;
-    for (pattern, rule) in
-        rules.iter().filter_map(|(pattern, rule)| Some((pattern, rule.as_object()?)))
-    {
+    for (pattern, rule) in rules.iter().filter_map(|(pattern, rule)| Some((pattern, rule.as_object()?))) {
         if !matcher(pattern)?(&solution.label) {
             continue;
         }
         let text = |key: &str| rule.get(key).and_then(Value::as_str).map(String::from);
         solution.source.language = text("language").or(solution.source.language.take());
         solution.source.entry = text("entrypoint").or(solution.source.entry.take());
-        use_for_time_limit = rule
-            .get("use_for_time_limit")
-            .map(|value| value == true || value == "lower")
-            .or(use_for_time_limit);
+        use_for_time_limit =
+            rule.get("use_for_time_limit").map(|value| value == true || value == "lower").or(use_for_time_limit);
         let expectation = &mut solution.expectation;
         let mut added: Vec<Constraint> = constraint(rule)?.into_iter().collect();
         // A bare folder name replaces that folder's defaults; anything else adds to them.
@@ -215,13 +172,10 @@ fn apply_rules(
             .filter_map(|(key, rule)| Some((key, rule.as_object()?)))
         {
             let matches = matcher(cases)?;
-            let covered = (0..problem.cases.len())
-                .filter(|&index| matches(&problem.cases[index].name))
-                .collect();
-            added.extend(constraint(rule)?.map(|constraint| Constraint {
-                scope: Some((cases.clone(), covered)),
-                ..constraint
-            }));
+            let covered = (0..problem.cases.len()).filter(|&index| matches(&problem.cases[index].name)).collect();
+            added.extend(
+                constraint(rule)?.map(|constraint| Constraint { scope: Some((cases.clone(), covered)), ..constraint }),
+            );
         }
         if !added.is_empty() {
             expectation.overall.clear();
@@ -238,22 +192,16 @@ fn apply_rules(
 
 fn constraint(rule: &Mapping) -> Result<Option<Constraint>> {
     let verdicts = |key: &str| -> Result<Option<Vec<Verdict>>> {
-        let named = |name: &String| {
-            verdict_named(name)
-                .map_or_else(|| bail!("`{name}` is not one of AC, WA, TLE and RTE"), Ok)
-        };
+        let named =
+            |name: &String| verdict_named(name).map_or_else(|| bail!("`{name}` is not one of AC, WA, TLE and RTE"), Ok);
         rule.get(key).map(|value| strings(Some(value)).iter().map(named).collect()).transpose()
     };
     let score = rule.get("score").and_then(|score| match score.as_array().map(Vec::as_slice) {
         Some([low, high]) => number(low).zip(number(high)),
         _ => number(score).zip(number(score)),
     });
-    let (permitted, required, message) = (
-        verdicts("permitted")?,
-        verdicts("required")?,
-        rule.get("message").and_then(Value::as_str).map(String::from),
-    );
-    let says_anything =
-        permitted.is_some() || required.is_some() || score.is_some() || message.is_some();
+    let (permitted, required, message) =
+        (verdicts("permitted")?, verdicts("required")?, rule.get("message").and_then(Value::as_str).map(String::from));
+    let says_anything = permitted.is_some() || required.is_some() || score.is_some() || message.is_some();
     Ok(says_anything.then_some(Constraint { scope: None, permitted, required, score, message }))
 }

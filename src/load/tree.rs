@@ -11,16 +11,8 @@ const MAX_FILES: usize = 1_000_000;
 
 /// What operating systems, editors and build tools leave behind.
 pub fn is_litter(name: &str) -> bool {
-    const NAMES: [&str; 8] = [
-        "__MACOSX",
-        "Thumbs.db",
-        "desktop.ini",
-        "__pycache__",
-        "node_modules",
-        "CMakeFiles",
-        "venv",
-        "Icon\r",
-    ];
+    const NAMES: [&str; 8] =
+        ["__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", "node_modules", "CMakeFiles", "venv", "Icon\r"];
     name.starts_with('.')
         || name.starts_with("~$")
         || name.ends_with('~')
@@ -35,19 +27,14 @@ pub fn is_build_product(name: &str) -> bool {
 }
 
 pub fn name_of(path: &Path) -> String {
-    let named = if path.file_name().is_some() {
-        path.into()
-    } else {
-        path.canonicalize().unwrap_or_default()
-    };
+    let named = if path.file_name().is_some() { path.into() } else { path.canonicalize().unwrap_or_default() };
     named.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 /// A folder's entries by name, in natural order.
 pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let paths = std::fs::read_dir(folder).and_then(|listing| {
-        listing.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()
-    });
+    let paths = std::fs::read_dir(folder)
+        .and_then(|listing| listing.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
     let mut entries: Vec<_> = paths
         .reading(folder)?
         .into_iter()
@@ -60,8 +47,7 @@ pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
 
 /// `2` before `10`, a folder at a time.
 pub fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
-    let parts =
-        a.split('/').zip(b.split('/')).map(|(a, b)| natord::compare(a, b).then_with(|| a.cmp(b)));
+    let parts = a.split('/').zip(b.split('/')).map(|(a, b)| natord::compare(a, b).then_with(|| a.cmp(b)));
     parts.into_iter().find(|order| order.is_ne()).unwrap_or_else(|| a.len().cmp(&b.len()))
 }
 
@@ -72,24 +58,17 @@ pub fn files_below(folder: &Path, skip: &[&str]) -> Result<BTreeMap<String, Path
         entry.depth() == 0 || !(is_litter(&name) || (entry.depth() == 1 && skip.contains(&&*name)))
     };
     let mut files = BTreeMap::new();
-    for entry in
-        walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted)
-    {
+    for entry in walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted) {
         let entry = match entry {
             // An editor's lock is a link to nowhere.
             Err(error) if error.path().is_some_and(|path| is_litter(&name_of(path))) => continue,
             entry => entry.reading(folder)?,
         };
         if entry.depth() > MAX_DEPTH || files.len() >= MAX_FILES {
-            bail!(
-                "{} holds more than {MAX_FILES} files or {MAX_DEPTH} levels of folders",
-                folder.display()
-            );
+            bail!("{} holds more than {MAX_FILES} files or {MAX_DEPTH} levels of folders", folder.display());
         }
         if entry.file_type().is_file()
-            && files
-                .insert(entry.relative_path().to_string_lossy().into(), entry.path().into())
-                .is_some()
+            && files.insert(entry.relative_path().to_string_lossy().into(), entry.path().into()).is_some()
         {
             bail!(
                 "{} cannot be told from another file, as their names are not UTF-8; rename them",
@@ -120,11 +99,7 @@ pub fn source_at(path: &Path) -> Result<Source> {
 
 pub fn code_of(source: &Source) -> Result<Code> {
     read_code(source)?.ok_or_else(|| {
-        Error(format!(
-            "{} is larger than the {} MiB that a program may be",
-            source.shown_as,
-            MAX_CODE_BYTES / MIB
-        ))
+        Error(format!("{} is larger than the {} MiB that a program may be", source.shown_as, MAX_CODE_BYTES / MIB))
     })
 }
 
@@ -144,7 +119,6 @@ pub fn read_yaml(path: &Path) -> Result<serde_json::Map<String, serde_json::Valu
     if !path.exists() {
         return Ok(serde_json::Map::new());
     }
-    let mapping: Option<_> =
-        serde_saphyr::from_str(&crate::files::read_settings(path)?).reading(path)?;
+    let mapping: Option<_> = serde_saphyr::from_str(&crate::files::read_settings(path)?).reading(path)?;
     Ok(mapping.unwrap_or_default())
 }

@@ -22,8 +22,7 @@ pub fn exact_decimal(text: &str) -> Option<BigRational> {
     if exponent.unsigned_abs() > MAX_EXPONENT || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let scale =
-        BigRational::from(BigInt::from(10)).pow(exponent - i32::try_from(fraction.len()).ok()?);
+    let scale = BigRational::from(BigInt::from(10)).pow(exponent - i32::try_from(fraction.len()).ok()?);
     let value = scale * digits.parse::<BigInt>().ok()?;
     Some(if mantissa.starts_with('-') { -value } else { value })
 }
@@ -105,10 +104,7 @@ mod tests {
     fn shares_add_up_without_rounding() {
         let seventh = Points::whole(100).share(7);
         assert_eq!(iter::repeat_n(seventh, 7).sum::<Points>(), Points::whole(100));
-        assert_eq!(
-            [0.1, 0.2].map(Points::written_as).into_iter().sum::<Points>(),
-            Points::written_as(0.3)
-        );
+        assert_eq!([0.1, 0.2].map(Points::written_as).into_iter().sum::<Points>(), Points::written_as(0.3));
     }
 
     #[test]
@@ -121,8 +117,7 @@ mod tests {
 
     #[test]
     fn people_see_two_decimals_at_most() {
-        let shown =
-            [0.0, 100.0, 12.5, 200.0 / 3.0].map(|value| Points::written_as(value).to_string());
+        let shown = [0.0, 100.0, 12.5, 200.0 / 3.0].map(|value| Points::written_as(value).to_string());
         assert_eq!(shown, ["0", "100", "12.5", "66.67"]);
     }
 }

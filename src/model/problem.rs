@@ -127,11 +127,7 @@ pub struct Tolerance {
 
 impl Comparison {
     pub fn native(mode: Mode, tolerance: Option<f64>) -> Self {
-        let tolerance = tolerance.map(|bound| Tolerance {
-            absolute: bound,
-            relative: bound,
-            covers_integers: false,
-        });
+        let tolerance = tolerance.map(|bound| Tolerance { absolute: bound, relative: bound, covers_integers: false });
         Self { mode, ignore_case: false, tolerance }
     }
 

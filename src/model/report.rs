@@ -15,10 +15,8 @@ fn is_false(value: &bool) -> bool {
 pub struct Report {
     pub format: u32,
     pub isolation: String,
-    /// The CASES argument, for the commands that repeat a failure.
-    pub cases_path: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub config_path: Option<String>,
+    /// CASES and the flags that can change a verdict, for the commands that repeat a failure.
+    pub arguments: Vec<String>,
     pub seconds: f64,
     pub problems: Vec<ProblemSummary>,
     pub results: Vec<Outcome>,
@@ -80,6 +78,9 @@ pub struct Outcome {
     pub as_expected: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Whether `source` needs other files beside it.
+    #[serde(skip_serializing_if = "is_false")]
+    pub several_files: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
     /// What concerns no single case: the compiler's message, or why nothing was run.
@@ -95,6 +96,9 @@ pub struct CaseResult {
     pub cpu_ms: f64,
     pub wall_ms: f64,
     pub memory_kib: u64,
+    /// The limits in force for this case, with the language's allowances.
+    pub time_limit_ms: f64,
+    pub memory_limit_kib: u64,
     pub cached: bool,
     pub message: String,
     pub hint: Option<Hint>,
@@ -185,8 +189,7 @@ impl CaseResult {
 
     /// Whether the checker's message holds this text.
     pub fn says(&self, text: &str) -> bool {
-        self.message.contains(text)
-            || self.evidence.as_ref().is_some_and(|evidence| evidence.checker.contains(text))
+        self.message.contains(text) || self.evidence.as_ref().is_some_and(|evidence| evidence.checker.contains(text))
     }
 
     /// Takes out everything that a program or checker could have copied from the case's data.
@@ -224,11 +227,14 @@ impl Outcome {
         self.has_judge_error() || self.as_expected.map_or(self.verdict.is_failure(), |met| !met)
     }
 
+    /// The case that explains the result: a judge error, or else the first failure.
+    pub fn deciding_case(&self) -> Option<&CaseResult> {
+        self.failures().find(|case| case.verdict == Verdict::Je).or(self.failures().next())
+    }
+
     /// The failing case that is quickest to follow by hand, or else the first.
     pub fn smallest_failure(&self) -> Option<&CaseResult> {
-        self.failures().min_by_key(|case| {
-            case.evidence.as_ref().map_or(u64::MAX, |evidence| evidence.input_bytes)
-        })
+        self.failures().min_by_key(|case| case.evidence.as_ref().map_or(u64::MAX, |evidence| evidence.input_bytes))
     }
 }
 
@@ -275,21 +281,23 @@ impl Report {
         rows
     }
 
-    pub fn gate(&self, min_percent: Option<&Points>) -> Gate {
-        let nothing_ran = self.shard.is_none()
-            && self.results.iter().all(|result| result.verdict == Verdict::Skip);
-        if nothing_ran || self.results.iter().any(Outcome::has_judge_error) {
-            return Gate::Untrustworthy;
-        }
-        let row_passes = |row: &Row| match (min_percent, row.total()) {
-            (Some(percent), Some(total))
-                if row.results[0].expected.is_none() && !row.max_total().is_zero() =>
-            {
+    /// The authors who do not pass the gate.
+    pub fn failing_rows(&self, min_percent: Option<&Points>) -> Vec<Row<'_>> {
+        let passes = |row: &Row| match (min_percent, row.total()) {
+            (Some(percent), Some(total)) if row.results[0].expected.is_none() && !row.max_total().is_zero() => {
                 // A shard holds only part of an author's points: the merge applies this gate.
                 self.shard.is_some() || &total * &Points::whole(100) >= percent * &row.max_total()
             }
             _ => !row.results.iter().any(|result| result.fails()),
         };
-        if self.rows().iter().all(row_passes) { Gate::Passed } else { Gate::Failed }
+        self.rows().into_iter().filter(|row| !passes(row)).collect()
+    }
+
+    pub fn gate(&self, min_percent: Option<&Points>) -> Gate {
+        let nothing_ran = self.shard.is_none() && self.results.iter().all(|result| result.verdict == Verdict::Skip);
+        if nothing_ran || self.results.iter().any(Outcome::has_judge_error) {
+            return Gate::Untrustworthy;
+        }
+        if self.failing_rows(min_percent).is_empty() { Gate::Passed } else { Gate::Failed }
     }
 }

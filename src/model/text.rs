@@ -92,9 +92,8 @@ pub fn some_of<T: AsRef<str>>(names: &[T], most: usize) -> String {
 
 /// The candidate that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |candidate: &'a str| {
-        (strsim::jaro_winkler(&typed.to_lowercase(), &candidate.to_lowercase()), candidate)
-    };
+    let likeness =
+        |candidate: &'a str| (strsim::jaro_winkler(&typed.to_lowercase(), &candidate.to_lowercase()), candidate);
     let best = candidates.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
     best.filter(|(likeness, _)| *likeness > 0.75).map(|(_, candidate)| candidate)
 }
@@ -106,14 +105,8 @@ mod tests {
     #[test]
     fn nothing_active_or_invisible_survives() {
         assert_eq!(visible(b"\x1b[2J\r\xff"), "\\x1b[2J\\r\\xff");
-        assert_eq!(
-            visible("a\u{a0}\u{202e}\u{feff}\u{9b}张"),
-            "a\\u{a0}\\u{202e}\\u{feff}\\u{9b}张"
-        );
-        assert_eq!(
-            visible("  ::error::x ##[group] std::y[0]"),
-            "  :\\:error::x ##\\[group] std::y[0]"
-        );
+        assert_eq!(visible("a\u{a0}\u{202e}\u{feff}\u{9b}张"), "a\\u{a0}\\u{202e}\\u{feff}\\u{9b}张");
+        assert_eq!(visible("  ::error::x ##[group] std::y[0]"), "  :\\:error::x ##\\[group] std::y[0]");
     }
 
     #[test]

@@ -9,11 +9,7 @@ use crate::model::Result;
 use std::io::Read;
 
 /// `Ok(Err(reason))` is a wrong answer; `Err` is a fault of the test data.
-pub type Checker = fn(
-    input: &[u8],
-    answer: &[u8],
-    output: &mut dyn Read,
-) -> Result<std::result::Result<(), String>>;
+pub type Checker = fn(input: &[u8], answer: &[u8], output: &mut dyn Read) -> Result<std::result::Result<(), String>>;
 
 pub struct Builtin {
     pub name: &'static str,
@@ -35,7 +31,7 @@ pub const MAX_INPUT_BYTES: u64 = 128 << 20;
 
 pub fn find(name: &str) -> Result<&'static Builtin> {
     let names = || ALL.map(|problem| problem.name).join(", ");
-    ALL.into_iter().find(|problem| problem.name == name).ok_or_else(|| {
-        crate::model::Error(format!("there is no built-in problem `{name}`; there are {}", names()))
-    })
+    ALL.into_iter()
+        .find(|problem| problem.name == name)
+        .ok_or_else(|| crate::model::Error(format!("there is no built-in problem `{name}`; there are {}", names())))
 }

@@ -26,8 +26,7 @@ fn count_paths(goal: (usize, usize), horse: (usize, usize)) -> BigUint {
     for row in 0..=goal.0 {
         for column in 0..=goal.1 {
             let (left, rest) = paths.split_at_mut(column);
-            if matches!((row.abs_diff(horse.0), column.abs_diff(horse.1)), (0, 0) | (1, 2) | (2, 1))
-            {
+            if matches!((row.abs_diff(horse.0), column.abs_diff(horse.1)), (0, 0) | (1, 2) | (2, 1)) {
                 rest[0] = BigUint::ZERO;
             } else if let Some(from_left) = left.last() {
                 rest[0] += from_left;
@@ -41,12 +40,7 @@ fn generate(random: &mut fastrand::Rng, size: u32) -> String {
     let most = (size as usize).min(CONTEST_RANGE);
     // Counts pass 32 bits only near the far corner, which an even draw seldom reaches.
     let least = if random.u8(..4) == 0 { most * 3 / 4 } else { 0 };
-    line(&[
-        random.usize(least..=most),
-        random.usize(least..=most),
-        random.usize(..=most),
-        random.usize(..=most),
-    ])
+    line(&[random.usize(least..=most), random.usize(least..=most), random.usize(..=most), random.usize(..=most)])
 }
 
 #[cfg(test)]
@@ -77,9 +71,6 @@ mod tests {
     fn is_exact_beyond_64_bits() {
         assert_eq!(solve(b"20 20 4 0").unwrap(), "56477364570\n");
         assert_eq!(solve(b"40 40 0 40").unwrap(), "107507208733336176400701\n");
-        assert_eq!(
-            solve(b"1 -1 0 0").unwrap_err().0,
-            "m is `-1`, but must be an integer from 0 to 1000"
-        );
+        assert_eq!(solve(b"1 -1 0 0").unwrap_err().0, "m is `-1`, but must be an integer from 0 to 1000");
     }
 }

@@ -7,13 +7,8 @@ use std::path::Path;
 fn top_level_types(text: &[u8]) -> Vec<(String, bool)> {
     let mut depth = 0i32;
     let outer_character = |character: char| {
-        depth +=
-            i32::from(matches!(character, '{' | '(')) - i32::from(matches!(character, '}' | ')'));
-        if depth == 0 && (character.is_alphanumeric() || "_$".contains(character)) {
-            character
-        } else {
-            ' '
-        }
+        depth += i32::from(matches!(character, '{' | '(')) - i32::from(matches!(character, '}' | ')'));
+        if depth == 0 && (character.is_alphanumeric() || "_$".contains(character)) { character } else { ' ' }
     };
     let outer: String = without_comments(text).chars().map(outer_character).collect();
     let (mut types, mut public) = (Vec::new(), false);
@@ -21,8 +16,9 @@ fn top_level_types(text: &[u8]) -> Vec<(String, bool)> {
     while let Some(word) = words.next() {
         match word {
             "public" => public = true,
-            "class" | "interface" | "enum" | "record" => types
-                .extend(words.next().map(|name| (name.to_string(), std::mem::take(&mut public)))),
+            "class" | "interface" | "enum" | "record" => {
+                types.extend(words.next().map(|name| (name.to_string(), std::mem::take(&mut public))))
+            }
             _ => {}
         }
     }
@@ -39,18 +35,10 @@ pub fn main_class(build: &Path, entry: &str, entry_text: &[u8]) -> Option<String
     let classes = if build.join("classes").is_dir() { build.join("classes") } else { build.into() };
     let own_types = top_level_types(entry_text);
     let files = walkdir::WalkDir::new(&classes).sort_by_file_name().into_iter().flatten();
-    let runnable = files.filter(|file| {
-        std::fs::read(file.path()).is_ok_and(|bytes| declares_main(&bytes) == Some(true))
-    });
+    let runnable =
+        files.filter(|file| std::fs::read(file.path()).is_ok_and(|bytes| declares_main(&bytes) == Some(true)));
     let names = runnable.filter_map(|file| {
-        Some(
-            file.path()
-                .strip_prefix(&classes)
-                .ok()?
-                .to_str()?
-                .strip_suffix(".class")?
-                .replace('/', "."),
-        )
+        Some(file.path().strip_prefix(&classes).ok()?.to_str()?.strip_suffix(".class")?.replace('/', "."))
     });
     names.min_by_key(|class| {
         let simple = class.rsplit('.').next().unwrap_or(class);
@@ -122,12 +110,11 @@ mod tests {
     #[test]
     fn only_a_public_top_level_class_names_the_file() {
         let stem = |text: &str| required_stem(text.as_bytes());
-        assert_eq!(stem("// public class Old\nclass A { char c = '{'; public class B {} }\npublic final class 骑士 {}").as_deref(), Some("骑士"));
         assert_eq!(
-            stem(
-                "@Uses(X.class) class A { String s = \"} public class C\"; public static class B {} }"
-            ),
-            None
+            stem("// public class Old\nclass A { char c = '{'; public class B {} }\npublic final class 骑士 {}")
+                .as_deref(),
+            Some("骑士")
         );
+        assert_eq!(stem("@Uses(X.class) class A { String s = \"} public class C\"; public static class B {} }"), None);
     }
 }

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 /// Source files of languages that are not built in, so as to tell them from litter.
 const OTHER_SOURCES: &[&str] = &[
-    "adb", "awk", "bash", "cob", "cs", "d", "dart", "erl", "ex", "f90", "f95", "fs", "go", "hs",
-    "jl", "kt", "lisp", "lua", "m", "ml", "nim", "p", "pas", "php", "pl", "plg", "py2", "r", "rb",
-    "rkt", "scala", "scm", "sh", "swift", "ts", "vb", "zig",
+    "adb", "awk", "bash", "cob", "cs", "d", "dart", "erl", "ex", "f90", "f95", "fs", "go", "hs", "jl", "kt", "lisp",
+    "lua", "m", "ml", "nim", "p", "pas", "php", "pl", "plg", "py2", "r", "rb", "rkt", "scala", "scm", "sh", "swift",
+    "ts", "vb", "zig",
 ];
 
 /// A command or flags: a list, or a string that is split as a shell would, with nothing expanded.
@@ -29,9 +29,9 @@ impl<'de> Deserialize<'de> for Words {
         }
         match Written::deserialize(deserializer)? {
             Written::List(words) => Ok(Self(words)),
-            Written::Line(line) => shlex::split(&line)
-                .map(Self)
-                .ok_or(de::Error::custom("a quotation mark is not closed")),
+            Written::Line(line) => {
+                shlex::split(&line).map(Self).ok_or(de::Error::custom("a quotation mark is not closed"))
+            }
         }
     }
 }
@@ -112,8 +112,7 @@ impl Language {
     }
 
     pub fn is_called(&self, name: &str) -> bool {
-        self.name.eq_ignore_ascii_case(name)
-            || self.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name))
+        self.name.eq_ignore_ascii_case(name) || self.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name))
     }
 
     pub fn is_header(&self, file: &str) -> bool {
@@ -127,24 +126,19 @@ impl Language {
     /// Never true for a language whose programs simply start at the top.
     pub fn has_main(&self, text: &[u8]) -> bool {
         !self.main_pattern.is_empty()
-            && Regex::new(&self.main_pattern)
-                .is_ok_and(|pattern| pattern.is_match(&without_comments(text)))
+            && Regex::new(&self.main_pattern).is_ok_and(|pattern| pattern.is_match(&without_comments(text)))
     }
 
     /// Of a program's sources, those where it may start. More than one is a doubt.
     pub fn entry_candidates<'a>(&self, sources: &[(&'a str, &[u8])]) -> Vec<&'a str> {
         let mut candidates = sources.to_vec();
-        let is_imported = |name: &str| {
-            sources.iter().any(|(other, text)| *other != name && mentions(text, stem_of(name)))
-        };
+        let is_imported =
+            |name: &str| sources.iter().any(|(other, text)| *other != name && mentions(text, stem_of(name)));
         let tests: [&dyn Fn(&str, &[u8]) -> bool; 3] =
-            [&|_, text| self.has_main(text), &|name, _| is_called_main(name), &|name, _| {
-                !is_imported(name)
-            }];
+            [&|_, text| self.has_main(text), &|name, _| is_called_main(name), &|name, _| !is_imported(name)];
         for test in tests {
             if candidates.len() > 1 {
-                let passing: Vec<_> =
-                    candidates.iter().copied().filter(|(name, text)| test(name, text)).collect();
+                let passing: Vec<_> = candidates.iter().copied().filter(|(name, text)| test(name, text)).collect();
                 candidates = if passing.is_empty() { candidates } else { passing };
             }
         }
@@ -169,13 +163,9 @@ impl Languages {
         for (name, settings) in built_in {
             let mut language = Language::named(&name);
             language.apply(settings);
-            let tools = |language: &Language| {
-                [language.compile.0.first().cloned(), language.run.0.first().cloned()]
-            };
-            let (built_in_tools, changed): (_, Vec<_>) = (
-                tools(&language),
-                changes.extract_if(.., |name, _| language.is_called(name)).collect(),
-            );
+            let tools = |language: &Language| [language.compile.0.first().cloned(), language.run.0.first().cloned()];
+            let (built_in_tools, changed): (_, Vec<_>) =
+                (tools(&language), changes.extract_if(.., |name, _| language.is_called(name)).collect());
             for (_, settings) in changed {
                 let own_locate = settings.locate.is_some();
                 language.apply(settings);
@@ -190,11 +180,7 @@ impl Languages {
             languages.insert(0, Language::named(&name));
             languages[0].apply(settings);
         }
-        languages
-            .into_iter()
-            .map(|language| checked(language, base).map(Arc::new))
-            .collect::<Result<_>>()
-            .map(Self)
+        languages.into_iter().map(|language| checked(language, base).map(Arc::new)).collect::<Result<_>>().map(Self)
     }
 
     pub fn all(&self) -> &[Arc<Language>] {
@@ -207,24 +193,19 @@ impl Languages {
 
     /// `.C` is C++, but otherwise letter case does not matter.
     pub fn of_file(&self, file: &str) -> Option<&Arc<Language>> {
-        let with = |extension: &str| {
-            self.0
-                .iter()
-                .find(|language| language.extensions.iter().any(|known| known == extension))
-        };
+        let with =
+            |extension: &str| self.0.iter().find(|language| language.extensions.iter().any(|known| known == extension));
         with(extension_of(file)).or_else(|| with(&extension_of(file).to_lowercase()))
     }
 
     /// Whether it is source code, even of a language that is not in the table.
     pub fn is_source(&self, file: &str) -> bool {
-        self.of_file(file).is_some()
-            || OTHER_SOURCES.contains(&extension_of(file).to_lowercase().as_str())
+        self.of_file(file).is_some() || OTHER_SOURCES.contains(&extension_of(file).to_lowercase().as_str())
     }
 }
 
 fn checked(mut language: Language, base: &Path) -> Result<Language> {
-    const PLACEHOLDERS: [&str; 7] =
-        ["{flags}", "{sources}", "{main}", "{binary}", "{dir}", "{class}", "{memory}"];
+    const PLACEHOLDERS: [&str; 7] = ["{flags}", "{sources}", "{main}", "{binary}", "{dir}", "{class}", "{memory}"];
     let name = language.name.clone();
     if language.extensions.is_empty() || language.run.0.is_empty() {
         bail!(
@@ -246,16 +227,9 @@ fn checked(mut language: Language, base: &Path) -> Result<Language> {
             bail!("[languages.{name}] uses {word}, which is not one of {}", PLACEHOLDERS.join(" "));
         }
     }
-    language
-        .extensions
-        .iter_mut()
-        .for_each(|extension| *extension = extension.trim_start_matches('.').into());
-    let tools = [&mut language.compile, &mut language.run]
-        .into_iter()
-        .filter_map(|command| command.0.first_mut());
-    for path in
-        tools.filter(|tool| tool.contains('/') && !tool.starts_with('{')).chain(&mut language.read)
-    {
+    language.extensions.iter_mut().for_each(|extension| *extension = extension.trim_start_matches('.').into());
+    let tools = [&mut language.compile, &mut language.run].into_iter().filter_map(|command| command.0.first_mut());
+    for path in tools.filter(|tool| tool.contains('/') && !tool.starts_with('{')).chain(&mut language.read) {
         *path = base.join(&*path).to_string_lossy().into();
     }
     Ok(language)

@@ -29,18 +29,11 @@ pub enum Unbuildable {
 
 impl Recipe {
     /// A checker, interactor, grader or generator.
-    pub fn for_tool(
-        code: &Code,
-        rules: &Rules,
-        languages: &Languages,
-    ) -> Result<Self, Unbuildable> {
+    pub fn for_tool(code: &Code, rules: &Rules, languages: &Languages) -> Result<Self, Unbuildable> {
         let has = |name: &str| code.files.contains_key(name);
         if has("build") || has("run") {
-            let files = code
-                .files
-                .iter()
-                .map(|(name, text)| (name.clone(), with_constants(text.clone(), rules)))
-                .collect();
+            let files =
+                code.files.iter().map(|(name, text)| (name.clone(), with_constants(text.clone(), rules))).collect();
             return Ok(Self {
                 language: Arc::new(Language::scripted(has("build"))),
                 files,
@@ -49,26 +42,14 @@ impl Recipe {
                 data: Vec::new(),
             });
         }
-        Self::new(
-            code,
-            &Rules { constants: rules.constants.clone(), ..Rules::default() },
-            "",
-            languages,
-        )
+        Self::new(code, &Rules { constants: rules.constants.clone(), ..Rules::default() }, "", languages)
     }
 
     /// A solution to the problem with these rules and this name.
-    pub fn new(
-        code: &Code,
-        rules: &Rules,
-        problem: &str,
-        languages: &Languages,
-    ) -> Result<Self, Unbuildable> {
+    pub fn new(code: &Code, rules: &Rules, problem: &str, languages: &Languages) -> Result<Self, Unbuildable> {
         let language = language_of(code, languages)?;
-        if let Some(allowed) = rules
-            .languages
-            .as_ref()
-            .filter(|allowed| !allowed.iter().any(|name| language.is_called(name)))
+        if let Some(allowed) =
+            rules.languages.as_ref().filter(|allowed| !allowed.iter().any(|name| language.is_called(name)))
         {
             return Err(Unbuildable::Rejected(format!(
                 "this problem does not allow {}, only {}",
@@ -76,10 +57,8 @@ impl Recipe {
                 allowed.join(", ")
             )));
         }
-        if let Some(limit) = rules
-            .limits
-            .code
-            .filter(|&limit| code.files.values().map(|text| text.len() as u64).sum::<u64>() > limit)
+        if let Some(limit) =
+            rules.limits.code.filter(|&limit| code.files.values().map(|text| text.len() as u64).sum::<u64>() > limit)
         {
             return Err(Unbuildable::Rejected(format!(
                 "the source is larger than this problem's limit of {} KiB",
@@ -100,23 +79,19 @@ impl Recipe {
         for (name, text) in &code.files {
             let staged = recipe.stage(name, text, is_own(name), rules);
             // A Java entry point is given as a class.
-            if code.entry.as_ref().is_some_and(|entry| {
-                entry == name || (is_own(name) && entry.rsplit('.').next() == Some(stem_of(name)))
-            }) {
+            if code
+                .entry
+                .as_ref()
+                .is_some_and(|entry| entry == name || (is_own(name) && entry.rsplit('.').next() == Some(stem_of(name))))
+            {
                 recipe.entry = staged;
             }
         }
         if recipe.entry.is_empty() {
-            let sources: Vec<(&str, &[u8])> = recipe
-                .sources
-                .iter()
-                .map(|name| (name.as_str(), recipe.files[name].as_slice()))
-                .collect();
+            let sources: Vec<(&str, &[u8])> =
+                recipe.sources.iter().map(|name| (name.as_str(), recipe.files[name].as_slice())).collect();
             let first = language.entry_candidates(&sources).first().map(|name| name.to_string());
-            recipe.entry = first.ok_or(Unbuildable::Rejected(format!(
-                "there is no {} source file",
-                language.title
-            )))?;
+            recipe.entry = first.ok_or(Unbuildable::Rejected(format!("there is no {} source file", language.title)))?;
         }
         recipe.drop_rival_mains();
         let include = rules
@@ -135,23 +110,16 @@ impl Recipe {
     /// Adds a file under a name that its compiler accepts, and returns that name.
     fn stage(&mut self, name: &str, text: &[u8], is_source: bool, rules: &Rules) -> String {
         let is_code = is_source || self.language.is_header(name);
-        let text = if is_code {
-            first_bytes(decoded(text), u64::MAX).unwrap_or_default()
-        } else {
-            text.to_vec()
-        };
+        let text = if is_code { first_bytes(decoded(text), u64::MAX).unwrap_or_default() } else { text.to_vec() };
         let mut staged = name.to_string();
         if is_source {
             let folder = &name[..name.len() - file_name_of(name).len()];
-            let required =
-                self.language.uses("{class}").then(|| java::required_stem(&text)).flatten();
+            let required = self.language.uses("{class}").then(|| java::required_stem(&text)).flatten();
             let extensions = &self.language.extensions;
             let known = |extension: &str| extensions.iter().find(|known| *known == extension);
-            let extension = known(extension_of(name))
-                .or(known(&extension_of(name).to_lowercase()))
-                .unwrap_or(&extensions[0]);
-            staged =
-                format!("{folder}{}.{extension}", required.as_deref().unwrap_or(stem_of(name)));
+            let extension =
+                known(extension_of(name)).or(known(&extension_of(name).to_lowercase())).unwrap_or(&extensions[0]);
+            staged = format!("{folder}{}.{extension}", required.as_deref().unwrap_or(stem_of(name)));
             if !self.sources.contains(&staged) {
                 self.sources.push(staged.clone());
             }
@@ -162,12 +130,9 @@ impl Recipe {
 
     /// A scratch test or an old attempt beside the program would fail the link.
     fn drop_rival_mains(&mut self) {
-        if self.sources.len() > 1
-            && !self.language.uses("{class}")
-            && self.language.has_main(&self.files[&self.entry])
+        if self.sources.len() > 1 && !self.language.uses("{class}") && self.language.has_main(&self.files[&self.entry])
         {
-            self.sources
-                .retain(|name| *name == self.entry || !self.language.has_main(&self.files[name]));
+            self.sources.retain(|name| *name == self.entry || !self.language.has_main(&self.files[name]));
         }
     }
 
@@ -175,34 +140,20 @@ impl Recipe {
     fn drop_textually_included(&mut self) {
         let includes = |text: &[u8], name: &str| {
             let quoted = format!("{}\"", file_name_of(name));
-            let names_it = |line: &str| {
-                line.contains(&format!("\"{quoted}")) || line.contains(&format!("/{quoted}"))
-            };
-            String::from_utf8_lossy(text).lines().any(|line| {
-                line.trim_start().starts_with('#') && line.contains("include") && names_it(line)
-            })
+            let names_it = |line: &str| line.contains(&format!("\"{quoted}")) || line.contains(&format!("/{quoted}"));
+            String::from_utf8_lossy(text)
+                .lines()
+                .any(|line| line.trim_start().starts_with('#') && line.contains("include") && names_it(line))
         };
         if self.sources.len() > 1 {
-            self.sources.retain(|name| {
-                !self.files.iter().any(|(other, text)| other != name && includes(text, name))
-            });
+            self.sources.retain(|name| !self.files.iter().any(|(other, text)| other != name && includes(text, name)));
         }
     }
 
     /// Lays the teacher's files over the submission. A driver among them becomes the entry.
-    fn overlay(
-        &mut self,
-        include: &Code,
-        rules: &Rules,
-        problem: &str,
-        is_own: &dyn Fn(&str) -> bool,
-    ) {
+    fn overlay(&mut self, include: &Code, rules: &Rules, problem: &str, is_own: &dyn Fn(&str) -> bool) {
         let mentioned = |stem: &str| {
-            include
-                .files
-                .iter()
-                .find(|(name, text)| is_own(name) && mentions(text, stem))
-                .map(|(name, _)| name)
+            include.files.iter().find(|(name, text)| is_own(name) && mentions(text, stem)).map(|(name, _)| name)
         };
         let mut importer = None;
         if !rules.include_overwrites {
@@ -246,21 +197,15 @@ impl Recipe {
         self.files.insert(name.into(), self.files[&self.entry].clone());
         if rename {
             self.files.remove(&self.entry);
-            self.sources
-                .iter_mut()
-                .filter(|source| **source == self.entry)
-                .for_each(|source| *source = name.into());
+            self.sources.iter_mut().filter(|source| **source == self.entry).for_each(|source| *source = name.into());
             self.entry = name.into();
         }
     }
 
     /// The language's proof that its toolchain works.
     pub fn echo(language: &Arc<Language>) -> Option<Self> {
-        let entry = format!(
-            "{}.{}",
-            if language.uses("{class}") { "Main" } else { "main" },
-            language.extensions.first()?
-        );
+        let entry =
+            format!("{}.{}", if language.uses("{class}") { "Main" } else { "main" }, language.extensions.first()?);
         let files = BTreeMap::from([(entry.clone(), language.echo.clone().into_bytes())]);
         (!language.echo.is_empty()).then(|| Self {
             language: language.clone(),
@@ -272,20 +217,14 @@ impl Recipe {
     }
 }
 
-fn language_of<'a>(
-    code: &Code,
-    languages: &'a Languages,
-) -> Result<&'a Arc<Language>, Unbuildable> {
+fn language_of<'a>(code: &Code, languages: &'a Languages) -> Result<&'a Arc<Language>, Unbuildable> {
     let unknown = |what: String| {
-        Unbuildable::NoLanguage(format!(
-            "no language is set up for {what}; add one under [languages] in judge.toml"
-        ))
+        Unbuildable::NoLanguage(format!("no language is set up for {what}; add one under [languages] in judge.toml"))
     };
     if let Some(name) = &code.language {
         return languages.called(name).ok_or_else(|| unknown(format!("`{name}`")));
     }
-    let sources: Vec<&String> =
-        code.files.keys().filter(|name| languages.is_source(name)).collect();
+    let sources: Vec<&String> = code.files.keys().filter(|name| languages.is_source(name)).collect();
     let entry = code
         .entry
         .as_ref()

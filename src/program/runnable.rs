@@ -34,19 +34,14 @@ pub(super) fn expand(
 ) -> Vec<String> {
     // A bare name could pass for an option or an @file.
     let file = |name: &str| {
-        if base.is_empty() && name.starts_with(['-', '@']) {
-            format!("./{name}")
-        } else {
-            format!("{base}{name}")
-        }
+        if base.is_empty() && name.starts_with(['-', '@']) { format!("./{name}") } else { format!("{base}{name}") }
     };
     let fill = |(index, word): (usize, &String)| match (word.as_str(), toolchain.path_of(word)) {
         (_, Some(tool)) if index == 0 => vec![tool.to_string_lossy().into()],
         ("{flags}", _) => recipe.language.flags.0.clone(),
         ("{sources}", _) => recipe.sources.iter().map(|name| file(name)).collect(),
         _ => {
-            let word =
-                word.replace("{dir}", &folder.to_string_lossy()).replace("{binary}", &file(BINARY));
+            let word = word.replace("{dir}", &folder.to_string_lossy()).replace("{binary}", &file(BINARY));
             vec![word.replace("{class}", class).replace("{main}", &file(&recipe.entry))]
         }
     };
@@ -82,23 +77,11 @@ pub(super) fn job_in(
 
 pub(super) fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
     let cpu = Duration::from_secs_f64(seconds);
-    Quota {
-        cpu,
-        wall: cpu * 2 + Duration::from_secs(1),
-        memory,
-        output,
-        stderr_is_output: false,
-        disk: output,
-    }
+    Quota { cpu, wall: cpu * 2 + Duration::from_secs(1), memory, output, stderr_is_output: false, disk: output }
 }
 
 impl Program {
-    pub(super) fn new(
-        recipe: &Recipe,
-        toolchain: Arc<Toolchain>,
-        build: Folder,
-        class: &str,
-    ) -> Self {
+    pub(super) fn new(recipe: &Recipe, toolchain: Arc<Toolchain>, build: Folder, class: &str) -> Self {
         let command = expand(
             &recipe.language.run.0,
             recipe,
@@ -120,11 +103,7 @@ impl Program {
     /// `judge solve NAME`.
     pub fn builtin(name: &str, sandbox: &Sandbox) -> Self {
         Self {
-            command: vec![
-                sandbox.executable().to_string_lossy().into(),
-                "solve".into(),
-                name.into(),
-            ],
+            command: vec![sandbox.executable().to_string_lossy().into(), "solve".into(), name.into()],
             language: Arc::new(Language { time_factor: 1.0, ..Language::default() }),
             toolchain: Arc::default(),
             home: sandbox.executable().into(),
@@ -146,12 +125,16 @@ impl Program {
         self.data.iter().map(|name| (name.as_str(), self.home.join(name)))
     }
 
-    /// A run in `folder`. The runtime's own memory comes on top of `memory`; the time factor is the caller's to apply.
+    /// The runtime's own memory comes on top of a problem's limit.
+    pub fn memory_allowed(&self, limit: u64) -> u64 {
+        limit + u64::from(self.language.memory_overhead) * MIB
+    }
+
+    /// A run in `folder`. The time factor is the caller's to apply.
     pub fn job(&self, folder: &Path, seconds: f64, memory: u64, output: u64) -> Job {
         let mebibytes = memory.div_ceil(MIB).max(16).to_string();
-        let command =
-            self.command.iter().map(|word| word.replace("{memory}", &mebibytes).into()).collect();
-        let quota = quota(seconds, memory + u64::from(self.language.memory_overhead) * MIB, output);
+        let command = self.command.iter().map(|word| word.replace("{memory}", &mebibytes).into()).collect();
+        let quota = quota(seconds, self.memory_allowed(memory), output);
         Job {
             granted: vec![self.home.clone().into()],
             trusted: self.build.is_none(),

@@ -31,24 +31,19 @@ fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
 
 impl Toolchain {
     pub fn find(language: &Language) -> Result<Self> {
-        let mut toolchain =
-            Self { version_arguments: language.version.0.clone(), ..Self::default() };
-        for word in
-            [&language.compile, &language.run].into_iter().filter_map(|command| command.0.first())
-        {
+        let mut toolchain = Self { version_arguments: language.version.0.clone(), ..Self::default() };
+        for word in [&language.compile, &language.run].into_iter().filter_map(|command| command.0.first()) {
             if word.starts_with('{') || toolchain.path_of(word).is_some() {
                 continue;
             }
-            let Ok(found) =
-                which::which(word).map(|path| std::path::absolute(&path).unwrap_or(path))
-            else {
+            let Ok(found) = which::which(word).map(|path| std::path::absolute(&path).unwrap_or(path)) else {
                 bail!("{} needs `{word}`, which is not installed or not on PATH", language.title);
             };
             let tool = behind_shim(&found, language).unwrap_or(found);
             let real = tool.canonicalize().reading(&tool)?;
-            toolchain.readable.extend(
-                [&tool, &real].into_iter().flat_map(|path| installation_of(path)).map(Into::into),
-            );
+            toolchain
+                .readable
+                .extend([&tool, &real].into_iter().flat_map(|path| installation_of(path)).map(Into::into));
             toolchain.tools.push((word.clone(), tool));
         }
         toolchain.readable.extend(language.read.iter().map(Into::into));
@@ -64,17 +59,14 @@ impl Toolchain {
     /// The value of PATH for its programs.
     pub fn search_path(&self) -> OsString {
         let own = self.tools.iter().filter_map(|(_, path)| path.parent());
-        std::env::join_paths(own.chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new)))
-            .unwrap_or_default()
+        std::env::join_paths(own.chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new))).unwrap_or_default()
     }
 
     pub fn identity(&self) -> Result<Identity> {
         let identify = || {
             let (mut hasher, mut version) = (blake3::Hasher::new(), String::new());
             for (_, tool) in &self.tools {
-                std::fs::File::open(tool)
-                    .and_then(|file| hasher.update_reader(file).map(drop))
-                    .reading(tool)?;
+                std::fs::File::open(tool).and_then(|file| hasher.update_reader(file).map(drop)).reading(tool)?;
                 let said = ask(tool, &self.version_arguments)
                     .map(|output| [output.stdout, output.stderr].concat())
                     .unwrap_or_default();
@@ -106,9 +98,7 @@ fn behind_shim(tool: &Path, language: &Language) -> Option<PathBuf> {
 
 /// The prefix that a tool is installed under; of one that holds other things too, only the usual parts.
 fn installation_of(tool: &Path) -> Vec<PathBuf> {
-    let Some(prefix) =
-        tool.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent)
-    else {
+    let Some(prefix) = tool.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent) else {
         return vec![tool.into()];
     };
     let home = dirs::home_dir().unwrap_or_default();

@@ -1,10 +1,7 @@
 //! The Landlock allow-list: what a program may read, run and write.
 
 use crate::exec::Job;
-use landlock::{
-    ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    Scope,
-};
+use landlock::{ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope};
 use std::ffi::OsString;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
@@ -52,9 +49,7 @@ const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy"];
 pub fn landlock_abi() -> i32 {
     const ASK_VERSION: usize = 1;
     // SAFETY: with this flag the kernel reads nothing through the null pointer.
-    let abi =
-        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }
-            .max(0) as i32;
+    let abi = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0) as i32;
     let cap = std::env::var("JUDGE_LANDLOCK_ABI").ok().and_then(|text| text.parse::<i32>().ok());
     abi.min(cap.unwrap_or(abi).max(1))
 }
@@ -71,14 +66,10 @@ pub struct FileRules {
 impl FileRules {
     pub fn new(protected: &[OsString]) -> Self {
         let abi = ABI::from(landlock_abi().min(SCOPES_SIGNALS));
-        let mut rules =
-            Self { abi, protected: protected.iter().map(Into::into).collect(), system: Vec::new() };
+        let mut rules = Self { abi, protected: protected.iter().map(Into::into).collect(), system: Vec::new() };
         let settings = fs::read_dir("/etc").into_iter().flatten().flatten();
-        let settings = settings.filter(|entry| {
-            RUNTIME_SETTINGS
-                .iter()
-                .any(|name| entry.file_name().to_string_lossy().starts_with(name))
-        });
+        let settings = settings
+            .filter(|entry| RUNTIME_SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name)));
         let roots = SYSTEM.iter().map(PathBuf::from).chain(settings.map(|entry| entry.path()));
         rules.system = rules.without_protected(roots);
         rules
@@ -111,8 +102,7 @@ impl FileRules {
         let read = AccessFs::from_read(self.abi);
         let mut in_folder = AccessFs::ReadFile | AccessFs::ReadDir;
         if !job.read_only {
-            in_folder |=
-                AccessFs::WriteFile | AccessFs::Truncate | AccessFs::MakeReg | AccessFs::MakeDir;
+            in_folder |= AccessFs::WriteFile | AccessFs::Truncate | AccessFs::MakeReg | AccessFs::MakeDir;
             in_folder |= AccessFs::RemoveFile | AccessFs::RemoveDir | AccessFs::Refer;
         }
         if job.builds {
@@ -126,14 +116,9 @@ impl FileRules {
         let mut allow = |path: &Path, rights: BitFlags<AccessFs>| -> io::Result<()> {
             let Ok(opened) = PathFd::new(path) else { return Ok(()) };
             // The crate drops folder rights from the rule for a file.
-            (&mut ruleset)
-                .add_rule(PathBeneath::new(opened, rights & known))
-                .map(drop)
-                .map_err(io::Error::other)
+            (&mut ruleset).add_rule(PathBeneath::new(opened, rights & known)).map(drop).map_err(io::Error::other)
         };
-        for path in
-            self.system.iter().chain(&self.without_protected(job.toolchain.iter().map(Into::into)))
-        {
+        for path in self.system.iter().chain(&self.without_protected(job.toolchain.iter().map(Into::into))) {
             allow(path, read)?;
         }
         for path in &job.granted {

@@ -41,11 +41,9 @@ impl Guard {
         if spare.is_some() {
             rustix::thread::set_thread_groups(&[])?;
         }
-        let files =
-            (setup.isolation == Isolation::Landlock).then(|| FileRules::new(&setup.protected));
+        let files = (setup.isolation == Isolation::Landlock).then(|| FileRules::new(&setup.protected));
         let signals_confined = files.is_none() || files::landlock_abi() >= files::SCOPES_SIGNALS;
-        let listener =
-            Policy { password, processes: setup.processes, signals_confined }.install()?;
+        let listener = Policy { password, processes: setup.processes, signals_confined }.install()?;
         let supervisor = listener.map(|listener| Supervisor { listener, password });
         Ok(Self {
             password,
@@ -65,19 +63,15 @@ impl Guard {
             [job.read_only, job.builds, job.trusted],
         );
         // After the program's own path, a granted file can be a new one under the old name, and a rule belongs to the file.
-        let only_folders =
-            || job.granted.iter().skip(1).all(|path| std::path::Path::new(path).is_dir());
-        if let Some(kept) =
-            self.confinement.take().filter(|kept| kept.paths == paths && only_folders())
-        {
+        let only_folders = || job.granted.iter().skip(1).all(|path| std::path::Path::new(path).is_dir());
+        if let Some(kept) = self.confinement.take().filter(|kept| kept.paths == paths && only_folders()) {
             return Ok(kept);
         }
         let ruleset = self.files.as_ref().map(|files| files.ruleset(job)).transpose()?;
         // A toolchain in root's home is closed to a spare user. Under Landlock the program can
         // stay root without capabilities instead, which is what an ordinary user's judge gives it.
         let can_open = |path: &OsString| {
-            !std::fs::File::open(path)
-                .is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+            !std::fs::File::open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
         };
         let reachable = || {
             identity::looking_as(self.spare, || {
@@ -98,29 +92,19 @@ impl Guard {
         if confinement.user.is_some() {
             // Opening /dev/stdin or /dev/stdout opens the pipe anew, which its mode must allow.
             let is_pipe = |stream: &&BorrowedFd| {
-                rustix::fs::fstat(stream)
-                    .is_ok_and(|stat| stat.st_mode & libc::S_IFMT == libc::S_IFIFO)
+                rustix::fs::fstat(stream).is_ok_and(|stat| stat.st_mode & libc::S_IFMT == libc::S_IFIFO)
             };
             for pipe in streams.iter().filter(is_pipe) {
                 // SAFETY: a system call on plain integers and an open descriptor.
                 checked(unsafe {
-                    libc::syscall(
-                        libc::SYS_fchmod,
-                        pipe.as_raw_fd(),
-                        0o666,
-                        0usize,
-                        0usize,
-                        self.password,
-                    )
+                    libc::syscall(libc::SYS_fchmod, pipe.as_raw_fd(), 0o666, 0usize, 0usize, self.password)
                 })?;
             }
         }
-        let c_strings = |words: &[OsString]| {
-            words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()
-        };
-        let pointers = |strings: &[CString]| {
-            strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
-        };
+        let c_strings =
+            |words: &[OsString]| words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>();
+        let pointers =
+            |strings: &[CString]| strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect();
         let (command, environment) = (c_strings(&job.command)?, c_strings(&job.environment)?);
         let mut launch = Launch {
             command: pointers(&command),
@@ -137,11 +121,7 @@ impl Guard {
         // or exited, so `launch` and the stack outlive its use of them. The stack's top is aligned and
         // inside the allocation. No flag asks the kernel to use the last three arguments.
         let pid = unsafe {
-            let stack_top = self
-                .child_stack
-                .as_mut_ptr()
-                .add(CHILD_STACK_BYTES)
-                .map_addr(|address| address & !15);
+            let stack_top = self.child_stack.as_mut_ptr().add(CHILD_STACK_BYTES).map_addr(|address| address & !15);
             let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
             libc::clone(
                 child_main,
@@ -178,9 +158,7 @@ impl Guard {
 
     pub fn kill(&self, target: i32) {
         // SAFETY: a system call on plain integers, aimed at a child that is not yet reaped.
-        unsafe {
-            libc::syscall(libc::SYS_kill, target, libc::SIGKILL, 0usize, 0usize, self.password)
-        };
+        unsafe { libc::syscall(libc::SYS_kill, target, libc::SIGKILL, 0usize, 0usize, self.password) };
     }
 }
 
@@ -212,9 +190,7 @@ impl Launch<'_> {
             succeeded(unsafe { libc::dup2(stream.as_raw_fd(), target) } >= 0)?;
         }
         // SAFETY: a system call on plain integers.
-        checked(unsafe {
-            libc::syscall(libc::SYS_setpgid, 0usize, 0usize, 0usize, 0usize, self.password)
-        })?;
+        checked(unsafe { libc::syscall(libc::SYS_setpgid, 0usize, 0usize, 0usize, 0usize, self.password) })?;
         rustix::process::chdir(self.folder.as_c_str())?;
         for (resource, limit) in self.limits {
             setrlimit(resource, limit)?;
@@ -238,11 +214,7 @@ impl Launch<'_> {
                 self.password,
             ))?;
             if let Some(ruleset) = &self.confinement.ruleset {
-                checked(libc::syscall(
-                    libc::SYS_landlock_restrict_self,
-                    ruleset.as_raw_fd(),
-                    0usize,
-                ))?;
+                checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0usize))?;
             }
         }
         helper::block_signals(&[]);

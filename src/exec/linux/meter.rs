@@ -51,11 +51,7 @@ impl Stat {
 }
 
 fn numbered_entries(folder: &Path) -> impl Iterator<Item = i32> + use<> {
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
 fn process_folder(pid: i32) -> PathBuf {
@@ -72,8 +68,7 @@ fn size_field(file: &Path, name: &str) -> Option<u64> {
 }
 
 fn resident(thread: &Path) -> Option<u64> {
-    let pages: u64 =
-        fs::read_to_string(thread.join("statm")).ok()?.split(' ').nth(1)?.parse().ok()?;
+    let pages: u64 = fs::read_to_string(thread.join("statm")).ok()?.split(' ').nth(1)?.parse().ok()?;
     Some(pages * rustix::param::page_size() as u64)
 }
 
@@ -81,8 +76,7 @@ fn cpu_time(pid: i32) -> Duration {
     let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
     // SAFETY: both calls write only to the live locals that they are given.
     let known = unsafe {
-        libc::clock_getcpuclockid(pid, &raw mut clock) == 0
-            && libc::clock_gettime(clock, &raw mut time) == 0
+        libc::clock_getcpuclockid(pid, &raw mut clock) == 0 && libc::clock_gettime(clock, &raw mut time) == 0
     };
     if known { Duration::new(time.tv_sec as u64, time.tv_nsec as u32) } else { Duration::ZERO }
 }
@@ -97,23 +91,14 @@ pub fn adopted_children() -> Vec<i32> {
 
 impl Meter {
     pub fn new(pid: i32, family: bool, guard: Option<&Guard>) -> Self {
-        Self {
-            pid,
-            family,
-            user: guard.and_then(Guard::user),
-            own_cpu: HashMap::new(),
-            live: Vec::new(),
-        }
+        Self { pid, family, user: guard.and_then(Guard::user), own_cpu: HashMap::new(), live: Vec::new() }
     }
 
     fn members(&self) -> Vec<i32> {
         // SAFETY: a system call on a plain integer.
         let in_group = |&pid: &i32| pid == self.pid || unsafe { libc::getpgid(pid) } == self.pid;
-        let mut members = if self.family {
-            numbered_entries("/proc".as_ref()).filter(in_group).collect()
-        } else {
-            vec![self.pid]
-        };
+        let mut members =
+            if self.family { numbered_entries("/proc".as_ref()).filter(in_group).collect() } else { vec![self.pid] };
         // Parents first, even after ids wrap: a child reaped in between is then missed, not counted twice.
         members.sort_by_key(|pid| (*pid < self.pid, *pid));
         members
@@ -150,11 +135,9 @@ impl Meter {
         sample.memory = self.live.iter().filter_map(|thread| resident(thread)).sum();
         if sample.processes > 1 && sample.memory > memory_limit {
             // Forked processes share pages, which should count once. Finding that out is slow.
-            let proportional = |thread: &PathBuf| {
-                size_field(&thread.join("smaps_rollup"), "Pss:").or_else(|| resident(thread))
-            };
-            sample.memory =
-                identity::looking_as(self.user, || self.live.iter().filter_map(proportional).sum());
+            let proportional =
+                |thread: &PathBuf| size_field(&thread.join("smaps_rollup"), "Pss:").or_else(|| resident(thread));
+            sample.memory = identity::looking_as(self.user, || self.live.iter().filter_map(proportional).sum());
         }
         (sample.threads > 0).then_some(sample)
     }
@@ -167,24 +150,15 @@ impl Meter {
         identity::looking_as(self.user, || {
             for thread in &self.live {
                 // Standard input is nameless too, but not in the working folder.
-                for link in fs::read_dir(thread.join("fd"))
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .map(|entry| entry.path())
-                {
-                    if let Some(file) =
-                        fs::metadata(&link).ok().filter(|file| file.is_file() && file.nlink() == 0)
+                for link in fs::read_dir(thread.join("fd")).into_iter().flatten().flatten().map(|entry| entry.path()) {
+                    if let Some(file) = fs::metadata(&link).ok().filter(|file| file.is_file() && file.nlink() == 0)
                         && fs::read_link(&link).is_ok_and(|target| target.starts_with(folder))
                     {
                         files.insert(file.ino(), file.len());
                     }
                 }
                 let maps = fs::read(thread.join("maps")).unwrap_or_default();
-                for line in String::from_utf8_lossy(&maps)
-                    .lines()
-                    .filter(|line| line.ends_with(" (deleted)"))
-                {
+                for line in String::from_utf8_lossy(&maps).lines().filter(|line| line.ends_with(" (deleted)")) {
                     let Some((inode, size)) = mapping(line) else { continue };
                     if line.contains(&*folder_name) {
                         // Its true size cannot be seen, so a few such files use up the quota.

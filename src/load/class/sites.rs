@@ -24,22 +24,16 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are fixed")
 }
 
-static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?<author>.+)_(?<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?<file>.*)$")
-});
-static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?<key>.+?)_attempt_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$")
-});
+static MOODLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?<author>.+)_(?<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?<file>.*)$"));
+static BLACKBOARD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?<key>.+?)_attempt_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$"));
 static CANVAS_ANONYMOUS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?<late>LATE_)?(?<author>anon)_(?<id>[[:alnum:]]+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$",
-    )
+    pattern(r"^(?<late>LATE_)?(?<author>anon)_(?<id>[[:alnum:]]+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$")
 });
-static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?<author>.*?)(?<late>_LATE)?_(?<id>\d+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$")
-});
-static RECEIPT_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^Name:\s*(.+) \(([^()]+)\)\s*$"));
+static CANVAS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?<author>.*?)(?<late>_LATE)?_(?<id>\d+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$"));
+static RECEIPT_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^Name:\s*(.+) \(([^()]+)\)\s*$"));
 
 /// For each entry of a class folder, what its name says, if it is in a site's form.
 pub fn parse_all(listing: &[(String, PathBuf)]) -> Vec<Option<SiteName>> {
@@ -47,11 +41,8 @@ pub fn parse_all(listing: &[(String, PathBuf)]) -> Vec<Option<SiteName>> {
     let parse = |(name, path): &(String, PathBuf)| {
         if let Some(parts) = BLACKBOARD.captures(name) {
             let (author, id) = people[&parts["key"]].clone();
-            let file = format!(
-                "{ATTEMPT_PREFIX}{}/{}",
-                &parts["time"],
-                parts.name("file").map_or("", |file| file.as_str())
-            );
+            let file =
+                format!("{ATTEMPT_PREFIX}{}/{}", &parts["time"], parts.name("file").map_or("", |file| file.as_str()));
             return Some(SiteName {
                 key: parts["key"].into(),
                 author,
@@ -62,10 +53,7 @@ pub fn parse_all(listing: &[(String, PathBuf)]) -> Vec<Option<SiteName>> {
             });
         }
         let canvas = || {
-            [&CANVAS_ANONYMOUS, &CANVAS]
-                .iter()
-                .find_map(|pattern| pattern.captures(name))
-                .filter(|_| path.is_file())
+            [&CANVAS_ANONYMOUS, &CANVAS].iter().find_map(|pattern| pattern.captures(name)).filter(|_| path.is_file())
         };
         let parts = MOODLE.captures(name).or_else(canvas)?;
         let id = parts["id"].to_string();
@@ -85,16 +73,12 @@ pub fn parse_all(listing: &[(String, PathBuf)]) -> Vec<Option<SiteName>> {
 /// the receipt decides; failing that, the assignment is what all the names share.
 fn blackboard_people(listing: &[(String, PathBuf)]) -> BTreeMap<String, (String, String)> {
     let mut receipts: BTreeMap<String, Option<(String, String)>> = BTreeMap::new();
-    for (parts, path) in
-        listing.iter().filter_map(|(name, path)| Some((BLACKBOARD.captures(name)?, path)))
-    {
+    for (parts, path) in listing.iter().filter_map(|(name, path)| Some((BLACKBOARD.captures(name)?, path))) {
         let person = receipts.entry(parts["key"].into()).or_default();
         if parts.name("file").is_none() {
             let text = read_settings(path).unwrap_or_default();
-            *person = RECEIPT_NAME
-                .captures(&text)
-                .map(|found| (found[1].trim().into(), found[2].into()))
-                .or(person.take());
+            *person =
+                RECEIPT_NAME.captures(&text).map(|found| (found[1].trim().into(), found[2].into())).or(person.take());
         }
     }
     let first = receipts.keys().next().cloned().unwrap_or_default();
@@ -105,8 +89,6 @@ fn blackboard_people(listing: &[(String, PathBuf)]) -> BTreeMap<String, (String,
         .map_or(0, str::len);
     receipts
         .into_iter()
-        .map(|(key, person)| {
-            (key.clone(), person.unwrap_or((key[shared..].into(), key[shared..].into())))
-        })
+        .map(|(key, person)| (key.clone(), person.unwrap_or((key[shared..].into(), key[shared..].into()))))
         .collect()
 }

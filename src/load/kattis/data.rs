@@ -23,9 +23,7 @@ pub enum Item {
 
 impl DataFolder {
     pub fn folders(&self) -> impl Iterator<Item = &Self> {
-        self.items
-            .iter()
-            .filter_map(|item| if let Item::Folder(folder) = item { Some(folder) } else { None })
+        self.items.iter().filter_map(|item| if let Item::Folder(folder) = item { Some(folder) } else { None })
     }
 
     pub fn cases(&self) -> Vec<usize> {
@@ -56,10 +54,7 @@ pub fn read(
     answers_are_optional: bool,
 ) -> Result<DataFolder> {
     if !data.is_dir() {
-        bail!(
-            "{} does not exist: a package needs NAME.in and NAME.ans under data/secret",
-            data.display()
-        );
+        bail!("{} does not exist: a package needs NAME.in and NAME.ans under data/secret", data.display());
     }
     Reader { problem, validator_flags, answers_are_optional, trail: Vec::new() }.folder(
         data,
@@ -73,29 +68,19 @@ impl Reader<'_> {
         if self.problem.rules.constants.is_empty() || !path.exists() {
             return read_yaml(path);
         }
-        let fill = |text: String, (name, value): (&String, &String)| {
-            text.replace(&format!("{{{{{name}}}}}"), value)
-        };
-        let text =
-            self.problem.rules.constants.iter().fold(crate::files::read_settings(path)?, fill);
-        serde_saphyr::from_str::<Option<Mapping>>(&text)
-            .map(Option::unwrap_or_default)
-            .reading(path)
+        let fill = |text: String, (name, value): (&String, &String)| text.replace(&format!("{{{{{name}}}}}"), value);
+        let text = self.problem.rules.constants.iter().fold(crate::files::read_settings(path)?, fill);
+        serde_saphyr::from_str::<Option<Mapping>>(&text).map(Option::unwrap_or_default).reading(path)
     }
 
     fn folder(&mut self, path: &Path, name: String, above: &Mapping) -> Result<DataFolder> {
         let real = path.canonicalize().reading(path)?;
         if self.trail.contains(&real) || self.trail.len() > MAX_DEPTH {
-            bail!(
-                "{} leads back to a folder above it, or lies more than {MAX_DEPTH} folders deep",
-                path.display()
-            );
+            bail!("{} leads back to a folder above it, or lies more than {MAX_DEPTH} folders deep", path.display());
         }
         self.trail.push(real);
-        let file = ["test_group.yaml", "testdata.yaml"]
-            .map(|file| path.join(file))
-            .into_iter()
-            .find(|file| file.exists());
+        let file =
+            ["test_group.yaml", "testdata.yaml"].map(|file| path.join(file)).into_iter().find(|file| file.exists());
         let own = file.as_ref().map(|file| self.settings(file)).transpose()?.unwrap_or_default();
         let inherited: Mapping = above.clone().into_iter().chain(own.clone()).collect();
         let mut listing = entries(path)?;
@@ -119,10 +104,7 @@ impl Reader<'_> {
                 && name != "sample"
                 && entry_path.with_extension("in").symlink_metadata().is_err()
             {
-                bail!(
-                    "{} has no input: add the .in file beside it, or remove it",
-                    entry_path.display()
-                );
+                bail!("{} has no input: add the .in file beside it, or remove it", entry_path.display());
             }
         }
         self.trail.pop();
@@ -136,9 +118,7 @@ impl Reader<'_> {
         }
         let own = self.settings(&beside("yaml"))?;
         let setting = |keys: &[&str]| -> Option<&Value> {
-            [&own, inherited]
-                .into_iter()
-                .find_map(|settings| keys.iter().find_map(|key| settings.get(*key)))
+            [&own, inherited].into_iter().find_map(|settings| keys.iter().find_map(|key| settings.get(*key)))
         };
         let mut options = CaseOptions {
             arguments: strings(setting(&["args"])),
@@ -158,8 +138,7 @@ impl Reader<'_> {
             .files;
         }
         // Links are resolved, so that a case which several groups share can be run once.
-        let resolved =
-            |path: &Path| std::fs::File::open(path).and_then(|_| path.canonicalize()).reading(path);
+        let resolved = |path: &Path| std::fs::File::open(path).and_then(|_| path.canonicalize()).reading(path);
         let answer = beside("ans").exists().then(|| resolved(&beside("ans"))).transpose()?;
         Ok(Case { name, input: resolved(&input)?, answer, hidden: false, options })
     }

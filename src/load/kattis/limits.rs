@@ -25,18 +25,13 @@ pub fn apply(
         .collect();
     for (file, text) in domjudge_time_limits(folder)? {
         let path = folder.join(file).display().to_string();
-        stated.push((
-            path.clone(),
-            text.parse::<Seconds>().context(format_args!("the time limit in {path}"))?.0,
-        ));
+        stated.push((path.clone(), text.parse::<Seconds>().context(format_args!("the time limit in {path}"))?.0));
     }
     match &stated[..] {
         [] => problem.derived_time_limit = Some(derivation),
         [(first, seconds), others @ ..] => {
             if let Some((second, other)) = others.iter().find(|(_, other)| other != seconds) {
-                bail!(
-                    "{first} gives a time limit of {seconds} s, but {second} gives {other} s; make them agree"
-                );
+                bail!("{first} gives a time limit of {seconds} s, but {second} gives {other} s; make them agree");
             }
             problem.rules.limits.seconds = *seconds;
         }
@@ -44,14 +39,9 @@ pub fn apply(
     Ok(())
 }
 
-fn read(
-    yaml: &Mapping,
-    dialect: Dialect,
-    fallback: Option<Seconds>,
-) -> Result<(Limits, TimeDerivation)> {
+fn read(yaml: &Mapping, dialect: Dialect, fallback: Option<Seconds>) -> Result<(Limits, TimeDerivation)> {
     let size = |key: &str, default: u64| {
-        Ok(checked::<Mebibytes>(yaml, &format!("limits.{key}"))?
-            .map_or(default * MIB, Mebibytes::bytes))
+        Ok(checked::<Mebibytes>(yaml, &format!("limits.{key}"))?.map_or(default * MIB, Mebibytes::bytes))
     };
     let time = |key: &str, default: f64| {
         Ok(checked::<Seconds>(yaml, &format!("limits.{key}"))?.map_or(default, |seconds| seconds.0))
@@ -61,8 +51,7 @@ fn read(
         seconds: 60.0,
         memory: size("memory", 2048)?,
         output: size("output", 8)?,
-        code: checked::<NonNegative>(yaml, "limits.code")?
-            .map(|kibibytes| (kibibytes.0 * 1024.0) as u64),
+        code: checked::<NonNegative>(yaml, "limits.code")?.map(|kibibytes| (kibibytes.0 * 1024.0) as u64),
         compile_seconds: time("compilation_time", 60.0)?,
         compile_memory: size("compilation_memory", 2048)?,
         checker_seconds: time("validation_time", 60.0)?,
@@ -85,21 +74,15 @@ fn read(
 fn domjudge_time_limits(folder: &Path) -> Result<Vec<(&'static str, String)>> {
     const INI: &str = "domjudge-problem.ini";
     let read = |name: &str| {
-        if folder.join(name).is_file() {
-            read_settings(&folder.join(name))
-        } else {
-            Ok(String::new())
-        }
+        if folder.join(name).is_file() { read_settings(&folder.join(name)) } else { Ok(String::new()) }
     };
     let mut limits = vec![(".timelimit", read(".timelimit")?.trim().to_string())];
     for (key, value) in read(INI)?.lines().filter_map(|line| line.split_once('=')) {
-        let (key, value) =
-            (key.trim(), value.split(';').next().unwrap_or(value).trim().trim_matches(['"', '\'']));
+        let (key, value) = (key.trim(), value.split(';').next().unwrap_or(value).trim().trim_matches(['"', '\'']));
         match key {
             "timelimit" => limits.push((INI, value.into())),
             "special_run" | "special_compare"
-                if !value.is_empty()
-                    && !read_yaml(&folder.join("problem.yaml"))?.contains_key("validation") =>
+                if !value.is_empty() && !read_yaml(&folder.join("problem.yaml"))?.contains_key("validation") =>
             {
                 bail!(
                     "{}: `{key}` names a program on a DOMjudge server, which is not supported; put it in output_validators/",

@@ -16,8 +16,7 @@ use values::{Mapping, checked, find, strings, text};
 pub const MARKER_FILES: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
 
 pub fn is_package(folder: &Path) -> bool {
-    folder.join("data/secret").is_dir()
-        || MARKER_FILES.iter().any(|marker| folder.join(marker).is_file())
+    folder.join("data/secret").is_dir() || MARKER_FILES.iter().any(|marker| folder.join(marker).is_file())
 }
 
 /// What problem.yaml says of the kind of problem, in either version's words.
@@ -36,9 +35,7 @@ impl Kind {
         let dialect = match version.trim_end_matches("-draft") {
             "legacy" | "legacy-icpc" => Dialect::Legacy,
             "2023-07" | "2025-09" => Dialect::Modern,
-            _ => bail!(
-                "`problem_format_version: {version}` is not supported, only legacy, 2023-07 and 2025-09"
-            ),
+            _ => bail!("`problem_format_version: {version}` is not supported, only legacy, 2023-07 and 2025-09"),
         };
         let words = [strings(yaml.get("type")), strings(yaml.get("validation"))].concat();
         if let Some(word) = words.iter().find(|word| {
@@ -60,9 +57,7 @@ impl Kind {
         let (interactive, multi_pass) = (has("interactive"), has("multi-pass"));
         let by_presence = dialect == Dialect::Modern
             && !has("default")
-            && ["output_validator", "output_validators"]
-                .iter()
-                .any(|name| folder.join(name).is_dir());
+            && ["output_validator", "output_validators"].iter().any(|name| folder.join(name).is_dir());
         let custom_validator = has("custom") || interactive || multi_pass || by_presence;
         Ok(Self {
             dialect,
@@ -88,48 +83,32 @@ pub fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     (rules.include, rules.include_overwrites) = (includes(folder)?, true);
     // Other judges let a submission fork, and some packages' drivers do.
     rules.allow_processes = true;
-    rules.forbid_writing = kind.is_final_2025
-        && find(&yaml, "allow_file_writing").is_none_or(|allowed| allowed != true);
+    rules.forbid_writing =
+        kind.is_final_2025 && find(&yaml, "allow_file_writing").is_none_or(|allowed| allowed != true);
     rules.stderr_counts_as_output = kind.is_final_2025;
-    rules.languages = Some(strings(yaml.get("languages")))
-        .filter(|languages| !languages.is_empty() && languages != &["all"]);
-    for (constant, value) in
-        find(&yaml, "constants").and_then(|constants| constants.as_object()).into_iter().flatten()
+    rules.languages =
+        Some(strings(yaml.get("languages"))).filter(|languages| !languages.is_empty() && languages != &["all"]);
+    for (constant, value) in find(&yaml, "constants").and_then(|constants| constants.as_object()).into_iter().flatten()
     {
         match value.as_object() {
             Some(forms) => {
-                rules.constants.extend(
-                    forms.iter().map(|(form, value)| (format!("{constant}.{form}"), text(value))),
-                );
-                rules
-                    .constants
-                    .extend(forms.get("value").map(|value| (constant.clone(), text(value))));
+                rules.constants.extend(forms.iter().map(|(form, value)| (format!("{constant}.{form}"), text(value))));
+                rules.constants.extend(forms.get("value").map(|value| (constant.clone(), text(value))));
             }
-            None => rules.constants.extend([
-                (constant.clone(), text(value)),
-                (format!("{constant}.value"), text(value)),
-            ]),
+            None => {
+                rules.constants.extend([(constant.clone(), text(value)), (format!("{constant}.value"), text(value))])
+            }
         }
     }
     if kind.custom_validator {
-        let has_replacement = settings.checker.is_some()
-            || settings.interactor.is_some()
-            || settings.compare.is_some();
+        let has_replacement = settings.checker.is_some() || settings.interactor.is_some() || settings.compare.is_some();
         rules.check = validators(loader, &yaml, folder, &kind, has_replacement)?;
     }
 
     let is_compared = matches!(rules.check, Check::Compare);
-    let tree = data::read(
-        &folder.join("data"),
-        &mut problem,
-        &strings(yaml.get("validator_flags")),
-        kind.interactive,
-    )?;
+    let tree = data::read(&folder.join("data"), &mut problem, &strings(yaml.get("validator_flags")), kind.interactive)?;
     if problem.cases.is_empty() {
-        bail!(
-            "{} holds no cases: a package needs NAME.in and NAME.ans under data/secret",
-            folder.display()
-        );
+        bail!("{} holds no cases: a package needs NAME.in and NAME.ans under data/secret", folder.display());
     }
     for case in &mut problem.cases {
         case.hidden = loader.for_students && case.name.starts_with("secret/");
@@ -137,13 +116,10 @@ pub fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
             Err(fault) if is_compared && !kind.custom_validator => {
                 bail!("{}, case {}: {fault}", folder.display(), case.name)
             }
-            comparison => {
-                comparison.unwrap_or(Comparison { ignore_case: true, ..Comparison::default() })
-            }
+            comparison => comparison.unwrap_or(Comparison { ignore_case: true, ..Comparison::default() }),
         };
     }
-    problem.scoring =
-        scoring::of(&tree, &kind, &settings).context(folder.join("data").display())?;
+    problem.scoring = scoring::of(&tree, &kind, &settings).context(folder.join("data").display())?;
     if scoring::needs_grader(&problem.scoring) {
         let Some(grader) = programs_in(loader, &folder.join("graders"))?.into_iter().next() else {
             bail!("{} says `grading: custom`, but graders/ holds no program", folder.display())
@@ -155,29 +131,19 @@ pub fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     Ok(problem)
 }
 
-fn validators(
-    loader: &mut Loader,
-    yaml: &Mapping,
-    folder: &Path,
-    kind: &Kind,
-    has_replacement: bool,
-) -> Result<Check> {
+fn validators(loader: &mut Loader, yaml: &Mapping, folder: &Path, kind: &Kind, has_replacement: bool) -> Result<Check> {
     let mut single = folder.join("output_validator");
     if let [(_, inner)] = &entries(&single).unwrap_or_default()[..]
         && inner.is_dir()
     {
         single = inner.clone();
     }
-    let mut programs = if is_program(loader, &single) {
-        vec![code_of(&loader.tool_source(&single, None)?)?]
-    } else {
-        Vec::new()
-    };
+    let mut programs =
+        if is_program(loader, &single) { vec![code_of(&loader.tool_source(&single, None)?)?] } else { Vec::new() };
     if programs.is_empty() {
         programs = programs_in(loader, &folder.join("output_validators"))?;
     }
-    let passes = checked::<NonNegative>(yaml, "limits.validation_passes")?
-        .map_or(2, |passes| passes.0 as u32);
+    let passes = checked::<NonNegative>(yaml, "limits.validation_passes")?.map_or(2, |passes| passes.0 as u32);
     let passes = if kind.multi_pass { passes } else { 1 };
     let mut validators: Vec<_> = programs
         .into_iter()
@@ -198,21 +164,17 @@ fn validators(
             "{} asks for a custom validator but has none: add it, or put `validation: default` in problem.yaml",
             folder.display()
         ),
-        1 if kind.interactive => {
-            Ok(Check::Interactor { interactor: validators.remove(0), checker: None })
+        1 if kind.interactive => Ok(Check::Interactor { interactor: validators.remove(0), checker: None }),
+        2.. if needs_exactly_one => {
+            bail!("{} has several output validators, but this kind of problem needs exactly one", folder.display())
         }
-        2.. if needs_exactly_one => bail!(
-            "{} has several output validators, but this kind of problem needs exactly one",
-            folder.display()
-        ),
         _ => Ok(Check::Checkers(validators)),
     }
 }
 
 /// Templates, headers and binaries lie among the programs of real packages.
 fn is_program(loader: &Loader, path: &Path) -> bool {
-    let is_runnable =
-        |name: &String| name == "run" || name == "build" || loader.languages.is_source(name);
+    let is_runnable = |name: &String| name == "run" || name == "build" || loader.languages.is_source(name);
     super::tree::source_at(path).is_ok_and(|source| source.files.keys().any(is_runnable))
 }
 
@@ -223,9 +185,5 @@ fn programs_in(loader: &Loader, folder: &Path) -> Result<Vec<Code>> {
     } else {
         entries(folder).unwrap_or_default().into_iter().map(|(_, path)| path).collect()
     };
-    paths
-        .iter()
-        .filter(|path| is_program(loader, path))
-        .map(|path| code_of(&loader.tool_source(path, None)?))
-        .collect()
+    paths.iter().filter(|path| is_program(loader, path)).map(|path| code_of(&loader.tool_source(path, None)?)).collect()
 }

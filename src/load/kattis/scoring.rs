@@ -12,15 +12,11 @@ use crate::model::{Group, LegacyRule, Member, Points, Result, Rule, bail};
 const LENIENT_FLAGS: [&str; 3] = ["always_accept", "accept_if_any_accepted", "ignore_sample"];
 
 pub fn needs_grader(root: &Group) -> bool {
-    root.groups()
-        .iter()
-        .any(|group| matches!(&group.rule, Rule::Legacy(rule) if rule.custom_grader))
+    root.groups().iter().any(|group| matches!(&group.rule, Rule::Legacy(rule) if rule.custom_grader))
 }
 
 pub fn of(data: &DataFolder, kind: &Kind, settings: &Settings) -> Result<Group> {
-    if !settings.groups.is_empty()
-        || (kind.scored && (settings.points.is_some() || settings.scoring.is_some()))
-    {
+    if !settings.groups.is_empty() || (kind.scored && (settings.points.is_some() || settings.scoring.is_some())) {
         bail!("a package sets its own groups and scores; remove them from judge.toml");
     }
     // Drafts of the new format still used the old keys.
@@ -39,9 +35,7 @@ pub fn of(data: &DataFolder, kind: &Kind, settings: &Settings) -> Result<Group> 
 fn pass_fail(data: &DataFolder, settings: &Settings) -> Result<Group> {
     let is_lenient = |folder: &DataFolder| {
         folder.own.get("grading").is_some_and(|grading| grading == "custom")
-            || strings(folder.own.get("grader_flags"))
-                .iter()
-                .any(|flag| LENIENT_FLAGS.contains(&flag.as_str()))
+            || strings(folder.own.get("grader_flags")).iter().any(|flag| LENIENT_FLAGS.contains(&flag.as_str()))
     };
     if data.any(&is_lenient) {
         bail!(
@@ -49,17 +43,11 @@ fn pass_fail(data: &DataFolder, settings: &Settings) -> Result<Group> {
             LENIENT_FLAGS.join(", ")
         );
     }
-    let points = settings
-        .points
-        .map_or(Points::whole(DEFAULT_POINTS), |points| Points::written_as(points.0));
+    let points = settings.points.map_or(Points::whole(DEFAULT_POINTS), |points| Points::written_as(points.0));
     Ok(Group::of_cases(
         "",
         data.cases(),
-        if settings.scoring == Some(Scoring::Each) {
-            Rule::Each(points)
-        } else {
-            Rule::PassFail(points)
-        },
+        if settings.scoring == Some(Scoring::Each) { Rule::Each(points) } else { Rule::PassFail(points) },
     ))
 }
 
@@ -97,10 +85,7 @@ fn modern(data: &DataFolder) -> Result<Group> {
         _ => modern_group(folder, Some(Points::whole(DEFAULT_POINTS)), "sum"),
     };
     let root = Group {
-        members: data
-            .folders()
-            .map(|folder| group(folder).map(Member::Group))
-            .collect::<Result<_>>()?,
+        members: data.folders().map(|folder| group(folder).map(Member::Group)).collect::<Result<_>>()?,
         ..Group::default()
     };
     match root
@@ -116,9 +101,8 @@ fn modern(data: &DataFolder) -> Result<Group> {
 
 /// `Some(None)` is `unbounded`. The keys under `scoring` are the drafts'.
 fn stated_maximum(folder: &DataFolder) -> Result<Option<Option<Points>>> {
-    let Some(key) = ["max_score", "scoring.score", "scoring.max_score"]
-        .into_iter()
-        .find(|key| find(&folder.own, key).is_some())
+    let Some(key) =
+        ["max_score", "scoring.score", "scoring.max_score"].into_iter().find(|key| find(&folder.own, key).is_some())
     else {
         return Ok(None);
     };
@@ -128,30 +112,20 @@ fn stated_maximum(folder: &DataFolder) -> Result<Option<Option<Points>>> {
     Ok(checked::<NonNegative>(&folder.own, key)?.map(|points| Some(Points::written_as(points.0))))
 }
 
-fn modern_group(
-    folder: &DataFolder,
-    default_maximum: Option<Points>,
-    default_aggregation: &str,
-) -> Result<Group> {
-    let setting =
-        |key: &str, draft_key: &str| find(&folder.own, key).or(find(&folder.own, draft_key));
+fn modern_group(folder: &DataFolder, default_maximum: Option<Points>, default_aggregation: &str) -> Result<Group> {
+    let setting = |key: &str, draft_key: &str| find(&folder.own, key).or(find(&folder.own, draft_key));
     let maximum = stated_maximum(folder)?.unwrap_or(default_maximum);
-    let aggregation = setting("score_aggregation", "scoring.aggregation")
-        .map_or(default_aggregation.into(), text);
-    let inner: Vec<&DataFolder> =
-        folder.folders().filter(|inner| inner.has_settings_file).collect();
+    let aggregation = setting("score_aggregation", "scoring.aggregation").map_or(default_aggregation.into(), text);
+    let inner: Vec<&DataFolder> = folder.folders().filter(|inner| inner.has_settings_file).collect();
     // A folder's settings file may be there only for validator arguments.
     let has_groups = !inner.is_empty() && inner.len() == folder.items.len();
-    if !has_groups
-        && inner.iter().any(|inner| stated_maximum(inner).is_ok_and(|stated| stated.is_some()))
-    {
+    if !has_groups && inner.iter().any(|inner| stated_maximum(inner).is_ok_and(|stated| stated.is_some())) {
         bail!("`{}` holds both groups and cases of its own; move those into a group", folder.name);
     }
     let rule = match (aggregation.as_str(), maximum.clone().filter(|_| !has_groups)) {
-        ("pass-fail", _) => Rule::PassFail(maximum.clone().map_or_else(
-            || bail!("the pass-fail group `{}` needs a `max_score`", folder.name),
-            Ok,
-        )?),
+        ("pass-fail", _) => Rule::PassFail(
+            maximum.clone().map_or_else(|| bail!("the pass-fail group `{}` needs a `max_score`", folder.name), Ok)?,
+        ),
         ("sum", Some(points)) => Rule::Each(points),
         ("min", Some(points)) => Rule::All(points),
         ("sum", None) => Rule::Sum,
@@ -165,16 +139,10 @@ fn modern_group(
     if has_groups {
         // Groups that state no maximum share what the others leave.
         let stated = inner.iter().map(|inner| stated_maximum(inner)).collect::<Result<Vec<_>>>()?;
-        let (taken, unstated): (Points, _) = (
-            stated.iter().flatten().flatten().cloned().sum(),
-            stated.iter().filter(|stated| stated.is_none()).count(),
-        );
+        let (taken, unstated): (Points, _) =
+            (stated.iter().flatten().flatten().cloned().sum(), stated.iter().filter(|stated| stated.is_none()).count());
         let share = maximum.map(|maximum| {
-            if aggregation == "sum" {
-                (&maximum - &taken).max(Points::default()).share(unstated)
-            } else {
-                maximum
-            }
+            if aggregation == "sum" { (&maximum - &taken).max(Points::default()).share(unstated) } else { maximum }
         });
         group.members = inner
             .iter()

@@ -22,10 +22,7 @@ pub fn strings(value: Option<&Value>) -> Vec<String> {
 }
 
 pub fn number(value: &Value) -> Option<f64> {
-    value
-        .as_f64()
-        .or_else(|| value.as_str()?.trim().parse().ok())
-        .filter(|number: &f64| number.is_finite())
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number: &f64| number.is_finite())
 }
 
 /// The value at a path of keys such as `limits.memory`, unless it is null.
@@ -38,10 +35,7 @@ pub fn find<'a>(mapping: &'a Mapping, path: &str) -> Option<&'a Value> {
 }
 
 /// A number that passes the check of `T`, if the key is there.
-pub fn checked<T: TryFrom<f64, Error = &'static str>>(
-    mapping: &Mapping,
-    path: &str,
-) -> Result<Option<T>> {
+pub fn checked<T: TryFrom<f64, Error = &'static str>>(mapping: &Mapping, path: &str) -> Result<Option<T>> {
     let Some(value) = find(mapping, path) else { return Ok(None) };
     match T::try_from(number(value).unwrap_or(f64::NAN)) {
         Ok(number) => Ok(Some(number)),

@@ -1,0 +1,85 @@
+//! `judge add`.
+
+use super::console::print_line;
+use super::session::{RunFlags, Session};
+use super::solve::whole_input;
+use crate::files::{cleaned, open_data, write_new};
+use crate::load::{Course, NewCase, Purpose, unanswered_inputs};
+use crate::model::{Context, Gate, Result, Solver, bail};
+use crate::stress::Reference;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    problem: String,
+    /// The new case's name, or GROUP/NAME
+    #[arg(required_unless_present = "missing")]
+    name: Option<String>,
+    /// In place of a name: answer every .in file of the problem that has no answer yet
+    #[arg(long, conflicts_with = "name")]
+    missing: bool,
+    /// The folder of problems
+    #[arg(long, value_name = "DIR", default_value = "cases/")]
+    cases: PathBuf,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Gate> {
+    // A problem that judge.toml has only just named has no folder yet.
+    let folder = arguments.cases.join(&arguments.problem);
+    let is_new = std::fs::create_dir(&folder).is_ok();
+    let added = add(arguments, is_new);
+    if is_new {
+        // Fails, as it should, once it holds a case.
+        _ = std::fs::remove_dir(folder);
+    }
+    added.map(|()| Gate::Passed)
+}
+
+fn add(arguments: &Arguments, made_folder: bool) -> Result<()> {
+    let mut session = Session::new(&arguments.run)?;
+    let names_cases_itself = arguments.cases.canonicalize().is_ok_and(|cases| cases.ends_with(&arguments.problem));
+    if made_folder && names_cases_itself {
+        _ = std::fs::remove_dir(arguments.cases.join(&arguments.problem));
+    }
+    let course = session.load(&arguments.cases, std::slice::from_ref(&arguments.problem), Purpose::Writing)?;
+    let (problem, folder) = (&course.problems[0], &course.folders[0]);
+    let new_case = arguments.name.as_ref().map(|name| NewCase::named(name, problem, folder)).transpose()?;
+    session.isolate(&course, &[], matches!(problem.solver, Some(Solver::Builtin(_))))?;
+    let workshop = session.workshop(&course.languages)?;
+    let reference = Reference::new(&workshop, problem)?;
+    let Some(new_case) = new_case else { return answer_missing(&course, &reference) };
+
+    if io::stdin().is_terminal() {
+        print_line("Type the input, and end it with Ctrl-D.")?;
+    }
+    let input = if reference.keeps_bytes() {
+        whole_input(io::stdin().lock())
+    } else {
+        whole_input(cleaned(io::stdin().lock()))
+    }?;
+    if input.is_empty() {
+        bail!("standard input is empty: pipe the case's input in, or make an empty .in file and give --missing");
+    }
+    let answer = reference.answer(&input)?.context("nothing was saved")?;
+    new_case.save(&input, &answer)?;
+    print_line(format!("wrote {new_case}"))
+}
+
+fn answer_missing(course: &Course, reference: &Reference) -> Result<()> {
+    let (inputs, mut refusals) = (unanswered_inputs(&course.folders[0])?, Vec::new());
+    for (input, answer_path) in &inputs {
+        match reference.answer(&whole_input(open_data(input, reference.keeps_bytes())?)?)? {
+            Ok(answer) => {
+                write_new(answer_path, &answer).and_then(|()| print_line(format!("wrote {}", answer_path.display())))?
+            }
+            Err(refusal) => refusals.push(format!("{} has no answer: {refusal}", input.display())),
+        }
+    }
+    if !refusals.is_empty() {
+        bail!("{}", refusals.join("\n"));
+    }
+    if inputs.is_empty() { print_line("every .in file already has an answer") } else { Ok(()) }
+}

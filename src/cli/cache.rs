@@ -1,0 +1,36 @@
+//! `judge cache`.
+
+use super::console::print_line;
+use crate::engine::Cache;
+use crate::model::{Gate, MIB, Result};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Remove every stored build and result
+    Clear,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Gate> {
+    if let (Some(Action::Clear), Some(cache)) = (&arguments.action, Cache::open()) {
+        cache.clear()?;
+    }
+    print_line(description()).map(|()| Gate::Passed)
+}
+
+pub fn description() -> String {
+    match Cache::open().zip(Cache::location()) {
+        Some((cache, folder)) => format!(
+            "cache: {:.1} of {} MiB in {}",
+            cache.size() as f64 / MIB as f64,
+            Cache::size_limit() / MIB,
+            folder.display()
+        ),
+        None => "cache: none, as its folder cannot be made; JUDGE_CACHE_DIR moves it".into(),
+    }
+}

@@ -1,0 +1,55 @@
+//! `judge compare`.
+
+use super::console;
+use crate::check::compare;
+use crate::files::open_answer;
+use crate::load::NonNegative;
+use crate::model::{Comparison, Context, Gate, Mode, Result, bail};
+use crate::report::terminal;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The expected output
+    answer: PathBuf,
+    /// What the program printed; `-` is standard input
+    output: PathBuf,
+    /// The error allowed in decimals: absolute or relative, whichever is kinder
+    #[arg(long, value_name = "E")]
+    tolerance: Option<NonNegative>,
+    #[arg(long, value_enum, default_value_t)]
+    mode: Mode,
+    /// Compare as the Kattis default validator does, with these flags ("" for none)
+    #[arg(long, value_name = "FLAGS", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["tolerance", "mode"])]
+    kattis: Option<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Gate> {
+    let comparison = match &arguments.kattis {
+        Some(flags) => {
+            Comparison::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>()).context("--kattis")?
+        }
+        None if arguments.mode == Mode::Exact && arguments.tolerance.is_some() => {
+            bail!("--mode exact compares bytes, so it can have no --tolerance")
+        }
+        None => Comparison::native(arguments.mode, arguments.tolerance.map(|bound| bound.0)),
+    };
+    let path = &arguments.output;
+    let mut answer = open_answer(&arguments.answer, comparison.keeps_bytes())?;
+    let mut output: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin().lock()) } else { Box::new(File::open(path).reading(path)?) };
+    let mismatch = compare(&mut answer, &mut output, &comparison).context(format_args!(
+        "cannot compare {} with {}",
+        arguments.answer.display(),
+        path.display()
+    ))?;
+    match mismatch {
+        None => Ok(Gate::Passed),
+        Some(mismatch) => {
+            console::print(|out| terminal::write_difference(&mismatch.message, &mismatch.difference, out))
+                .map(|()| Gate::Failed)
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The standard streams: colour and progress on a terminal only, and no fuss about a closed pipe.
+
+use crate::engine::Progress;
+use crate::model::text::{visible, visible_lines};
+use crate::model::{Context, Error, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{self, BufWriter, Write};
+
+pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    print_to(anstream::stdout().lock(), fill)
+}
+
+pub fn print_to(stream: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(stream);
+    match fill(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        printed => printed.context("cannot print"),
+    }
+}
+
+pub fn print_line(line: impl AsRef<str>) -> Result<()> {
+    print(|out| writeln!(out, "{}", visible(line.as_ref())))
+}
+
+pub fn print_error(error: &Error) {
+    let style = anstyle::AnsiColor::Red.on_default().bold();
+    _ = writeln!(anstream::stderr(), "{style}error{style:#}: {}", visible_lines(&error.0));
+}
+
+/// Draws itself only if standard error is a terminal, and leaves nothing behind.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new(template: &str) -> Self {
+        let style = ProgressStyle::with_template(template).expect("the templates are fixed");
+        Self(ProgressBar::new(0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear))
+    }
+}
+
+impl Progress for Bar {
+    fn add_work(&self, cases: usize) {
+        self.0.inc_length(cases as u64);
+    }
+
+    fn advance(&self, cases: usize) {
+        self.0.inc(cases as u64);
+    }
+}

@@ -1,0 +1,103 @@
+//! The command line: one file for each command, and the parts that they share.
+
+mod add;
+mod cache;
+mod compare;
+mod console;
+mod doctor;
+mod grade;
+mod init;
+mod merge;
+mod reports;
+mod session;
+mod solve;
+mod stress;
+
+use crate::model::{Gate, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+
+const EXAMPLES: &str = "\
+Examples:
+  judge cases/                                    check the reference solvers
+  judge cases/ -s knight.cpp                      grade one file
+  judge cases/ -s ada/ --min-score 60             gate on an author's folder
+  judge cases/ --class class.zip --csv grades.csv --html report.html
+  judge path/to/kattis-package                    check its solutions
+  judge stress pawn -s pawn.py --save found       look for a failing input
+
+Exit status: 0 passed, 1 failed, 2 no trustworthy result (never a student's fault).";
+
+/// Grades programs against folders of inputs and expected outputs, in parallel and in a sandbox
+#[derive(Parser)]
+#[command(name = "judge", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    grade: grade::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Grade submissions, or else the problems' own solutions (the default command)
+    #[command(after_help = EXAMPLES)]
+    Grade(Box<grade::Arguments>),
+    /// Run a built-in solver, from standard input to standard output
+    #[command(after_help = "Example:\n  echo 6 6 3 3 | judge solve pawn")]
+    Solve(solve::Arguments),
+    /// Compare an output with an answer
+    #[command(after_help = "Example:\n  judge compare 1.out mine.txt --tolerance 1e-6")]
+    Compare(compare::Arguments),
+    /// Save standard input as a case, with the reference solver's answer
+    #[command(after_help = "Examples:\n  echo 9 9 4 4 | judge add pawn centre\n  judge add pawn --missing")]
+    Add(add::Arguments),
+    /// Look for a small input on which a program fails
+    #[command(after_help = "Example:\n  judge stress pawn -s pawn.py --save found")]
+    Stress(stress::Arguments),
+    /// Join the JSON reports of shards, and write any report from them
+    #[command(after_help = "Example:\n  judge merge shard-*.json --csv grades.csv")]
+    Merge(merge::Arguments),
+    /// Start a course in a folder
+    Init(init::Arguments),
+    /// Show the isolation level, and try each language
+    Doctor(doctor::Arguments),
+    /// Show or clear the cache
+    Cache(cache::Arguments),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(judge completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn run(arguments: Vec<OsString>) -> Gate {
+    match Arguments::try_parse_from(arguments) {
+        Ok(Arguments { command, grade }) => dispatch(command.unwrap_or(Command::Grade(Box::new(grade))))
+            .unwrap_or_else(|error| {
+                console::print_error(&error);
+                Gate::Untrustworthy
+            }),
+        Err(usage) => {
+            _ = usage.print();
+            if usage.use_stderr() { Gate::Untrustworthy } else { Gate::Passed }
+        }
+    }
+}
+
+fn dispatch(command: Command) -> Result<Gate> {
+    match command {
+        Command::Grade(arguments) => grade::run(&arguments),
+        Command::Solve(arguments) => solve::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Add(arguments) => add::run(&arguments),
+        Command::Stress(arguments) => stress::run(&arguments),
+        Command::Merge(arguments) => merge::run(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Doctor(arguments) => doctor::run(&arguments),
+        Command::Cache(arguments) => cache::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "judge", &mut script);
+            console::print(|out| out.write_all(&script)).map(|()| Gate::Passed)
+        }
+    }
+}
