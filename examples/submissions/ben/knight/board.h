@@ -1,0 +1,1 @@
+double chance_of_staying(int n, int k, int row, int col);
