@@ -178,10 +178,14 @@ impl Meter {
     }
 }
 
-/// The inode and length in a line of /proc/PID/maps.
+/// The start and end in a line of /proc/PID/maps.
+pub(super) fn address_range(line: &str) -> Option<(usize, usize)> {
+    let (start, end) = line.split(' ').next()?.split_once('-')?;
+    usize::from_str_radix(start, 16).ok().zip(usize::from_str_radix(end, 16).ok())
+}
+
+/// The inode and length in such a line.
 fn mapping(line: &str) -> Option<(u64, u64)> {
-    let mut fields = line.split_ascii_whitespace();
-    let (start, end) = fields.next()?.split_once('-')?;
-    let length = u64::from_str_radix(end, 16).ok()? - u64::from_str_radix(start, 16).ok()?;
-    Some((fields.nth(3)?.parse().ok()?, length))
+    let (start, end) = address_range(line)?;
+    Some((line.split_ascii_whitespace().nth(4)?.parse().ok()?, (end - start) as u64))
 }

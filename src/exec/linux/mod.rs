@@ -70,6 +70,7 @@ pub fn processor_name() -> String {
 pub fn become_helper() -> io::Result<()> {
     // A program's peak memory starts from its parent's. A forked copy of this process has none of
     // the code pages that starting up touched, so the copy does the work.
+    keep_code_mappings_small();
     // SAFETY: this process has one thread.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
@@ -79,6 +80,21 @@ pub fn become_helper() -> io::Result<()> {
             unsafe { libc::close(0) };
             _ = rustix::io::retry_on_intr(|| process::waitpid(Pid::from_raw(copy), process::WaitOptions::empty()));
             std::process::exit(0)
+        }
+    }
+}
+
+/// A page fault maps in a whole large folio, up to the edge of its mapping, so touching one function
+/// can make megabytes resident. Differing advice cuts each read-only mapping into small ones.
+fn keep_code_mappings_small() {
+    let step = rustix::param::page_size();
+    let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    let ranges = maps.lines().filter(|line| line.contains(" r-") && line.contains(" /")).filter_map(meter::address_range);
+    for (start, end) in ranges {
+        for piece in (start..end).step_by(2 * step) {
+            // SAFETY: this advice only tunes read-ahead, and the range lies inside a mapping.
+            unsafe { libc::madvise(piece as *mut libc::c_void, step.min(end - piece), libc::MADV_RANDOM) };
         }
     }
 }
