@@ -146,7 +146,9 @@ impl WholeFile {
 
     pub fn at(path: &Path) -> Self {
         // Through a link, not over it.
-        Self(path.canonicalize().ok().filter(|_| !path.starts_with("/dev")).unwrap_or(path.into()))
+        let resolved =
+            path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)));
+        Self(resolved.filter(|_| !path.starts_with("/dev")).unwrap_or(path.into()))
     }
 
     fn is_stream(&self) -> bool {

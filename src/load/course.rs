@@ -1,7 +1,7 @@
 //! Finds the problems under CASES, whatever their layout.
 
 use super::archive::{Unpacker, holds_file_named, is_archive};
-use super::case_names::{classify, side_of_folder};
+use super::case_names::{Side, classify, side_of_folder};
 use super::config::{Config, repository_root};
 use super::kattis;
 use super::native::{self, RESERVED_FOLDERS};
@@ -78,32 +78,48 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
     let all_names: Vec<String> = found.iter().map(|found| found.name.clone()).collect();
     check_names(&found, request, &mut loader, root == found[0].path)?;
 
-    let (mut problems, mut folders) = (Vec::new(), Vec::new());
-    for Found { name, path } in found.into_iter().filter(|found| {
-        request.problems.is_empty() || request.problems.iter().any(|name| name.trim_end_matches('/') == found.name)
-    }) {
-        let folder = if path.is_dir() { path.clone() } else { unwrapped(unpacker.unpack_package(&path)?)? };
-        let mut problem = match kattis::is_package(&folder) {
-            true => kattis::load(&mut loader, &name, &folder)?,
-            false => native::load(&mut loader, &name, &folder, request.purpose == Purpose::Writing)?,
-        };
-        if problem.cases.is_empty() {
-            // New cases copy their options from the first.
-            problem.cases.push(Case::default());
-            loader.configure(&mut problem, &loader.own_settings(&name).over(&config.top))?;
+    let is_asked = |name: &str| request.problems.iter().any(|asked| asked.trim_end_matches('/') == name);
+    let (mut problems, mut folders, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+    for found in found.into_iter().filter(|found| request.problems.is_empty() || is_asked(&found.name)) {
+        match load_problem(&found, &mut loader, unpacker, request.purpose) {
+            Ok(problem) => problems.push(problem),
+            Err(fault) => faults.push(fault.0),
         }
-        loader.secrets.push(path.clone());
-        // A link may lead anywhere, and answers must be out of reach there too.
-        loader
-            .secrets
-            .extend(problem.cases.iter().filter_map(|case| case.answer.clone()).filter(|answer| answer.is_symlink()));
-        problems.push(problem);
-        folders.push(path);
+        folders.push(found.path);
+    }
+    if !faults.is_empty() {
+        let sound: Vec<&str> = problems.iter().map(|problem| problem.name.as_str()).collect();
+        faults.extend((!sound.is_empty()).then(|| format!("-p can still pick from: {}", text::some_of(&sound, 20))));
+        bail!("{}", faults.join("\n"));
     }
     let Loader { notes, secrets: teachers_paths, .. } = loader;
     let secrets = teachers_paths.iter().cloned().chain(config.path.clone()).chain(repository_root(cases)).collect();
     let teachers_paths = teachers_paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
     Ok(Course { problems, folders, all_names, languages, notes, secrets, teachers_paths })
+}
+
+fn load_problem(
+    Found { name, path }: &Found,
+    loader: &mut Loader,
+    unpacker: &Unpacker,
+    purpose: Purpose,
+) -> Result<Problem> {
+    let folder = if path.is_dir() { path.clone() } else { unwrapped(unpacker.unpack_package(path)?)? };
+    let mut problem = match kattis::is_package(&folder) {
+        true => kattis::load(loader, name, &folder)?,
+        false => native::load(loader, name, &folder, purpose == Purpose::Writing)?,
+    };
+    if problem.cases.is_empty() {
+        // New cases copy their options from the first.
+        problem.cases.push(Case::default());
+        loader.configure(&mut problem, &loader.own_settings(name).over(&loader.config.top))?;
+    }
+    loader.secrets.push(path.clone());
+    // A link may lead anywhere, and answers must be out of reach there too.
+    loader
+        .secrets
+        .extend(problem.cases.iter().filter_map(|case| case.answer.clone()).filter(|answer| answer.is_symlink()));
+    Ok(problem)
 }
 
 fn languages_of(config: &Config) -> Result<Languages> {
@@ -130,15 +146,20 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, purpose: Pur
         return Ok(itself());
     }
     let listing = entries(root)?;
-    let own_case = listing.iter().find(|(name, path)| {
-        if path.is_dir() { side_of_folder(name).is_some() } else { classify(name).is_some() && name != "a.out" }
-    });
+
     let lists_inner = listing.iter().any(|(name, path)| path.is_dir() && loader.config.lists(name));
     if loader.config.lists(root_name) && !lists_inner {
         return Ok(itself());
     }
     let mut found = packages_in(root, CONTEST_DEPTH)?;
     let is_contest = !found.is_empty();
+    let is_own_case = |(name, path): &&(String, PathBuf)| match classify(name) {
+        _ if path.is_dir() => side_of_folder(name).is_some(),
+        // A contest's tools have templates such as contest.yaml.in.
+        Some((_, side)) => name != "a.out" && (side == Side::Answer || !is_contest),
+        None => false,
+    };
+    let own_case = listing.iter().find(is_own_case);
     let mut empty = Vec::new();
     for (name, path) in listing.iter().filter(|(name, path)| {
         path.is_dir() && side_of_folder(name).is_none() && !RESERVED_FOLDERS.contains(&name.as_str())

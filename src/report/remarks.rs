@@ -65,14 +65,13 @@ fn notes(report: &Report) -> Vec<String> {
             (problem.time_limit * 1000.0).round() / 1000.0
         )
     }));
-    let mut skipped: BTreeMap<&str, usize> = BTreeMap::new();
-    report
-        .results
-        .iter()
-        .filter(|result| result.verdict == Verdict::Skip)
-        .for_each(|result| *skipped.entry(&result.message).or_default() += 1);
-    lines
-        .extend(skipped.into_iter().map(|(reason, count)| format!("{} skipped: {reason}", counted(count, "solution"))));
+    let skipped = report.results.iter().filter(|result| result.verdict == Verdict::Skip).count();
+    lines.extend((skipped > 0).then(|| {
+        format!(
+            "SKIP marks {} in a language that is not set up or not installed; see `judge doctor`",
+            counted(skipped, "solution")
+        )
+    }));
     lines.extend(
         report.results.iter().any(came_close).then(|| "* marks a pass that came close to the time limit".into()),
     );

@@ -90,7 +90,8 @@ fn keep_code_mappings_small() {
     let step = rustix::param::page_size();
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
     let maps = String::from_utf8_lossy(&maps);
-    let ranges = maps.lines().filter(|line| line.contains(" r-") && line.contains(" /")).filter_map(meter::address_range);
+    let ranges =
+        maps.lines().filter(|line| line.contains(" r-") && line.contains(" /")).filter_map(meter::address_range);
     for (start, end) in ranges {
         for piece in (start..end).step_by(2 * step) {
             // SAFETY: this advice only tunes read-ahead, and the range lies inside a mapping.

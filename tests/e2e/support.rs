@@ -1,0 +1,212 @@
+//! A temporary folder to run the judge in, and ways to look at what it said.
+
+use serde_json::Value;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+
+/// Most tests write their programs for the shell, which starts at once and is always installed.
+pub const SHELL: &str = "\n[languages.shell]\nextensions = [\"sh\"]\nrun = \"sh {main}\"\n";
+pub const ADDS: &str = "read a b; echo $((a + b))\n";
+pub const SUBTRACTS: &str = "read a b; echo $((a - b))\n";
+
+/// A path in the project.
+pub fn shipped(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Whether the test must be skipped. It says so past the test harness's capture; in CI it fails.
+pub fn lacks(tools: &[&str]) -> bool {
+    let works = |tool: &str| Command::new(tool).arg("--version").output().is_ok_and(|output| output.status.success());
+    let Some(tool) = tools.iter().find(|tool| !works(tool)) else { return false };
+    skip(&format!("{tool} is not installed"));
+    true
+}
+
+pub fn skip(reason: &str) {
+    assert!(env::var("CI").as_deref() != Ok("true"), "{reason}");
+    _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or_default());
+}
+
+pub struct Site(tempfile::TempDir);
+
+impl Site {
+    pub fn new() -> Self {
+        let site = Self(tempfile::Builder::new().prefix("site-").tempdir().unwrap());
+        site.write("judge.toml", SHELL);
+        site
+    }
+
+    /// With the problem `sum`, on whose second case [`SUBTRACTS`] is right too.
+    pub fn with_sum() -> Self {
+        let site = Self::new();
+        site.case("sum/1", "1 2", "3").case("sum/2", "5 0", "5").write("right.sh", ADDS).write("wrong.sh", SUBTRACTS);
+        site
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn config(&self, text: &str) -> &Self {
+        self.write("judge.toml", format!("{text}{SHELL}"))
+    }
+
+    pub fn case(&self, name: &str, input: &str, answer: &str) -> &Self {
+        self.write(&format!("cases/{name}.in"), format!("{input}\n"))
+            .write(&format!("cases/{name}.out"), format!("{answer}\n"))
+    }
+
+    /// Copies a file or folder of the project.
+    pub fn copy(&self, from: &str, to: &str) -> &Self {
+        for entry in
+            walkdir::WalkDir::new(shipped(from)).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+        {
+            let name = if entry.depth() == 0 { to.into() } else { Path::new(to).join(entry.relative_path()) };
+            self.write(name.to_str().unwrap(), fs::read(entry.path()).unwrap());
+        }
+        self
+    }
+
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path("")).env("JUDGE_CACHE_DIR", self.path("cache")).stdin(Stdio::null());
+        for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "CLICOLOR_FORCE", "NO_COLOR"] {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(JUDGE);
+        command.args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    /// A shell with `judge` on its PATH.
+    pub fn shell(&self, script: &str) -> Command {
+        let path = format!("{}:{}", Path::new(JUDGE).parent().unwrap().display(), env::var("PATH").unwrap());
+        let mut command = self.program("bash");
+        command.args(["-euo", "pipefail", "-c", script]).env("PATH", path);
+        command
+    }
+
+    pub fn judge(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+
+    pub fn judge_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Run {
+        self.write("stdin.txt", input);
+        Run::of(self.command(arguments).stdin(fs::File::open(self.path("stdin.txt")).unwrap()))
+    }
+
+    /// Runs the judge for its JSON report, which leaves the table in `stderr`.
+    pub fn grade(&self, arguments: &str) -> Run {
+        self.judge(&format!("{arguments} --json -"))
+    }
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).expect("the judge prints only UTF-8");
+        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, status, "{}\n{}", self.stderr, &self.stdout[..self.stdout.floor_char_boundary(6000)]);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in:\n{}\n{}",
+            self.stderr,
+            self.stdout
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(&self, text: &str) -> &Self {
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "{text:?} in:\n{}\n{}",
+            self.stderr,
+            self.stdout
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no report:\n{}\n{}", self.stderr, self.stdout))
+    }
+
+    /// These fields of each result, with a space between fields and `, ` between results.
+    #[track_caller]
+    pub fn results(&self, fields: &[&str]) -> String {
+        listed(&self.json()["results"], fields)
+    }
+
+    /// The same for the cases of the first result.
+    #[track_caller]
+    pub fn cases(&self, fields: &[&str]) -> String {
+        listed(&self.json()["results"][0]["cases"], fields)
+    }
+
+    #[track_caller]
+    pub fn gives(&self, verdicts: &str) -> &Self {
+        assert_eq!(self.results(&["verdict"]), verdicts, "{}", self.stderr);
+        self
+    }
+}
+
+pub fn listed(items: &Value, fields: &[&str]) -> String {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let item = |item: &Value| fields.iter().map(|field| text(&item[field])).collect::<Vec<_>>().join(" ");
+    items.as_array().unwrap().iter().map(item).collect::<Vec<_>>().join(", ")
+}
+
+pub fn zipped<N: AsRef<str>, C: AsRef<[u8]>>(files: &[(N, C)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        archive.start_file(name.as_ref(), zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content.as_ref()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// Polls for something that is bound to happen; the bound only keeps a broken test from hanging.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let happened = (0..2000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        holds()
+    });
+    assert!(happened, "never happened: {what}");
+}

@@ -1,0 +1,2 @@
+// MLE limits alone
+int main(void) { return touch(48), report(0); }
