@@ -59,8 +59,10 @@ fn scoring(entries: &[Entry]) -> Group {
     for (index, entry) in entries.iter().enumerate() {
         subtasks.entry(entry.subtask_id.unwrap_or(0)).or_default().push(index);
     }
-    // Without subtasks each case scores alone. A subtask scores what its worst case does.
-    let units: Vec<(String, Vec<usize>)> = if subtasks.keys().eq([&0]) {
+    // How a subtask scores is set on the site, not in the file. Scores that add up to the total are
+    // meant to be added; otherwise each case carries its subtask's worth, and the worst one counts.
+    let adds_up = (0..entries.len()).map(score).sum::<Option<Points>>() == Some(Points::whole(DEFAULT_POINTS));
+    let units: Vec<(String, Vec<usize>)> = if adds_up || subtasks.keys().eq([&0]) {
         (0..entries.len()).map(|index| (String::new(), vec![index])).collect()
     } else {
         subtasks.into_iter().map(|(id, cases)| (format!("subtask {id}"), cases)).collect()

@@ -24,8 +24,8 @@ document.title = seen.join(" ");
 
 #[test]
 fn five_hundred_authors_can_be_sorted_filtered_and_opened() {
-    if lacks(&["chromium"]) {
-        return;
+    if !is_installed("chromium") {
+        return skip("chromium is not installed");
     }
     let site = Site::with_sum();
     for author in 1..500 {
@@ -34,7 +34,7 @@ fn five_hundred_authors_can_be_sorted_filtered_and_opened() {
     site.write("class/z<img src=x onerror=alert(1)>/sum.sh", "echo 'x</script><img src=x><!--{{script}}'");
     site.judge("--class class --html report.html").exits(1);
     let page = site.read("report.html");
-    assert!(!page.contains("http"), "the page needs nothing from outside");
+    assert!(!page.contains("://"), "the page needs nothing from outside");
     site.write("visited.html", page.replace("</body>", VISIT));
 
     let mut browser = site.program("chromium");

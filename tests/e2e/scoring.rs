@@ -75,4 +75,6 @@ fn luogu_settings_give_scores_and_subtasks() {
     assert_eq!((run.results(&["score"]), run.cases(&["time_limit_ms"])), ("30.0".into(), "2000.0, 1000.0".into()));
     site.write("cases/sum/config.yml", "1.in: {score: 100, subtaskId: 1}\n2.in: {score: 100, subtaskId: 1}\n");
     assert_eq!(site.grade("-s wrong.sh -s right.sh").results(&["score"]), "0.0, 100.0");
+    site.write("cases/sum/config.yml", "1.in: {score: 60, subtaskId: 1}\n2.in: {score: 40, subtaskId: 1}\n");
+    assert_eq!(site.grade("-s wrong.sh -s right.sh").results(&["score"]), "40.0, 100.0");
 }

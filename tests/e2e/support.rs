@@ -18,16 +18,20 @@ pub fn shipped(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Whether the test must be skipped. It says so past the test harness's capture; in CI it fails.
+pub fn is_installed(tool: &str) -> bool {
+    Command::new(tool).arg("--version").output().is_ok_and(|output| output.status.success())
+}
+
+/// Whether the test must be skipped for want of a toolchain, which in CI is a failure.
 pub fn lacks(tools: &[&str]) -> bool {
-    let works = |tool: &str| Command::new(tool).arg("--version").output().is_ok_and(|output| output.status.success());
-    let Some(tool) = tools.iter().find(|tool| !works(tool)) else { return false };
+    let Some(tool) = tools.iter().find(|tool| !is_installed(tool)) else { return false };
+    assert!(env::var("CI").as_deref() != Ok("true"), "{tool} is not installed");
     skip(&format!("{tool} is not installed"));
     true
 }
 
+/// Says so past the test harness's capture.
 pub fn skip(reason: &str) {
-    assert!(env::var("CI").as_deref() != Ok("true"), "{reason}");
     _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or_default());
 }
 

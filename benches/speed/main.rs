@@ -1,0 +1,35 @@
+//! Each speed figure beside its floor, from one run. `cargo bench -- NAME` runs only that part.
+
+mod comparing;
+mod compiling;
+mod harness;
+mod scaling;
+mod starting;
+
+use harness::Bench;
+
+type Part = fn(&Bench);
+
+fn main() {
+    let parts: [(&str, Part); 7] = [
+        ("cases", starting::tiny_cases),
+        ("containment", starting::containment),
+        ("stress", starting::stress),
+        ("compare", comparing::large_outputs),
+        ("compile", compiling::class_of_cpp),
+        ("growth", scaling::ten_times_the_cases),
+        ("memory", scaling::vast_class),
+    ];
+    let asked: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` runs this too, unoptimised and without the flag.
+    if !asked.iter().any(|argument| argument == "--bench") {
+        return;
+    }
+    let names: Vec<&String> = asked.iter().filter(|argument| !argument.starts_with('-')).collect();
+    for (name, part) in
+        parts.into_iter().filter(|(name, _)| names.is_empty() || names.iter().any(|asked| asked == name))
+    {
+        println!("\n{name}");
+        part(&Bench::new());
+    }
+}

@@ -1,0 +1,23 @@
+# For the course's project, with the students' work under class/.
+default:
+  image: rust:1
+  before_script:
+    - cargo install --locked --git "$JUDGE_GIT_URL" judge
+
+shard:
+  parallel: 4
+  script:
+    # Status 1 and 2 are the merge's to give, and it also notices a missing report.
+    - judge grade cases/ --config judge.toml --class class --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json" || true
+  artifacts:
+    paths: [shard-*.json]
+
+merge:
+  needs: [shard]
+  script:
+    - judge merge shard-*.json --csv grades.csv --junit junit.xml
+  artifacts:
+    when: always
+    paths: [grades.csv]
+    reports:
+      junit: junit.xml
