@@ -23,7 +23,10 @@ pub(super) fn blocks(report: &Report, view: &View) -> Vec<String> {
     blocks.extend(table.rows.iter().map(|row| line(row.iter().map(text).collect())));
     for section in remarks::sections(report, view) {
         blocks.push(format!("\n### {}\n\n", section.title));
-        blocks.extend(section.lines.iter().map(|line| format!("- {}\n", escaped(line.trim_start()))));
+        for remark in &section.remarks {
+            blocks.push(format!("- {}\n", escaped(remark.text.trim_start())));
+            blocks.extend(remark.more.iter().map(|line| format!("  - {}\n", escaped(line))));
+        }
     }
     for failure in details::failures(&report.results) {
         blocks.push(format!(

@@ -3,46 +3,49 @@
 use super::View;
 use super::overview::came_close;
 use crate::model::text::{counted, some_of, visible};
-use crate::model::{Gate, Outcome, Points, Report, Verdict};
+use crate::model::{Cluster, Gate, Outcome, Points, Report, SuspectCase, Verdict};
 use std::collections::BTreeMap;
 
+#[derive(serde::Serialize)]
 pub struct Section {
     pub title: &'static str,
-    pub lines: Vec<String>,
+    pub remarks: Vec<Remark>,
+}
+
+/// A line, and the lines that go under it.
+#[derive(serde::Serialize)]
+pub struct Remark {
+    pub text: String,
+    pub more: Vec<String>,
 }
 
 /// Only those that have something to say.
 pub fn sections(report: &Report, view: &View) -> Vec<Section> {
-    let section = |(title, lines): (&'static str, Vec<String>)| {
-        (!lines.is_empty()).then(|| Section { title, lines: lines.iter().map(visible).collect() })
-    };
-    let changes = view.since.map(|old| changes(old, report)).unwrap_or_default();
+    let bare = |lines: Vec<String>| lines.iter().map(|line| Remark { text: visible(line), more: Vec::new() }).collect();
     let all = [
-        ("Shared mistakes", shared_mistakes(report)),
-        ("Check these cases", suspect_cases(report)),
-        ("Notes", notes(report)),
-        ("Changed scores", changes),
+        ("Check these cases", bare(suspect_cases(report))),
+        ("Shared mistakes", report.clusters.iter().map(shared_mistake).collect()),
+        ("Notes", bare(notes(report))),
+        ("Changed scores", bare(view.since.map(|old| changes(old, report)).unwrap_or_default())),
     ];
-    all.into_iter().filter_map(section).collect()
+    all.into_iter()
+        .map(|(title, remarks)| Section { title, remarks })
+        .filter(|section| !section.remarks.is_empty())
+        .collect()
 }
 
-fn shared_mistakes(report: &Report) -> Vec<String> {
-    let describe = |cluster: &crate::model::Cluster| {
-        let hint = cluster.hint.map(|hint| format!(" ({})", hint.advice())).unwrap_or_default();
-        format!(
-            "{}: {} get {} on {}{hint}: {}",
-            cluster.problem,
-            counted(cluster.authors.len(), "author"),
-            cluster.verdict,
-            some_of(&cluster.cases, 3),
-            some_of(&cluster.authors, 8)
-        )
-    };
-    report.clusters.iter().map(describe).collect()
+fn shared_mistake(cluster: &Cluster) -> Remark {
+    let (authors, cases) = (counted(cluster.authors.len(), "author"), counted(cluster.cases.len(), "case"));
+    let lists = [format!("cases: {}", some_of(&cluster.cases, 4)), format!("authors: {}", cluster.authors.join(", "))];
+    let hint = cluster.hint.map(|hint| format!("hint: {}", hint.advice()));
+    Remark {
+        text: visible(format!("{}: {authors} get {} on {cases}", cluster.problem, cluster.verdict)),
+        more: hint.into_iter().chain(lists).map(visible).collect(),
+    }
 }
 
 fn suspect_cases(report: &Report) -> Vec<String> {
-    let describe = |suspect: &crate::model::SuspectCase| {
+    let describe = |suspect: &SuspectCase| {
         format!(
             "{}/{}: {} of {} authors agree on an output that differs from the answer file, which is probably wrong",
             suspect.problem, suspect.case, suspect.agreeing, suspect.of

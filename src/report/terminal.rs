@@ -27,7 +27,10 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
     }
     for section in remarks::sections(report, view) {
         writeln!(out, "\n{BOLD}{}{BOLD:#}", section.title)?;
-        section.lines.iter().try_for_each(|line| writeln!(out, "{INDENT}{line}"))?;
+        for remark in &section.remarks {
+            writeln!(out, "{INDENT}{}", remark.text)?;
+            remark.more.iter().try_for_each(|line| writeln!(out, "{INDENT}{INDENT}{line}"))?;
+        }
     }
     let (word, reason) = remarks::outcome(report, view);
     let style = if report.gate(view.min_score) == Gate::Passed { GOOD.bold() } else { BAD.bold() };

@@ -3,7 +3,7 @@
 use super::details::headline;
 use super::{View, remarks};
 use crate::model::text::{visible, visible_lines};
-use crate::model::{CaseResult, Outcome, Report, Row, Verdict};
+use crate::model::{CaseResult, Outcome, ProblemSummary, Report, Row, Verdict};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -25,7 +25,7 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
 
 fn summary(report: &Report, view: &View) -> Value {
     let (word, reason) = remarks::outcome(report, view);
-    let problem = |problem: &crate::model::ProblemSummary| {
+    let problem = |problem: &ProblemSummary| {
         let sample = report.results.iter().find(|result| result.problem == problem.name && !result.cases.is_empty());
         let cases: Vec<String> =
             sample.iter().flat_map(|result| &result.cases).map(|case| visible(&case.name)).collect();
@@ -34,7 +34,7 @@ fn summary(report: &Report, view: &View) -> Value {
     json!({
         "title": format!("{word}: {reason}"),
         "circumstances": remarks::circumstances(report),
-        "sections": remarks::sections(report, view).iter().map(|section| json!({ "title": section.title, "lines": section.lines })).collect::<Vec<_>>(),
+        "sections": remarks::sections(report, view),
         "problems": report.problems.iter().map(problem).collect::<Vec<_>>(),
     })
 }

@@ -8,7 +8,8 @@
  * @typedef {{verdict: string, score: ?number, maxScore: number, fails: boolean, headline: string, source: string, message: string, cases: Case[]}} Result
  * @typedef {{name: string, id: string, late: boolean, total: ?number, maxTotal: number, results: Array<?Result>}} Author
  * @typedef {{name: string, cases: string[]}} Problem
- * @typedef {{title: string, circumstances: string, sections: {title: string, lines: string[]}[], problems: Problem[]}} Summary
+ * @typedef {{title: string, remarks: {text: string, more: string[]}[]}} Section
+ * @typedef {{title: string, circumstances: string, sections: Section[], problems: Problem[]}} Summary
  */
 
 /** @param {string} selector */
@@ -155,6 +156,14 @@ function showHistogram() {
   }));
 }
 
+function showSections() {
+  for (const { title, remarks } of summary.sections) {
+    find("#sections").append(element("h2", title), ...remarks.map(({ text, more }) => more.length
+      ? element("details", element("summary", text), element("ul", ...more.map((line) => element("li", line))))
+      : element("p", text)));
+  }
+}
+
 /** The hardest cases first. */
 function showPassRates() {
   summary.problems.forEach((problem, place) => {
@@ -173,9 +182,7 @@ function showPassRates() {
 
 find("#title").textContent = summary.title;
 find("#circumstances").textContent = summary.circumstances;
-for (const { title, lines } of summary.sections) {
-  find("#sections").append(element("h2", title), element("ul", ...lines.map((line) => element("li", line))));
-}
+showSections();
 showGrid();
 showHistogram();
 showPassRates();
