@@ -192,7 +192,9 @@ impl<'a, 'w> Prepared<'a, 'w> {
         let log = self.result_log(entry, recipe).map_err(judge_error)?;
         let known: Vec<OnceLock<CaseResult>> = cases.iter().map(|_| OnceLock::new()).collect();
         for (slot, key) in known.iter().zip(&self.case_keys) {
-            log.as_ref().and_then(|log| log.get(&key.digest)).map(|result| slot.set(result));
+            if let Some(result) = log.as_ref().and_then(|log| log.get(&key.digest)) {
+                _ = slot.set(result);
+            }
         }
         // In case order, which decides what counts as skipped.
         let settle = |result_of: &dyn Fn(usize) -> Option<CaseResult>| {

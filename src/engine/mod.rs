@@ -1,5 +1,6 @@
 //! Plans the work, runs it in parallel, and collects a report. Nothing here prints.
 
+mod attempt;
 mod cache;
 mod case;
 mod entry;

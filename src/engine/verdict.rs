@@ -138,7 +138,7 @@ fn refusals(run: &Execution, stderr: &str) -> String {
 pub fn stderr_excerpt(stderr: &str) -> String {
     const LINES: usize = 8;
     match stderr.find("Exception in thread \"").or(stderr.contains("\nNode.js v").then_some(0)) {
-        Some(start) => text::head(stderr[start..].as_bytes(), LINES),
+        Some(start) => text::head(&stderr.as_bytes()[start..], LINES),
         None => text::tail(stderr.as_bytes(), LINES),
     }
 }

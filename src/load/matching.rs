@@ -41,7 +41,8 @@ pub fn problem_named<'a>(name: &str, problems: &'a [String]) -> Option<&'a str> 
         as_given[2].rsplit_once('-').filter(|(_, copy)| copy.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem),
     );
     // `p-1.c` is a copy of p.c before it is p1.c, unless a problem is called just that.
-    let tries: [(&[String; 3], &dyn Fn(&str) -> String); 6] = [
+    type Form<'a> = &'a dyn Fn(&str) -> String;
+    let tries: [(&[String; 3], Form); 6] = [
         (&as_given, &|text| text.into()),
         (&as_given, &folded),
         (&once_less, &folded),

@@ -30,7 +30,7 @@ pub enum Rule {
     All(Points),
     /// The points if every case below is accepted, whatever a validator scores.
     PassFail(Points),
-    Legacy(LegacyRule),
+    Legacy(Box<LegacyRule>),
 }
 
 /// A group of a legacy Kattis package.

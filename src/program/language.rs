@@ -134,7 +134,8 @@ impl Language {
         let mut candidates = sources.to_vec();
         let is_imported =
             |name: &str| sources.iter().any(|(other, text)| *other != name && mentions(text, stem_of(name)));
-        let tests: [&dyn Fn(&str, &[u8]) -> bool; 3] =
+        type Test<'t> = &'t dyn Fn(&str, &[u8]) -> bool;
+        let tests: [Test; 3] =
             [&|_, text| self.has_main(text), &|name, _| is_called_main(name), &|name, _| !is_imported(name)];
         for test in tests {
             if candidates.len() > 1 {

@@ -78,7 +78,8 @@ fn domjudge_time_limits(folder: &Path) -> Result<Vec<(&'static str, String)>> {
     };
     let mut limits = vec![(".timelimit", read(".timelimit")?.trim().to_string())];
     for (key, value) in read(INI)?.lines().filter_map(|line| line.split_once('=')) {
-        let (key, value) = (key.trim(), value.split(';').next().unwrap_or(value).trim().trim_matches(['"', '\'']));
+        let (key, value) =
+            (key.trim(), value.split([';', '#']).next().unwrap_or(value).trim().trim_matches(['"', '\'']));
         match key {
             "timelimit" => limits.push((INI, value.into())),
             "special_run" | "special_compare"

@@ -74,7 +74,7 @@ fn legacy(folder: &DataFolder) -> Result<Group> {
     Ok(Group {
         name: folder.name.clone(),
         members: folder.items.iter().map(member).collect::<Result<_>>()?,
-        rule: Rule::Legacy(rule),
+        rule: Rule::Legacy(Box::new(rule)),
         requires: Vec::new(),
     })
 }
