@@ -17,12 +17,14 @@ pub struct Crash {
 /// The program's own files have relative names by now, the runtime's do not.
 static REPORTS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     [
-        r#"(?m)^Traceback \(most recent call last\):\n(?s:.*)  File "(?<file>[^/<"][^"]*)", line (?<line>\d+).*\n(?:[ …].*\n)*(?<name>[\w.]+)(?<text>.*)"#,
+        r#"Traceback \(most recent call last\):\n(?s:.*)  File "(?<file>[^/<"][^"]*)", line (?<line>\d+).*\n(?:[ …].*\n)*(?<name>[\w.]+)(?<text>.*)"#,
         r#"Exception in thread "[^"]*" (?<name>[\w.$]+)(?<text>.*(?:\n[^\t].*)*(?:\n\tat java\.base/.*)*)(?:\n\tat [^(]*\((?<file>[^:)]+):(?<line>\d+))?"#,
         r"(?m)^(?<name>\w*Error)\b(?<text>.*)\n(?:\s+at .*\n)*?\s+at (?:.* \()?(?:file://)?(?<file>[^/:()\s][^:()]*\.[cm]?js):(?<line>\d+)",
-        r"(?m)^(?<name>\w*Error)\b(?<text>.*)\n\s+at (?s:.*)^Node\.js v",
+        r"(?m)^(?<name>\w*Error)\b(?<text>.*)\n(?s:.*)^Node\.js v",
         r"thread '[^']*'(?: \(\d+\))? (?<name>panic)ked at (?:\./)?(?<file>[^:]+):(?<line>\d+):\d+:\n(?<text>.*)",
         r"terminate called after throwing an instance of '(?<name>[^']+)'(?<text>)",
+        // The report's frame alone, as when a bare string is thrown.
+        r"Traceback \(most recent call last\):|(?m)^Node\.js v\d",
     ]
     .iter()
     .map(|pattern| Regex::new(pattern).expect("the patterns are fixed"))
@@ -44,7 +46,7 @@ pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
         return crash;
     };
     let part = |name: &str| report.name(name).map_or("", |found| found.as_str());
-    let (name, text) = (part("name"), part("text"));
+    let (name, text) = (report.name("name").map_or("an exception", |name| name.as_str()), part("text"));
     let is = |kind: &str| name.rsplit(['.', ':']).next() == Some(kind);
     let says = |texts: &[&str]| texts.iter().any(|wanted| text.contains(wanted));
     crash.out_of_memory |= name.ends_with("MemoryError") && !says(&["native thread"])

@@ -2,7 +2,7 @@
 
 use super::console::{self, Bar, print_line};
 use super::session::{RunFlags, Session};
-use crate::load::{NewCase, Purpose, Seconds, load_authors};
+use crate::load::{NewCase, Purpose, Seconds, code_of, load_authors};
 use crate::model::text::{counted, head};
 use crate::model::{CaseResult, Gate, Result, Verdict, Work, bail};
 use crate::program::Built;
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     session.isolate(&course, submission, false)?;
     let workshop = session.workshop(&course.languages)?;
     let reference = Reference::new(&workshop, problem)?;
-    let program = match workshop.solution(source, problem)? {
+    let program = match workshop.solution(&code_of(source)?, problem)? {
         Built::Program(program) => program,
         Built::Rejected { message, .. } => {
             let title = format!("{} does not compile", source.shown_as);

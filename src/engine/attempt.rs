@@ -5,7 +5,10 @@ use super::workshop::Station;
 use crate::check::{Bench, Ruling, ValidatorRun, compare, converse, likely_mistake, output_digest};
 use crate::exec::{Breach, Execution, Job, Output, Runner, make_traversable};
 use crate::files::{first_bytes, open_answer, open_data};
-use crate::model::{Case, CaseResult, Check, Context, Evidence, Hint, Result, Rules, Validator, Verdict, bail, text};
+use crate::model::{
+    Afterwards, Case, CaseResult, Check, Context, Evidence, Hint, Protocol, Result, Rules, Validator, Verdict, bail,
+    text,
+};
 use crate::problems::{self, MAX_INPUT_BYTES};
 use crate::program::Program;
 use std::fs::{self, File};
@@ -297,10 +300,42 @@ impl<'t> Attempt<'t> {
             }
             return Ok(failure);
         }
-        if self.validators.len() > 1 {
-            bench.store("output", &mut interactor.transcript())?;
+        let result = self.result_of(ruling);
+        match &self.rules.check {
+            Check::Interactor { then, .. } if result.verdict == Verdict::Ac => {
+                Ok(self.check_transcript(then, bench, interactor)?.unwrap_or(result))
+            }
+            _ => Ok(result),
         }
-        Ok(self.result_of(ruling))
+    }
+
+    /// A testlib interactor may accept any dialogue, and leave the verdict to whoever reads its file.
+    fn check_transcript(
+        &mut self,
+        then: &Afterwards,
+        bench: &Bench,
+        interactor: &ValidatorRun,
+    ) -> Result<Option<CaseResult>> {
+        let is_blank = |data| first_bytes(data, EXAMINED_BYTES).is_ok_and(|bytes| bytes.trim_ascii().is_empty());
+        match then {
+            Afterwards::Checker(_) => return bench.store("output", &mut interactor.transcript()).map(|_| None),
+            _ if self.validators[0].0.protocol != Protocol::Testlib
+                || is_blank(interactor.transcript())
+                || is_blank(self.answer()?) =>
+            {
+                return Ok(None);
+            }
+            _ => {}
+        }
+        let mismatch = compare(&mut self.answer()?, &mut interactor.transcript(), &self.case.options.comparison);
+        let Some(mismatch) = mismatch.context("cannot read the interactor's output")? else { return Ok(None) };
+        if matches!(then, Afterwards::Nothing) {
+            bail!(
+                "the interactor's output file differs from the answer, and nothing says how to judge that: set `checker` or `compare` for this problem"
+            );
+        }
+        self.evidence.difference = Some(mismatch.difference);
+        Ok(Some(CaseResult::new(Verdict::Wa, mismatch.message)))
     }
 
     fn ask_other_checkers(&mut self, bench: &mut Bench, mut result: CaseResult) -> Result<CaseResult> {

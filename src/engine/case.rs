@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use super::workshop::{Station, Workshop};
-use crate::model::{Case, CaseResult, Check, Clock, Result, Rules, Validator, Verdict};
+use crate::model::{Afterwards, Case, CaseResult, Check, Clock, Result, Rules, Validator, Verdict};
 use crate::program::Program;
 
 pub struct CaseJudge<'a, 'w> {
@@ -22,9 +22,10 @@ pub(super) fn validators_of(check: &Check) -> Vec<(&Validator, &'static str)> {
     match check {
         Check::Compare | Check::Builtin(_) => Vec::new(),
         Check::Checkers(checkers) => checkers.iter().map(|checker| (checker, "checker")).collect(),
-        Check::Interactor { interactor, checker } => {
-            [(interactor, "interactor")].into_iter().chain(checker.iter().map(|checker| (checker, "checker"))).collect()
+        Check::Interactor { interactor, then: Afterwards::Checker(checker) } => {
+            vec![(interactor, "interactor"), (checker, "checker")]
         }
+        Check::Interactor { interactor, .. } => vec![(interactor, "interactor")],
     }
 }
 
@@ -69,6 +70,10 @@ impl<'a, 'w> CaseJudge<'a, 'w> {
             result = CaseResult { rerun: true, ..attempt(true).0 };
         }
         let depends_on_load = result.verdict == Verdict::Tle && (doubtful || result.clock == Some(Clock::Wall));
-        Judged { lasting: result.verdict != Verdict::Je && !depends_on_load, result }
+        // It may be installed by tomorrow.
+        let lacks_module = result.evidence.as_ref().is_some_and(|evidence| {
+            ["No module named", "Cannot find module"].iter().any(|sign| evidence.stderr.contains(sign))
+        });
+        Judged { lasting: result.verdict != Verdict::Je && !depends_on_load && !lacks_module, result }
     }
 }

@@ -77,6 +77,7 @@ impl<'a, 'w> Prepared<'a, 'w> {
         let code = read_code(source)
             .map_err(judge_error)?
             .ok_or((Verdict::Ce, format!("the source is larger than the limit of {} MiB", MAX_CODE_BYTES / MIB)))?;
+        let code = if entry.author.is_none() { code.with_constants(&self.rules.constants) } else { code };
         // A package's solutions come in many languages; a student's must be graded or reported.
         let lacking = |message| (if entry.solution.is_some() { Verdict::Skip } else { Verdict::Je }, message);
         let recipe =
@@ -168,11 +169,30 @@ impl<'a, 'w> Prepared<'a, 'w> {
             (_, Some(recipe)) => {
                 match self.workshop.build(recipe, &self.rules.limits, shortcuts).map_err(judge_error)? {
                     Built::Program(program) => Ok(program),
+                    Built::Rejected { .. }
+                        if entry.author.is_some()
+                            && let Some(fault) = self.fault_in_included_files(recipe) =>
+                    {
+                        Err((Verdict::Je, fault))
+                    }
                     Built::Rejected { message, .. } => Err((Verdict::Ce, message)),
                 }
             }
             (_, None) => Err((Verdict::Miss, String::new())),
         }
+    }
+
+    /// If even the accepted solutions in this language do not compile, the teacher's files are to blame.
+    fn fault_in_included_files(&self, rejected: &Recipe) -> Option<String> {
+        let accepted =
+            self.problem.solutions.iter().filter(|solution| solution.is_accepted() && !self.rules.include.is_empty());
+        let recipes = accepted.filter_map(|solution| self.recipe(&Entry::of_solution(solution, 0)).ok()?);
+        let mut builds = recipes
+            .filter(|recipe| recipe.language.name == rejected.language.name)
+            .map(|recipe| self.workshop.build(&recipe, &self.rules.limits, Shortcuts::default()))
+            .peekable();
+        (builds.peek().is_some() && builds.all(|built| matches!(built, Ok(Built::Rejected { .. }))))
+            .then(|| format!("with the files under include/, no accepted {} solution compiles either; run the judge without -s to see why", rejected.language.title))
     }
 
     fn judge_cases(

@@ -2,9 +2,11 @@
 
 use super::entry::Prepared;
 use super::plan::{self, Entry, Shard};
+use super::verdict::Timing;
 use super::{Workshop, insight};
 use crate::model::{
     Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules, ShardMark, Verdict, bail,
+    text,
 };
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -76,7 +78,7 @@ impl Job<'_, '_> {
     fn fill(&self, report: &mut Report, problems: &[Problem], entries: &[Entry]) -> Result<()> {
         let is_needed = |index: usize| entries.iter().any(|entry| entry.problem == index);
         let mut rules: Vec<Rules> = problems.iter().map(|problem| problem.rules.clone()).collect();
-        let mut timed = self.derive_time_limits(problems, &mut rules, &is_needed)?;
+        let mut timed = self.derive_time_limits(problems, &mut rules, &is_needed, &mut report.notes)?;
         let prepared = problems
             .iter()
             .zip(&rules)
@@ -140,6 +142,7 @@ impl Job<'_, '_> {
         problems: &[Problem],
         rules: &mut [Rules],
         is_needed: &dyn Fn(usize) -> bool,
+        notes: &mut Vec<Note>,
     ) -> Result<HashMap<(usize, String), Outcome>> {
         let mut standing = HashMap::new();
         for (index, problem) in problems.iter().enumerate().filter(|(index, _)| is_needed(*index)) {
@@ -179,11 +182,26 @@ impl Job<'_, '_> {
                 }
             };
             rules[index].limits.seconds = seconds;
+            let unusable = outcomes.iter().filter(|outcome| self.for_students && outcome.as_expected != Some(true));
+            let unusable: Vec<String> =
+                unusable.map(|outcome| format!("{} ({})", outcome.author, outcome.verdict)).collect();
+            notes.extend((!unusable.is_empty()).then(|| Note {
+                author: None,
+                text: format!(
+                    "{}: the time limit leaves out solutions that do not run or pass here: {}",
+                    problem.name,
+                    text::some_of(&unusable, 5)
+                ),
+            }));
             let holds = |outcome: &Outcome| {
                 outcome.verdict == Verdict::Skip || slowest(outcome).is_none_or(|slowest| slowest <= seconds)
             };
-            standing
-                .extend(outcomes.into_iter().filter(holds).map(|outcome| ((index, outcome.author.clone()), outcome)));
+            for mut outcome in outcomes.into_iter().filter(holds) {
+                for case in &mut outcome.cases {
+                    Timing::new(case.time_limit_ms / 1000.0 / problem.rules.limits.seconds * seconds).mark_limit(case);
+                }
+                standing.insert((index, outcome.author.clone()), outcome);
+            }
         }
         Ok(standing)
     }

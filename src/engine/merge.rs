@@ -41,6 +41,9 @@ pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report> {
             }
             known.time_limit = problem.time_limit;
         }
+        let new_notes: Vec<_> =
+            report.notes.iter().filter(|note| note.author.is_none() && !merged.notes.contains(note)).cloned().collect();
+        merged.notes.extend(new_notes);
         merged.seconds = merged.seconds.max(report.seconds);
     }
     let missing: Vec<String> = (1..=first.count.min(10_000))

@@ -126,7 +126,13 @@ pub fn plan_digest(entries: &[Entry], problems: &[Problem], languages: &Language
         } else {
             Vec::new()
         };
-        Ok(*digest(&(entry.label, entry.problem, files)).as_bytes())
+        Ok(*digest(&(
+            entry.label,
+            entry.problem,
+            files,
+            entry.solution.map(|solution| format!("{:?}", solution.expectation)),
+        ))
+        .as_bytes())
     };
     let parts = problems.iter().map(of_problem).chain(entries.iter().map(of_entry)).collect::<Result<Vec<_>>>()?;
     Ok(digest(&(env!("CARGO_PKG_VERSION"), parts, languages.all(), flags)).to_hex().to_string())

@@ -70,11 +70,14 @@ impl Scorer<'_> {
             }
             _ if !is_open => Points::default(),
             Rule::PassFail(points) => {
-                if is_solved {
-                    points.clone()
-                } else {
-                    Points::default()
+                if let Some(index) = group
+                    .cases()
+                    .into_iter()
+                    .find(|&index| self.cases[index].credit.is_some() && !group.name.is_empty())
+                {
+                    bail!("the validator scored the case {}, but its group is pass-fail", self.cases[index].name);
                 }
+                if is_solved { points.clone() } else { Points::default() }
             }
             Rule::Each(points) => self.shared(group, &points.share(group.members.len()))?,
             Rule::All(points) => self.scores(group, Some(points))?.into_iter().min().unwrap_or_default(),

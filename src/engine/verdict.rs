@@ -53,8 +53,12 @@ impl Timing {
         let milliseconds = |time: Duration| time.as_micros() as f64 / 1000.0;
         (result.cpu_ms, result.wall_ms, result.memory_kib) =
             (milliseconds(self.cpu), milliseconds(self.wall), self.memory / 1024);
+        self.mark_limit(result);
+    }
+
+    pub fn mark_limit(&self, result: &mut CaseResult) {
         result.time_limit_ms = shown(self.limit * 1000.0);
-        result.close = result.verdict == Verdict::Ac && self.cpu.as_secs_f64() > CLOSE * self.limit;
+        result.close = result.verdict == Verdict::Ac && result.cpu_ms > CLOSE * result.time_limit_ms;
     }
 }
 

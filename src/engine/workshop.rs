@@ -4,8 +4,7 @@ use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest};
 use crate::check::Bench;
 use crate::exec::{Runner, Sandbox, processor_name};
-use crate::load::code_of;
-use crate::model::{Code, Context, Error, Limits, Problem, Result, Rules, Source, bail, text};
+use crate::model::{Code, Context, Error, Limits, Problem, Result, Rules, bail, text};
 use crate::program::{Builder, Built, Languages, Program, Recipe, Shortcuts, Unbuildable};
 use blake3::Hash;
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
@@ -116,8 +115,8 @@ impl<'a> Workshop<'a> {
     }
 
     /// A solution that is to be run very many times.
-    pub fn solution(&self, source: &Source, problem: &Problem) -> Result<Built> {
-        let recipe = Recipe::new(&code_of(source)?, &problem.rules, &problem.name, self.languages);
+    pub fn solution(&self, code: &Code, problem: &Problem) -> Result<Built> {
+        let recipe = Recipe::new(code, &problem.rules, &problem.name, self.languages);
         match recipe {
             Ok(recipe) => {
                 self.build(&recipe, &problem.rules.limits, Shortcuts { link_statically: true, precompile: false })

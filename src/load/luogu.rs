@@ -2,22 +2,20 @@
 
 use super::config::{Mebibytes, NonNegative, Seconds};
 use super::groups::DEFAULT_POINTS;
-use super::tree::{name_of, read_yaml};
-use crate::model::{Case, Context, Group, Member, Points, Result, Rule, bail};
-use serde::Deserialize;
+use super::tree::name_of;
+use super::yaml::{checked, read_yaml};
+use crate::model::{Case, CaseOptions, Context, Group, Member, Points, Result, Rule, bail};
+use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+/// `isPretest` says when a case is run in a contest, not how.
+const KEYS: [&str; 5] = ["timeLimit", "memoryLimit", "score", "subtaskId", "isPretest"];
+
+#[derive(Clone, Default)]
 struct Entry {
-    time_limit: Option<f64>,
-    memory_limit: Option<f64>,
-    score: Option<NonNegative>,
+    score: Option<f64>,
     subtask_id: Option<u32>,
-    /// It says when a case is run in a contest, not how.
-    #[serde(rename = "isPretest")]
-    _is_pretest: bool,
 }
 
 /// Sets the cases' limits, and returns the scoring if the file gives any.
@@ -36,25 +34,33 @@ pub fn apply(path: &Path, cases: &mut [Case]) -> Result<Option<Group>> {
         let Some(&index) = by_file.get(&key) else {
             bail!("{place}: no case has a file of that name; correct or remove the entry")
         };
-        let (new, old) =
-            (serde_json::from_value::<Option<Entry>>(value).context(&place)?.unwrap_or_default(), &mut entries[index]);
-        (old.score, old.subtask_id) = (new.score.or(old.score), new.subtask_id.or(old.subtask_id));
-        let options = &mut cases[index].options;
-        if let Some(milliseconds) = new.time_limit {
-            options.seconds =
-                Some(Seconds::try_from(milliseconds / 1000.0).context(format_args!("{place}: timeLimit / 1000"))?.0);
-        }
-        if let Some(kibibytes) = new.memory_limit {
-            options.memory = Some(
-                Mebibytes::try_from(kibibytes / 1024.0).context(format_args!("{place}: memoryLimit / 1024"))?.bytes(),
-            );
-        }
+        read_entry(&value, &mut entries[index], &mut cases[index].options).context(place)?;
     }
     Ok(entries.iter().any(|entry| entry.score.is_some() || entry.subtask_id.is_some()).then(|| scoring(&entries)))
 }
 
+fn read_entry(value: &Value, entry: &mut Entry, options: &mut CaseOptions) -> Result<()> {
+    let keys = || KEYS.join(", ");
+    let Some(given) = value.as_object() else {
+        return if value.is_null() { Ok(()) } else { bail!("it needs keys under it, of {}", keys()) };
+    };
+    if let Some(unknown) = given.keys().find(|key| !KEYS.contains(&key.as_str())) {
+        bail!("unknown key `{unknown}`; it can be {}", keys());
+    }
+    let amount = |key| checked::<NonNegative>(given, key).map(|amount| amount.map(|amount| amount.0));
+    entry.score = amount("score")?.or(entry.score);
+    entry.subtask_id = amount("subtaskId")?.map(|id| id as u32).or(entry.subtask_id);
+    if let Some(milliseconds) = amount("timeLimit")? {
+        options.seconds = Some(Seconds::try_from(milliseconds / 1000.0).context("timeLimit / 1000")?.0);
+    }
+    if let Some(kibibytes) = amount("memoryLimit")? {
+        options.memory = Some(Mebibytes::try_from(kibibytes / 1024.0).context("memoryLimit / 1024")?.bytes());
+    }
+    Ok(())
+}
+
 fn scoring(entries: &[Entry]) -> Group {
-    let score = |index: usize| entries[index].score.map(|score| Points::written_as(score.0));
+    let score = |index: usize| entries[index].score.map(Points::written_as);
     let mut subtasks: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
     for (index, entry) in entries.iter().enumerate() {
         subtasks.entry(entry.subtask_id.unwrap_or(0)).or_default().push(index);

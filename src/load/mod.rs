@@ -17,6 +17,7 @@ mod new_case;
 mod settings;
 mod solutions;
 mod tree;
+mod yaml;
 
 pub use archive::Unpacker;
 pub use class::load_authors;

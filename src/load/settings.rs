@@ -2,7 +2,9 @@
 
 use super::config::{Config, Mebibytes, NonNegative, Seconds, Settings, ValidatorSetting, ValidatorTable};
 use super::tree::{code_of, entries, name_of, source_at};
-use crate::model::{Check, Comparison, Context, Mode, Problem, Protocol, Result, Solver, Source, Validator, bail};
+use crate::model::{
+    Afterwards, Check, Comparison, Context, Mode, Problem, Protocol, Result, Solver, Source, Validator, bail,
+};
 use crate::problems;
 use crate::program::{Languages, mentions};
 use std::path::{Path, PathBuf};
@@ -105,10 +107,11 @@ impl Loader<'_> {
             (Some(Builtin(name)), None) => Check::Builtin(name.clone()),
             (Some(Program(checker)), None) => Check::Checkers(vec![validator(checker)?]),
             (None, Some(Program(interactor))) if interactor.protocol != Protocol::Cms => {
-                Check::Interactor { interactor: validator(interactor)?, checker: None }
+                let then = if settings.compare.is_some() { Afterwards::Compare } else { Afterwards::Nothing };
+                Check::Interactor { interactor: validator(interactor)?, then }
             }
             (Some(Program(checker)), Some(Program(interactor))) if interactor.protocol == Protocol::Testlib => {
-                Check::Interactor { interactor: validator(interactor)?, checker: Some(validator(checker)?) }
+                Check::Interactor { interactor: validator(interactor)?, then: Afterwards::Checker(validator(checker)?) }
             }
             _ => bail!(
                 "an `interactor` is a source in the kattis or testlib protocol, and only a testlib one can have a `checker` too"
@@ -142,7 +145,8 @@ impl Loader<'_> {
     }
 
     fn apply_hidden(&mut self, problem: &mut Problem, settings: &Settings) -> Result<()> {
-        if settings.hidden.is_some() {
+        // An empty list is how a teacher opens a package's secret cases.
+        if settings.hidden.as_ref().is_some_and(Vec::is_empty) {
             problem.cases.iter_mut().for_each(|case| case.hidden = false);
         }
         let groups = settings.groups.iter().filter(|(_, group)| group.hidden).map(|(name, _)| globset::escape(name));

@@ -1,8 +1,8 @@
 //! The programs under a problem's `submissions/`, and the verdicts that they must earn.
 
-use super::kattis::values::{Mapping, number, strings};
 use super::settings::Loader;
-use super::tree::{entries, read_yaml, source_at};
+use super::tree::{entries, source_at};
+use super::yaml::{Mapping, is_true, number, read_yaml, strings};
 use crate::files::first_bytes;
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
 use crate::model::{Constraint, Context, Expectation, Problem, Result, Solution, Source, bail};
@@ -156,7 +156,7 @@ fn apply_rules(solution: &mut Solution, rules: &Mapping, problem: &Problem) -> R
         solution.source.language = text("language").or(solution.source.language.take());
         solution.source.entry = text("entrypoint").or(solution.source.entry.take());
         use_for_time_limit =
-            rule.get("use_for_time_limit").map(|value| value == true || value == "lower").or(use_for_time_limit);
+            rule.get("use_for_time_limit").map(|value| is_true(value) || value == "lower").or(use_for_time_limit);
         let expectation = &mut solution.expectation;
         let mut added: Vec<Constraint> = constraint(rule)?.into_iter().collect();
         // A bare folder name replaces that folder's defaults; anything else adds to them.

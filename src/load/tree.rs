@@ -113,12 +113,3 @@ pub fn includes(problem: &Path) -> Result<BTreeMap<String, Code>> {
         .map(|(name, path)| Ok((name, code_of(&source_at(&path)?)?)))
         .collect()
 }
-
-/// A YAML file's top-level mapping; empty if the file is empty or absent.
-pub fn read_yaml(path: &Path) -> Result<serde_json::Map<String, serde_json::Value>> {
-    if !path.exists() {
-        return Ok(serde_json::Map::new());
-    }
-    let mapping: Option<_> = serde_saphyr::from_str(&crate::files::read_settings(path)?).reading(path)?;
-    Ok(mapping.unwrap_or_default())
-}

@@ -75,8 +75,16 @@ pub enum Check {
     Checkers(Vec<Validator>),
     Interactor {
         interactor: Validator,
-        checker: Option<Validator>,
+        then: Afterwards,
     },
+}
+
+/// What judges the output file of a testlib interactor.
+#[derive(Clone, Debug, Serialize)]
+pub enum Afterwards {
+    Nothing,
+    Compare,
+    Checker(Validator),
 }
 
 /// An outside checker or interactor.
@@ -205,6 +213,12 @@ pub struct Solution {
     pub expectation: Expectation,
     /// Whether a derived time limit has to leave room for it.
     pub sets_time_limit: bool,
+}
+
+impl Solution {
+    pub fn is_accepted(&self) -> bool {
+        self.label.starts_with("accepted/")
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

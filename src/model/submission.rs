@@ -20,6 +20,24 @@ pub struct Code {
     pub language: Option<String>,
 }
 
+impl Code {
+    /// Replaces each `{{name}}` of a package's constants. Not for students, whose `v{{n}}` is C++.
+    pub fn with_constants(mut self, constants: &BTreeMap<String, String>) -> Self {
+        for (name, value) in constants {
+            let marker = format!("{{{{{name}}}}}");
+            for text in self.files.values_mut() {
+                let (mut replaced, mut from) = (Vec::new(), 0);
+                for start in memchr::memmem::find_iter(text, &marker) {
+                    replaced.extend([&text[from..start], value.as_bytes()].concat());
+                    from = start + marker.len();
+                }
+                *text = [&replaced, &text[from..]].concat();
+            }
+        }
+        self
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Author {
     pub label: String,

@@ -201,7 +201,8 @@ impl<'a> Builder<'a> {
         } else {
             format!("the compiler {}\n{said}", run.ending()).trim_end().into()
         };
-        Ok(Built::Rejected { message, lasting })
+        // A header or library that is missing today may be installed tomorrow.
+        Ok(Built::Rejected { lasting: lasting && !message.contains("No such file or directory"), message })
     }
 
     /// The program in a folder where this recipe was compiled.

@@ -103,7 +103,8 @@ impl Language {
 
     /// A validator that brings its own `build` or `run` script.
     pub(super) fn scripted(has_build: bool) -> Self {
-        let words = |word: &str| Words(vec![word.into()]);
+        // Through a shell, which also runs a script that has no `#!` line.
+        let words = |script: &str| Words(["/bin/sh", "-c", r#"exec "$0" "$@""#, script].map(String::from).into());
         Self {
             compile: if has_build { words("{dir}/build") } else { Words::default() },
             run: words("{dir}/run"),

@@ -30,19 +30,18 @@ pub enum Unbuildable {
 impl Recipe {
     /// A checker, interactor, grader or generator.
     pub fn for_tool(code: &Code, rules: &Rules, languages: &Languages) -> Result<Self, Unbuildable> {
+        let code = code.clone().with_constants(&rules.constants);
         let has = |name: &str| code.files.contains_key(name);
         if has("build") || has("run") {
-            let files =
-                code.files.iter().map(|(name, text)| (name.clone(), with_constants(text.clone(), rules))).collect();
             return Ok(Self {
                 language: Arc::new(Language::scripted(has("build"))),
-                files,
+                files: code.files,
                 sources: Vec::new(),
                 entry: "run".into(),
                 data: Vec::new(),
             });
         }
-        Self::new(code, &Rules { constants: rules.constants.clone(), ..Rules::default() }, "", languages)
+        Self::new(&code, &Rules::default(), "", languages)
     }
 
     /// A solution to the problem with these rules and this name.
@@ -77,7 +76,7 @@ impl Recipe {
             data: Vec::new(),
         };
         for (name, text) in &code.files {
-            let staged = recipe.stage(name, text, is_own(name), rules);
+            let staged = recipe.stage(name, text, is_own(name));
             // A Java entry point is given as a class.
             if code
                 .entry
@@ -101,14 +100,14 @@ impl Recipe {
             .map(|(_, code)| code)
             .or(rules.include.get("default"));
         if let Some(include) = include {
-            recipe.overlay(include, rules, problem, &is_own);
+            recipe.overlay(&include.clone().with_constants(&rules.constants), rules, problem, &is_own);
         }
         recipe.drop_textually_included();
         Ok(recipe)
     }
 
     /// Adds a file under a name that its compiler accepts, and returns that name.
-    fn stage(&mut self, name: &str, text: &[u8], is_source: bool, rules: &Rules) -> String {
+    fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
         let is_code = is_source || self.language.is_header(name);
         let text = if is_code { first_bytes(decoded(text), u64::MAX).unwrap_or_default() } else { text.to_vec() };
         let mut staged = name.to_string();
@@ -124,7 +123,7 @@ impl Recipe {
                 self.sources.push(staged.clone());
             }
         }
-        self.files.insert(staged.clone(), with_constants(text, rules));
+        self.files.insert(staged.clone(), text);
         staged
     }
 
@@ -175,7 +174,7 @@ impl Recipe {
         }
         let mut drivers = Vec::new();
         for (name, text) in &include.files {
-            let staged = self.stage(name, text, is_own(name), rules);
+            let staged = self.stage(name, text, is_own(name));
             if is_own(name) && (is_called_main(name) || self.language.has_main(text)) {
                 drivers.insert(0, staged);
             } else if importer == Some(name) && self.language.main_pattern.is_empty() {
@@ -243,17 +242,4 @@ fn language_of<'a>(code: &Code, languages: &'a Languages) -> Result<&'a Arc<Lang
             first.title, second.title
         ))),
     }
-}
-
-/// Replaces each `{{name}}` of a Kattis package's constants.
-fn with_constants(text: Vec<u8>, rules: &Rules) -> Vec<u8> {
-    rules.constants.iter().fold(text, |text, (name, value)| {
-        let marker = format!("{{{{{name}}}}}");
-        let (mut replaced, mut from) = (Vec::new(), 0);
-        for start in memchr::memmem::find_iter(&text, &marker) {
-            replaced.extend([&text[from..start], value.as_bytes()].concat());
-            from = start + marker.len();
-        }
-        [&replaced, &text[from..]].concat()
-    })
 }

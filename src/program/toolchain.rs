@@ -13,13 +13,15 @@ pub struct Toolchain {
     tools: Vec<(String, PathBuf)>,
     pub readable: Vec<OsString>,
     version_arguments: Vec<String>,
+    /// The teacher's own headers and libraries may lie there.
+    named_paths: Vec<String>,
     identity: OnceLock<Result<Identity>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Identity {
     pub version: String,
-    /// Of the tools' bytes and what they say of their version.
+    /// Of the tools' bytes, what they say of their version, and the files under `read`.
     pub digest: blake3::Hash,
 }
 
@@ -31,7 +33,11 @@ fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
 
 impl Toolchain {
     pub fn find(language: &Language) -> Result<Self> {
-        let mut toolchain = Self { version_arguments: language.version.0.clone(), ..Self::default() };
+        let mut toolchain = Self {
+            version_arguments: language.version.0.clone(),
+            named_paths: language.read.clone(),
+            ..Self::default()
+        };
         for word in [&language.compile, &language.run].into_iter().filter_map(|command| command.0.first()) {
             if word.starts_with('{') || toolchain.path_of(word).is_some() {
                 continue;
@@ -78,6 +84,15 @@ impl Toolchain {
                         .unwrap_or_default()
                         .into();
                 }
+            }
+            let named = self
+                .named_paths
+                .iter()
+                .flat_map(|path| walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name())
+                .flatten();
+            for entry in named.filter(|entry| entry.file_type().is_file()) {
+                hasher.update(entry.path().as_os_str().as_encoded_bytes());
+                _ = std::fs::File::open(entry.path()).and_then(|file| hasher.update_reader(file).map(drop));
             }
             Ok(Identity { version, digest: hasher.finalize() })
         };

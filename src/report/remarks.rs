@@ -122,7 +122,9 @@ pub fn outcome(report: &Report, view: &View) -> (&'static str, String) {
         (Gate::Untrustworthy, errors, _) => {
             format!("{} with a judge error (JE), for which no author is to blame", counted(errors, "result"))
         }
-        (_, _, Some(percent)) if report.shard.is_none() && !has_solutions => {
+        (_, _, Some(percent))
+            if report.shard.is_none() && !has_solutions && count(|result| result.max_score > 0.0) > 0 =>
+        {
             let authors = report.rows().len();
             format!(
                 "{} of {} reached {percent}%",

@@ -2,6 +2,7 @@
 
 use crate::engine::{CaseJudge, Workshop};
 use crate::exec::Folder;
+use crate::load::code_of;
 use crate::model::{Case, CaseResult, Check, Context, Error, Problem, Result, Solver, Source, Verdict, bail};
 use crate::problems::{self, Builtin};
 use crate::program::{Built, Program};
@@ -24,7 +25,9 @@ enum Answerer {
 impl<'a, 'w> Reference<'a, 'w> {
     /// The problem's `solver`, or else its first accepted solution that builds here.
     pub fn new(workshop: &'a Workshop<'w>, problem: &'a Problem) -> Result<Self> {
-        let build = |source: &Source| match workshop.solution(source, problem)? {
+        let build = |source: &Source| match workshop
+            .solution(&code_of(source)?.with_constants(&problem.rules.constants), problem)?
+        {
             Built::Program(program) => Ok(Answerer::Program(Box::new(program))),
             Built::Rejected { message, .. } => {
                 bail!("the reference solver {} does not compile:\n{message}", source.shown_as)
@@ -37,7 +40,7 @@ impl<'a, 'w> Reference<'a, 'w> {
                 let mut accepted = problem
                     .solutions
                     .iter()
-                    .filter(|solution| solution.label.starts_with("accepted/"))
+                    .filter(|solution| solution.is_accepted())
                     .map(|solution| build(&solution.source));
                 let first = accepted.next().ok_or(Error(format!(
                     "{0} has no reference solver: set `solver` under [problems.{0}] in judge.toml",

@@ -58,6 +58,15 @@ fn whatever_can_change_a_verdict_is_a_miss() {
 }
 
 #[test]
+fn a_library_of_the_teachers_is_part_of_the_key() {
+    let site = Site::with_sum();
+    site.write("judge.toml", format!("{SHELL}read = [\"lib\"]"))
+        .write("uses.sh", format!(". '{}'", site.path("lib/sum.sh").display()));
+    site.write("lib/sum.sh", SUBTRACTS).grade("-s uses.sh").gives("WA");
+    site.write("lib/sum.sh", ADDS).grade("-s uses.sh").gives("AC");
+}
+
+#[test]
 fn a_judge_error_is_not_kept() {
     let site = Site::with_sum();
     site.config("checker = { source = \"check.sh\", protocol = \"testlib\" }")

@@ -57,6 +57,9 @@ fn a_broken_checker_is_never_the_students_fault() {
 fn an_uncaught_exception_is_told_from_a_testlib_rejection() {
     for (tool, file, crashing, rejecting) in [
         ("python3", "check.py", "int('x')", "raise SystemExit('too small')"),
+        ("python3", "check.py", "import sys; sys.stderr.write('so far'); 1 / 0", "exit(1)"),
+        ("node", "check.js", "throw 'bad data'", "process.exit(1)"),
+        ("node", "check.js", "require('assert').strictEqual(1, 2)", "process.exit(1)"),
         ("node", "check.js", "null.x", "console.error('too small'); process.exit(1)"),
         (
             "javac",
@@ -109,6 +112,16 @@ fn an_interactive_verdict_is_right_whichever_side_ends_first() {
         site.judge("-s wrong.sh").says("judge   > 1 2").says("program > -1");
     }
     with_tool("interactor", "kattis", "exit 1").grade("-s right.sh").gives("JE");
+}
+
+#[test]
+fn a_testlib_interactor_that_leaves_the_verdict_to_a_checker_passes_nothing_by_default() {
+    let site = with_tool("interactor", "testlib", "read q <$1; echo $q; read o; echo $o >$2");
+    site.grade("-s right.sh -s wrong.sh").gives("AC, JE").says("set `checker` or `compare`");
+    let settings = site.write("check.sh", "read o <$2; read a <$3; [ $o = $a ]").read("judge.toml");
+    for judge in ["compare = \"tokens\"", "checker = { source = \"check.sh\", protocol = \"testlib\" }"] {
+        site.write("judge.toml", format!("{judge}\n{settings}")).grade("-s right.sh -s wrong.sh").gives("AC, WA");
+    }
 }
 
 #[test]

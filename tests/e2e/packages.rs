@@ -53,6 +53,7 @@ fn students_do_not_see_secret_data() {
         "WA 0.0"
     );
     site.judge("contest/sum -s wrong.sh --show-hidden").says("input     1 2");
+    site.config("[problems.sum]\nhidden = [\"sample\"]").judge("contest/sum -s wrong.sh").exits(1).never_says("1 2");
 }
 
 #[test]
@@ -73,9 +74,61 @@ fn limits_are_read_wherever_they_are_stated() {
 fn the_default_validator_takes_its_flags() {
     let site = package(&[("data/sample/1.ans", "5.01\n"), (".timelimit", "1")]);
     site.grade("contest/ -s right.sh").gives("WA");
-    site.write("contest/sum/problem.yaml", "validator_flags: float_tolerance 0.1")
-        .grade("contest/ -s right.sh")
-        .gives("AC");
+    for (file, text) in [
+        ("problem.yaml", "validator_flags: float_tolerance 0.1"),
+        ("problem.yaml", "validator: float_tolerance 0.1"),
+        ("data/testdata.yaml", "output_validator_flags: {name: default, flags: float_tolerance 0.1}"),
+    ] {
+        site.write("contest/sum/problem.yaml", "")
+            .write(&format!("contest/sum/{file}"), text)
+            .grade("contest/ -s right.sh")
+            .gives("AC");
+    }
+    site.write("contest/sum/problem.yaml", "license: cc0\nvalidation_flags: x")
+        .judge("contest/")
+        .says("`validation_flags` is no key")
+        .never_says("license");
+    site.write("contest/sum/domjudge-problem.ini", "special_compare = float")
+        .judge("contest/")
+        .exits(2)
+        .says("special_compare");
+}
+
+#[test]
+fn arguments_and_constants_stay_as_written_and_students_code_is_left_alone() {
+    let site = package(&[
+        ("problem.yaml", "problem_format_version: 2025-09\nconstants: {big: 1e9}"),
+        ("data/test_group.yaml", "args: [n, 007, 1.50]"),
+        ("submissions/accepted/add.sh", &format!("[ \"$* {{{{big}}}}\" = 'n 007 1.50 1e9' ] || exit 1; {ADDS}")),
+    ]);
+    assert_eq!(site.grade("contest/").exits(0).cases(&["time_limit_ms"]), "1000.0, 1000.0, 1000.0");
+    site.write("mine.sh", format!("[ {{{{big}}}} = 1e9 ] && exit 1; {ADDS}")).grade("contest/ -s mine.sh").gives("AC");
+}
+
+#[test]
+fn a_derived_limit_names_the_solutions_that_it_leaves_out() {
+    package(&[("submissions/accepted/off.sh", SUBTRACTS)])
+        .judge("contest/ -s right.sh")
+        .exits(0)
+        .says("accepted/off.sh (WA)");
+}
+
+#[test]
+fn a_broken_driver_is_not_the_students_fault() {
+    let site = Site::with_sum();
+    site.write("judge.toml", format!("{SHELL}compile = \"sh -n {{main}}\""))
+        .write("cases/sum/submissions/accepted/a.sh", ADDS);
+    site.write("cases/sum/include/shell/main.sh", "if").grade("-s right.sh").exits(2).gives("JE");
+}
+
+#[test]
+fn a_score_in_a_pass_fail_group_is_a_judge_error() {
+    let site = package(&[
+        ("problem.yaml", "problem_format_version: 2025-09\ntype: scoring"),
+        ("data/secret/test_group.yaml", "score_aggregation: pass-fail"),
+        ("output_validator/v.sh", "echo 0 >${3}score_multiplier.txt; exit 42"),
+    ]);
+    site.grade("contest/ -s wrong.sh --time-limit 1").exits(2).gives("JE");
 }
 
 #[test]
@@ -84,7 +137,7 @@ fn a_validator_can_build_and_run_itself() {
         ("problem.yaml", "validation: custom\n"),
         (
             "output_validators/v/build",
-            "#!/bin/sh\nprintf '#!/bin/sh\\nread a <$2; read o; [ $a = $o ] && exit 42; exit 43' >run; chmod +x run\n",
+            "printf 'read a <$2; read o; [ $a = $o ] && exit 42; exit 43' >run; chmod +x run\n",
         ),
     ]);
     site.grade("contest/").exits(0).gives("AC, WA");

@@ -1,8 +1,8 @@
 //! The cases under a package's `data/`, in lexicographic order, with the settings of their folders.
 
-use super::values::{Mapping, strings};
-use crate::load::tree::{MAX_DEPTH, code_of, entries, files_below, read_yaml};
-use crate::model::{Case, CaseOptions, Context, Problem, Result, Source, bail};
+use crate::load::tree::{MAX_DEPTH, code_of, entries, files_below};
+use crate::load::yaml::{Mapping, parse_yaml, read_yaml, strings};
+use crate::model::{Case, CaseOptions, Check, Context, Problem, Result, Source, bail};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -70,7 +70,7 @@ impl Reader<'_> {
         }
         let fill = |text: String, (name, value): (&String, &String)| text.replace(&format!("{{{{{name}}}}}"), value);
         let text = self.problem.rules.constants.iter().fold(crate::files::read_settings(path)?, fill);
-        serde_saphyr::from_str::<Option<Mapping>>(&text).map(Option::unwrap_or_default).reading(path)
+        parse_yaml(&text).reading(path)
     }
 
     fn folder(&mut self, path: &Path, name: String, above: &Mapping) -> Result<DataFolder> {
@@ -120,13 +120,16 @@ impl Reader<'_> {
         let setting = |keys: &[&str]| -> Option<&Value> {
             [&own, inherited].into_iter().find_map(|settings| keys.iter().find_map(|key| settings.get(*key)))
         };
+        let mut validator_arguments = setting(&["output_validator_args", "output_validator_flags"]);
+        if let Some(choice) = validator_arguments.and_then(Value::as_object) {
+            if matches!(&self.problem.rules.check, Check::Checkers(all) if all.len() > 1) {
+                bail!("{}: choosing one of several validators by `name` is not supported", input.display());
+            }
+            validator_arguments = choice.get("flags");
+        }
         let mut options = CaseOptions {
             arguments: strings(setting(&["args"])),
-            validator_arguments: [
-                self.validator_flags,
-                &strings(setting(&["output_validator_args", "output_validator_flags"])),
-            ]
-            .concat(),
+            validator_arguments: [self.validator_flags, &strings(validator_arguments)].concat(),
             ..CaseOptions::default()
         };
         if beside("files").is_dir() {

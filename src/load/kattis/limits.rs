@@ -1,10 +1,9 @@
 //! A package's limits: stated in problem.yaml or DOMjudge's files, or left to be derived.
 
-use super::values::{Mapping, checked};
 use crate::files::read_settings;
 use crate::load::config::{Mebibytes, NonNegative, Seconds};
 use crate::load::solutions::Dialect;
-use crate::load::tree::read_yaml;
+use crate::load::yaml::{Mapping, checked, strings};
 use crate::model::{Context, Limits, MIB, Problem, Result, TimeDerivation, bail};
 use std::path::Path;
 
@@ -23,7 +22,7 @@ pub fn apply(
         .map(|limit| (in_yaml(), limit.0))
         .into_iter()
         .collect();
-    for (file, text) in domjudge_time_limits(folder)? {
+    for (file, text) in domjudge_time_limits(folder, yaml)? {
         let path = folder.join(file).display().to_string();
         stated.push((path.clone(), text.parse::<Seconds>().context(format_args!("the time limit in {path}"))?.0));
     }
@@ -71,22 +70,28 @@ fn read(yaml: &Mapping, dialect: Dialect, fallback: Option<Seconds>) -> Result<(
     ))
 }
 
-fn domjudge_time_limits(folder: &Path) -> Result<Vec<(&'static str, String)>> {
+fn domjudge_time_limits(folder: &Path, yaml: &Mapping) -> Result<Vec<(&'static str, String)>> {
     const INI: &str = "domjudge-problem.ini";
     let read = |name: &str| {
         if folder.join(name).is_file() { read_settings(&folder.join(name)) } else { Ok(String::new()) }
     };
+    let has_validator =
+        strings(yaml.get("validation")).contains(&"custom".into()) || folder.join("output_validator").is_dir();
     let mut limits = vec![(".timelimit", read(".timelimit")?.trim().to_string())];
     for (key, value) in read(INI)?.lines().filter_map(|line| line.split_once('=')) {
         let (key, value) =
             (key.trim(), value.split([';', '#']).next().unwrap_or(value).trim().trim_matches(['"', '\'']));
         match key {
             "timelimit" => limits.push((INI, value.into())),
-            "special_run" | "special_compare"
-                if !value.is_empty() && !read_yaml(&folder.join("problem.yaml"))?.contains_key("validation") =>
+            "special_run" | "special_compare" if !value.is_empty() && !has_validator => bail!(
+                "{}: `{key}` names a program on a DOMjudge server, which is not supported; put it in output_validators/",
+                folder.join(INI).display()
+            ),
+            "special_compare_args"
+                if strings(Some(&value.into())) != strings(yaml.get("validator_flags")) && !value.is_empty() =>
             {
                 bail!(
-                    "{}: `{key}` names a program on a DOMjudge server, which is not supported; put it in output_validators/",
+                    "{}: `{key}` is not supported; put those flags in problem.yaml, as `validator_flags`",
                     folder.join(INI).display()
                 )
             }

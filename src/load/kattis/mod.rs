@@ -3,17 +3,19 @@
 mod data;
 mod limits;
 mod scoring;
-pub mod values;
 
 use super::config::NonNegative;
 use super::settings::Loader;
 use super::solutions::{self, Dialect};
-use super::tree::{code_of, entries, includes, read_yaml};
-use crate::model::{Check, Code, Comparison, Context, Problem, Protocol, Result, Validator, bail};
+use super::tree::{code_of, entries, includes};
+use super::yaml::{Mapping, checked, find, is_true, read_yaml, strings, text};
+use crate::model::{Afterwards, Check, Code, Comparison, Context, Problem, Protocol, Result, Validator, bail, text};
 use std::path::{Path, PathBuf};
-use values::{Mapping, checked, find, strings, text};
 
 pub const MARKER_FILES: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
+
+/// A slip in one of these could change verdicts.
+const DECISIVE_KEYS: [&str; 6] = ["type", "limits", "validation", "validator_flags", "constants", "allow_file_writing"];
 
 pub fn is_package(folder: &Path) -> bool {
     folder.join("data/secret").is_dir() || MARKER_FILES.iter().any(|marker| folder.join(marker).is_file())
@@ -70,9 +72,27 @@ impl Kind {
     }
 }
 
+/// Before `validation` and `validator_flags`, one key held the words of both.
+fn with_oldest_keys_renamed(mut yaml: Mapping) -> Mapping {
+    let is_kind = |word: &String| ["default", "custom", "interactive", "score"].contains(&word.as_str());
+    let (kinds, flags): (Vec<_>, Vec<_>) = strings(yaml.remove("validator").as_ref()).into_iter().partition(is_kind);
+    for (key, words) in
+        [("validation", kinds), ("validator_flags", flags)].into_iter().filter(|(_, words)| !words.is_empty())
+    {
+        yaml.entry(key).or_insert(words.into());
+    }
+    yaml
+}
+
 pub fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     let yaml_path = folder.join("problem.yaml");
-    let yaml = read_yaml(&yaml_path)?;
+    let yaml = with_oldest_keys_renamed(read_yaml(&yaml_path)?);
+    let may_matter =
+        |key: &&String| text::nearest(key, DECISIVE_KEYS).is_some() && !DECISIVE_KEYS.contains(&key.as_str());
+    let unknown = yaml.keys().filter(may_matter);
+    loader
+        .notes
+        .extend(unknown.map(|key| format!("{}: `{key}` is no key of the format, and is ignored", yaml_path.display())));
     let kind = Kind::of(&yaml, folder).context(yaml_path.display())?;
     // The top-level defaults of judge.toml are not for a package, which has its own.
     let settings = loader.own_settings(name);
@@ -84,7 +104,7 @@ pub fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     // Other judges let a submission fork, and some packages' drivers do.
     rules.allow_processes = true;
     rules.forbid_writing =
-        kind.is_final_2025 && find(&yaml, "allow_file_writing").is_none_or(|allowed| allowed != true);
+        kind.is_final_2025 && find(&yaml, "allow_file_writing").is_none_or(|allowed| !is_true(allowed));
     rules.stderr_counts_as_output = kind.is_final_2025;
     rules.languages =
         Some(strings(yaml.get("languages"))).filter(|languages| !languages.is_empty() && languages != &["all"]);
@@ -164,7 +184,7 @@ fn validators(loader: &mut Loader, yaml: &Mapping, folder: &Path, kind: &Kind, h
             "{} asks for a custom validator but has none: add it, or put `validation: default` in problem.yaml",
             folder.display()
         ),
-        1 if kind.interactive => Ok(Check::Interactor { interactor: validators.remove(0), checker: None }),
+        1 if kind.interactive => Ok(Check::Interactor { interactor: validators.remove(0), then: Afterwards::Nothing }),
         2.. if needs_exactly_one => {
             bail!("{} has several output validators, but this kind of problem needs exactly one", folder.display())
         }

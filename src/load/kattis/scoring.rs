@@ -2,10 +2,10 @@
 
 use super::Kind;
 use super::data::{DataFolder, Item};
-use super::values::{checked, find, number, strings, text};
 use crate::load::config::{NonNegative, Scoring, Settings};
 use crate::load::groups::DEFAULT_POINTS;
 use crate::load::solutions::Dialect;
+use crate::load::yaml::{checked, find, number, strings, text};
 use crate::model::{Group, LegacyRule, Member, Points, Result, Rule, bail};
 
 /// Grader flags that can accept a group although one of its cases failed.
