@@ -3,7 +3,7 @@
 use super::verdict::{self, Timing};
 use super::workshop::Station;
 use crate::check::{Bench, Ruling, ValidatorRun, compare, converse, likely_mistake, output_digest};
-use crate::exec::{Breach, Execution, Job, Output, Runner, make_traversable};
+use crate::exec::{Breach, Execution, Exit, Job, Output, Runner, make_traversable};
 use crate::files::{first_bytes, open_answer, open_data};
 use crate::model::{
     Afterwards, Case, CaseResult, Check, Context, Evidence, Hint, Protocol, Result, Rules, Validator, Verdict, bail,
@@ -168,7 +168,12 @@ impl<'t> Attempt<'t> {
             None => runner.run(&job, input)?,
         };
         run.left_files &= job.quota.disk == self.rules.limits.output;
-        if let Some(failure) = self.failure_of(&run, &job)? {
+        if let Some(mut failure) = self.failure_of(&run, &job)? {
+            let only_its_status =
+                failure.verdict == Verdict::Re && run.stderr.is_empty() && matches!(run.exit, Exit::Code(_));
+            if only_its_status && self.printed_the_answer(&run) {
+                failure.message += "; the output is right, but a program must exit with 0: does `main` return 0?";
+            }
             return Ok(Err(failure));
         }
         let printed = std::mem::replace(&mut run.stdout, Output::Bytes(Vec::new()));
@@ -185,6 +190,12 @@ impl<'t> Attempt<'t> {
         make_traversable(&path, 0o600).reading(&path)?;
         run.left_files = false;
         Ok(Ok((run, path.into())))
+    }
+
+    fn printed_the_answer(&self, run: &Execution) -> bool {
+        let (Ok(mut answer), Ok(mut printed)) = (self.answer(), run.stdout.open()) else { return false };
+        run.stdout.first(1).is_ok_and(|start| !start.is_empty())
+            && matches!(compare(&mut answer, &mut printed, &self.case.options.comparison), Ok(None))
     }
 
     fn failure_of(&mut self, run: &Execution, job: &Job) -> Result<Option<CaseResult>> {

@@ -34,12 +34,16 @@ impl Budget {
     }
 }
 
+pub const FOREIGN_NAMES: &str =
+    "holds file names that are not UTF-8, and are garbled here; unpack it in their encoding (such as `unzip -O gbk`)";
+
 pub struct Unpacked {
     pub folder: PathBuf,
     /// The files that could not be read, each with the reason. An empty file stands in for each.
     pub damaged: Vec<(PathBuf, String)>,
     /// Where each symbolic link would be, and its target. None is made.
     pub links: Vec<(PathBuf, PathBuf)>,
+    pub has_foreign_names: bool,
 }
 
 /// Unpacks below one temporary folder.
@@ -64,7 +68,7 @@ impl Unpacker<'_> {
     pub fn unpack(&self, path: &Path, budget: &mut Budget) -> Result<Unpacked> {
         let mut archive = open(path)?;
         let folder = tempfile::tempdir_in(self.0).and_then(|folder| folder.keep().canonicalize()).writing(self.0)?;
-        let mut unpacked = Unpacked { folder, damaged: Vec::new(), links: Vec::new() };
+        let mut unpacked = Unpacked { folder, damaged: Vec::new(), links: Vec::new(), has_foreign_names: false };
         let filled = (0..archive.len()).try_for_each(|index| unpacked.extract(&mut archive, index, budget));
         filled.inspect_err(|_| _ = fs::remove_dir_all(&unpacked.folder)).map(|()| unpacked)
     }
@@ -118,6 +122,7 @@ impl Unpacked {
             bail!("{}", budget.stated);
         }
         budget.files -= 1;
+        self.has_foreign_names |= str::from_utf8(entry.name_raw()).is_err();
         if relative.components().count() > MAX_DEPTH
             || !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         {

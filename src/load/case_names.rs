@@ -35,6 +35,12 @@ pub fn side_of_folder(name: &str) -> Option<Side> {
     }
 }
 
+/// Whether a file that no scheme takes seems meant as a case all the same.
+pub fn resembles_case(path: &str) -> bool {
+    let mut words = crate::program::file_name_of(path).split(|character: char| !character.is_alphabetic());
+    words.any(|word| side_of_folder(word).is_some() || ["ans", "expected"].contains(&word.to_lowercase().as_str()))
+}
+
 /// The case that a file belongs to, given its path inside the problem.
 pub fn classify(path: &str) -> Option<(String, Side)> {
     let mut parts: Vec<&str> = path.split('/').collect();

@@ -3,9 +3,10 @@
 mod sites;
 
 use super::Course;
-use super::archive::{Budget, Unpacked, Unpacker, is_archive};
-use super::handin::Handin;
-use super::matching::{assign, problem_named};
+use super::archive::{Budget, FOREIGN_NAMES, Unpacked, Unpacker, is_archive};
+use super::file_names::problem_named;
+use super::handin::{Handin, is_foreign_archive};
+use super::matching::assign;
 use super::tree::{entries, name_of, natural_order, source_at};
 use crate::model::{Author, Context, Result, Work, bail, text};
 use crate::program::stem_of;
@@ -83,7 +84,7 @@ fn class_members(
     notes: &mut Vec<String>,
 ) -> Result<Vec<(Author, String)>> {
     let unpacked = match (path.is_dir(), is_archive(path)) {
-        (true, _) => Unpacked { folder: path.into(), damaged: Vec::new(), links: Vec::new() },
+        (true, _) => Unpacked { folder: path.into(), damaged: Vec::new(), links: Vec::new(), has_foreign_names: false },
         (_, true) => unpacker.unpack(path, &mut Budget::for_teacher()).reading(path)?,
         _ => bail!("{} is neither a folder nor a zip file; one source file goes after -s", path.display()),
     };
@@ -92,6 +93,8 @@ fn class_members(
     let ownerless =
         unpacked.damaged.iter().filter(|(file, _)| !listing.iter().any(|(_, entry)| file.starts_with(entry)));
     notes.extend(ownerless.map(|(_, reason)| format!("{}: {reason}", path.display())));
+
+    notes.extend(unpacked.has_foreign_names.then(|| format!("{} {FOREIGN_NAMES}", path.display())));
 
     let mut handins: BTreeMap<String, Handin> = BTreeMap::new();
     let site_names = sites::parse_all(&listing);
@@ -108,8 +111,8 @@ fn class_members(
             Some(site) => (format!("/{}", site.key), site.author.as_str(), site.file.as_str()),
             None if entry.is_dir() => (name.clone(), name.as_str(), ""),
             None if is_archive(entry) => (name.clone(), stem_of(name), ""),
-            None if is_lone_solution || ["rar", "7z"].contains(&crate::program::extension_of(name)) => {
-                (name.clone(), stem_of(name), name.as_str())
+            None if is_lone_solution || is_foreign_archive(name) => {
+                (name.clone(), stem_of(name).trim_end_matches(".tar"), name.as_str())
             }
             None => {
                 notes.push(format!("{name} belongs to no author, and is not graded"));

@@ -1,11 +1,13 @@
 //! Finds the files that a program needs besides the one it starts in. A file that it does not need
 //! stays out, so a broken scrap beside a right solution costs nothing.
 
-use super::matching::{version_of, without_suffix};
+use super::file_names::{is_aside, version_of, without_suffix};
 use crate::files::{decoded, first_bytes};
 use crate::program::{Language, Languages, file_name_of, mentions, stem_of, without_comments};
+use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 /// Enough of a source file to see what it refers to.
 pub fn text_of(path: &Path) -> Vec<u8> {
@@ -27,6 +29,13 @@ fn references(text: &[u8], language: &Language) -> Vec<u8> {
                 .any(|word| mentions(line, word))
     };
     text.split_inclusive(|&byte| byte == b'\n').filter(refers).collect::<Vec<_>>().concat()
+}
+
+/// The functions that a C or C++ file defines, going by lines that start at the margin.
+fn functions_in(text: &[u8]) -> Vec<String> {
+    static DEFINITION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed"));
+    DEFINITION.captures_iter(&without_comments(text)).map(|found| found[1].into()).collect()
 }
 
 /// The entry and what it needs from the pool. With `all_meant`, the pool holds nothing but this
@@ -67,6 +76,12 @@ pub fn gather(
                     language.is_header(header) && mentions(&references(&texts[name], language), file_name_of(header))
                 })
             };
+            let supplies_function = || {
+                let is_used = |function: &str| chosen.values().any(|path| mentions(&text_of(path), function));
+                let is_defined =
+                    |function: &String| chosen.values().any(|path| functions_in(&text_of(path)).contains(function));
+                functions_in(&texts[name]).iter().any(|function| is_used(function) && !is_defined(function))
+            };
             // A C source is named only to be included; its header's name says nothing of it.
             let named = |name: &str| {
                 if is_linked && !is_library {
@@ -76,7 +91,10 @@ pub fn gather(
                 }
             };
             let belongs = named(&first_name)
-                || (is_library && (all_meant || shares_header()))
+                || (is_library
+                    && (is_linked || all_meant)
+                    && (!is_aside(name) || is_aside(entry))
+                    && (all_meant || shares_header() || supplies_function()))
                 || file_name_of(name) == "package.json";
             let staged = if first_name != *name && mentions(&said, stem_of(name)) {
                 Some(name.clone())

@@ -1,6 +1,6 @@
 //! Everything that one author handed in, with folders walked and archives unpacked.
 
-use super::archive::{Budget, Unpacker, is_archive};
+use super::archive::{Budget, FOREIGN_NAMES, Unpacker, is_archive};
 use super::tree::{MAX_DEPTH, is_build_product, is_litter};
 use crate::program::{extension_of, stem_of};
 use std::collections::BTreeMap;
@@ -105,7 +105,7 @@ impl<'a> Handin<'a> {
         if damaged.iter().any(|(file, _)| file == path) || is_build_product(&name) {
             return;
         }
-        if ["rar", "7z", "gz", "tgz", "tar", "xz", "bz2"].contains(&extension_of(&name).to_lowercase().as_str()) {
+        if is_foreign_archive(&name) {
             return self.unreadable.push(format!("{name} is not a zip file; unpack it by hand"));
         }
         if !is_archive(path) {
@@ -119,6 +119,7 @@ impl<'a> Handin<'a> {
         match self.unpacker.unpack(path, &mut self.budget) {
             Err(reason) => self.unreadable.push(format!("{shown} cannot be unpacked: {reason}")),
             Ok(unpacked) => {
+                self.unreadable.extend(unpacked.has_foreign_names.then(|| format!("{shown} {FOREIGN_NAMES}")));
                 self.note_damage(&prefix, &unpacked.folder, &unpacked.damaged);
                 self.note_links(&prefix, &unpacked.folder, &unpacked.links);
                 self.add_folder(&prefix, &unpacked.folder, &unpacked.damaged, nesting + 1);
@@ -132,6 +133,10 @@ impl<'a> Handin<'a> {
             format!("{} is a link in an archive, and is not followed", joined(prefix, &link.to_string_lossy()))
         }));
     }
+}
+
+pub fn is_foreign_archive(name: &str) -> bool {
+    ["rar", "7z", "gz", "tgz", "tar", "xz", "bz2"].contains(&extension_of(name).to_lowercase().as_str())
 }
 
 fn joined(folder: &str, name: &str) -> String {

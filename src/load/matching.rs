@@ -2,76 +2,12 @@
 
 use super::Course;
 use super::companions::{gather, text_of};
+use super::file_names::{is_aside, problem_named, problem_within, version_of, without_suffix};
 use super::handin::Handin;
 use crate::model::{Author, Source, Work, text};
 use crate::program::{Languages, file_name_of};
-use regex_lite::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-use unicode_normalization::UnicodeNormalization;
-
-/// Starts the folder that stands for one Blackboard attempt. The date follows.
-pub const ATTEMPT_PREFIX: &str = "attempt ";
-
-/// What browsers, file managers and Canvas add to a name that is taken.
-static COPY_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:\s*[(（]\d+[)）]|-\d+|(?: -)? (?:copy|副本)(?: \d+)?)+$").expect("the pattern is fixed")
-});
-
-/// A file or folder name without its copy suffix, and the suffix.
-pub fn without_suffix(name: &str) -> (String, &str) {
-    let (stem, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
-    match COPY_SUFFIX.find(stem).filter(|suffix| suffix.start() > 0) {
-        Some(suffix) => (format!("{}{rest}", &stem[..suffix.start()]), suffix.as_str()),
-        None => (name.into(), ""),
-    }
-}
-
-/// The problem that a file or folder is named for.
-pub fn problem_named<'a>(name: &str, problems: &'a [String]) -> Option<&'a str> {
-    let folded = |text: &str| text.nfkc().flat_map(char::to_lowercase).collect::<String>();
-    let squeezed = |text: &str| folded(text).replace(['-', '_', ' '], "");
-    let stems = |name: &str| {
-        [name, name.rsplit_once('.').map_or(name, |(stem, _)| stem), name.split('.').next().unwrap_or(name)]
-            .map(String::from)
-    };
-    let (as_given, bare) = (stems(name), stems(&without_suffix(name).0));
-    let once_less = stems(
-        as_given[2].rsplit_once('-').filter(|(_, copy)| copy.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem),
-    );
-    // `p-1.c` is a copy of p.c before it is p1.c, unless a problem is called just that.
-    type Form<'a> = &'a dyn Fn(&str) -> String;
-    let tries: [(&[String; 3], Form); 6] = [
-        (&as_given, &|text| text.into()),
-        (&as_given, &folded),
-        (&once_less, &folded),
-        (&bare, &folded),
-        (&as_given, &squeezed),
-        (&bare, &squeezed),
-    ];
-    tries
-        .iter()
-        .find_map(|(stems, form)| {
-            stems.iter().map(|stem| form(stem)).find_map(|stem| problems.iter().find(|problem| form(problem) == stem))
-        })
-        .map(String::as_str)
-}
-
-/// What a path would be called had it been handed in once, and a key that grows with each later copy.
-pub fn version_of(path: &str) -> (String, (String, Vec<u64>)) {
-    let (attempt, path) =
-        path.split_once('/').filter(|(first, _)| first.starts_with(ATTEMPT_PREFIX)).unwrap_or(("", path));
-    let (parts, suffixes): (Vec<String>, Vec<&str>) = path.split('/').map(without_suffix).unzip();
-    let number = |suffix: &&str| {
-        suffix
-            .split(|character: char| !character.is_ascii_digit())
-            .filter_map(|digits| digits.parse::<u64>().ok())
-            .max()
-            .unwrap_or(u64::from(!suffix.is_empty()))
-    };
-    (parts.join("/").to_lowercase(), (attempt.into(), suffixes.iter().map(number).collect()))
-}
 
 struct Matcher<'a> {
     files: &'a BTreeMap<String, PathBuf>,
@@ -89,6 +25,14 @@ enum By {
 /// `folder` is where the files are, if their author would know them by that path.
 pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author {
     let Handin { label, id, late, files, mut notes, unreadable, .. } = handin;
+    // Notepad adds the .txt.
+    let as_meant = |name: &String| {
+        name.strip_suffix(".txt")
+            .filter(|bare| course.languages.of_file(bare).is_some() && !files.contains_key(*bare))
+            .unwrap_or(name)
+            .to_string()
+    };
+    let files: BTreeMap<String, PathBuf> = files.iter().map(|(name, path)| (as_meant(name), path.clone())).collect();
     let named = |path: &str| {
         let by_file = problem_named(file_name_of(path), &course.all_names).filter(|_| course.languages.is_source(path));
         let by_folder = || path.rsplit('/').skip(1).find_map(|folder| problem_named(folder, &course.all_names));
@@ -100,9 +44,13 @@ pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author 
         named_for: files.keys().filter_map(|path| Some((path.as_str(), named(path)?))).collect(),
     };
     let mut accounted_for: BTreeSet<&PathBuf> = BTreeSet::new();
-    let mut work = BTreeMap::new();
+    let (mut work, mut top_folders) = (BTreeMap::new(), BTreeSet::new());
     for problem in course.problems.iter().map(|problem| problem.name.as_str()) {
-        let (all, owns_all) = matcher.candidates(problem, course.problems.len() == 1);
+        let (mut all, owns_all) = matcher.candidates(problem, course.problems.len() == 1);
+        if all.is_empty() {
+            all = matcher.sources(|named| named.is_none());
+            all.retain(|path| problem_within(path, &course.all_names) == Some(problem) && !is_aside(path));
+        }
         accounted_for.extend(all.iter().map(|path| &files[*path]));
         let current = matcher.latest(&all);
         let found = match current[..] {
@@ -114,6 +62,8 @@ pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author 
                     (!older.is_empty())
                         .then(|| format!("{entry} is graded for {problem}, not {}", text::some_of(&older, 5))),
                 );
+                top_folders
+                    .extend(entry.split_once('/').map(|(top, _)| top).filter(|top| may_be_a_person(top, course)));
                 let mut source = matcher.source(entry, problem, owns_all);
                 accounted_for.extend(files.values().filter(|path| source.files.values().any(|used| used == *path)));
                 source.shown_as = folder
@@ -123,17 +73,27 @@ pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author 
                 Work::Handed(source)
             }
             _ => Work::Unclear(format!(
-                "it is ambiguous which file to grade: {}; remove all but one",
+                "it is ambiguous which file to grade: {}; a person must choose",
                 text::some_of(&current, 5)
             )),
         };
         work.insert(problem.to_string(), found);
     }
+    if top_folders.len() > 1 && id.is_none() {
+        let folders = text::some_of(&Vec::from_iter(top_folders), 5);
+        notes.push(format!(
+            "the work comes from several folders ({folders}); if those are people, give their parent to --class"
+        ));
+    }
     // Work on a problem that is not being graded is no stray. With nothing missing, only code is worth a mention.
     let is_complete = work.values().all(|work| matches!(work, Work::Handed(_)));
     let is_stray = |name: &str| {
-        matcher.named_for.get(name).is_none_or(|(problem, _)| work.contains_key(*problem))
-            && (!is_complete || course.languages.is_source(name))
+        let is_code = course.languages.is_source(name);
+        match matcher.named_for.get(name).map(|(problem, _)| work.get(*problem)) {
+            Some(None) => false,
+            Some(Some(Work::Handed(_))) => is_code,
+            _ => is_code || !is_complete,
+        }
     };
     let unmatched: Vec<&String> = files
         .iter()
@@ -147,6 +107,10 @@ pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author 
         notes.extend(unreadable);
     }
     Author { label, id, work, late, notes }
+}
+
+fn may_be_a_person(folder: &str, course: &Course) -> bool {
+    folder != "src" && problem_named(folder, &course.all_names).or(problem_within(folder, &course.all_names)).is_none()
 }
 
 impl<'a> Matcher<'a> {
@@ -195,10 +159,13 @@ impl<'a> Matcher<'a> {
         (self.usable(by_file), owns_all)
     }
 
-    /// A script in some other language, such as run.sh, is no rival to a real solution.
+    /// A script in some other language, such as run.sh, is no rival to a real solution; nor is a test.
     fn usable(&self, mut paths: Vec<&'a str>) -> Vec<&'a str> {
         if paths.iter().any(|path| self.languages.of_file(path).is_some()) {
             paths.retain(|path| self.languages.of_file(path).is_some());
+        }
+        if !paths.iter().all(|path| is_aside(path)) {
+            paths.retain(|path| !is_aside(path));
         }
         paths
     }
@@ -252,8 +219,9 @@ impl<'a> Matcher<'a> {
                     .collect()
             };
             files = gather(entry, &pool(&is_available), language, self.languages, false);
-            if owns_all {
-                let has_own_folder = self.named_for.values().any(|named| *named == (problem, By::Folder));
+            let has_own_folder = self.named_for.values().any(|named| *named == (problem, By::Folder));
+            // A file named for its problem is built alike whether or not other problems are graded.
+            if owns_all && (has_own_folder || !in_own_folder(entry)) {
                 let is_own = |path: &str| {
                     is_available(path)
                         && (in_own_folder(path) || (!has_own_folder && !self.named_for.contains_key(path)))
@@ -271,34 +239,6 @@ impl<'a> Matcher<'a> {
             files: files.into_iter().map(|(name, path)| (name[shared..].into(), path)).collect(),
             entry: Some(entry[shared..].into()),
             ..Source::default()
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_match_as_people_and_sites_write_them() {
-        let problems = ["sum", "p", "p1", "q-1", "knight-tour", "caf\u{e9}", "过河卒"].map(String::from);
-        for (name, problem) in [
-            ("Sum.JAVA", "sum"),
-            ("sum (2).cpp", "sum"),
-            ("sum-1.cpp", "sum"),
-            ("sum(1)-3.py", "sum"),
-            ("sum - Copy.c", "sum"),
-            ("sum.cpp.cpp", "sum"),
-            ("p-1.c", "p"),
-            ("q-1.c", "q-1"),
-            ("q-1-1.c", "q-1"),
-            ("KnightTour.java", "knight-tour"),
-            ("cafe\u{301}.py", "caf\u{e9}"),
-            ("过河卒（1）.cpp", "过河卒"),
-            ("summary.py", ""),
-            ("sum2.py", ""),
-        ] {
-            assert_eq!(problem_named(name, &problems).unwrap_or_default(), problem, "{name}");
         }
     }
 }

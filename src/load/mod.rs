@@ -7,6 +7,7 @@ mod class;
 mod companions;
 mod config;
 mod course;
+mod file_names;
 mod groups;
 mod handin;
 mod kattis;

@@ -1,10 +1,10 @@
 //! A folder of input and answer files.
 
-use super::case_names::{Side, classify};
+use super::case_names::{Side, classify, resembles_case};
 use super::settings::Loader;
 use super::tree::{files_below, includes, natural_order};
 use super::{groups, luogu, solutions};
-use crate::model::{Case, Context, Problem, Result, bail};
+use crate::model::{Case, Context, Problem, Result, bail, text};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -21,9 +21,20 @@ pub struct Pair {
 
 /// The test files below a folder, by case, in natural order.
 pub fn pairs(folder: &Path) -> Result<Vec<(String, Pair)>> {
+    sort_files(folder).map(|(pairs, _)| pairs)
+}
+
+type Cases = Vec<(String, Pair)>;
+
+/// The cases, and the other files.
+fn sort_files(folder: &Path) -> Result<(Cases, Vec<String>)> {
+    let mut others = Vec::new();
     let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
     for (relative, path) in files_below(folder, &RESERVED_FOLDERS)? {
-        let Some((name, side)) = classify(&relative) else { continue };
+        let Some((name, side)) = classify(&relative) else {
+            others.push(relative);
+            continue;
+        };
         let pair = pairs.entry(name).or_default();
         if side == Side::Input { pair.inputs.push(path) } else { pair.answers.push(path) }
     }
@@ -35,7 +46,7 @@ pub fn pairs(folder: &Path) -> Result<Vec<(String, Pair)>> {
     let mut pairs: Vec<_> =
         pairs.into_iter().filter(|(_, pair)| !pair.inputs.is_empty() || !pair.answers.iter().all(is_binary)).collect();
     pairs.sort_by(|a, b| natural_order(&a.0, &b.0));
-    Ok(pairs)
+    Ok((pairs, others))
 }
 
 /// With `being_written`, the problem may still lack answers, or any case at all.
@@ -43,7 +54,14 @@ pub fn load(loader: &mut Loader, name: &str, folder: &Path, being_written: bool)
     let settings = loader.own_settings(name).over(&loader.config.top);
     let mut problem = Problem { name: name.into(), ..Problem::default() };
     let mut faults = Vec::new();
-    for (case, pair) in pairs(folder)? {
+    let (pairs, mut others) = sort_files(folder)?;
+    others.retain(|file| resembles_case(file) && !loader.languages.is_source(file));
+    loader.notes.extend(
+        (!others.is_empty()).then(|| {
+            format!("{name}: not run, as cases are called NAME.in and NAME.out: {}", text::some_of(&others, 6))
+        }),
+    );
+    for (case, pair) in pairs {
         match (&pair.inputs[..], &pair.answers[..]) {
             ([_], []) if being_written => {}
             ([input], []) if settings.interactor.is_none() => {

@@ -83,6 +83,10 @@ language_keys! {
     /// Arguments that make a version manager's shim print the real program or its prefix.
     locate: Words,
     version: Words,
+    /// Whether its compiler stops at a stray byte, even in a comment.
+    needs_utf8: bool,
+    /// Given to the compiler unless the problem uses named files.
+    streams_flag: String,
     static_flag: String,
     /// A header that is worth precompiling.
     precompile: String,

@@ -33,15 +33,6 @@ impl Recipe {
             .chain(["-x", "c++-header", "all.h", "-o"].map(String::from))
             .chain([format!("{header}.gch")])
             .collect();
-        (
-            Self {
-                language: self.language.clone(),
-                files,
-                sources: Vec::new(),
-                entry: String::new(),
-                data: Vec::new(),
-            },
-            command,
-        )
+        (Self { language: self.language.clone(), files, flags: self.flags.clone(), ..Self::default() }, command)
     }
 }

@@ -6,10 +6,10 @@ use super::{Language, Languages, java};
 use crate::files::{decoded, first_bytes};
 use crate::model::{Code, Rules};
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Recipe {
     pub language: Arc<Language>,
     pub(super) files: BTreeMap<String, Vec<u8>>,
@@ -18,6 +18,7 @@ pub struct Recipe {
     pub(super) entry: String,
     /// Included files that are not code, which the program finds in its working folder.
     pub(super) data: Vec<String>,
+    pub(super) flags: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,9 +37,8 @@ impl Recipe {
             return Ok(Self {
                 language: Arc::new(Language::scripted(has("build"))),
                 files: code.files,
-                sources: Vec::new(),
                 entry: "run".into(),
-                data: Vec::new(),
+                ..Self::default()
             });
         }
         Self::new(&code, &Rules::default(), "", languages)
@@ -68,13 +68,11 @@ impl Recipe {
             code.entry.as_deref() == Some(name)
                 || languages.of_file(name).is_some_and(|found| found.name == language.name)
         };
-        let mut recipe = Self {
-            language: language.clone(),
-            files: BTreeMap::new(),
-            sources: Vec::new(),
-            entry: String::new(),
-            data: Vec::new(),
-        };
+        let mut recipe = Self { language: language.clone(), ..Self::default() };
+        // Contest code looks for it before it redirects its streams to the author's own files.
+        if !language.streams_flag.is_empty() && rules.input_file.is_none() && rules.output_file.is_none() {
+            recipe.flags.push(language.streams_flag.clone());
+        }
         for (name, text) in &code.files {
             let staged = recipe.stage(name, text, is_own(name));
             // A Java entry point is given as a class.
@@ -110,6 +108,14 @@ impl Recipe {
     fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
         let is_code = is_source || self.language.is_header(name);
         let text = if is_code { first_bytes(decoded(text), u64::MAX).unwrap_or_default() } else { text.to_vec() };
+        // A comment saved in an old code page should cost nothing. Python can be told its encoding.
+        let start = String::from_utf8_lossy(&text[..text.len().min(200)]).to_lowercase();
+        let declares_encoding = (start.contains("coding:") || start.contains("coding=")) && !start.contains("utf");
+        let text = if is_source && self.language.needs_utf8 && !declares_encoding {
+            String::from_utf8_lossy(&text).into_owned().into()
+        } else {
+            text
+        };
         let mut staged = name.to_string();
         if is_source {
             let folder = &name[..name.len() - file_name_of(name).len()];
@@ -201,6 +207,14 @@ impl Recipe {
         }
     }
 
+    /// Flags that let a header be found in any of the program's folders, after the system's.
+    pub(super) fn header_folder_flags(&self) -> Vec<String> {
+        let headers = self.files.keys().filter(|name| self.language.is_header(name));
+        let folders: BTreeSet<&str> =
+            headers.map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder)).collect();
+        folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect()
+    }
+
     /// The language's proof that its toolchain works.
     pub fn echo(language: &Arc<Language>) -> Option<Self> {
         let entry =
@@ -211,7 +225,7 @@ impl Recipe {
             files,
             sources: vec![entry.clone()],
             entry,
-            data: Vec::new(),
+            ..Self::default()
         })
     }
 }

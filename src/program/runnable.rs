@@ -38,7 +38,8 @@ pub(super) fn expand(
     };
     let fill = |(index, word): (usize, &String)| match (word.as_str(), toolchain.path_of(word)) {
         (_, Some(tool)) if index == 0 => vec![tool.to_string_lossy().into()],
-        ("{flags}", _) => recipe.language.flags.0.clone(),
+        ("{flags}", _) => [&recipe.flags[..], &recipe.language.flags.0].concat(),
+        ("{header_folders}", _) => recipe.header_folder_flags(),
         ("{sources}", _) => recipe.sources.iter().map(|name| file(name)).collect(),
         _ => {
             let word = word.replace("{dir}", &folder.to_string_lossy()).replace("{binary}", &file(BINARY));

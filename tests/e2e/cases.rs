@@ -40,6 +40,16 @@ fn every_naming_scheme_is_found() {
 }
 
 #[test]
+fn files_that_only_look_like_cases_are_named() {
+    let site = Site::with_sum();
+    site.write("cases/sum/t5_in.txt", "")
+        .write("cases/sum/README.md", "")
+        .judge("-s right.sh")
+        .says("t5_in.txt")
+        .never_says("README");
+}
+
+#[test]
 fn files_saved_in_any_usual_way_give_the_same_verdicts() {
     let ways: [fn(&str) -> Vec<u8>; 4] = [
         |text| text.replace('\n', "\r\n").into(),

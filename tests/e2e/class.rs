@@ -71,6 +71,31 @@ fn lemon() {
 }
 
 #[test]
+fn work_is_found_under_longer_names_and_beside_tests() {
+    let run = grade_download(&[
+        ("a/hw1_sum.sh", RIGHT),
+        ("a/copy.sh.txt", COPIES),
+        ("b/sum.sh", RIGHT),
+        ("b/old/sum.sh", WRONG),
+        ("b/copy/solution.sh", COPIES),
+        ("b/copy/test_solution.sh", b"exit 1"),
+        ("c.tar.gz", b""),
+        ("section/cy/sum.sh", RIGHT),
+        ("section/di/copy.sh", COPIES),
+    ]);
+    run.gives("AC, AC, AC, AC, JE, JE, AC, AC").says("section: the work comes from several folders (cy, di)");
+}
+
+#[test]
+fn names_in_an_old_code_page_are_not_taken_for_missing_work() {
+    let (site, mut archive) = (Site::with_sum(), zipped(&[("NAME.sh", ADDS)]));
+    while let Some(start) = memchr::memmem::find(&archive, b"NAME") {
+        archive[start..start + 4].copy_from_slice(b"\xc7\xf3\xba\xcd");
+    }
+    site.case("求和/1", "1 2", "3").write("ada.zip", archive).grade("-s ada.zip").gives("JE, JE").says("not UTF-8");
+}
+
+#[test]
 fn doubt_and_damage_cost_only_their_author_and_no_points() {
     let mut nested = zipped(&[("sum.sh", RIGHT)]);
     for _ in 0..4 {

@@ -77,6 +77,30 @@ fn java_compiles_whatever_its_file_is_called() {
 }
 
 #[test]
+fn students_habits_cost_no_points() {
+    if lacks(&["gcc", "javac", "python3"]) {
+        return;
+    }
+    let site = Site::new();
+    site.case("sum/1", "", "3").case("other/1", "", "");
+    let main = "#include <stdio.h>\n#include \"add.h\"\nint main() {\n#ifndef ONLINE_JUDGE\nfreopen(\"out.txt\", \"w\", stdout);\n#endif\nprintf(\"%d\", add(1, 2)); }";
+    site.write("class/c/src/sum.c", main)
+        .write("class/c/include/add.h", "int add(int, int);")
+        .write("class/c/src/impl.c", "int add(int a, int b) { return a + b; }");
+    site.write("class/c/src/scrap.c", "int unused() { broken }");
+    let in_gbk = |comment: &str, code: &str| [comment.as_bytes(), b"\xd6\xd0\xce\xc4\n", code.as_bytes()].concat();
+    site.write(
+        "class/java/sum/src/main/java/Sum.java",
+        in_gbk("//", "class Sum { public static void main(String[] a) { System.out.print(3); } }"),
+    );
+    site.write("class/java/sum/src/test/java/SumTest.java", "import org.junit.Test; class SumTest {}");
+    site.write("class/python/sum.py", in_gbk("#", "print(3)"))
+        .write("class/told/sum.py", b"# coding: gbk\nprint(len('\xd6\xd0\xce\xc4') + 1)");
+    site.grade("--class class -p sum --time-limit 5").gives("AC, AC, AC, AC");
+    site.write("sum.sh", "echo 3; exit 2").grade("-s sum.sh").gives("RE").says("the output is right");
+}
+
+#[test]
 fn a_missing_or_broken_compiler_is_a_judge_error_for_that_submission_only() {
     let site = Site::with_sum();
     site.write("sum.c", "int main() {}");

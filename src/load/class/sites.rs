@@ -1,7 +1,7 @@
 //! The file names in downloads from Canvas, Moodle and Blackboard.
 
 use crate::files::read_settings;
-use crate::load::matching::ATTEMPT_PREFIX;
+use crate::load::file_names::ATTEMPT_PREFIX;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
