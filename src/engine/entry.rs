@@ -14,8 +14,6 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Static linking makes each start about a millisecond quicker, and the link up to a hundred slower.
-const CASES_WORTH_STATIC_LINKING: usize = 100;
 /// So many failures keep their evidence, besides the smallest: a whole class must fit in memory.
 const FAILURES_WITH_EVIDENCE: usize = 10;
 
@@ -162,8 +160,7 @@ impl<'a, 'w> Prepared<'a, 'w> {
         recipe: Option<&Recipe>,
         precompile: bool,
     ) -> std::result::Result<Program, Unjudged> {
-        let shortcuts =
-            Shortcuts { link_statically: self.problem.cases.len() >= CASES_WORTH_STATIC_LINKING, precompile };
+        let shortcuts = Shortcuts { runs: self.problem.cases.len(), precompile };
         match (entry.subject, recipe) {
             (Subject::Builtin(name), _) => Ok(Program::builtin(name, self.workshop.sandbox)),
             (_, Some(recipe)) => {
@@ -233,6 +230,7 @@ impl<'a, 'w> Prepared<'a, 'w> {
             return Ok(all_cached);
         }
 
+        self.workshop.warm_up(cases.len(), self.rules.allow_processes);
         let program = self.program(entry, recipe, precompile)?;
         let judge = self
             .judge

@@ -35,6 +35,15 @@ impl<'a> Station<'a> {
     }
 }
 
+impl Drop for Workshop<'_> {
+    fn drop(&mut self) {
+        self.stations
+            .iter_mut()
+            .filter_map(|slot| slot.get_mut().ok()?.as_ref())
+            .for_each(|station| station.runner.dismiss());
+    }
+}
+
 impl<'a> Workshop<'a> {
     pub fn new(sandbox: &'a Sandbox, languages: &'a Languages, jobs: usize, cache: Option<Cache>) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new()
@@ -60,11 +69,20 @@ impl<'a> Workshop<'a> {
         let _turn = if alone { (None, Some(self.floor.write())) } else { (Some(self.floor.read()), None) };
         let mut slot =
             self.stations[self.pool.current_thread_index().unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner);
-        let station = slot.take().map_or_else(
-            || Runner::new(self.sandbox).map(|runner| Station { runner, bench: None, sandbox: self.sandbox }),
-            Ok,
-        )?;
-        work(slot.insert(station))
+        work(self.set_up(&mut slot)?)
+    }
+
+    fn set_up<'s>(&self, slot: &'s mut Option<Station<'a>>) -> Result<&'s mut Station<'a>> {
+        let new = || Ok(Station { runner: Runner::new(self.sandbox)?, bench: None, sandbox: self.sandbox });
+        let station = slot.take().map_or_else(new, Ok)?;
+        Ok(slot.insert(station))
+    }
+
+    /// Has so many idle stations get ready for runs, while a program compiles.
+    pub(super) fn warm_up(&self, count: usize, processes: bool) {
+        for mut slot in self.stations.iter().take(count).filter_map(|slot| slot.try_lock().ok()) {
+            _ = self.set_up(&mut slot).map(|station| station.runner.warm_up(processes));
+        }
     }
 
     /// What every cached thing depends on: this very judge, how it isolates, and the processor.
@@ -118,9 +136,7 @@ impl<'a> Workshop<'a> {
     pub fn solution(&self, code: &Code, problem: &Problem) -> Result<Built> {
         let recipe = Recipe::new(code, &problem.rules, &problem.name, self.languages);
         match recipe {
-            Ok(recipe) => {
-                self.build(&recipe, &problem.rules.limits, Shortcuts { link_statically: true, precompile: false })
-            }
+            Ok(recipe) => self.build(&recipe, &problem.rules.limits, Shortcuts { runs: usize::MAX, precompile: false }),
             Err(Unbuildable::Rejected(message)) => Ok(Built::Rejected { message, lasting: true }),
             Err(Unbuildable::NoLanguage(message)) => Err(Error(message)),
         }

@@ -34,9 +34,10 @@ fn clean_up_after_judge(folders: &[OsString]) -> io::Result<()> {
 
 fn serve() -> io::Result<()> {
     detach();
-    platform::become_helper()?;
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (setup, _) = channel::receive::<Setup>(&socket)?;
+    let connect = || io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from);
+    let (setup, _) = channel::receive::<Setup>(&connect()?)?;
+    platform::become_helper(setup.kind.measures)?;
+    let socket = connect()?;
     let mut guard = (setup.isolation != Isolation::None).then(|| Guard::install(&setup)).transpose();
     let mut buffer = vec![0; 64 << 10];
     loop {

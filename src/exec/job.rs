@@ -158,12 +158,19 @@ fn signal_name(signal: i32) -> String {
     }
 }
 
+/// A helper sets itself up once, so it serves only jobs of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Kind {
+    pub processes: bool,
+    /// Whether small peaks of memory must be right, which makes the helper slower to start.
+    pub measures: bool,
+}
+
 /// The first message to a helper.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Setup {
     pub isolation: super::Isolation,
-    /// The filter is installed once, so a helper serves only jobs of one kind.
-    pub processes: bool,
+    pub kind: Kind,
     /// The group that a root judge's programs run in.
     pub spare_group: Option<u32>,
     pub protected: Vec<OsString>,

@@ -33,7 +33,7 @@ pub fn processor_name() -> String {
     std::env::consts::ARCH.into()
 }
 
-pub fn become_helper() -> io::Result<()> {
+pub fn become_helper(_measures: bool) -> io::Result<()> {
     Ok(())
 }
 

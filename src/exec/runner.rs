@@ -1,9 +1,10 @@
 //! The judge's side of a helper.
 
 use super::helper::HELPER_ARGUMENT;
-use super::job::{Request, Setup};
+use super::job::{Kind, Request, Setup};
 use super::{Execution, Folder, Job, Sandbox, channel, platform};
 use crate::model::{Context, Error, MIB, Result};
+use std::collections::HashMap;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -17,8 +18,8 @@ const IN_MEMORY_INPUT: u64 = MIB;
 /// Runs one program at a time.
 pub struct Runner<'a> {
     sandbox: &'a Sandbox,
-    /// Without and with child processes; each is started on first use.
-    helpers: [Option<Helper>; 2],
+    /// Each is started on first use.
+    helpers: HashMap<Kind, Helper>,
     scratch: Folder,
     scratch_is_dirty: bool,
     /// Holds long input and output.
@@ -33,7 +34,7 @@ struct Helper {
 /// A run that is under way.
 pub struct Started<'r, 'a> {
     runner: &'r mut Runner<'a>,
-    kind: usize,
+    kind: Kind,
 }
 
 /// Ends a run from another thread.
@@ -43,7 +44,7 @@ impl<'a> Runner<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Result<Self> {
         Ok(Self {
             sandbox,
-            helpers: [None, None],
+            helpers: HashMap::new(),
             scratch: sandbox.scratch_folder()?,
             scratch_is_dirty: false,
             spool: sandbox.folder()?,
@@ -94,17 +95,31 @@ impl<'a> Runner<'a> {
 
     /// Starts the job on this standard input and, if a second stream is given, standard output.
     pub fn start(&mut self, job: &Job, streams: &[BorrowedFd]) -> Result<Started<'_, 'a>> {
-        let kind = usize::from(job.processes);
-        let helper = match self.helpers[kind].take() {
-            Some(helper) => helper,
-            None => self.start_helper(job.processes).context("cannot start a helper process")?,
-        };
+        let kind = Kind { processes: job.processes, measures: !job.builds };
+        let helper = self.take_helper(kind)?;
         channel::send(&helper.socket, &Request::Run(job), streams).context("a helper process is gone")?;
-        self.helpers[kind] = Some(helper);
+        self.helpers.insert(kind, helper);
         Ok(Started { runner: self, kind })
     }
 
-    fn start_helper(&self, processes: bool) -> io::Result<Helper> {
+    /// Lets the helper for a coming run set itself up in the meantime.
+    pub fn warm_up(&mut self, processes: bool) {
+        let kind = Kind { processes, measures: true };
+        if let Ok(helper) = self.take_helper(kind) {
+            self.helpers.insert(kind, helper);
+        }
+    }
+
+    /// Tells the helpers to end, so that dropping several runners does not wait for each in turn.
+    pub fn dismiss(&self) {
+        self.helpers.values().for_each(Helper::dismiss);
+    }
+
+    fn take_helper(&mut self, kind: Kind) -> Result<Helper> {
+        self.helpers.remove(&kind).map_or_else(|| self.start_helper(kind).context("cannot start a helper process"), Ok)
+    }
+
+    fn start_helper(&self, kind: Kind) -> io::Result<Helper> {
         let sandbox = self.sandbox;
         let (socket, theirs) = UnixStream::pair()?;
         let mut command = Command::new(&sandbox.executable);
@@ -117,7 +132,7 @@ impl<'a> Runner<'a> {
         let helper = Helper { process, socket };
         let setup = Setup {
             isolation: sandbox.isolation,
-            processes,
+            kind,
             spare_group: sandbox.spare_group,
             protected: sandbox.protected.iter().map(Into::into).collect(),
             spill: self.spool.path().join("output").into(),
@@ -129,7 +144,7 @@ impl<'a> Runner<'a> {
 
 impl Started<'_, '_> {
     fn socket(&self) -> io::Result<&UnixStream> {
-        self.runner.helpers[self.kind].as_ref().map(|helper| &helper.socket).ok_or(io::ErrorKind::NotConnected.into())
+        self.runner.helpers.get(&self.kind).map(|helper| &helper.socket).ok_or(io::ErrorKind::NotConnected.into())
     }
 
     pub fn stopper(&self) -> Result<Stopper> {
@@ -141,7 +156,7 @@ impl Started<'_, '_> {
         let execution = reply.context("a helper process died").and_then(|(reply, _)| reply.map_err(Error));
         self.runner.scratch_is_dirty |= execution.as_ref().map_or(true, |execution| execution.left_files);
         if execution.is_err() {
-            self.runner.helpers[self.kind] = None;
+            self.runner.helpers.remove(&self.kind);
         }
         execution
     }
@@ -153,9 +168,15 @@ impl Stopper {
     }
 }
 
+impl Helper {
+    fn dismiss(&self) {
+        _ = self.socket.shutdown(std::net::Shutdown::Both);
+    }
+}
+
 impl Drop for Helper {
     fn drop(&mut self) {
-        _ = self.socket.shutdown(std::net::Shutdown::Both);
+        self.dismiss();
         _ = self.process.wait();
     }
 }

@@ -101,6 +101,7 @@ impl Sandbox {
         let job = Job {
             command: vec!["/bin/sh".into(), "-c".into(), r#"read line <"$0"; echo "ran $line""#.into(), canary.into()],
             folder: runner.scratch()?.into(),
+            builds: true,
             quota: Quota {
                 cpu: seconds,
                 wall: seconds,

@@ -6,7 +6,7 @@ use super::config::{Config, repository_root};
 use super::kattis;
 use super::native::{self, RESERVED_FOLDERS};
 use super::settings::{Loader, Overrides};
-use super::tree::{entries, name_of};
+use super::tree::{entries, entries_where, name_of, subfolders};
 use crate::model::{Case, Context, Problem, Result, bail, text};
 use crate::program::{Languages, stem_of};
 use std::path::{Path, PathBuf};
@@ -145,25 +145,23 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, purpose: Pur
     if kattis::is_package(root) {
         return Ok(itself());
     }
-    let listing = entries(root)?;
-
-    let lists_inner = listing.iter().any(|(name, path)| path.is_dir() && loader.config.lists(name));
+    let inner = subfolders(root)?;
+    let lists_inner = inner.iter().any(|(name, _)| loader.config.lists(name));
     if loader.config.lists(root_name) && !lists_inner {
         return Ok(itself());
     }
     let mut found = packages_in(root, CONTEST_DEPTH)?;
     let is_contest = !found.is_empty();
-    let is_own_case = |(name, path): &&(String, PathBuf)| match classify(name) {
-        _ if path.is_dir() => side_of_folder(name).is_some(),
-        // A contest's tools have templates such as contest.yaml.in.
-        Some((_, side)) => name != "a.out" && (side == Side::Answer || !is_contest),
-        None => false,
-    };
-    let own_case = listing.iter().find(is_own_case);
+    // A contest's tools have templates such as contest.yaml.in.
+    let is_case_file =
+        |name: &str| name != "a.out" && classify(name).is_some_and(|(_, side)| side == Side::Answer || !is_contest);
+    let files = entries_where(root, |entry| is_case_file(&entry.file_name().to_string_lossy()))?;
+    let own_case =
+        inner.iter().find(|(name, _)| side_of_folder(name).is_some()).or(files.iter().find(|(_, path)| !path.is_dir()));
     let mut empty = Vec::new();
-    for (name, path) in listing.iter().filter(|(name, path)| {
-        path.is_dir() && side_of_folder(name).is_none() && !RESERVED_FOLDERS.contains(&name.as_str())
-    }) {
+    for (name, path) in
+        inner.iter().filter(|(name, _)| side_of_folder(name).is_none() && !RESERVED_FOLDERS.contains(&name.as_str()))
+    {
         if found.iter().any(|package| package.path.starts_with(path)) {
             continue;
         }
@@ -197,16 +195,17 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, purpose: Pur
 
 fn packages_in(folder: &Path, depth: usize) -> Result<Vec<Found>> {
     let mut found = Vec::new();
-    for (name, path) in entries(folder)? {
-        if path.is_dir() && kattis::is_package(&path) {
+    for (name, path) in subfolders(folder)? {
+        if kattis::is_package(&path) {
             found.push(Found { name, path });
-        } else if path.is_dir() && depth > 1 && !RESERVED_FOLDERS.contains(&name.as_str()) {
+        } else if depth > 1 && !RESERVED_FOLDERS.contains(&name.as_str()) {
             found.extend(packages_in(&path, depth - 1)?);
-        } else if is_archive(&path)
-            && depth == CONTEST_DEPTH
-            && !path.with_extension("").is_dir()
-            && holds_file_named(&path, &kattis::MARKER_FILES).reading(&path)?
-        {
+        }
+    }
+    let archives =
+        if depth == CONTEST_DEPTH { entries_where(folder, |entry| is_archive(&entry.path()))? } else { Vec::new() };
+    for (name, path) in archives {
+        if !path.with_extension("").is_dir() && holds_file_named(&path, &kattis::MARKER_FILES).reading(&path)? {
             found.push(Found { name: stem_of(&name).into(), path });
         }
     }

@@ -1,7 +1,7 @@
 //! The programs under a problem's `submissions/`, and the verdicts that they must earn.
 
 use super::settings::Loader;
-use super::tree::{entries, source_at};
+use super::tree::{entries, source_at, subfolders};
 use super::yaml::{Mapping, is_true, number, read_yaml, strings};
 use crate::files::first_bytes;
 use crate::model::Verdict::{self, Ac, Ce, Mle, Ole, Re, Tle, Wa};
@@ -25,7 +25,7 @@ pub fn load(loader: &mut Loader, problem_folder: &Path, problem: &Problem, diale
     let rules_path = root.join("submissions.yaml");
     let rules = read_yaml(&rules_path)?;
     let mut solutions = Vec::new();
-    for (folder, folder_path) in entries(&root)?.into_iter().filter(|(_, path)| path.is_dir()) {
+    for (folder, folder_path) in subfolders(&root)? {
         for (name, path) in
             entries(&folder_path)?.into_iter().filter(|(name, path)| !name.starts_with('-') && path.exists())
         {

@@ -4,6 +4,7 @@ use crate::files::{MAX_CODE_BYTES, read_code};
 use crate::model::{Code, Context, Error, MIB, Result, Source, bail};
 use crate::program::extension_of;
 use std::collections::BTreeMap;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 pub const MAX_DEPTH: usize = 32;
@@ -33,14 +34,19 @@ pub fn name_of(path: &Path) -> String {
 
 /// A folder's entries by name, in natural order.
 pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let paths = std::fs::read_dir(folder)
-        .and_then(|listing| listing.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
-    let mut entries: Vec<_> = paths
-        .reading(folder)?
-        .into_iter()
-        .map(|path| (name_of(&path), path))
-        .filter(|(name, _)| !is_litter(name))
-        .collect();
+    entries_where(folder, |_| true)
+}
+
+/// Only the folders among them. The listing tells most apart, which spares a look at each case.
+pub fn subfolders(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    entries_where(folder, |entry| !entry.file_type().is_ok_and(|kind| kind.is_file()) && entry.path().is_dir())
+}
+
+pub fn entries_where(folder: &Path, keep: impl Fn(&DirEntry) -> bool) -> Result<Vec<(String, PathBuf)>> {
+    let all = std::fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>).reading(folder)?;
+    let named =
+        all.into_iter().filter(keep).map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()));
+    let mut entries: Vec<_> = named.filter(|(name, _)| !is_litter(name)).collect();
     entries.sort_by(|a, b| natural_order(&a.0, &b.0));
     Ok(entries)
 }
@@ -106,10 +112,6 @@ pub fn code_of(source: &Source) -> Result<Code> {
 /// The files under a problem's `include/`, by language.
 pub fn includes(problem: &Path) -> Result<BTreeMap<String, Code>> {
     let folder = problem.join("include");
-    let languages = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
-    languages
-        .into_iter()
-        .filter(|(_, path)| path.is_dir())
-        .map(|(name, path)| Ok((name, code_of(&source_at(&path)?)?)))
-        .collect()
+    let languages = if folder.is_dir() { subfolders(&folder)? } else { Vec::new() };
+    languages.into_iter().map(|(name, path)| Ok((name, code_of(&source_at(&path)?)?))).collect()
 }

@@ -28,7 +28,8 @@ pub enum Built {
 /// Ways to save time that do not change what a program does.
 #[derive(Clone, Copy, Default)]
 pub struct Shortcuts {
-    pub link_statically: bool,
+    /// How often it will be run, which says whether static linking pays.
+    pub runs: usize,
     pub precompile: bool,
 }
 
@@ -106,7 +107,7 @@ impl<'a> Builder<'a> {
                 ["thread", "jthread", "pthread_create", "async", "dlopen"].iter().any(|word| mentions(text, word))
             })
         };
-        let is_static = shortcuts.link_statically
+        let is_static = shortcuts.runs >= language.static_from.max(1)
             && !language.static_flag.is_empty()
             && !knowledge.static_link_failed.load(Ordering::Relaxed)
             && is_plain();

@@ -88,6 +88,8 @@ language_keys! {
     /// Given to the compiler unless the problem uses named files.
     streams_flag: String,
     static_flag: String,
+    /// The number of cases from which quicker starts repay the slower link.
+    static_from: usize,
     /// A header that is worth precompiling.
     precompile: String,
     /// A program that copies its input, to prove the toolchain.

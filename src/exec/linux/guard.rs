@@ -43,7 +43,7 @@ impl Guard {
         }
         let files = (setup.isolation == Isolation::Landlock).then(|| FileRules::new(&setup.protected));
         let signals_confined = files.is_none() || files::landlock_abi() >= files::SCOPES_SIGNALS;
-        let listener = Policy { password, processes: setup.processes, signals_confined }.install()?;
+        let listener = Policy { password, processes: setup.kind.processes, signals_confined }.install()?;
         let supervisor = listener.map(|listener| Supervisor { listener, password });
         Ok(Self {
             password,

@@ -67,10 +67,12 @@ pub fn processor_name() -> String {
 }
 
 /// Makes this process small, and the heir of every orphan below it.
-pub fn become_helper() -> io::Result<()> {
+pub fn become_helper(measures: bool) -> io::Result<()> {
     // A program's peak memory starts from its parent's. A forked copy of this process has none of
     // the code pages that starting up touched, so the copy does the work.
-    keep_code_mappings_small();
+    if measures {
+        keep_code_mappings_small();
+    }
     // SAFETY: this process has one thread.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
