@@ -4,7 +4,7 @@
 use super::number::{Number, is_close};
 use super::window::Window;
 use super::{explain, is_space};
-use crate::model::{Comparison, Difference, Mode};
+use crate::model::{Comparison, Difference, Mode, Tolerance};
 use std::io::{self, Read};
 
 /// Longer tokens are never numbers: they must be the same bytes.
@@ -94,14 +94,12 @@ impl<const REACH: usize> Pair<'_, REACH> {
                         continue;
                     }
                     let shared = answer[..i].iter().rev().take(REACH + 1).take_while(|&&byte| !is_space(byte)).count();
-                    let number = |bytes, at: usize| {
-                        Number::at_start(<[u8]>::get(bytes, at - shared..)?).filter(|number| number.text.len() <= REACH)
-                    };
-                    if let Some(tolerance) = &comparison.tolerance
-                        && let (Some(expected), Some(actual)) = (number(answer, i), number(output, j))
-                        && is_close(expected, actual, tolerance)
-                    {
-                        (i, j) = (i - shared + expected.text.len(), j - shared + actual.text.len());
+                    let ends = comparison
+                        .tolerance
+                        .as_ref()
+                        .and_then(|tolerance| self.past_close_numbers(i - shared, j - shared, tolerance));
+                    if let Some(ends) = ends {
+                        (i, j) = ends;
                         continue;
                     }
                     break Step::Differ(Fault::Token);
@@ -139,6 +137,28 @@ impl<const REACH: usize> Pair<'_, REACH> {
         };
         (self.answer.position, self.output.position) = (i, j);
         step
+    }
+
+    /// Where the numbers that start here end, if they are close enough. When one pair differs the next
+    /// mostly does too, so it goes on until a pair is equal, is not close, or is spaced differently.
+    fn past_close_numbers(&self, mut i: usize, mut j: usize, tolerance: &Tolerance) -> Option<(usize, usize)> {
+        let (answer, output) = (self.answer.bytes(), self.output.bytes());
+        let (answer_horizon, output_horizon) = (self.answer.horizon(), self.output.horizon());
+        let mut ends = None;
+        while let Some(expected) = Number::at_start(&answer[i..])
+            && let Some(actual) = Number::at_start(&output[j..])
+            && expected.text.len().max(actual.text.len()) <= REACH
+            && is_close(expected, actual, tolerance)
+        {
+            (i, j) = (i + expected.text.len(), j + actual.text.len());
+            ends = Some((i, j));
+            let is_spaced_alike = i < answer.len() && answer.get(i) == output.get(j);
+            (i, j) = (i + 1, j + 1);
+            if !is_spaced_alike || expected.value == actual.value || i >= answer_horizon || j >= output_horizon {
+                break;
+            }
+        }
+        ends
     }
 }
 

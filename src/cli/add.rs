@@ -27,30 +27,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    // A problem that judge.toml has only just named has no folder yet.
-    let folder = arguments.cases.join(&arguments.problem);
-    let is_new = std::fs::create_dir(&folder).is_ok();
-    let added = add(arguments, is_new);
-    if is_new {
-        // Fails, as it should, once it holds a case.
-        _ = std::fs::remove_dir(folder);
-    }
-    added.map(|()| Gate::Passed)
-}
-
-fn add(arguments: &Arguments, made_folder: bool) -> Result<()> {
     let mut session = Session::new(&arguments.run)?;
-    let names_cases_itself = arguments.cases.canonicalize().is_ok_and(|cases| cases.ends_with(&arguments.problem));
-    if made_folder && names_cases_itself {
-        _ = std::fs::remove_dir(arguments.cases.join(&arguments.problem));
-    }
     let course = session.load(&arguments.cases, std::slice::from_ref(&arguments.problem), Purpose::Writing)?;
     let (problem, folder) = (&course.problems[0], &course.folders[0]);
     let new_case = arguments.name.as_ref().map(|name| NewCase::named(name, problem, folder)).transpose()?;
     session.isolate(&course, &[], matches!(problem.solver, Some(Solver::Builtin(_))))?;
     let workshop = session.workshop(&course.languages)?;
     let reference = Reference::new(&workshop, problem)?;
-    let Some(new_case) = new_case else { return answer_missing(&course, &reference) };
+    let Some(new_case) = new_case else { return answer_missing(&course, &reference).map(|()| Gate::Passed) };
 
     if io::stdin().is_terminal() {
         print_line("Type the input, and end it with Ctrl-D.")?;
@@ -65,7 +49,7 @@ fn add(arguments: &Arguments, made_folder: bool) -> Result<()> {
     }
     let answer = reference.answer(&input)?.context("nothing was saved")?;
     new_case.save(&input, &answer)?;
-    print_line(format!("wrote {new_case}"))
+    print_line(format!("wrote {new_case}")).map(|()| Gate::Passed)
 }
 
 fn answer_missing(course: &Course, reference: &Reference) -> Result<()> {

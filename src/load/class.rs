@@ -4,7 +4,7 @@ mod sites;
 
 use super::Course;
 use super::archive::{Budget, FOREIGN_NAMES, Unpacked, Unpacker, is_archive};
-use super::file_names::problem_named;
+use super::file_names::{problem_named, problem_within};
 use super::handin::{Handin, is_foreign_archive};
 use super::matching::assign;
 use super::tree::{entries, name_of, natural_order, source_at};
@@ -66,8 +66,8 @@ fn lone_file(path: &Path, course: &Course) -> Result<Author> {
         );
     }
     let graded: Vec<String> = course.problems.iter().map(|problem| problem.name.clone()).collect();
-    let named =
-        problem_named(&name_of(path), &graded).or_else(|| problem_named(&name_of(&path.with_file_name(".")), &graded));
+    let (name, folder) = (name_of(path), name_of(&path.with_file_name(".")));
+    let named = problem_named(&name, &graded).or(problem_named(&folder, &graded)).or(problem_within(&name, &graded));
     let Some(problem) = named.or(graded.first().filter(|_| graded.len() == 1).map(String::as_str)) else {
         bail!(
             "{label} is named for none of the problems ({}): rename it, or say which with -p",
@@ -93,7 +93,10 @@ fn class_members(
     let ownerless =
         unpacked.damaged.iter().filter(|(file, _)| !listing.iter().any(|(_, entry)| file.starts_with(entry)));
     notes.extend(ownerless.map(|(_, reason)| format!("{}: {reason}", path.display())));
-
+    if unpacked.has_foreign_names && course.problems.iter().any(|problem| !problem.name.is_ascii()) {
+        // Work on those problems would look missing.
+        bail!("{} {FOREIGN_NAMES}", path.display());
+    }
     notes.extend(unpacked.has_foreign_names.then(|| format!("{} {FOREIGN_NAMES}", path.display())));
 
     let mut handins: BTreeMap<String, Handin> = BTreeMap::new();

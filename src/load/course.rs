@@ -74,7 +74,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
     };
     let root = if cases.is_dir() { cases.into() } else { unwrapped(unpacker.unpack_package(cases)?)? };
     let root_name = if cases.is_dir() { name_of(cases) } else { stem_of(&name_of(cases)).into() };
-    let found = find_problems(&root, &root_name, &mut loader, request.purpose)?;
+    let found = find_problems(&root, &root_name, &mut loader, request)?;
     let all_names: Vec<String> = found.iter().map(|found| found.name.clone()).collect();
     check_names(&found, request, &mut loader, root == found[0].path)?;
 
@@ -104,7 +104,7 @@ fn load_problem(
     unpacker: &Unpacker,
     purpose: Purpose,
 ) -> Result<Problem> {
-    let folder = if path.is_dir() { path.clone() } else { unwrapped(unpacker.unpack_package(path)?)? };
+    let folder = if path.is_file() { unwrapped(unpacker.unpack_package(path)?)? } else { path.clone() };
     let mut problem = match kattis::is_package(&folder) {
         true => kattis::load(loader, name, &folder)?,
         false => native::load(loader, name, &folder, purpose == Purpose::Writing)?,
@@ -140,7 +140,7 @@ fn unwrapped(folder: PathBuf) -> Result<PathBuf> {
     })
 }
 
-fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, purpose: Purpose) -> Result<Vec<Found>> {
+fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, request: &Request) -> Result<Vec<Found>> {
     let itself = || vec![Found { name: root_name.into(), path: root.into() }];
     if kattis::is_package(root) {
         return Ok(itself());
@@ -173,6 +173,14 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, purpose: Pur
             empty.push(format!("{} holds no cases, and is not graded", path.display()));
         }
     }
+    // A problem that judge.toml has only just named gets its folder with its first case.
+    let is_new = |name: &&String| {
+        request.purpose == Purpose::Writing
+            && loader.config.lists(name)
+            && found.iter().all(|found| found.name != **name)
+    };
+    let new: Vec<&String> = request.problems.iter().filter(is_new).collect();
+    found.extend(new.into_iter().map(|name| Found { name: name.clone(), path: root.join(name) }));
     found.sort_by(|a, b| super::tree::natural_order(&a.name, &b.name));
     let lies_among_problems =
         root.canonicalize().is_ok_and(|root| root.parent().is_some_and(|parent| parent.ends_with("cases")));
@@ -187,7 +195,7 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, purpose: Pur
         ),
         (None, None) => bail!("{} holds no cases: add PROBLEM/NAME.in and PROBLEM/NAME.out to it", root.display()),
         (None, Some(_)) => {
-            loader.notes.extend(empty.into_iter().filter(|_| purpose != Purpose::Writing));
+            loader.notes.extend(empty.into_iter().filter(|_| request.purpose != Purpose::Writing));
             Ok(found)
         }
     }

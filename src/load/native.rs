@@ -30,7 +30,8 @@ type Cases = Vec<(String, Pair)>;
 fn sort_files(folder: &Path) -> Result<(Cases, Vec<String>)> {
     let mut others = Vec::new();
     let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
-    for (relative, path) in files_below(folder, &RESERVED_FOLDERS)? {
+    let files = if folder.exists() { files_below(folder, &RESERVED_FOLDERS)? } else { BTreeMap::new() };
+    for (relative, path) in files {
         let Some((name, side)) = classify(&relative) else {
             others.push(relative);
             continue;

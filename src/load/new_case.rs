@@ -16,7 +16,7 @@ pub struct NewCase {
 
 /// The folder of a problem's cases, and the extension of their answers.
 fn layout(problem: &Path) -> Result<(PathBuf, &'static str)> {
-    if !problem.is_dir() {
+    if problem.is_file() {
         bail!("{} is an archive: unpack it to add cases", problem.display());
     }
     Ok(if is_package(problem) { (problem.join("data"), "ans") } else { (problem.into(), "out") })

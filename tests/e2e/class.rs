@@ -93,6 +93,7 @@ fn names_in_an_old_code_page_are_not_taken_for_missing_work() {
         archive[start..start + 4].copy_from_slice(b"\xc7\xf3\xba\xcd");
     }
     site.case("求和/1", "1 2", "3").write("ada.zip", archive).grade("-s ada.zip").gives("JE, JE").says("not UTF-8");
+    site.judge("--class ada.zip").exits(2).says("not UTF-8");
 }
 
 #[test]
