@@ -106,7 +106,7 @@ fn load_problem(
 ) -> Result<Problem> {
     let folder = if path.is_file() { unwrapped(unpacker.unpack_package(path)?)? } else { path.clone() };
     let mut problem = match kattis::is_package(&folder) {
-        true => kattis::load(loader, name, &folder)?,
+        true => kattis::load(loader, name, &folder, purpose == Purpose::Writing)?,
         false => native::load(loader, name, &folder, purpose == Purpose::Writing)?,
     };
     if problem.cases.is_empty() {

@@ -8,7 +8,7 @@ use crate::program::Program;
 
 /// Sizes climb from 1 to the largest over this many inputs, then start again, so that even a slow
 /// program meets large inputs.
-const ROUND: u64 = 200;
+const ROUND: u64 = 50;
 
 pub struct Generator<'a, 'w> {
     reference: &'a Reference<'a, 'w>,

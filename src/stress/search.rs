@@ -102,25 +102,21 @@ impl<'a, 'w> Search<'a, 'w> {
     fn shrink(&self, mut best: Finding) -> Result<Finding> {
         let deadline = Instant::now() + SHRINKING_TIME;
         let (index, first_length) = (best.index, best.first_length);
+        best = self.shrink_by_size(best, deadline)?;
         // A generator of the teacher's may keep to a narrower range than the built-in shrinker does.
-        match self.reference.builtin().filter(|_| self.generator.is_builtin()) {
-            Some(builtin) => loop {
-                let candidates = (builtin.shrink)(&best.input);
-                let attempt = |place: u64| {
-                    let input = candidates[place as usize].as_bytes();
-                    self.reference.answer(input)?.map_or(Ok(None), |answer| self.try_valid(input, answer))
-                };
-                let Some((_, smaller)) = self.earliest(candidates.len() as u64, Some(deadline), &attempt)? else {
-                    break;
-                };
-                best = smaller;
-            },
-            None => best = self.shrink_by_size(best, deadline)?,
+        while let Some(builtin) = self.reference.builtin().filter(|_| self.generator.is_builtin()) {
+            let candidates = (builtin.shrink)(&best.input);
+            let attempt = |place: u64| {
+                let input = candidates[place as usize].as_bytes();
+                self.reference.answer(input)?.map_or(Ok(None), |answer| self.try_valid(input, answer))
+            };
+            let Some((_, smaller)) = self.earliest(candidates.len() as u64, Some(deadline), &attempt)? else { break };
+            best = smaller;
         }
         Ok(Finding { index, first_length, is_fully_shrunk: Instant::now() < deadline, ..best })
     }
 
-    /// Only the generator knows what is valid, so it is asked for ever smaller sizes.
+    /// Asks the generator for more inputs of each smaller size, from the smallest up.
     fn shrink_by_size(&self, mut best: Finding, deadline: Instant) -> Result<Finding> {
         let smaller = |&size: &u32| (size > 1).then(|| size - (size / 8).max(1));
         let mut sizes: Vec<u32> = std::iter::successors(Some(self.generator.size_at(best.index)), smaller).collect();

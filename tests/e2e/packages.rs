@@ -46,6 +46,14 @@ fn a_solution_must_earn_its_verdict_unless_it_cannot_run() {
 }
 
 #[test]
+fn cases_can_be_added_to_a_package() {
+    let site = package(&[("data/secret/bare.in", "2 2")]);
+    site.judge("add sum --missing --cases contest/sum").exits(0);
+    site.judge_with_input("add sum typed --cases contest/", "3 3").exits(0);
+    assert_eq!(["bare", "typed"].map(|name| site.read(&format!("contest/sum/data/secret/{name}.ans"))), ["4\n", "6\n"]);
+}
+
+#[test]
 fn students_do_not_see_secret_data() {
     let site = package(&[]);
     assert_eq!(

@@ -84,7 +84,8 @@ fn with_oldest_keys_renamed(mut yaml: Mapping) -> Mapping {
     yaml
 }
 
-pub fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
+/// With `being_written`, cases may still lack answers.
+pub fn load(loader: &mut Loader, name: &str, folder: &Path, being_written: bool) -> Result<Problem> {
     let yaml_path = folder.join("problem.yaml");
     let yaml = with_oldest_keys_renamed(read_yaml(&yaml_path)?);
     let may_matter =
@@ -126,7 +127,12 @@ pub fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     }
 
     let is_compared = matches!(rules.check, Check::Compare);
-    let tree = data::read(&folder.join("data"), &mut problem, &strings(yaml.get("validator_flags")), kind.interactive)?;
+    let tree = data::read(
+        &folder.join("data"),
+        &mut problem,
+        &strings(yaml.get("validator_flags")),
+        kind.interactive || being_written,
+    )?;
     if problem.cases.is_empty() {
         bail!("{} holds no cases: a package needs NAME.in and NAME.ans under data/secret", folder.display());
     }
