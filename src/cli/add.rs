@@ -1,34 +1,31 @@
 //! `judge add`.
 
 use super::console::print_line;
-use super::session::{RunFlags, Session};
+use super::session::{OneProblem, RunFlags, Session};
 use super::solve::whole_input;
 use crate::files::{cleaned, open_data, write_new};
-use crate::load::{Course, NewCase, Purpose, unanswered_inputs};
+use crate::load::{Course, NewCase, unanswered_inputs};
 use crate::model::{Context, Gate, Result, Solver, bail};
 use crate::stress::Reference;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    problem: String,
+    #[command(flatten)]
+    target: OneProblem,
     /// The new case's name, or GROUP/NAME
     #[arg(required_unless_present = "missing")]
     name: Option<String>,
     /// In place of a name: answer every .in file of the problem that has no answer yet
     #[arg(long, conflicts_with = "name")]
     missing: bool,
-    /// The folder of problems
-    #[arg(long, value_name = "DIR", default_value = "cases/")]
-    cases: PathBuf,
     #[command(flatten)]
     run: RunFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
     let mut session = Session::new(&arguments.run)?;
-    let course = session.load(&arguments.cases, std::slice::from_ref(&arguments.problem), Purpose::Writing)?;
+    let course = session.load_for_writing(&arguments.target)?;
     let (problem, folder) = (&course.problems[0], &course.folders[0]);
     let new_case = arguments.name.as_ref().map(|name| NewCase::named(name, problem, folder)).transpose()?;
     session.isolate(&course, &[], matches!(problem.solver, Some(Solver::Builtin(_))))?;

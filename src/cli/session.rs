@@ -7,6 +7,15 @@ use crate::model::{Result, bail};
 use crate::program::Languages;
 use std::path::{Path, PathBuf};
 
+// The problem that a command adds cases to.
+#[derive(clap::Args)]
+pub struct OneProblem {
+    problem: String,
+    /// The folder of problems
+    #[arg(long, value_name = "DIR", default_value = "cases/")]
+    cases: PathBuf,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct RunFlags {
@@ -71,6 +80,10 @@ impl<'a> Session<'a> {
             &Request { cases, config: self.flags.config.as_deref(), problems, overrides, purpose },
             &self.unpacker(),
         )
+    }
+
+    pub fn load_for_writing(&self, target: &OneProblem) -> Result<Course> {
+        self.load(&target.cases, std::slice::from_ref(&target.problem), Purpose::Writing)
     }
 
     /// Puts the course and the submissions out of every program's reach. Where that cannot be done,

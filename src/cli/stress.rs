@@ -1,8 +1,8 @@
 //! `judge stress`.
 
 use super::console::{self, Bar, print_line};
-use super::session::{RunFlags, Session};
-use crate::load::{NewCase, Purpose, Seconds, code_of, load_authors};
+use super::session::{OneProblem, RunFlags, Session};
+use crate::load::{NewCase, Seconds, code_of, load_authors};
 use crate::model::text::{counted, head};
 use crate::model::{CaseResult, Gate, Result, Verdict, Work, bail};
 use crate::program::Built;
@@ -16,7 +16,8 @@ const INPUT_LINES_SHOWN: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    problem: String,
+    #[command(flatten)]
+    target: OneProblem,
     /// The program to test: a source file, folder or zip
     #[arg(short, long, value_name = "FILE")]
     submission: PathBuf,
@@ -35,16 +36,13 @@ pub struct Arguments {
     /// The largest size that the generator is asked for
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1_000_000_000))]
     max_size: u32,
-    /// The folder of problems
-    #[arg(long, value_name = "DIR", default_value = "cases/")]
-    cases: PathBuf,
     #[command(flatten)]
     run: RunFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
     let mut session = Session::new(&arguments.run)?;
-    let course = session.load(&arguments.cases, std::slice::from_ref(&arguments.problem), Purpose::Writing)?;
+    let course = session.load_for_writing(&arguments.target)?;
     let (problem, submission) = (&course.problems[0], std::slice::from_ref(&arguments.submission));
     let new_case = arguments.save.as_ref().map(|name| NewCase::named(name, problem, &course.folders[0])).transpose()?;
     let (authors, _) = load_authors(submission, None, &course, &session.unpacker())?;

@@ -136,7 +136,8 @@ impl Job<'_, '_> {
             .collect()
     }
 
-    /// Times the solutions of the problems that state no limit, and returns those results that stand under the limit found.
+    /// Times the solutions of the problems that state no limit, and returns the results that stand under
+    /// the limit found.
     fn derive_time_limits(
         &self,
         problems: &[Problem],

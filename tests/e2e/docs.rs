@@ -36,10 +36,10 @@ fn the_readme_shows_real_output() {
         let varying = regex_lite::Regex::new(r"[\d.]+ (ms|MiB|s)\b|isolation: \w+").unwrap();
         varying.replace_all(text, "").split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    let sessions = blocks("README.md", "console");
-    assert!(!sessions.is_empty());
-    for session in sessions {
-        let (command, shown) = session.split_once('\n').unwrap();
+    let examples = blocks("README.md", "console");
+    assert!(!examples.is_empty());
+    for example in examples {
+        let (command, shown) = example.split_once('\n').unwrap();
         assert_eq!(steady(&site.judge(command.strip_prefix("$ cargo run -- ").unwrap()).stdout), steady(shown));
     }
 }
