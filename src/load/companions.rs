@@ -58,7 +58,12 @@ pub fn gather(
     let texts: BTreeMap<&String, Vec<u8>> = waiting.iter().map(|name| (*name, text_of(&pool[*name]))).collect();
     let Some(entry_path) = pool.get(entry) else { return BTreeMap::new() };
     let mut chosen = BTreeMap::from([(entry.to_string(), entry_path.clone())]);
-    let mut said = references(&text_of(entry_path), language);
+    if waiting.is_empty() {
+        return chosen;
+    }
+    let entry_text = text_of(entry_path);
+    let (mut said, mut defined) = (references(&entry_text, language), functions_in(&entry_text));
+    let mut chosen_texts = vec![&entry_text];
     loop {
         let wanted_as = |name: &String| {
             let folder = &name[..name.len() - file_name_of(name).len()];
@@ -77,10 +82,8 @@ pub fn gather(
                 })
             };
             let supplies_function = || {
-                let is_used = |function: &str| chosen.values().any(|path| mentions(&text_of(path), function));
-                let is_defined =
-                    |function: &String| chosen.values().any(|path| functions_in(&text_of(path)).contains(function));
-                functions_in(&texts[name]).iter().any(|function| is_used(function) && !is_defined(function))
+                let is_used = |function: &str| chosen_texts.iter().any(|text| mentions(text, function));
+                functions_in(&texts[name]).iter().any(|function| !defined.contains(function) && is_used(function))
             };
             // A C source is named only to be included; its header's name says nothing of it.
             let named = |name: &str| {
@@ -110,6 +113,8 @@ pub fn gather(
         };
         let name = waiting.remove(index);
         said.extend(references(&texts[name], language));
+        defined.extend(functions_in(&texts[name]));
+        chosen_texts.push(&texts[name]);
         chosen.insert(staged, pool[name].clone());
     }
 }
