@@ -14,6 +14,7 @@ mod packages;
 mod reports;
 mod scoring;
 mod shards;
+mod snapshots;
 mod stress;
 mod support;
 mod timing;
