@@ -20,7 +20,7 @@ pub fn class_of_cpp(bench: &Bench) {
     (0..AUTHORS).for_each(|author| {
         bench.write(&format!("class/{author}/sum.cpp"), SOURCE.replace("AUTHOR", &author.to_string()))
     });
-    let languages: toml::Table = include_str!("../../src/program/languages.toml").parse().unwrap();
+    let languages: toml::Table = include_str!("../../src/languages/languages.toml").parse().unwrap();
     let flags = languages["cpp"]["flags"].as_str().unwrap();
     let plain = || {
         on_threads(JOBS, AUTHORS, |author| bench.run(&format!("g++ {flags} -o {author}.bin class/{author}/sum.cpp")))

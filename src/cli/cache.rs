@@ -2,7 +2,8 @@
 
 use super::console::print_line;
 use crate::engine::Cache;
-use crate::model::{Gate, MIB, Result};
+use crate::gradebook::Gate;
+use crate::model::{MIB, Result};
 
 #[derive(clap::Args)]
 pub struct Arguments {

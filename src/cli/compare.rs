@@ -1,10 +1,11 @@
 //! `judge compare`.
 
 use super::console;
-use crate::check::compare;
+use crate::course::NonNegative;
 use crate::files::open_answer;
-use crate::load::NonNegative;
-use crate::model::{Comparison, Context, Gate, Mode, Result, bail};
+use crate::gradebook::Gate;
+use crate::judging::compare;
+use crate::model::{Blame, Comparison, Mode, OrBlame, Result, bail};
 use crate::report::terminal;
 use std::fs::File;
 use std::io::{self, Read};
@@ -28,23 +29,24 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
     let comparison = match &arguments.kattis {
-        Some(flags) => {
-            Comparison::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>()).context("--kattis")?
-        }
+        Some(flags) => Comparison::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>())
+            .or_blame(Blame::CommandLine, "--kattis")?,
         None if arguments.mode == Mode::Exact && arguments.tolerance.is_some() => {
-            bail!("--mode exact compares bytes, so it can have no --tolerance")
+            bail!(CommandLine, "--mode exact compares bytes, so it can have no --tolerance")
         }
         None => Comparison::native(arguments.mode, arguments.tolerance.map(|bound| bound.0)),
     };
     let path = &arguments.output;
     let mut answer = open_answer(&arguments.answer, comparison.keeps_bytes())?;
-    let mut output: Box<dyn Read> =
-        if path == "-" { Box::new(io::stdin().lock()) } else { Box::new(File::open(path).reading(path)?) };
-    let mismatch = compare(&mut answer, &mut output, &comparison).context(format_args!(
-        "cannot compare {} with {}",
-        arguments.answer.display(),
-        path.display()
-    ))?;
+    let mut output: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin().lock())
+    } else {
+        Box::new(File::open(path).reading(Blame::CommandLine, path)?)
+    };
+    let mismatch = compare(&mut answer, &mut output, &comparison).or_blame(
+        Blame::CommandLine,
+        format_args!("cannot compare {} with {}", arguments.answer.display(), path.display()),
+    )?;
     match mismatch {
         None => Ok(Gate::Passed),
         Some(mismatch) => {

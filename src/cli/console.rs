@@ -2,9 +2,10 @@
 
 use crate::engine::Progress;
 use crate::model::text::{visible, visible_lines};
-use crate::model::{Context, Error, Result};
+use crate::model::{Blame, Error, OrBlame, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     print_to(anstream::stdout().lock(), fill)
@@ -14,7 +15,7 @@ pub fn print_to(stream: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Res
     let mut out = BufWriter::new(stream);
     match fill(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        printed => printed.context("cannot print"),
+        printed => printed.or_blame(Blame::Machine, "cannot print"),
     }
 }
 
@@ -22,9 +23,13 @@ pub fn print_line(line: impl AsRef<str>) -> Result<()> {
     print(|out| writeln!(out, "{}", visible(line.as_ref())))
 }
 
+pub fn print_written(path: &Path) -> Result<()> {
+    print_line(format!("wrote {}", path.display()))
+}
+
 pub fn print_error(error: &Error) {
     let style = anstyle::AnsiColor::Red.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{style}error{style:#}: {}", visible_lines(&error.0));
+    _ = writeln!(anstream::stderr(), "{style}error{style:#}: {}", visible_lines(&error.to_string()));
 }
 
 /// Draws itself only if standard error is a terminal, and leaves nothing behind.

@@ -1,11 +1,12 @@
 //! `judge doctor`.
 
 use super::console::{self, print_line};
+use crate::course::load_languages;
 use crate::exec::{Isolation, Sandbox};
-use crate::load::load_languages;
+use crate::gradebook::Gate;
+use crate::languages::{Builder, Language};
+use crate::model::Result;
 use crate::model::text::visible_lines;
-use crate::model::{Gate, Result};
-use crate::program::{Builder, Language};
 use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -36,11 +37,13 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
 
     let builder = Builder::new(&sandbox, &languages);
     let examine = |language: &Arc<Language>| match builder.identity(language) {
-        Err(absence) => ("missing", absence.0),
+        Err(absence) => ("missing", absence.to_string()),
         Ok(identity) if language.echo.is_empty() => {
             ("untried", format!("{} (it has no `echo` program)", identity.version))
         }
-        Ok(identity) => builder.prove(language).map_or_else(|fault| ("broken", fault.0), |()| ("ok", identity.version)),
+        Ok(identity) => {
+            builder.prove(language).map_or_else(|fault| ("broken", fault.to_string()), |()| ("ok", identity.version))
+        }
     };
     let findings: Vec<(&str, String)> = languages.all().par_iter().map(examine).collect();
     for (language, (state, detail)) in languages.all().iter().zip(&findings) {

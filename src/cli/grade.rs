@@ -2,12 +2,11 @@
 
 use super::console::Bar;
 use super::reports::{ReportFlags, Reports};
-use super::session::{RunFlags, Session};
-use crate::engine::{self, Options, Shard};
-use crate::load::{Purpose, load_authors};
-use crate::model::{Gate, Note, Problem, Result, Solver};
+use super::run_flags::RunFlags;
+use crate::engine::{Assignment, Grading, Options, Shard};
+use crate::gradebook::Gate;
+use crate::model::Result;
 use std::path::PathBuf;
-use std::time::Instant;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -40,37 +39,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let started = Instant::now();
-    let handed: Vec<PathBuf> = arguments.submissions.iter().chain(&arguments.class).cloned().collect();
-    let mut session = Session::new(&arguments.run)?;
-    let course = session.load(
-        &arguments.cases,
-        &arguments.problems,
-        if handed.is_empty() { Purpose::Solutions } else { Purpose::Students },
-    )?;
-    let (authors, class_notes) =
-        load_authors(&arguments.submissions, arguments.class.as_deref(), &course, &session.unpacker())?;
-    let reports = Reports::reserve(&arguments.reports, authors.len())?;
-    let has_source =
-        |problem: &Problem| matches!(problem.solver, Some(Solver::Source(_))) || !problem.solutions.is_empty();
-    session.isolate(&course, &handed, authors.is_empty() && !course.problems.iter().any(has_source))?;
-
+    let assignment = Assignment {
+        cases: arguments.cases.clone(),
+        problems: arguments.problems.clone(),
+        submissions: arguments.submissions.clone(),
+        class: arguments.class.clone(),
+    };
     let options =
         Options { fail_fast: arguments.fail_fast, show_hidden: arguments.show_hidden, shard: arguments.shard };
-    let workshop = session.workshop(&course.languages)?;
-    let mut report = engine::grade(
-        &workshop,
-        &course.problems,
-        &authors,
-        &options,
-        &Bar::new("{bar:40} {pos}/{len} cases, {elapsed}"),
-    )?;
-    report
-        .notes
-        .splice(0..0, course.notes.iter().chain(&class_notes).map(|text| Note { author: None, text: text.clone() }));
-    // A bare word could be taken for a command.
-    let cases = if arguments.cases.is_dir() { arguments.cases.join("") } else { arguments.cases.clone() };
-    report.arguments = [vec![cases.display().to_string()], arguments.run.to_repeat()].concat();
-    report.seconds = started.elapsed().as_millis() as f64 / 1000.0;
+    let grading = Grading::load(&assignment, arguments.run.settings())?;
+    let reports = Reports::reserve(&arguments.reports, grading.author_count())?;
+    let report = grading.run(&options, &Bar::new("{bar:40} {pos}/{len} cases, {elapsed}"))?;
     reports.write(&report)
 }

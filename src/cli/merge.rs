@@ -1,7 +1,8 @@
 //! `judge merge`.
 
 use super::reports::{ReportFlags, Reports};
-use crate::model::{Gate, Result};
+use crate::gradebook::{self, Gate};
+use crate::model::Result;
 use crate::{engine, report::json};
 use std::path::PathBuf;
 
@@ -15,8 +16,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let shards = arguments.shards.iter().map(|path| Ok((path.display().to_string(), json::read(path)?)));
-    let report = engine::merge(shards.collect::<Result<_>>()?)?;
-    let students = report.rows().iter().filter(|row| row.results[0].expected.is_none()).count();
+    let mut shards = Vec::new();
+    for path in &arguments.shards {
+        shards.push((path.display().to_string(), json::read(path)?));
+    }
+    let report = engine::merge(shards)?;
+    let students = gradebook::rows(&report).iter().filter(|row| !row.is_solution()).count();
     Reports::reserve(&arguments.reports, students)?.write(&report)
 }

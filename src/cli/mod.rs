@@ -1,19 +1,22 @@
-//! The command line: one file for each command, and the parts that they share.
+//! The command line: a file for each command, and the parts that they share. It parses arguments
+//! and prints. What a command does lies in the modules below, where the library can reach it too.
 
 mod add;
 mod cache;
 mod compare;
 mod console;
 mod doctor;
+mod file_flags;
 mod grade;
 mod init;
 mod merge;
 mod reports;
-mod session;
+mod run_flags;
 mod solve;
 mod stress;
 
-use crate::model::{Gate, Result};
+use crate::gradebook::Gate;
+use crate::model::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -71,16 +74,28 @@ enum Command {
 
 pub fn run(arguments: Vec<OsString>) -> Gate {
     match Arguments::try_parse_from(arguments) {
-        Ok(Arguments { command, grade }) => dispatch(command.unwrap_or(Command::Grade(Box::new(grade))))
-            .unwrap_or_else(|error| {
-                console::print_error(&error);
-                Gate::Untrustworthy
-            }),
+        Ok(Arguments { command, grade }) => {
+            let command = command.unwrap_or(Command::Grade(Box::new(grade)));
+            gate_of(dispatch(command))
+        }
         Err(usage) => {
             _ = usage.print();
+            // Help and the version come as errors too, but go to standard output.
             if usage.use_stderr() { Gate::Untrustworthy } else { Gate::Passed }
         }
     }
+}
+
+/// Acts as the built-in solver of this problem, from standard input to standard output.
+pub fn run_solver(problem: &str) -> Gate {
+    gate_of(solve::solve(problem))
+}
+
+fn gate_of(ending: Result<Gate>) -> Gate {
+    ending.unwrap_or_else(|error| {
+        console::print_error(&error);
+        Gate::Untrustworthy
+    })
 }
 
 fn dispatch(command: Command) -> Result<Gate> {

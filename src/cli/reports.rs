@@ -1,9 +1,12 @@
 //! The report flags: their files are checked before the work, and written after it.
 
 use super::console;
+use super::file_flags::FileFlags;
 use crate::files::WholeFile;
-use crate::model::{Context, Gate, Points, Report, Result, bail};
-use crate::report::{View, csv, feedback, github, gradescope, html, json, junit, markdown, terminal};
+use crate::gradebook;
+use crate::gradebook::Gate;
+use crate::model::{OrBlame, Points, Report, Result, bail};
+use crate::report::{Format, View, feedback, github, json, terminal};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -20,24 +23,8 @@ pub struct ReportFlags {
     /// List whose score differs from this earlier JSON report
     #[arg(long, value_name = "OLD.json")]
     since: Option<PathBuf>,
-    /// Everything, for scripts and for `judge merge`; `-` as a FILE is standard output
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// JUnit XML, for GitLab and Jenkins
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// The gradebook
-    #[arg(long, value_name = "FILE")]
-    csv: Option<PathBuf>,
-    /// The table and the failures
-    #[arg(long, value_name = "FILE")]
-    markdown: Option<PathBuf>,
-    /// One page that works offline
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// One student's results.json
-    #[arg(long, value_name = "FILE")]
-    gradescope: Option<PathBuf>,
+    #[command(flatten)]
+    files: FileFlags,
     /// A text file for each author
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
@@ -50,42 +37,56 @@ fn percentage(text: &str) -> std::result::Result<Points, &'static str> {
         .ok_or("must be a number from 0 to 100")
 }
 
-type Render = fn(&Report, &View, &mut dyn Write) -> io::Result<()>;
+/// A report that was asked for.
+struct Destination {
+    format: &'static Format,
+    /// Without a file, it goes to standard output.
+    file: Option<WholeFile>,
+}
+
+impl Destination {
+    fn write(&self, report: &Report, view: &View) -> Result<()> {
+        let fill = |out: &mut dyn Write| (self.format.write)(report, view, out);
+        match &self.file {
+            Some(file) => file.write(fill),
+            None => console::print_to(io::stdout().lock(), fill),
+        }
+    }
+}
 
 pub struct Reports<'a> {
     flags: &'a ReportFlags,
-    /// Without a file, it goes to standard output.
-    files: Vec<(Option<WholeFile>, Render)>,
+    destinations: Vec<Destination>,
     earlier: Option<Report>,
 }
 
 impl<'a> Reports<'a> {
+    /// Fails now, before any work is done, if a report could not be written afterwards.
     pub fn reserve(flags: &'a ReportFlags, students: usize) -> Result<Self> {
-        if flags.gradescope.is_some() && students > 1 {
-            bail!("--gradescope holds one student's results, but there are {students}: give one folder with -s");
+        for (format, _) in &flags.files.0 {
+            if format.is_for_one_student && students > 1 {
+                bail!(
+                    CommandLine,
+                    "--{} holds one student's results, but there are {students}: give one folder with -s",
+                    format.flag
+                );
+            }
         }
-        let kinds: [(&Option<PathBuf>, Render); 6] = [
-            (&flags.json, |report, _, out| json::write(report, out)),
-            (&flags.junit, |report, _, out| junit::write(report, out)),
-            (&flags.csv, |report, _, out| csv::write(report, out)),
-            (&flags.markdown, markdown::write),
-            (&flags.html, html::write),
-            (&flags.gradescope, |report, _, out| gradescope::write(report, out)),
-        ];
         let earlier = flags.since.as_deref().map(json::read).transpose()?;
         if let Some(folder) = &flags.feedback {
-            fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).writing(folder)?;
+            fs::create_dir_all(folder).writing(folder)?;
+            tempfile::tempfile_in(folder).writing(folder)?;
         }
-        let mut files = Vec::new();
-        for (path, render) in kinds.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))) {
-            let is_stdout = ["-", "/dev/stdout"].map(Path::new).contains(&path);
-            let file = (!is_stdout).then(|| WholeFile::reserve(path)).transpose()?;
-            if path != "/dev/null" && files.iter().any(|(other, _)| *other == file) {
-                bail!("two reports would go to {}: give each its own file", path.display());
+        let mut destinations: Vec<Destination> = Vec::new();
+        for (format, path) in &flags.files.0 {
+            let is_stdout = path == "-" || path == "/dev/stdout";
+            let file = if is_stdout { None } else { Some(WholeFile::reserve(path)?) };
+            if path != "/dev/null" && destinations.iter().any(|other| other.file == file) {
+                bail!(CommandLine, "two reports would go to {}: give each its own file", path.display());
             }
-            files.push((file, render));
+            destinations.push(Destination { format, file });
         }
-        Ok(Self { flags, files, earlier })
+        Ok(Self { flags, destinations, earlier })
     }
 
     /// One report that cannot be written does not cost the others.
@@ -95,30 +96,40 @@ impl<'a> Reports<'a> {
             verbose: self.flags.verbose,
             since: self.earlier.as_ref(),
         };
-        let write_file = |(file, render): &(Option<WholeFile>, Render)| match file {
-            Some(file) => file.write(|out| render(report, &view, out)),
-            None => console::print_to(io::stdout().lock(), |out| render(report, &view, out)),
-        };
-        let mut written: Vec<Result<()>> = self.files.iter().map(write_file).collect();
-        written.extend(self.flags.feedback.iter().map(|folder| feedback::write(report, folder)));
-        // A shard's verdicts are shown by the merge.
-        let on_github = env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") && report.shard.is_none();
-        let table = |out: &mut dyn Write| {
-            terminal::write(report, &view, out)?;
-            if on_github { github::write_annotations(report, out) } else { Ok(()) }
-        };
-        let stdout_is_taken = self.files.iter().any(|(file, _)| file.is_none());
-        written.push(if stdout_is_taken {
-            console::print_to(anstream::stderr(), table)
-        } else {
-            console::print(table)
-        });
-        if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| on_github) {
-            // Nobody asked for it, so its loss does not change the gate.
-            append_summary(report, &view, path.as_ref()).unwrap_or_else(|error| console::print_error(&error));
+        let mut written: Vec<Result<()>> = Vec::new();
+        for destination in &self.destinations {
+            written.push(destination.write(report, &view));
         }
-        written.into_iter().collect::<Result<()>>().map(|()| report.gate(view.min_score))
+        if let Some(folder) = &self.flags.feedback {
+            written.push(feedback::write(report, folder));
+        }
+        written.push(self.print_table(report, &view));
+        if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| is_for_github(report))
+            && let Err(error) = append_summary(report, &view, path.as_ref())
+        {
+            // Nobody asked for the summary, so its loss does not change the gate.
+            console::print_error(&error);
+        }
+        written.into_iter().collect::<Result<()>>()?;
+        Ok(gradebook::gate(report, view.min_score))
     }
+
+    fn print_table(&self, report: &Report, view: &View) -> Result<()> {
+        let table = |out: &mut dyn Write| {
+            terminal::write(report, view, out)?;
+            if is_for_github(report) {
+                github::write_annotations(report, out)?;
+            }
+            Ok(())
+        };
+        let stdout_is_taken = self.destinations.iter().any(|destination| destination.file.is_none());
+        if stdout_is_taken { console::print_to(anstream::stderr(), table) } else { console::print(table) }
+    }
+}
+
+/// A shard's verdicts are left for the merge to show.
+fn is_for_github(report: &Report) -> bool {
+    env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") && report.shard.is_none()
 }
 
 fn append_summary(report: &Report, view: &View, path: &Path) -> Result<()> {

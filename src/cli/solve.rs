@@ -1,10 +1,11 @@
 //! `judge solve`.
 
 use super::console;
-use crate::files::{cleaned, first_bytes};
-use crate::model::{Context, Gate, MIB, Result, bail};
-use crate::problems::{self, MAX_INPUT_BYTES};
-use std::io::{self, Read};
+use crate::builtin::{self, whole_input};
+use crate::files::cleaned;
+use crate::gradebook::Gate;
+use crate::model::Result;
+use std::io;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,15 +14,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let problem = problems::find(&arguments.problem)?;
-    let answer = (problem.solve)(&whole_input(cleaned(io::stdin().lock()))?)?;
-    console::print_to(io::stdout().lock(), |out| out.write_all(answer.as_bytes())).map(|()| Gate::Passed)
+    solve(&arguments.problem)
 }
 
-pub fn whole_input(input: impl Read) -> Result<Vec<u8>> {
-    let bytes = first_bytes(input, MAX_INPUT_BYTES + 1).context("cannot read the input")?;
-    if bytes.len() as u64 > MAX_INPUT_BYTES {
-        bail!("the input is larger than the limit of {} MiB", MAX_INPUT_BYTES / MIB);
-    }
-    Ok(bytes)
+pub fn solve(problem: &str) -> Result<Gate> {
+    let problem = builtin::find(problem)?;
+    let input = whole_input(cleaned(io::stdin().lock()))?;
+    let answer = (problem.solve)(&input)?;
+    console::print_to(io::stdout().lock(), |out| out.write_all(answer.as_bytes()))?;
+    Ok(Gate::Passed)
 }

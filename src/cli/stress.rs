@@ -1,17 +1,17 @@
 //! `judge stress`.
 
 use super::console::{self, Bar, print_line};
-use super::session::{OneProblem, RunFlags, Session};
-use crate::load::{NewCase, Seconds, code_of, load_authors};
+use super::run_flags::{OneProblem, RunFlags};
+use crate::authoring::stress::{Budget, Finding, StressResult, StressTest};
+use crate::course::Seconds;
+use crate::gradebook::Gate;
 use crate::model::text::{counted, head};
-use crate::model::{CaseResult, Gate, Result, Verdict, Work, bail};
-use crate::program::Built;
+use crate::model::{CaseResult, Result, Verdict};
 use crate::report::terminal;
-use crate::stress::{Budget, Finding, Reference, Search};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-const DEFAULT_SECONDS: f64 = 10.0;
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const INPUT_LINES_SHOWN: usize = 60;
 
 #[derive(clap::Args)]
@@ -41,46 +41,39 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let mut session = Session::new(&arguments.run)?;
-    let course = session.load_for_writing(&arguments.target)?;
-    let (problem, submission) = (&course.problems[0], std::slice::from_ref(&arguments.submission));
-    let new_case = arguments.save.as_ref().map(|name| NewCase::named(name, problem, &course.folders[0])).transpose()?;
-    let (authors, _) = load_authors(submission, None, &course, &session.unpacker())?;
-    let source = match authors[0].work.get(&problem.name) {
-        Some(Work::Handed(source)) => source,
-        Some(Work::Unclear(reason)) => bail!("{}: {reason}", arguments.submission.display()),
-        _ => bail!("{} holds no solution to {}", arguments.submission.display(), problem.name),
-    };
-    session.isolate(&course, submission, false)?;
-    let workshop = session.workshop(&course.languages)?;
-    let reference = Reference::new(&workshop, problem)?;
-    let program = match workshop.solution(&code_of(source)?, problem)? {
-        Built::Program(program) => program,
-        Built::Rejected { message, .. } => {
-            let title = format!("{} does not compile", source.shown_as);
-            return console::print(|out| terminal::write_case(&CaseResult::new(Verdict::Ce, message), &title, out))
-                .map(|()| Gate::Failed);
-        }
-    };
-
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000));
-    let seconds = arguments.seconds.map(|seconds| seconds.0).or(arguments.count.is_none().then_some(DEFAULT_SECONDS));
-    let budget = Budget { time: seconds.map(Duration::from_secs_f64), count: arguments.count };
-    let started = Instant::now();
-    let (tried, finding) = Search::new(&reference, &program, seed, arguments.max_size)?
-        .run(budget, &Bar::new("{pos} inputs tried, {elapsed}"))?;
-    let Some(mut finding) = finding else {
-        let summary = format!(
-            "No failure in {} ({:.1} s) with --seed {seed}.",
-            counted(tried as usize, "input"),
-            started.elapsed().as_secs_f64()
-        );
-        return print_line(summary).map(|()| Gate::Passed);
+    let time = match (arguments.seconds, arguments.count) {
+        (Some(seconds), _) => Some(Duration::from_secs_f64(seconds.0)),
+        (None, Some(_)) => None,
+        (None, None) => Some(DEFAULT_TIME),
     };
-    show(&mut finding, seed)?;
-    if let Some(new_case) = new_case {
-        new_case.save(&finding.input, &finding.answer)?;
-        print_line(format!("wrote {new_case}"))?;
+    let test = StressTest {
+        target: arguments.target.target(&arguments.run),
+        submission: arguments.submission.clone(),
+        seed,
+        max_size: arguments.max_size,
+        budget: Budget { time, count: arguments.count },
+        save_as: arguments.save.clone(),
+    };
+    // The bar must be gone before the result is printed.
+    let result = test.run(&Bar::new("{pos} inputs tried, {elapsed}"))?;
+    match result {
+        StressResult::NoFailure { inputs, time } => {
+            let inputs = counted(inputs as usize, "input");
+            print_line(format!("No failure in {inputs} ({:.1} s) with --seed {seed}.", time.as_secs_f64()))?;
+            return Ok(Gate::Passed);
+        }
+        StressResult::DoesNotCompile { source, rejection } => {
+            let result = CaseResult::new(Verdict::Ce, rejection.message);
+            console::print(|out| terminal::write_case(&result, &format!("{source} does not compile"), out))?;
+        }
+        StressResult::Failure { mut finding, new_case } => {
+            show(&mut finding, seed)?;
+            if let Some(new_case) = new_case {
+                new_case.save(&finding.input, &finding.answer)?;
+                print_line(format!("wrote {new_case}"))?;
+            }
+        }
     }
     Ok(Gate::Failed)
 }
@@ -89,12 +82,11 @@ fn show(finding: &mut Finding, seed: u64) -> Result<()> {
     if let Some(evidence) = &mut finding.result.evidence {
         evidence.input = head(&finding.input, INPUT_LINES_SHOWN);
     }
-    let shrinking = match (finding.is_fully_shrunk, finding.input.len() < finding.first_length) {
-        (false, _) => ", shrunk until time ran out".into(),
-        (true, true) => format!(", shrunk from {} to {}", finding.first_length, counted(finding.input.len(), "byte")),
-        (true, false) => String::new(),
-    };
-    let title =
-        format!("{} on input {} of --seed {seed}{shrinking}", finding.result.verdict.meaning(), finding.index + 1);
+    let mut title = format!("{} on input {} of --seed {seed}", finding.result.verdict.meaning(), finding.index + 1);
+    if !finding.is_fully_shrunk {
+        title += ", shrunk until time ran out";
+    } else if finding.input.len() < finding.first_length {
+        title += &format!(", shrunk from {} to {}", finding.first_length, counted(finding.input.len(), "byte"));
+    }
     console::print(|out| terminal::write_case(&finding.result, &title, out))
 }

@@ -3,7 +3,7 @@
 
 use crate::exec::make_traversable;
 use crate::files::{WholeFile, write_with_parents};
-use crate::model::{CaseResult, Context, MIB, Result};
+use crate::model::{CaseResult, MIB, OrBlame, Result};
 use blake3::Hash;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;

@@ -1,15 +1,16 @@
-//! Judges one program on one case. It sees the problem's rules and nothing else of it.
+//! Gives one program a fair try at one case, and says whether the result may be stored. It sees the
+//! problem's rules and nothing else of it.
 
-use super::attempt::Attempt;
-use super::workshop::{Station, Workshop};
-use crate::model::{Afterwards, Case, CaseResult, Check, Clock, Result, Rules, Validator, Verdict};
-use crate::program::Program;
+use super::executor::Executor;
+use crate::judging::{Attempt, Company, Conclusion, Way, Worker, way_for};
+use crate::languages::Program;
+use crate::model::{Case, CaseResult, Clock, Result, Rules, Verdict};
 
-pub struct CaseJudge<'a, 'w> {
-    workshop: &'a Workshop<'w>,
+pub struct CaseJudge<'a, 'e> {
+    executor: &'a Executor<'e>,
     rules: &'a Rules,
-    /// Built in the order of [`validators_of`].
-    validators: Vec<(&'a Validator, Program)>,
+    way: &'static dyn Way,
+    tools: Vec<Program>,
 }
 
 pub struct Judged {
@@ -18,62 +19,59 @@ pub struct Judged {
     pub lasting: bool,
 }
 
-pub(super) fn validators_of(check: &Check) -> Vec<(&Validator, &'static str)> {
-    match check {
-        Check::Compare | Check::Builtin(_) => Vec::new(),
-        Check::Checkers(checkers) => checkers.iter().map(|checker| (checker, "checker")).collect(),
-        Check::Interactor { interactor, then: Afterwards::Checker(checker) } => {
-            vec![(interactor, "interactor"), (checker, "checker")]
-        }
-        Check::Interactor { interactor, .. } => vec![(interactor, "interactor")],
-    }
-}
+/// What is done with the program in one try.
+type Work<'w> = &'w mut dyn FnMut(&mut Attempt, &mut Worker) -> Result<CaseResult>;
 
-impl<'a, 'w> CaseJudge<'a, 'w> {
-    pub fn new(workshop: &'a Workshop<'w>, rules: &'a Rules) -> Result<Self> {
-        let built = validators_of(&rules.check)
-            .into_iter()
-            .map(|(validator, role)| Ok((validator, workshop.tool(&validator.code, rules, role)?)));
-        Ok(Self { workshop, rules, validators: built.collect::<Result<_>>()? })
+impl<'a, 'e> CaseJudge<'a, 'e> {
+    /// Builds the tools that the problem's way of judging needs.
+    pub fn new(executor: &'a Executor<'e>, rules: &'a Rules) -> Result<Self> {
+        let way = way_for(rules);
+        let tools = way.tools(rules).iter().map(|tool| executor.build_tool(tool, rules)).collect::<Result<_>>()?;
+        Ok(Self { executor, rules, way, tools })
     }
 
     pub fn judge(&self, program: &Program, case: &Case) -> Judged {
-        self.fairly(program, case, &mut |attempt, station| attempt.run(station))
+        self.fairly(program, case, &mut |attempt, worker| self.way.judge(attempt, worker))
     }
 
-    /// What the program prints on the case, unchecked, or else how it failed.
-    pub fn output(&self, program: &Program, case: &Case) -> std::result::Result<Vec<u8>, Box<CaseResult>> {
+    /// What belongs in the case's answer file if this program is right, or else how it failed.
+    pub fn answer_of(&self, program: &Program, case: &Case) -> std::result::Result<Vec<u8>, Box<CaseResult>> {
         let mut printed = Vec::new();
-        let Judged { result, .. } =
-            self.fairly(program, case, &mut |attempt, station| attempt.run_unchecked(station, &mut printed));
-        if result.verdict == Verdict::Ac { Ok(printed) } else { Err(Box::new(result)) }
+        let judged = if self.way.answer_is_printed() {
+            self.fairly(program, case, &mut |attempt, worker| attempt.run_unchecked(&mut worker.runner, &mut printed))
+        } else {
+            // The answer stays empty, and the program only shows that the input can be solved.
+            self.judge(program, case)
+        };
+        if judged.result.verdict == Verdict::Ac { Ok(printed) } else { Err(Box::new(judged.result)) }
     }
 
-    /// Makes an attempt, and a second one alone if load may have decided the first.
-    fn fairly(
-        &self,
-        program: &Program,
-        case: &Case,
-        work: &mut dyn FnMut(&mut Attempt, &mut Station) -> Result<CaseResult>,
-    ) -> Judged {
-        let mut attempt = |alone: bool| {
-            let mut attempt = Attempt::new(self.rules, &self.validators, program, case, alone);
-            let mut result = self.workshop.at_station(alone, |station| work(&mut attempt, station));
-            if result.as_ref().is_ok_and(|result| result.verdict == Verdict::Re) {
-                // A runtime that cannot start here crashes every program.
-                result = self.workshop.builder.prove(program.language()).and(result);
-            }
-            attempt.finish(result)
-        };
-        let (mut result, doubtful) = attempt(false);
+    /// Makes a try, and a second one alone if load may have decided the first.
+    fn fairly(&self, program: &Program, case: &Case, work: Work) -> Judged {
+        let Conclusion { mut result, doubtful } = self.try_once(program, case, Company::Shared, work);
         if doubtful {
-            result = CaseResult { rerun: true, ..attempt(true).0 };
+            result = self.try_once(program, case, Company::Alone, work).result;
+            result.rerun = true;
         }
         let depends_on_load = result.verdict == Verdict::Tle && (doubtful || result.clock == Some(Clock::Wall));
-        // It may be installed by tomorrow.
-        let lacks_module = result.evidence.as_ref().is_some_and(|evidence| {
-            ["No module named", "Cannot find module"].iter().any(|sign| evidence.stderr.contains(sign))
-        });
-        Judged { lasting: result.verdict != Verdict::Je && !depends_on_load && !lacks_module, result }
+        let lasting = result.verdict != Verdict::Je && !depends_on_load && !lacks_module(&result);
+        Judged { result, lasting }
     }
+
+    fn try_once(&self, program: &Program, case: &Case, company: Company, work: Work) -> Conclusion {
+        let mut attempt = Attempt::new(self.rules, &self.tools, program, case, company);
+        let mut judged = self.executor.with_worker(company, |worker| work(&mut attempt, worker));
+        let crashed = judged.as_ref().is_ok_and(|result| result.verdict == Verdict::Re);
+        // A runtime that cannot start here crashes every program, which is no student's fault.
+        if crashed && let Err(fault) = self.executor.builder.prove(program.language()) {
+            judged = Err(fault);
+        }
+        attempt.conclude(judged)
+    }
+}
+
+/// A module that is missing today may be installed by tomorrow.
+fn lacks_module(result: &CaseResult) -> bool {
+    let Some(evidence) = &result.evidence else { return false };
+    ["No module named", "Cannot find module"].iter().any(|sign| evidence.stderr.contains(sign))
 }

@@ -1,209 +1,198 @@
-//! The whole job: settle the time limits, grade every entry in parallel, and collect the report.
+//! The whole job: load the course and the authors, settle the time limits, grade every task, and
+//! collect the report.
 
-use super::entry::Prepared;
-use super::plan::{self, Entry, Shard};
-use super::verdict::Timing;
-use super::{Workshop, insight};
+use super::executor::Executor;
+use super::insight;
+use super::options::{Options, Progress};
+use super::outcome::grade_all;
+use super::plan::{self, Role, Task};
+use super::prepared::PreparedProblem;
+use super::session::{Programs, RunSettings, Session};
+use super::shard::plan_digest;
+use super::time_limits::Timer;
+use crate::course::{Course, Purpose};
 use crate::model::{
-    Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules, ShardMark, Verdict, bail,
-    text,
+    Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules, ShardMark, Solver, bail,
 };
-use rayon::prelude::*;
-use std::collections::HashMap;
+use crate::submissions::load_authors;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::time::Instant;
 
-/// A precompiled header costs about three compiles, and saves three quarters of each later one.
-const COMPILES_WORTH_PRECOMPILING: usize = 4;
-/// DOMjudge's limit for a problem that has none.
-const FALLBACK_SECONDS: f64 = 10.0;
-
-#[derive(Clone, Copy, Default)]
-pub struct Options {
-    pub fail_fast: bool,
-    pub show_hidden: bool,
-    pub shard: Option<Shard>,
+/// What is to be graded. With no submissions and no class, it is the problems' own solutions.
+#[derive(Clone, Debug, Default)]
+pub struct Assignment {
+    pub cases: PathBuf,
+    /// All of them if empty.
+    pub problems: Vec<String>,
+    /// Each is one author's work.
+    pub submissions: Vec<PathBuf>,
+    pub class: Option<PathBuf>,
 }
 
-/// Told how far the work is, in cases.
-pub trait Progress: Sync {
-    fn add_work(&self, cases: usize);
-    fn advance(&self, cases: usize);
+impl Assignment {
+    fn handed_in(&self) -> Vec<PathBuf> {
+        self.submissions.iter().chain(&self.class).cloned().collect()
+    }
 }
 
-/// Grades the authors or, if there are none, the problems' own solvers and solutions.
-pub fn grade(
-    workshop: &Workshop,
-    problems: &[Problem],
-    authors: &[Author],
-    options: &Options,
-    progress: &dyn Progress,
-) -> Result<Report> {
-    let all = plan::entries(problems, authors);
-    if all.is_empty() {
-        bail!("there is nothing to run: give a submission with -s, or name a `solver` for a problem in judge.toml");
-    }
-    let positions = options.shard.map_or_else(|| (0..all.len()).collect(), |shard| shard.positions(&all, problems));
-    let entries: Vec<Entry> = positions.iter().map(|&position| all[position]).collect();
-    let mut report =
-        Report { format: REPORT_FORMAT, isolation: workshop.sandbox.isolation().name().into(), ..Report::default() };
-    if let Some(Shard { index, count }) = options.shard {
-        let plan = plan::plan_digest(&all, problems, workshop.languages, [options.fail_fast, options.show_hidden])?;
-        report.shard = Some(ShardMark { index, count, total_results: all.len(), positions, plan });
-    }
-    let job = Job { workshop, options, progress, for_students: !authors.is_empty() };
-    workshop.pool.install(|| job.fill(&mut report, problems, &entries))?;
-
-    let is_idle = |index: &usize| authors.is_empty() && all.iter().all(|entry| entry.problem != *index);
-    report.notes.extend((0..problems.len()).filter(is_idle).map(|index| Note {
-        author: None,
-        text: format!("{} has no solver or solutions, so nothing was run on it", problems[index].name),
-    }));
-    report.notes.extend(authors.iter().flat_map(|author| {
-        author.notes.iter().map(|text| Note { author: Some(author.label.clone()), text: text.clone() })
-    }));
-    if options.shard.is_none() {
-        insight::conclude(&mut report);
-    }
-    workshop.cache.as_ref().inspect(|cache| cache.trim());
-    Ok(report)
+/// An assignment that is loaded and checked, of which nothing has run yet.
+pub struct Grading<'a> {
+    assignment: &'a Assignment,
+    course: Course,
+    authors: Vec<Author>,
+    class_notes: Vec<String>,
+    session: Session,
+    started: Instant,
 }
 
-struct Job<'j, 'a> {
-    workshop: &'j Workshop<'a>,
-    options: &'j Options,
-    progress: &'j dyn Progress,
-    for_students: bool,
-}
-
-impl Job<'_, '_> {
-    fn fill(&self, report: &mut Report, problems: &[Problem], entries: &[Entry]) -> Result<()> {
-        let is_needed = |index: usize| entries.iter().any(|entry| entry.problem == index);
-        let mut rules: Vec<Rules> = problems.iter().map(|problem| problem.rules.clone()).collect();
-        let mut timed = self.derive_time_limits(problems, &mut rules, &is_needed, &mut report.notes)?;
-        let prepared = problems
-            .iter()
-            .zip(&rules)
-            .map(|(problem, rules)| Prepared::new(self.workshop, problem, rules))
-            .collect::<Result<Vec<_>>>()?;
-        // A solution that was just timed need not run again.
-        let reused: Vec<Option<Outcome>> = entries
-            .iter()
-            .map(|entry| entry.solution.and_then(|_| timed.remove(&(entry.problem, entry.label.into()))))
-            .collect();
-        let waiting: Vec<Entry> =
-            entries.iter().zip(&reused).filter(|(_, reused)| reused.is_none()).map(|(entry, _)| *entry).collect();
-        let mut graded = self.grade_all(&prepared, &waiting).into_iter();
-        report.results = reused.into_iter().filter_map(|reused| reused.or_else(|| graded.next())).collect();
-        let summary = |(index, (problem, rules)): (usize, (&Problem, &Rules))| ProblemSummary {
-            name: problem.name.clone(),
-            case_count: problem.cases.len(),
-            time_limit: if problem.derived_time_limit.is_some() && !is_needed(index) {
-                0.0
-            } else {
-                rules.limits.seconds
-            },
-            time_limit_derived: problem.derived_time_limit.is_some(),
-            memory_limit_kib: rules.limits.memory / 1024,
-        };
-        report.problems = problems.iter().zip(&rules).enumerate().map(summary).collect();
-        Ok(())
+impl<'a> Grading<'a> {
+    pub fn load(assignment: &'a Assignment, settings: RunSettings) -> Result<Self> {
+        let started = Instant::now();
+        let session = Session::new(settings)?;
+        let purpose = if assignment.handed_in().is_empty() { Purpose::Solutions } else { Purpose::Students };
+        let course = session.load(&assignment.cases, &assignment.problems, purpose)?;
+        let (authors, class_notes) =
+            load_authors(&assignment.submissions, assignment.class.as_deref(), &course, &session.unpacker())?;
+        Ok(Self { assignment, course, authors, class_notes, session, started })
     }
 
-    fn grade_all(&self, prepared: &[Prepared], entries: &[Entry]) -> Vec<Outcome> {
-        self.progress.add_work(entries.iter().map(|entry| prepared[entry.problem].problem.cases.len()).sum());
-        let needs_header = |entry: &&Entry| {
-            let problem = &prepared[entry.problem];
-            let is_cached = |recipe| {
-                self.workshop.cache.as_ref().is_some_and(|cache| {
-                    self.workshop.build_key(recipe, &problem.rules.limits).is_ok_and(|key| cache.has_build(&key))
-                })
-            };
-            problem
-                .recipe(entry)
-                .ok()
-                .flatten()
-                .as_ref()
-                .is_some_and(|recipe| recipe.starts_with_common_header() && !is_cached(recipe))
-        };
-        // With a worker for each compile, none would wait long enough to gain.
-        let enough = COMPILES_WORTH_PRECOMPILING.max(2 * self.workshop.pool.current_num_threads());
-        let precompile = entries.len() >= enough && entries.iter().filter(needs_header).nth(enough - 1).is_some();
-        entries
-            .par_iter()
-            .with_max_len(1)
-            .map(|entry| {
-                prepared[entry.problem].grade(entry, self.options, precompile, &|cases| self.progress.advance(cases))
-            })
-            .collect()
+    pub fn author_count(&self) -> usize {
+        self.authors.len()
     }
 
-    /// Times the solutions of the problems that state no limit, and returns the results that stand under
-    /// the limit found.
-    fn derive_time_limits(
-        &self,
-        problems: &[Problem],
-        rules: &mut [Rules],
-        is_needed: &dyn Fn(usize) -> bool,
-        notes: &mut Vec<Note>,
-    ) -> Result<HashMap<(usize, String), Outcome>> {
-        let mut standing = HashMap::new();
-        for (index, problem) in problems.iter().enumerate().filter(|(index, _)| is_needed(*index)) {
-            let Some(derivation) = problem.derived_time_limit else { continue };
-            let entries: Vec<Entry> = problem
-                .solutions
-                .iter()
-                .filter(|solution| solution.sets_time_limit)
-                .map(|solution| Entry::of_solution(solution, 0))
-                .collect();
-            let outcomes = self.grade_all(&[Prepared::new(self.workshop, problem, &problem.rules)?], &entries);
-            let slowest = |outcome: &Outcome| {
-                let factor = outcome
-                    .language
-                    .as_ref()
-                    .and_then(|name| self.workshop.languages.called(name))
-                    .map_or(1.0, |language| language.time_factor);
-                outcome.cases.iter().map(|case| case.cpu_ms / 1000.0 / factor).reduce(f64::max)
+    pub fn run(mut self, options: &Options, progress: &dyn Progress) -> Result<Report> {
+        let programs = self.programs();
+        self.session.isolate(&self.course, &self.assignment.handed_in(), programs)?;
+        let executor = self.session.executor(&self.course.languages)?;
+        let problems = &self.course.problems;
+        let mut tasks = plan::tasks(problems, &self.authors);
+        if tasks.is_empty() {
+            bail!(
+                CommandLine,
+                "there is nothing to run: give a submission with -s, or name a `solver` for a problem in judge.toml"
+            );
+        }
+        let mut report = self.blank_report(&executor);
+        if let Some(shard) = options.shard {
+            let settings = (self.course.languages.all(), options.fail_fast, options.show_hidden);
+            let mark = ShardMark {
+                index: shard.index,
+                count: shard.count,
+                total_results: tasks.len(),
+                positions: shard.positions(&tasks, problems),
+                plan: plan_digest(&tasks, problems, &settings)?,
             };
-            // A solution that fails here may have stopped early, so its time says nothing.
-            let times = outcomes.iter().filter(|outcome| outcome.as_expected == Some(true)).filter_map(slowest);
-            let seconds = match (
-                times.reduce(f64::max).map(|seconds| derivation.limit_for(seconds)).or(derivation.fallback),
-                outcomes.iter().find(|outcome| outcome.fails()),
-            ) {
-                (Some(seconds), _) => seconds,
-                // No student's verdict depends on the limit if these solutions are all that is graded.
-                (None, Some(_)) if !self.for_students => FALLBACK_SECONDS,
-                (None, failed) => {
-                    let example = failed
-                        .map(|outcome| format!(" ({} gets {})", outcome.author, outcome.verdict))
-                        .unwrap_or_default();
-                    bail!(
-                        "{} states no time limit, and has no accepted solution that works here to derive one from{example}: give --time-limit",
-                        problem.name
-                    )
-                }
-            };
-            rules[index].limits.seconds = seconds;
-            let unusable = outcomes.iter().filter(|outcome| self.for_students && outcome.as_expected != Some(true));
-            let unusable: Vec<String> =
-                unusable.map(|outcome| format!("{} ({})", outcome.author, outcome.verdict)).collect();
-            notes.extend((!unusable.is_empty()).then(|| Note {
-                author: None,
-                text: format!(
-                    "{}: the time limit leaves out solutions that do not run or pass here: {}",
-                    problem.name,
-                    text::some_of(&unusable, 5)
-                ),
-            }));
-            let holds = |outcome: &Outcome| {
-                outcome.verdict == Verdict::Skip || slowest(outcome).is_none_or(|slowest| slowest <= seconds)
-            };
-            for mut outcome in outcomes.into_iter().filter(holds) {
-                for case in &mut outcome.cases {
-                    Timing::new(case.time_limit_ms / 1000.0 / problem.rules.limits.seconds * seconds).mark_limit(case);
-                }
-                standing.insert((index, outcome.author.clone()), outcome);
+            tasks = mark.positions.iter().map(|&position| tasks[position]).collect();
+            report.shard = Some(mark);
+        }
+
+        let timer = Timer { executor: &executor, options, progress, for_students: !self.authors.is_empty() };
+        executor.pool.install(|| grade_tasks(&mut report, problems, &tasks, &timer))?;
+        report.notes.extend(self.closing_notes());
+        if report.shard.is_none() {
+            insight::conclude(&mut report);
+        }
+        if let Some(cache) = &executor.cache {
+            cache.trim();
+        }
+        report.seconds = self.started.elapsed().as_millis() as f64 / 1000.0;
+        Ok(report)
+    }
+
+    fn programs(&self) -> Programs {
+        let has_source =
+            |problem: &Problem| matches!(problem.solver, Some(Solver::Source(_))) || !problem.solutions.is_empty();
+        if self.authors.is_empty() && !self.course.problems.iter().any(has_source) {
+            Programs::OnlyBuiltin
+        } else {
+            Programs::Any
+        }
+    }
+
+    fn blank_report(&self, executor: &Executor) -> Report {
+        // Without the slash, a folder's name could be taken for a command.
+        let cases = &self.assignment.cases;
+        let cases = if cases.is_dir() { cases.join("") } else { cases.clone() };
+        let mut arguments = vec![cases.display().to_string()];
+        arguments.extend(self.session.settings.as_flags());
+        Report {
+            format: REPORT_FORMAT,
+            isolation: executor.sandbox.isolation().name().into(),
+            arguments,
+            notes: self.course.notes.iter().chain(&self.class_notes).map(Note::general).collect(),
+            ..Report::default()
+        }
+    }
+
+    fn closing_notes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        for problem in &self.course.problems {
+            if self.authors.is_empty() && problem.solver.is_none() && problem.solutions.is_empty() {
+                notes.push(Note::general(format!(
+                    "{} has no solver or solutions, so nothing was run on it",
+                    problem.name
+                )));
             }
         }
-        Ok(standing)
+        for author in &self.authors {
+            notes.extend(
+                author.notes.iter().map(|text| Note { author: Some(author.label.clone()), text: text.clone() }),
+            );
+        }
+        notes
+    }
+}
+
+/// Fills in the report's problems and results.
+fn grade_tasks(report: &mut Report, problems: &[Problem], tasks: &[Task], timer: &Timer) -> Result<()> {
+    let needed: HashSet<usize> = tasks.iter().map(|task| task.problem).collect();
+    let mut all_rules: Vec<Rules> = Vec::new();
+    // The solutions that were just timed, by problem and label. They need not run again.
+    let mut timed: HashMap<(usize, String), Outcome> = HashMap::new();
+    for (index, problem) in problems.iter().enumerate() {
+        let mut rules = problem.rules.clone();
+        let mut summary = summary_of(problem);
+        if let Some(derivation) = problem.derived_time_limit.filter(|_| needed.contains(&index)) {
+            let derived = timer.derive(problem, derivation)?;
+            rules.limits.seconds = derived.seconds;
+            summary.time_limit = derived.seconds;
+            report.notes.extend(derived.note.map(Note::general));
+            timed.extend(derived.outcomes.into_iter().map(|outcome| ((index, outcome.author.clone()), outcome)));
+        }
+        report.problems.push(summary);
+        all_rules.push(rules);
+    }
+
+    let mut prepared = Vec::new();
+    for (problem, rules) in problems.iter().zip(&all_rules) {
+        prepared.push(PreparedProblem::new(timer.executor, problem, rules)?);
+    }
+    let mut reused = Vec::new();
+    let mut waiting = Vec::new();
+    for task in tasks {
+        let outcome = match task.role {
+            Role::Solution(solution) => timed.remove(&(task.problem, solution.label.clone())),
+            Role::Student(_) | Role::Reference => None,
+        };
+        if outcome.is_none() {
+            waiting.push(*task);
+        }
+        reused.push(outcome);
+    }
+    let mut graded = grade_all(&prepared, &waiting, timer.options, timer.progress).into_iter();
+    report.results = reused.into_iter().filter_map(|reused| reused.or_else(|| graded.next())).collect();
+    Ok(())
+}
+
+/// A time limit that is still to be derived is given as 0. It stays so in a shard that does not need it.
+fn summary_of(problem: &Problem) -> ProblemSummary {
+    let is_derived = problem.derived_time_limit.is_some();
+    ProblemSummary {
+        name: problem.name.clone(),
+        case_count: problem.cases.len(),
+        time_limit: if is_derived { 0.0 } else { problem.rules.limits.seconds },
+        time_limit_derived: is_derived,
+        memory_limit_kib: problem.rules.limits.memory / 1024,
     }
 }

@@ -1,6 +1,8 @@
-//! What the results say of the class as a whole, and of the cases.
+//! What the results say of the class as a whole, and of the cases. No verdict is changed by it.
 
+use super::keys::digest;
 use crate::model::{CaseResult, Cluster, Hint, Outcome, Report, SuspectCase, Verdict};
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 /// Fewer can agree by chance, or by copying.
@@ -8,65 +10,72 @@ const FEWEST_TO_DOUBT_A_CASE: usize = 3;
 
 /// Fills in the clusters and suspect cases, and drops the digests that they were found by.
 pub fn conclude(report: &mut Report) {
-    for problem in &report.problems {
-        let results: Vec<&Outcome> = report
-            .results
-            .iter()
-            .filter(|result| result.problem == problem.name && result.expected.is_none() && !result.cases.is_empty())
-            .collect();
-        report.clusters.extend(clusters(&results));
-        report.suspect_cases.extend((0..problem.case_count).filter_map(|index| suspect_case(&results, index)));
+    let mut by_problem: HashMap<&str, Vec<&Outcome>> = HashMap::new();
+    for result in &report.results {
+        if result.expected.is_none() && !result.cases.is_empty() {
+            by_problem.entry(&result.problem).or_default().push(result);
+        }
     }
-    report.results.iter_mut().flat_map(|result| &mut result.cases).for_each(|case| case.output_digest = None);
+    for problem in &report.problems {
+        let Some(results) = by_problem.get(problem.name.as_str()) else { continue };
+        report.clusters.extend(clusters(results));
+        report.suspect_cases.extend((0..problem.case_count).filter_map(|index| suspect_case(results, index)));
+    }
+    for case in report.results.iter_mut().flat_map(|result| &mut result.cases) {
+        case.output_digest = None;
+    }
 }
 
-/// The largest first.
+/// The groups of authors who fail alike, the largest first.
 fn clusters(results: &[&Outcome]) -> Vec<Cluster> {
-    let (mut clusters, mut places) = (Vec::<Cluster>::new(), HashMap::new());
-    for result in results.iter().filter(|result| result.verdict.is_failure() && !result.has_judge_error()) {
-        // Where the mistake has a name, its outputs may differ: prompts are worded in many ways.
-        let way = |case: &CaseResult| {
-            (case.name.clone(), case.verdict, case.hint, case.output_digest.filter(|_| case.hint.is_none()))
-        };
-        let key = super::keys::digest(&result.failures().map(way).collect::<Vec<_>>());
-        let place = *places.entry(key).or_insert(clusters.len());
+    let mut clusters: Vec<Cluster> = Vec::new();
+    let mut places = HashMap::new();
+    for result in results {
+        if !result.verdict.is_failure() || result.has_judge_error() {
+            continue;
+        }
+        let place = *places.entry(signature(result)).or_insert(clusters.len());
         if place == clusters.len() {
-            let (hint, cases) = (
-                result.failures().find_map(|case| case.hint),
-                result.failures().map(|case| case.name.clone()).collect(),
-            );
             clusters.push(Cluster {
                 problem: result.problem.clone(),
                 verdict: result.verdict,
-                hint,
-                cases,
+                hint: result.failures().find_map(|case| case.hint),
+                cases: result.failures().map(|case| case.name.clone()).collect(),
                 authors: Vec::new(),
             });
         }
         clusters[place].authors.push(result.author.clone());
     }
     clusters.retain(|cluster| cluster.authors.len() > 1);
-    clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.authors.len()));
+    clusters.sort_by_key(|cluster| Reverse(cluster.authors.len()));
     clusters
 }
 
+/// The same for two results that fail the same cases in the same way.
+fn signature(result: &Outcome) -> blake3::Hash {
+    let mut failures = Vec::new();
+    for case in result.failures() {
+        // Where the mistake has a name, the outputs may differ, as prompts are worded in many ways.
+        let output = case.output_digest.filter(|_| case.hint.is_none());
+        failures.push((&case.name, case.verdict, case.hint, output));
+    }
+    digest(&failures)
+}
+
 fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {
-    let ran: Vec<&CaseResult> = results
-        .iter()
-        .filter_map(|result| result.cases.get(index))
-        .filter(|case| case.verdict != Verdict::Skip)
-        .collect();
-    // A class can share a mistake, and these ones show the answer file to be right.
-    let is_unexplained =
-        |case: &&&CaseResult| !matches!(case.hint, Some(Hint::IntegerOverflow | Hint::NoOutput | Hint::WroteFile));
-    let mut counts: HashMap<u64, usize> = HashMap::new();
-    ran.iter()
-        .filter(is_unexplained)
-        .filter_map(|case| case.output_digest)
-        .for_each(|digest| *counts.entry(digest).or_default() += 1);
-    let agreeing = counts
-        .into_values()
-        .max()
-        .filter(|&agreeing| agreeing >= FEWEST_TO_DOUBT_A_CASE && 2 * agreeing > ran.len())?;
+    let cases = results.iter().filter_map(|result| result.cases.get(index));
+    let ran: Vec<&CaseResult> = cases.filter(|case| case.verdict != Verdict::Skip).collect();
+    let mut authors_with_output: HashMap<u64, usize> = HashMap::new();
+    for case in &ran {
+        // A class can share these mistakes too, but they cast no doubt on the answer file.
+        let is_explained = matches!(case.hint, Some(Hint::IntegerOverflow | Hint::NoOutput | Hint::WroteFile));
+        if let Some(output) = case.output_digest.filter(|_| !is_explained) {
+            *authors_with_output.entry(output).or_default() += 1;
+        }
+    }
+    let agreeing = authors_with_output.into_values().max()?;
+    if agreeing < FEWEST_TO_DOUBT_A_CASE || 2 * agreeing <= ran.len() {
+        return None;
+    }
     Some(SuspectCase { problem: results[0].problem.clone(), case: ran[0].name.clone(), agreeing, of: ran.len() })
 }

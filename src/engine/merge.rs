@@ -1,69 +1,102 @@
-//! Joins the reports of a job's shards into the report that one run would have given.
+//! Joins the reports of a job's shards into the report that one run would have given. Nothing is
+//! run again, so shards that disagree are refused.
 
 use super::insight;
-use crate::model::{Error, Report, Result, bail, text};
+use super::shard::MAX_SHARDS;
+use crate::model::{Outcome, Report, Result, ShardMark, bail, text};
+use std::collections::HashMap;
 
-/// Each report comes with the name of its file.
-pub fn merge(mut shards: Vec<(String, Report)>) -> Result<Report> {
-    if let [(_, whole)] = &mut shards[..]
+struct Part {
+    file_name: String,
+    mark: ShardMark,
+    report: Report,
+}
+
+/// Each report comes with the name of its file. One whole report passes through as it is.
+pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
+    if let [(_, whole)] = &mut reports[..]
         && whole.shard.is_none()
     {
         return Ok(std::mem::take(whole));
     }
-    let mut marks = Vec::new();
-    for (name, report) in &mut shards {
-        marks.push(
-            report.shard.take().ok_or_else(|| Error(format!("{name} is a whole report, not one made with --shard")))?,
-        );
+    let mut parts = Vec::new();
+    for (file_name, mut report) in reports {
+        let Some(mark) = report.shard.take() else {
+            bail!(CommandLine, "{file_name} is a whole report, not one made with --shard");
+        };
+        parts.push(Part { file_name, mark, report });
     }
-    let (Some(first), Some((first_name, model))) = (marks.first(), shards.first()) else {
-        bail!("there is no report to merge")
-    };
-    let mut merged = Report { results: Vec::new(), ..model.clone() };
-    for (position, (mark, (name, report))) in marks.iter().zip(&shards).enumerate() {
-        if (mark.count, &mark.plan, &report.isolation) != (first.count, &first.plan, &model.isolation) {
-            bail!(
-                "{name} and {first_name} are not shards of one job: their cases, submissions, settings, isolation or shard counts differ"
-            );
-        }
-        if let Some(earlier) = marks[..position].iter().position(|earlier| earlier.index == mark.index) {
-            bail!("shard {}/{} is repeated: it is in both {} and {name}", mark.index, mark.count, shards[earlier].0);
-        }
-        // A shard derives only the time limits that it needs.
-        for (known, problem) in
-            merged.problems.iter_mut().zip(&report.problems).filter(|(_, problem)| problem.time_limit > 0.0)
-        {
-            if known.time_limit > 0.0 && known.time_limit != problem.time_limit {
-                bail!(
-                    "the shards derived different time limits for {}; set its `time_limit` in judge.toml and grade again",
-                    problem.name
-                );
-            }
-            known.time_limit = problem.time_limit;
-        }
-        let new_notes: Vec<_> =
-            report.notes.iter().filter(|note| note.author.is_none() && !merged.notes.contains(note)).cloned().collect();
-        merged.notes.extend(new_notes);
-        merged.seconds = merged.seconds.max(report.seconds);
+    let Some(first) = parts.first() else { bail!(CommandLine, "there is no report to merge") };
+    check_every_shard_once(first, &parts)?;
+
+    let total_results = first.mark.total_results;
+    let mut merged = Report { results: Vec::new(), ..first.report.clone() };
+    for part in &parts {
+        absorb_details(&mut merged, &part.report)?;
     }
-    let missing: Vec<String> = (1..=first.count.min(10_000))
-        .filter(|index| marks.iter().all(|mark| mark.index != *index))
-        .map(|index| format!("{index}/{}", first.count))
-        .collect();
-    if !missing.is_empty() {
-        bail!("missing shard {}: give the report of every shard", text::some_of(&missing, 10));
-    }
-    let is_complete = marks.iter().zip(&shards).all(|(mark, (_, report))| mark.positions.len() == report.results.len());
-    let mut placed: Vec<_> = marks
-        .iter()
-        .zip(shards)
-        .flat_map(|(mark, (_, report))| mark.positions.iter().copied().zip(report.results))
-        .collect();
-    placed.sort_by_key(|(position, _)| *position);
-    if !is_complete || !placed.iter().map(|(position, _)| *position).eq(0..first.total_results) {
-        bail!("the shards do not hold each result exactly once; was a report edited?");
-    }
-    merged.results = placed.into_iter().map(|(_, result)| result).collect();
+    merged.results = results_in_order(parts, total_results)?;
     insight::conclude(&mut merged);
     Ok(merged)
+}
+
+fn check_every_shard_once(first: &Part, parts: &[Part]) -> Result<()> {
+    let count = first.mark.count;
+    let mut file_of_shard = HashMap::new();
+    for Part { file_name, mark, report } in parts {
+        if mark.count != count || mark.plan != first.mark.plan || report.isolation != first.report.isolation {
+            bail!(
+                CommandLine,
+                "{file_name} and {} are not shards of one job: their cases, submissions, settings, \
+                 isolation or shard counts differ",
+                first.file_name
+            );
+        }
+        if let Some(earlier) = file_of_shard.insert(mark.index, file_name) {
+            bail!(CommandLine, "shard {}/{count} is repeated: it is in both {earlier} and {file_name}", mark.index);
+        }
+    }
+    let absent = (1..=count.min(MAX_SHARDS)).filter(|index| !file_of_shard.contains_key(index));
+    let missing: Vec<String> = absent.map(|index| format!("{index}/{count}")).collect();
+    if !missing.is_empty() {
+        bail!(CommandLine, "missing shard {}: give the report of every shard", text::some_of(&missing, 10));
+    }
+    Ok(())
+}
+
+/// Takes over what only this shard may know: derived time limits, notes, and how long it took.
+fn absorb_details(merged: &mut Report, shard: &Report) -> Result<()> {
+    for (known, problem) in merged.problems.iter_mut().zip(&shard.problems) {
+        // A shard derives only the time limits that it needs.
+        if problem.time_limit <= 0.0 {
+            continue;
+        }
+        if known.time_limit > 0.0 && known.time_limit != problem.time_limit {
+            bail!(
+                Course,
+                "the shards derived different time limits for {}; set its `time_limit` in judge.toml and grade again",
+                problem.name
+            );
+        }
+        known.time_limit = problem.time_limit;
+    }
+    for note in shard.notes.iter().filter(|note| note.author.is_none()) {
+        if !merged.notes.contains(note) {
+            merged.notes.push(note.clone());
+        }
+    }
+    merged.seconds = merged.seconds.max(shard.seconds);
+    Ok(())
+}
+
+fn results_in_order(parts: Vec<Part>, total: usize) -> Result<Vec<Outcome>> {
+    let each_has_a_position = parts.iter().all(|part| part.mark.positions.len() == part.report.results.len());
+    let mut placed: Vec<(usize, Outcome)> = Vec::new();
+    for part in parts {
+        placed.extend(part.mark.positions.into_iter().zip(part.report.results));
+    }
+    placed.sort_by_key(|(position, _)| *position);
+    if !each_has_a_position || !placed.iter().map(|(position, _)| *position).eq(0..total) {
+        bail!(CommandLine, "the shards do not hold each result exactly once; was a report edited?");
+    }
+    Ok(placed.into_iter().map(|(_, result)| result).collect())
 }

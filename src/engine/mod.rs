@@ -1,22 +1,30 @@
-//! Plans the work, runs it in parallel, and collects a report. Nothing here prints.
+//! Plans the work, runs it in parallel, reuses what the cache knows, and collects a report.
+//!
+//! It knows no particular way of judging, which it asks `judging/` for, and it never prints.
 
-mod attempt;
 mod cache;
 mod case;
-mod entry;
+mod executor;
 mod grade;
 mod insight;
 mod keys;
 mod merge;
+mod options;
+mod outcome;
 mod plan;
+mod prepared;
 mod score;
-mod stops;
-mod verdict;
-mod workshop;
+mod session;
+mod shard;
+mod skips;
+mod task;
+mod time_limits;
 
 pub use cache::Cache;
 pub use case::CaseJudge;
-pub use grade::{Options, Progress, grade};
+pub use executor::Executor;
+pub use grade::{Assignment, Grading};
 pub use merge::merge;
-pub use plan::Shard;
-pub use workshop::Workshop;
+pub use options::{Options, Progress, Silent};
+pub use session::{Programs, RunSettings, Session};
+pub use shard::Shard;

@@ -75,7 +75,11 @@ impl Scorer<'_> {
                     .into_iter()
                     .find(|&index| self.cases[index].credit.is_some() && !group.name.is_empty())
                 {
-                    bail!("the validator scored the case {}, but its group is pass-fail", self.cases[index].name);
+                    bail!(
+                        Course,
+                        "the validator scored the case {}, but its group is pass-fail",
+                        self.cases[index].name
+                    );
                 }
                 if is_solved { points.clone() } else { Points::default() }
             }
@@ -164,7 +168,7 @@ impl Scorer<'_> {
         {
             return Ok(Grade { verdict: *verdict, score });
         }
-        bail!("the grader printed `{}`, not a verdict and a score", text::head(&said, 1))
+        bail!(Course, "the grader printed `{}`, not a verdict and a score", text::head(&said, 1))
     }
 }
 
@@ -176,7 +180,7 @@ fn case_score(case: &CaseResult, worth: Option<&Points>) -> Result<Points> {
         (Some(Credit::Points(points)), _)
             if points < 0.0 || worth.is_some_and(|worth| points > worth.to_f64() + 1e-6) =>
         {
-            bail!("the validator gave the case {} {points} points, outside what it is worth", case.name)
+            bail!(Course, "the validator gave the case {} {points} points, outside what it is worth", case.name)
         }
         (Some(Credit::Points(points)), _) => {
             worth.into_iter().cloned().chain([Points::written_as(points)]).min().unwrap_or_default()
@@ -184,6 +188,8 @@ fn case_score(case: &CaseResult, worth: Option<&Points>) -> Result<Points> {
         (Some(Credit::Share(share)), Some(worth)) => worth * &Points::written_as(share),
         _ if case.verdict != Verdict::Ac => Points::default(),
         (None, Some(worth)) => worth.clone(),
-        (_, None) => bail!("the validator wrote no score.txt for the case {}, whose score is unbounded", case.name),
+        (_, None) => {
+            bail!(Course, "the validator wrote no score.txt for the case {}, whose score is unbounded", case.name)
+        }
     })
 }

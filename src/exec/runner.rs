@@ -3,7 +3,7 @@
 use super::helper::HELPER_ARGUMENT;
 use super::job::{Kind, Request, Setup};
 use super::{Execution, Folder, Job, Sandbox, channel, platform};
-use crate::model::{Context, Error, MIB, Result};
+use crate::model::{Blame, MIB, OrBlame, Result, error};
 use std::collections::HashMap;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
@@ -74,9 +74,9 @@ impl<'a> Runner<'a> {
     /// Runs the job on this input, capturing its output.
     pub fn run(&mut self, job: &Job, input: &mut dyn Read) -> Result<Execution> {
         let mut start = Vec::with_capacity(512);
-        input.take(IN_MEMORY_INPUT + 1).read_to_end(&mut start).context("cannot read the input")?;
+        input.take(IN_MEMORY_INPUT + 1).read_to_end(&mut start).or_blame(Blame::Machine, "cannot read the input")?;
         if start.len() as u64 <= IN_MEMORY_INPUT {
-            let stdin = platform::memory_file(&start).context("cannot store the input")?;
+            let stdin = platform::memory_file(&start).or_blame(Blame::Machine, "cannot store the input")?;
             return self.start(job, &[stdin.as_fd()])?.finish();
         }
         let path = self.spool.path().join("input");
@@ -97,7 +97,8 @@ impl<'a> Runner<'a> {
     pub fn start(&mut self, job: &Job, streams: &[BorrowedFd]) -> Result<Started<'_, 'a>> {
         let kind = Kind { processes: job.processes, measures: !job.builds };
         let helper = self.take_helper(kind)?;
-        channel::send(&helper.socket, &Request::Run(job), streams).context("a helper process is gone")?;
+        channel::send(&helper.socket, &Request::Run(job), streams)
+            .or_blame(Blame::Machine, "a helper process is gone")?;
         self.helpers.insert(kind, helper);
         Ok(Started { runner: self, kind })
     }
@@ -116,7 +117,9 @@ impl<'a> Runner<'a> {
     }
 
     fn take_helper(&mut self, kind: Kind) -> Result<Helper> {
-        self.helpers.remove(&kind).map_or_else(|| self.start_helper(kind).context("cannot start a helper process"), Ok)
+        self.helpers
+            .remove(&kind)
+            .map_or_else(|| self.start_helper(kind).or_blame(Blame::Machine, "cannot start a helper process"), Ok)
     }
 
     fn start_helper(&self, kind: Kind) -> io::Result<Helper> {
@@ -148,12 +151,17 @@ impl Started<'_, '_> {
     }
 
     pub fn stopper(&self) -> Result<Stopper> {
-        self.socket().and_then(UnixStream::try_clone).map(Stopper).context("cannot reach a helper process")
+        self.socket()
+            .and_then(UnixStream::try_clone)
+            .map(Stopper)
+            .or_blame(Blame::Machine, "cannot reach a helper process")
     }
 
     pub fn finish(self) -> Result<Execution> {
         let reply = self.socket().and_then(channel::receive::<std::result::Result<Execution, String>>);
-        let execution = reply.context("a helper process died").and_then(|(reply, _)| reply.map_err(Error));
+        let execution = reply
+            .or_blame(Blame::Machine, "a helper process died")
+            .and_then(|(reply, _)| reply.map_err(|fault| error!(Machine, "{fault}")));
         self.runner.scratch_is_dirty |= execution.as_ref().map_or(true, |execution| execution.left_files);
         if execution.is_err() {
             self.runner.helpers.remove(&self.kind);

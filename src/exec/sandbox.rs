@@ -2,7 +2,7 @@
 
 use super::helper::JANITOR_ARGUMENT;
 use super::{Folder, Job, Quota, Runner, platform};
-use crate::model::{Context, MIB, Result, bail};
+use crate::model::{Blame, Context, MIB, OrBlame, Result, bail, error};
 use serde::{Deserialize, Serialize};
 use std::io::{self, PipeWriter};
 use std::os::unix::fs::PermissionsExt;
@@ -45,16 +45,20 @@ pub struct Sandbox {
 impl Sandbox {
     /// Starts with limits only; see [`Sandbox::isolate`].
     pub fn new() -> Result<Self> {
-        let executable = env::current_exe().and_then(fs::canonicalize).context("cannot find the judge's own binary")?;
+        let executable = env::current_exe()
+            .and_then(fs::canonicalize)
+            .or_blame(Blame::Machine, "cannot find the judge's own binary")?;
         let temporary = env::temp_dir();
         let on_disk = temporary.canonicalize().and_then(|parent| Folder::create(&parent, 0o700));
-        let on_disk = on_disk
-            .context(format_args!("cannot make a folder in {}; set TMPDIR to a writable one", temporary.display()))?;
+        let on_disk = on_disk.or_blame(
+            Blame::Machine,
+            format_args!("cannot make a folder in {}; set TMPDIR to a writable one", temporary.display()),
+        )?;
         let in_memory = platform::memory_folder().and_then(|parent| Folder::create(&parent, 0o700).ok());
         let folders: Vec<&Path> =
             [Some(&on_disk), in_memory.as_ref()].into_iter().flatten().map(Folder::path).collect();
         let spare_group = folders.iter().map(|folder| platform::claim_spare_group(folder)).min().flatten();
-        let (reader, lifeline) = io::pipe().context("cannot make a pipe")?;
+        let (reader, lifeline) = io::pipe().or_blame(Blame::Machine, "cannot make a pipe")?;
         let mut janitor = Command::new(&executable);
         janitor
             .arg(JANITOR_ARGUMENT)
@@ -63,7 +67,7 @@ impl Sandbox {
             .stdin(reader)
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        let janitor = janitor.spawn().context("cannot start a helper process")?;
+        let janitor = janitor.spawn().or_blame(Blame::Machine, "cannot start a helper process")?;
         Ok(Self {
             isolation: Isolation::None,
             spare_group,
@@ -83,7 +87,8 @@ impl Sandbox {
         self.protected = protected.into_iter().chain(judges).filter_map(|path| path.canonicalize().ok()).collect();
         self.protected.sort();
         self.protected.dedup();
-        self.isolation = platform::best_isolation(self.spare_group, &self.protected).map_err(crate::model::Error)?;
+        self.isolation = platform::best_isolation(self.spare_group, &self.protected)
+            .map_err(|reason| error!(Machine, "{reason}"))?;
         self.protected.push(self.on_disk.path().into());
         self.self_test().inspect_err(|_| self.isolation = Isolation::None)
     }
@@ -115,8 +120,8 @@ impl Sandbox {
         let run = runner.run(&job, &mut io::empty()).context("the self-test failed")?;
         match run.stdout.first(64).unwrap_or_default().trim_ascii() {
             b"ran" => Ok(()),
-            b"ran leaked" => bail!("the self-test could read a file outside the sandbox"),
-            _ => bail!("the self-test's shell {}", run.ending()),
+            b"ran leaked" => bail!(Machine, "the self-test could read a file outside the sandbox"),
+            _ => bail!(Machine, "the self-test's shell {}", run.ending()),
         }
     }
 

@@ -1,39 +1,108 @@
-use std::fmt::{self, Display};
+//! What can go wrong, and whose fault it is.
+//!
+//! There are two types so that the compiler keeps our faults off a student's grade. An [`Error`]
+//! can only end a command with status 2 or a result with JE. Only a [`Rejection`] becomes CE, and
+//! nothing converts the one into the other.
+
+use std::fmt::Display;
 use std::path::Path;
 
-/// A fault that is no student's: it ends a command with exit status 2, or a case with JE.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Error(pub String);
+/// Where the cause of an [`Error`] lies, which says what has to be mended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Blame {
+    /// The cases, the settings or one of the teacher's programs.
+    Course,
+    /// What was handed in cannot be read, or does not say what to grade. A person must look, and
+    /// no points are lost by it.
+    Submission,
+    /// The computer, its toolchains or the judge itself.
+    Machine,
+    /// What the judge was asked to do.
+    CommandLine,
+}
+
+/// Why there is no trustworthy result. It never costs a student points.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    blame: Blame,
+    message: String,
+}
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Returns early with a formatted [`Error`].
-macro_rules! bail {
-    ($($message:tt)*) => { return Err($crate::model::Error(format!($($message)*))) };
-}
-pub(crate) use bail;
+impl Error {
+    pub(crate) fn new(blame: Blame, message: impl Into<String>) -> Self {
+        Self { blame, message: message.into() }
+    }
 
-impl Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
+    /// Where the cause lies.
+    pub fn blame(&self) -> Blame {
+        self.blame
+    }
+
+    /// The same fault, with more lines below its message.
+    pub(crate) fn followed_by(self, lines: impl Display) -> Self {
+        Self::new(self.blame, format!("{self}\n{lines}"))
     }
 }
 
-/// Adds what was being done to a lower-level error.
-pub trait Context<T>: Sized {
-    fn context(self, what: impl Display) -> Result<T>;
+/// A program's own fault that keeps it from being built. For a student's program this is CE.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub message: String,
+    /// False if another day might give another result, as when the compiler ran out of time.
+    pub lasting: bool,
+}
 
-    fn reading(self, path: &Path) -> Result<T> {
-        self.context(format_args!("cannot read {}", path.display()))
+impl Rejection {
+    pub fn lasting(message: impl Into<String>) -> Self {
+        Self { message: message.into(), lasting: true }
+    }
+}
+
+/// Makes an [`Error`] from a [`Blame`] variant and a format string.
+macro_rules! error {
+    ($blame:ident, $($message:tt)*) => {
+        $crate::model::Error::new($crate::model::Blame::$blame, format!($($message)*))
+    };
+}
+
+/// Returns early with an [`error!`].
+macro_rules! bail {
+    ($($arguments:tt)*) => { return Err($crate::model::error!($($arguments)*)) };
+}
+
+pub(crate) use {bail, error};
+
+/// Says what was being done when one of our own errors came, and keeps its blame.
+pub trait Context<T> {
+    fn context(self, what: impl Display) -> Result<T>;
+}
+
+impl<T> Context<T> for Result<T> {
+    fn context(self, what: impl Display) -> Result<T> {
+        self.map_err(|cause| Error::new(cause.blame, format!("{what}: {cause}")))
+    }
+}
+
+/// Turns any other error into ours, which cannot be done without saying whose fault it is.
+pub trait OrBlame<T>: Sized {
+    fn or_blame(self, blame: Blame, what: impl Display) -> Result<T>;
+
+    /// `owner` is whose file it is.
+    fn reading(self, owner: Blame, path: &Path) -> Result<T> {
+        self.or_blame(owner, format_args!("cannot read {}", path.display()))
     }
 
     fn writing(self, path: &Path) -> Result<T> {
-        self.context(format_args!("cannot write {}", path.display()))
+        self.or_blame(Blame::Machine, format_args!("cannot write {}", path.display()))
     }
 }
 
-impl<T, E: Display> Context<T> for std::result::Result<T, E> {
-    fn context(self, what: impl Display) -> Result<T> {
-        self.map_err(|cause| Error(format!("{what}: {cause}")))
+impl<T, E: Display> OrBlame<T> for std::result::Result<T, E> {
+    fn or_blame(self, blame: Blame, what: impl Display) -> Result<T> {
+        self.map_err(|cause| Error::new(blame, format!("{what}: {cause}")))
     }
 }

@@ -3,6 +3,7 @@
 mod error;
 mod expectation;
 mod hint;
+pub mod names;
 mod points;
 mod problem;
 mod report;
@@ -11,8 +12,8 @@ mod submission;
 pub mod text;
 mod verdict;
 
-pub(crate) use error::bail;
-pub use error::{Context, Error, Result};
+pub use error::{Blame, Context, Error, OrBlame, Rejection, Result};
+pub(crate) use error::{bail, error};
 pub use expectation::{Constraint, Expectation, Standing};
 pub use hint::Hint;
 pub use points::{Points, exact_decimal};

@@ -65,26 +65,23 @@ impl Default for Limits {
     }
 }
 
+/// What the course has set up to check an output with. With none of it, the output is compared with
+/// the answer file. `judging/` picks the way of judging from this.
 #[derive(Clone, Debug, Default, Serialize)]
-pub enum Check {
-    /// By each case's [`Comparison`].
-    #[default]
-    Compare,
-    Builtin(String),
-    /// Every one must accept.
-    Checkers(Vec<Validator>),
-    Interactor {
-        interactor: Validator,
-        then: Afterwards,
-    },
+pub struct Check {
+    /// The built-in problem whose checker decides.
+    pub builtin: Option<String>,
+    pub interactor: Option<Validator>,
+    /// Every one must accept. After an interactor, they judge the file that it wrote.
+    pub checkers: Vec<Validator>,
+    /// Whether the file that a testlib interactor wrote is compared with the answer.
+    pub compares_transcript: bool,
 }
 
-/// What judges the output file of a testlib interactor.
-#[derive(Clone, Debug, Serialize)]
-pub enum Afterwards {
-    Nothing,
-    Compare,
-    Checker(Validator),
+impl Check {
+    pub fn only_compares(&self) -> bool {
+        self.builtin.is_none() && self.interactor.is_none() && self.checkers.is_empty()
+    }
 }
 
 /// An outside checker or interactor.

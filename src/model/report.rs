@@ -182,9 +182,20 @@ pub struct SuspectCase {
     pub of: usize,
 }
 
+impl Note {
+    /// A note that concerns no single author.
+    pub fn general(text: impl Into<String>) -> Self {
+        Self { author: None, text: text.into() }
+    }
+}
+
 impl CaseResult {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self { verdict, message: message.into(), ..Self::default() }
+    }
+
+    pub fn accepted() -> Self {
+        Self::new(Verdict::Ac, "")
     }
 
     /// Whether the checker's message holds this text.
@@ -235,69 +246,5 @@ impl Outcome {
     /// The failing case that is quickest to follow by hand, or else the first.
     pub fn smallest_failure(&self) -> Option<&CaseResult> {
         self.failures().min_by_key(|case| case.evidence.as_ref().map_or(u64::MAX, |evidence| evidence.input_bytes))
-    }
-}
-
-/// One author's row of the gradebook.
-pub struct Row<'a> {
-    pub author: &'a str,
-    pub results: Vec<&'a Outcome>,
-}
-
-impl<'a> Row<'a> {
-    pub fn on(&self, problem: &str) -> Option<&'a Outcome> {
-        self.results.iter().copied().find(|result| result.problem == problem)
-    }
-
-    /// Nothing if any result has no score.
-    pub fn total(&self) -> Option<Points> {
-        self.results.iter().map(|result| result.exact_score.clone()).sum()
-    }
-
-    pub fn max_total(&self) -> Points {
-        self.results.iter().map(|result| result.exact_max_score.clone()).sum()
-    }
-}
-
-/// How a command ends. The order is the precedence, and the number the exit status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gate {
-    Passed = 0,
-    Failed = 1,
-    Untrustworthy = 2,
-}
-
-impl Report {
-    pub fn rows(&self) -> Vec<Row<'_>> {
-        let mut rows: Vec<Row> = Vec::new();
-        let mut places = std::collections::HashMap::new();
-        for result in &self.results {
-            let place = *places.entry(&result.author).or_insert(rows.len());
-            if place == rows.len() {
-                rows.push(Row { author: &result.author, results: Vec::new() });
-            }
-            rows[place].results.push(result);
-        }
-        rows
-    }
-
-    /// The authors who do not pass the gate.
-    pub fn failing_rows(&self, min_percent: Option<&Points>) -> Vec<Row<'_>> {
-        let passes = |row: &Row| match (min_percent, row.total()) {
-            (Some(percent), Some(total)) if row.results[0].expected.is_none() && !row.max_total().is_zero() => {
-                // A shard holds only part of an author's points: the merge applies this gate.
-                self.shard.is_some() || &total * &Points::whole(100) >= percent * &row.max_total()
-            }
-            _ => !row.results.iter().any(|result| result.fails()),
-        };
-        self.rows().into_iter().filter(|row| !passes(row)).collect()
-    }
-
-    pub fn gate(&self, min_percent: Option<&Points>) -> Gate {
-        let nothing_ran = self.shard.is_none() && self.results.iter().all(|result| result.verdict == Verdict::Skip);
-        if nothing_ran || self.results.iter().any(Outcome::has_judge_error) {
-            return Gate::Untrustworthy;
-        }
-        if self.failing_rows(min_percent).is_empty() { Gate::Passed } else { Gate::Failed }
     }
 }

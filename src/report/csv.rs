@@ -1,15 +1,24 @@
 //! The gradebook.
 
+use super::format::Format;
+use crate::gradebook;
 use crate::model::{Points, Report, text::visible};
 use std::io::{self, Write};
 
-pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub const FORMAT: Format = Format {
+    flag: "csv",
+    help: "The gradebook",
+    is_for_one_student: false,
+    write: |report, _, out| write(report, out),
+};
+
+fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Without the mark, Excel reads the file in the machine's old code page.
     out.write_all("\u{feff}".as_bytes())?;
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
     let problems = || report.problems.iter().map(|problem| problem.name.as_str());
     writer.write_record(["author", "id", "late"].into_iter().chain(problems()).chain(["total"]).map(as_text))?;
-    for row in report.rows() {
+    for row in gradebook::rows(report) {
         let first = row.results[0];
         let who =
             [row.author, first.id.as_deref().unwrap_or_default(), if first.late { "late" } else { "" }].map(as_text);

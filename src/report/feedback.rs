@@ -3,8 +3,9 @@
 use super::details::{Details, headline};
 use super::overview::score_text;
 use crate::files::WholeFile;
+use crate::gradebook::{self, Row};
 use crate::model::text::{some_of, visible};
-use crate::model::{Outcome, Report, Result, Row, Verdict};
+use crate::model::{Outcome, Report, Result, Verdict};
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
@@ -14,7 +15,7 @@ const NAME_BYTES: usize = 200;
 
 pub fn write(report: &Report, folder: &Path) -> Result<()> {
     let mut taken = HashSet::new();
-    for row in report.rows() {
+    for row in gradebook::rows(report) {
         let stem = file_stem(row.author);
         let mut names = std::iter::once(format!("{stem}.txt")).chain((2..).map(|copy| format!("{stem} ({copy}).txt")));
         // The folder may be copied to a system that ignores letter case.

@@ -1,12 +1,20 @@
 //! Gradescope's results.json: one student, with a test for each problem.
 
 use super::feedback;
+use super::format::Format;
 use crate::model::text::visible;
 use crate::model::{Outcome, Points, Report};
 use serde_json::json;
 use std::io::{self, Write};
 
-pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+pub const FORMAT: Format = Format {
+    flag: "gradescope",
+    help: "One student's results.json",
+    is_for_one_student: true,
+    write: |report, _, out| write(report, out),
+};
+
+fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Gradescope adds up whatever scores it is given, so after a judge error it gets none.
     let total: Option<Points> = report.results.iter().map(|result| result.exact_score.clone()).sum();
     let test = |result: &Outcome| {

@@ -1,10 +1,18 @@
 //! JUnit XML: a suite for each result and a test for each case, written as it goes.
 
 use super::details::{Details, headline};
+use super::format::Format;
 use crate::model::{Outcome, Report, Verdict, text::visible};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use std::io::{self, Write};
+
+pub const FORMAT: Format = Format {
+    flag: "junit",
+    help: "JUnit XML, for GitLab and Jenkins",
+    is_for_one_student: false,
+    write: |report, _, out| write(report, out),
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
@@ -59,7 +67,7 @@ fn borrowed<'a>(attributes: &'a [(&'static str, String)]) -> impl Iterator<Item 
     attributes.iter().map(|(name, value)| (*name, value.as_str()))
 }
 
-pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = Writer::new_with_indent(&mut *out, b' ', 2);
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let attributes =

@@ -1,11 +1,15 @@
 //! GitHub-flavoured Markdown, for a comment or a step summary.
 
+use super::format::Format;
 use super::table::{Align, Cell};
 use super::{View, details, overview, remarks};
 use crate::model::Report;
 use std::io::{self, Write};
 
-pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
+pub const FORMAT: Format =
+    Format { flag: "markdown", help: "The table and the failures", is_for_one_student: false, write };
+
+fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     blocks(report, view).iter().try_for_each(|block| out.write_all(block.as_bytes()))
 }
 

@@ -1,29 +1,23 @@
 //! Every report is a function of a finished [`Report`](crate::model::Report). A report may have been
 //! read from a file, so each one makes all of its text safe for where it goes.
 
-pub mod csv;
-pub mod feedback;
-pub mod github;
-pub mod gradescope;
-pub mod html;
-pub mod json;
-pub mod junit;
-pub mod markdown;
-pub mod terminal;
-
+mod csv;
 mod details;
+pub mod feedback;
+mod format;
+pub mod github;
+mod gradescope;
+mod html;
+pub mod json;
+mod junit;
+mod markdown;
 mod overview;
 mod remarks;
 mod table;
+pub mod terminal;
 
-use crate::model::Points;
+pub use format::{Format, View};
 
-/// What the command line adds to a report.
-#[derive(Clone, Copy, Default)]
-pub struct View<'a> {
-    pub min_score: Option<&'a Points>,
-    /// List every case.
-    pub verbose: bool,
-    /// An earlier report, to compare scores with.
-    pub since: Option<&'a crate::model::Report>,
-}
+/// Each one gets its flag from this list, in this order.
+pub const FORMATS: &[&Format] =
+    &[&json::FORMAT, &junit::FORMAT, &csv::FORMAT, &markdown::FORMAT, &html::FORMAT, &gradescope::FORMAT];

@@ -1,10 +1,11 @@
 //! The verdict table and the table of one result's cases, for the terminal and for Markdown.
 
 use super::table::{Align::*, BAD, Cell, GOOD, Table, WARNING, style_of};
-use crate::model::{CaseResult, Outcome, Points, Report, Row, Verdict, text};
+use crate::gradebook::{self, Row};
+use crate::model::{CaseResult, Outcome, Points, Report, Verdict, text};
 
 pub fn verdict_table(report: &Report) -> Table {
-    let rows = report.rows();
+    let rows = gradebook::rows(report);
     let has_solutions = report.results.iter().any(|result| result.expected.is_some());
     if rows.len() > 1 && !has_solutions { grid(report, &rows) } else { list(report, has_solutions) }
 }

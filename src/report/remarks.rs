@@ -2,8 +2,9 @@
 
 use super::View;
 use super::overview::came_close;
+use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
-use crate::model::{Cluster, Gate, Outcome, Points, Report, SuspectCase, Verdict};
+use crate::model::{Cluster, Outcome, Points, Report, SuspectCase, Verdict};
 use std::collections::BTreeMap;
 
 #[derive(serde::Serialize)]
@@ -115,7 +116,7 @@ fn changes(old: &Report, new: &Report) -> Vec<String> {
 /// One word for the gate, and the rest of the sentence.
 pub fn outcome(report: &Report, view: &View) -> (&'static str, String) {
     let count = |matches: fn(&Outcome) -> bool| report.results.iter().filter(|result| matches(result)).count();
-    let gate = report.gate(view.min_score);
+    let gate = gradebook::gate(report, view.min_score);
     let has_solutions = count(|result| result.expected.is_some()) > 0;
     let reason = match (gate, count(Outcome::has_judge_error), view.min_score) {
         (Gate::Untrustworthy, 0, _) => "nothing could be run".into(),
@@ -125,10 +126,10 @@ pub fn outcome(report: &Report, view: &View) -> (&'static str, String) {
         (_, _, Some(percent))
             if report.shard.is_none() && !has_solutions && count(|result| result.max_score > 0.0) > 0 =>
         {
-            let authors = report.rows().len();
+            let authors = gradebook::rows(report).len();
             format!(
                 "{} of {} reached {percent}%",
-                authors - report.failing_rows(view.min_score).len(),
+                authors - gradebook::failing_rows(report, view.min_score).len(),
                 counted(authors, "author")
             )
         }

@@ -3,8 +3,9 @@
 use super::details::{self, Details};
 use super::table::{BAD, BOLD, DIM, GOOD, style_of};
 use super::{View, overview, remarks};
+use crate::gradebook::{self, Gate};
 use crate::model::text::visible;
-use crate::model::{CaseResult, Difference, Gate, Report};
+use crate::model::{CaseResult, Difference, Report};
 use std::io::{self, Write};
 
 const INDENT: &str = "    ";
@@ -33,7 +34,7 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
         }
     }
     let (word, reason) = remarks::outcome(report, view);
-    let style = if report.gate(view.min_score) == Gate::Passed { GOOD.bold() } else { BAD.bold() };
+    let style = if gradebook::gate(report, view.min_score) == Gate::Passed { GOOD.bold() } else { BAD.bold() };
     writeln!(out, "\n{style}{word}{style:#}: {reason}. {DIM}{}{DIM:#}", remarks::circumstances(report))
 }
 

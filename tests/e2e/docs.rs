@@ -20,8 +20,10 @@ fn the_tutorial_leads_to_a_gated_course() {
         .exits(0)
         .says("wrote cases/median/even-count.in");
     assert!(site.read("course/grades.csv").ends_with("ada,,,66.67,66.67\r\n"));
-    Run::of(&mut site.shell(&format!("cd course; {}", commands("src/cli/starter/workflow.yml", "/jobs/judge/steps"))))
-        .exits(0);
+    Run::of(
+        &mut site.shell(&format!("cd course; {}", commands("src/authoring/starter/workflow.yml", "/jobs/judge/steps"))),
+    )
+    .exits(0);
 }
 
 #[test]

@@ -1,13 +1,18 @@
 //! One self-contained page. The report goes in as data, which the script only ever sets as text.
 
 use super::details::headline;
+use super::format::Format;
 use super::{View, remarks};
+use crate::gradebook::{self, Row};
 use crate::model::text::{visible, visible_lines};
-use crate::model::{CaseResult, Outcome, ProblemSummary, Report, Row, Verdict};
+use crate::model::{CaseResult, Outcome, ProblemSummary, Report, Verdict};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
-pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
+pub const FORMAT: Format =
+    Format { flag: "html", help: "One page that works offline", is_for_one_student: false, write };
+
+fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     let (head, tail) = include_str!("page.html").split_once("{{data}}").unwrap_or_default();
     // No `</script>` or `<!--` can be left in the data.
     let embedded = |value: Value| value.to_string().replace('<', "\\u003c");
@@ -17,7 +22,7 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
         head.replace("{{style}}", include_str!("page.css")),
         embedded(summary(report, view))
     )?;
-    for (index, row) in report.rows().iter().enumerate() {
+    for (index, row) in gradebook::rows(report).iter().enumerate() {
         write!(out, "{}{}", if index == 0 { "" } else { ",\n" }, embedded(author(report, row)))?;
     }
     write!(out, "]}}{}", tail.replace("{{script}}", include_str!("page.js")))

@@ -1,0 +1,120 @@
+//! A problem's reference solver, asked about inputs that are not yet cases.
+
+use crate::builtin::{self, Builtin};
+use crate::engine::{CaseJudge, Executor};
+use crate::exec::Folder;
+use crate::files::listing::code_of;
+use crate::languages::{Built, Program};
+use crate::model::{Case, CaseResult, Context, OrBlame, Problem, Result, Solver, Source, Verdict, bail, error};
+use std::fs;
+use std::path::PathBuf;
+
+pub struct Reference<'a, 'e> {
+    pub executor: &'a Executor<'e>,
+    pub problem: &'a Problem,
+    solver: ReadySolver,
+    judge: CaseJudge<'a, 'e>,
+    /// Holds each worker's current input and answer.
+    folder: Folder,
+}
+
+enum ReadySolver {
+    Builtin(&'static Builtin),
+    Program(Box<Program>),
+}
+
+impl<'a, 'e> Reference<'a, 'e> {
+    /// Uses the problem's `solver`, or else its first accepted solution that builds here.
+    pub fn new(executor: &'a Executor<'e>, problem: &'a Problem) -> Result<Self> {
+        let solver = match &problem.solver {
+            Some(Solver::Builtin(name)) => ReadySolver::Builtin(builtin::find(name)?),
+            Some(Solver::Source(source)) => build(executor, problem, source)?,
+            None => first_accepted(executor, problem)?,
+        };
+        Ok(Self {
+            executor,
+            problem,
+            solver,
+            judge: CaseJudge::new(executor, &problem.rules)?,
+            folder: executor.sandbox.memory_folder()?,
+        })
+    }
+
+    pub fn builtin(&self) -> Option<&'static Builtin> {
+        match self.solver {
+            ReadySolver::Builtin(builtin) => Some(builtin),
+            ReadySolver::Program(_) => None,
+        }
+    }
+
+    pub fn keeps_bytes(&self) -> bool {
+        self.problem.cases[0].options.comparison.keeps_bytes()
+    }
+
+    /// The inner error is the solver's refusal of this input.
+    pub fn answer(&self, input: &[u8]) -> Result<Result<Vec<u8>>> {
+        let program = match &self.solver {
+            ReadySolver::Builtin(builtin) => {
+                let answer = (builtin.solve)(input).map(String::into_bytes);
+                return Ok(answer.context("the reference solver rejects the input"));
+            }
+            ReadySolver::Program(program) => program,
+        };
+        match self.judge.answer_of(program, &self.as_case(input, b"")?) {
+            Ok(answer) => Ok(Ok(answer)),
+            Err(failure) if failure.verdict == Verdict::Je => bail!(Course, "{}", failure.message),
+            Err(failure) => Ok(Err(error!(
+                Course,
+                "the reference solver gets {} on the input: {}", failure.verdict, failure.message
+            ))),
+        }
+    }
+
+    pub fn judge(&self, program: &Program, input: &[u8], answer: &[u8]) -> Result<CaseResult> {
+        Ok(self.judge.judge(program, &self.as_case(input, answer)?).result)
+    }
+
+    /// A case with the options of the problem's first.
+    fn as_case(&self, input: &[u8], answer: &[u8]) -> Result<Case> {
+        Ok(Case {
+            input: self.store("in", input)?,
+            answer: Some(self.store("out", answer)?),
+            options: self.problem.cases[0].options.clone(),
+            ..Case::default()
+        })
+    }
+
+    /// Writes this thread's own file with this extension.
+    fn store(&self, extension: &str, bytes: &[u8]) -> Result<PathBuf> {
+        let thread = rayon::current_thread_index().map_or(0, |index| index + 1);
+        let path = self.folder.path().join(format!("{thread}.{extension}"));
+        // A new file is quicker, since ext4 flushes one that is truncated and rewritten.
+        _ = fs::remove_file(&path);
+        fs::write(&path, bytes).writing(&path)?;
+        Ok(path)
+    }
+}
+
+fn build(executor: &Executor, problem: &Problem, source: &Source) -> Result<ReadySolver> {
+    let code = code_of(source)?.with_constants(&problem.rules.constants);
+    match executor.build_solution(&code, problem)? {
+        Built::Program(program) => Ok(ReadySolver::Program(Box::new(program))),
+        Built::Rejected(rejection) => {
+            bail!(Course, "the reference solver {} does not compile:\n{}", source.shown_as, rejection.message)
+        }
+    }
+}
+
+/// If none builds, the error is that of the first.
+fn first_accepted(executor: &Executor, problem: &Problem) -> Result<ReadySolver> {
+    let mut first_error = None;
+    for solution in problem.solutions.iter().filter(|solution| solution.is_accepted()) {
+        match build(executor, problem, &solution.source) {
+            Ok(solver) => return Ok(solver),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    Err(first_error.unwrap_or_else(|| {
+        error!(Course, "{0} has no reference solver: set `solver` under [problems.{0}] in judge.toml", problem.name)
+    }))
+}

@@ -1,0 +1,73 @@
+//! The sequence of inputs that a seed stands for.
+
+use crate::authoring::reference::Reference;
+use crate::builtin::Builtin;
+use crate::files::{cleaned, first_bytes};
+use crate::judging::Tool;
+use crate::languages::Program;
+use crate::model::{Blame, Context, OrBlame, Result, bail};
+
+/// Sizes climb from 1 to the largest over this many inputs, then start again, so that even a slow
+/// program meets large inputs.
+const ROUND: u64 = 50;
+
+pub struct Generator<'a, 'e> {
+    reference: &'a Reference<'a, 'e>,
+    maker: Maker,
+    seed: u64,
+    max_size: u32,
+}
+
+enum Maker {
+    Builtin(&'static Builtin),
+    Program(Box<Program>),
+}
+
+impl<'a, 'e> Generator<'a, 'e> {
+    pub fn new(reference: &'a Reference<'a, 'e>, seed: u64, max_size: u32) -> Result<Self> {
+        let problem = reference.problem;
+        let maker = match (&problem.generator, reference.builtin()) {
+            (Some(code), _) => Maker::Program(Box::new(
+                reference.executor.build_tool(&Tool { code, title: "generator" }, &problem.rules)?,
+            )),
+            (None, Some(builtin)) => Maker::Builtin(builtin),
+            (None, None) => bail!(
+                Course,
+                "{0} has no generator: under [problems.{0}] in judge.toml, set `generator` to a program that takes a seed and a size and prints an input",
+                problem.name
+            ),
+        };
+        Ok(Self { reference, maker, seed, max_size })
+    }
+
+    pub fn is_builtin(&self) -> bool {
+        matches!(self.maker, Maker::Builtin(_))
+    }
+
+    /// Small sizes get most of the turns.
+    pub fn size_at(&self, index: u64) -> u32 {
+        f64::from(self.max_size).powf((index % ROUND) as f64 / (ROUND - 1) as f64).round() as u32
+    }
+
+    pub fn input(&self, index: u64, size: u32) -> Result<Vec<u8>> {
+        let digest = blake3::hash([self.seed, index].map(u64::to_le_bytes).as_flattened());
+        // It fits a signed 32-bit integer, as generators tend to assume.
+        let seed = u32::from_le_bytes(std::array::from_fn(|place| digest.as_bytes()[place])) >> 1;
+        let program = match &self.maker {
+            Maker::Builtin(builtin) => {
+                return Ok((builtin.generate)(&mut fastrand::Rng::with_seed(seed.into()), size).into());
+            }
+            Maker::Program(program) => program,
+        };
+        let Reference { executor, problem, .. } = self.reference;
+        let printed =
+            executor.output_of(program, "generator", &[seed.to_string(), size.to_string()], b"", &problem.rules.limits);
+        let printed = printed.context(format_args!("with the arguments {seed} {size}"))?;
+        if self.reference.keeps_bytes() {
+            Ok(printed)
+        } else {
+            first_bytes(cleaned(printed.as_slice()), u64::MAX)
+                .or_blame(Blame::Machine, "cannot read the generated input")
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The ways in which contests and judges name their test files.
+
+use regex_lite::Regex;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Input,
+    Answer,
+}
+
+/// Each pattern's groups, joined, are the case's name.
+static SCHEMES: LazyLock<Vec<(Regex, Side)>> = LazyLock::new(|| {
+    [
+        // Notepad adds the .txt; Hydro numbers the extension.
+        (r"(?i)^(.+)\.in(\d*)(?:\.txt)?$", Side::Input),
+        (r"(?i)^(.+)\.(?:out|ans)(\d*)(?:\.txt)?$", Side::Answer),
+        (r"(?i)^(.+)\.ou(\d+)$", Side::Answer),
+        // HackerRank, CMS and Hydro.
+        (r"(?i)^(.*?)input[-_.]?(\d[^.]*)\.txt$", Side::Input),
+        (r"(?i)^(.*?)output[-_.]?(\d[^.]*)\.txt$", Side::Answer),
+        // USACO, and Polygon.
+        (r"^(?:I\.)?(\d+)$", Side::Input),
+        (r"^(?:O\.(\d+)|(\d+)\.a)$", Side::Answer),
+    ]
+    .map(|(pattern, side)| (Regex::new(pattern).expect("the patterns are fixed"), side))
+    .into()
+});
+
+pub fn side_of_folder(name: &str) -> Option<Side> {
+    match name.to_lowercase().as_str() {
+        "in" | "input" => Some(Side::Input),
+        "out" | "output" => Some(Side::Answer),
+        _ => None,
+    }
+}
+
+/// Whether a file that no scheme takes seems meant as a case all the same.
+pub fn resembles_case(path: &str) -> bool {
+    let mut words = crate::model::names::file_name_of(path).split(|character: char| !character.is_alphabetic());
+    words.any(|word| side_of_folder(word).is_some() || ["ans", "expected"].contains(&word.to_lowercase().as_str()))
+}
+
+/// The case that a file belongs to, given its path inside the problem.
+pub fn classify(path: &str) -> Option<(String, Side)> {
+    let mut parts: Vec<&str> = path.split('/').collect();
+    let file = parts.pop()?;
+    let folder_side = parts.iter().rev().find_map(|part| side_of_folder(part));
+    parts.retain(|part| side_of_folder(part).is_none());
+    let by_scheme = || {
+        let (pattern, side) = SCHEMES.iter().find(|(pattern, _)| pattern.is_match(file))?;
+        Some((pattern.captures(file)?.iter().skip(1).flatten().map(|group| group.as_str()).collect::<String>(), *side))
+    };
+    // Nearly every file is named this way, and needs no pattern.
+    let plainly = [(".in", Side::Input), (".out", Side::Answer), (".ans", Side::Answer)]
+        .into_iter()
+        .find_map(|(end, side)| Some((file.strip_suffix(end)?.into(), side)));
+    let (name, side) = match (plainly.or_else(by_scheme), folder_side) {
+        (Some((name, side)), _) => (name, folder_side.unwrap_or(side)),
+        (None, Some(side)) if !file.to_lowercase().starts_with("readme") => {
+            (file.strip_suffix(".txt").unwrap_or(file).into(), side)
+        }
+        _ => return None,
+    };
+    parts.push(&name);
+    Some((parts.join("/"), side))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_scheme_pairs_up() {
+        for (input, answer, name) in [
+            ("test/sample-1.in", "test/sample-1.out", "test/sample-1"),
+            ("A1.IN", "A1.ANS", "A1"),
+            ("1.in.txt", "1.out.txt", "1"),
+            ("input1.txt", "output1.txt", "1"),
+            ("a.in1", "a.ou1", "a1"),
+            ("a.in2", "a.out2", "a2"),
+            ("in/hand_01.txt", "out/hand_01.txt", "hand_01"),
+            ("in/7", "out/7", "7"),
+            ("input/input00.txt", "output/output00.txt", "00"),
+            ("tests/01", "tests/01.a", "tests/01"),
+            ("I.1", "O.1", "1"),
+            ("big/in/random_00.in", "big/out/random_00.out", "big/random_00"),
+        ] {
+            assert_eq!(classify(input), Some((name.into(), Side::Input)));
+            assert_eq!(classify(answer), Some((name.into(), Side::Answer)));
+        }
+        for other in ["README.md", "in/README.md", "input_format.txt", "check.cpp", "libx.a", "config.yml"] {
+            assert_eq!(classify(other), None, "{other}");
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! judge.toml as it is written.
+
+use crate::files::read_settings;
+use crate::languages::LanguageSettings;
+use crate::model::{Error, MIB, Mode, Protocol, Result, bail, error, text};
+use serde::{Deserialize, Deserializer, de};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Declares a number that is checked as it is read, from judge.toml or from a flag.
+macro_rules! bounded_number {
+    ($name:ident, $range:expr, $needed:literal) => {
+        #[derive(Clone, Copy, Debug, Deserialize)]
+        #[serde(try_from = "f64")]
+        pub struct $name(pub f64);
+
+        impl TryFrom<f64> for $name {
+            type Error = &'static str;
+            fn try_from(value: f64) -> std::result::Result<Self, Self::Error> {
+                if $range.contains(&value) { Ok(Self(value)) } else { Err($needed) }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = &'static str;
+            fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+                text.parse::<f64>().map_or(Err($needed), Self::try_from)
+            }
+        }
+    };
+}
+
+bounded_number!(Seconds, 0.001..=3600.0, "must be a number of seconds, from 0.001 to 3600");
+bounded_number!(Mebibytes, 0.001..=1_048_576.0, "must be a number of MiB, above 0 and at most 1048576");
+bounded_number!(NonNegative, 0.0..=1e15, "must be a number, from 0 to 1e15");
+
+impl Mebibytes {
+    pub fn bytes(self) -> u64 {
+        (self.0 * MIB as f64) as u64
+    }
+}
+
+/// The top level, or one problem's table.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub time_limit: Option<Seconds>,
+    pub memory_limit: Option<Mebibytes>,
+    pub output_limit: Option<Mebibytes>,
+    pub compile_time_limit: Option<Seconds>,
+    pub checker_time_limit: Option<Seconds>,
+    pub compare: Option<Mode>,
+    pub tolerance: Option<NonNegative>,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    pub allow_processes: Option<bool>,
+    pub hidden: Option<Vec<String>>,
+    pub points: Option<NonNegative>,
+    pub scoring: Option<Scoring>,
+    pub solver: Option<String>,
+    pub generator: Option<String>,
+    pub checker: Option<ValidatorSetting>,
+    pub interactor: Option<ValidatorSetting>,
+    /// The folder that holds testlib.h.
+    pub testlib: Option<String>,
+    pub groups: BTreeMap<String, GroupSettings>,
+    pub problems: BTreeMap<String, Settings>,
+    pub languages: BTreeMap<String, LanguageSettings>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scoring {
+    All,
+    Each,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroupSettings {
+    pub points: Option<NonNegative>,
+    pub scoring: Option<Scoring>,
+    pub requires: Vec<String>,
+    pub hidden: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum ValidatorSetting {
+    Builtin(String),
+    Program(ValidatorTable),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ValidatorTable {
+    pub source: String,
+    pub protocol: Protocol,
+    pub max_points: Option<NonNegative>,
+    pub passes: Option<std::num::NonZeroU16>,
+}
+
+// By hand, since an untagged enum would hide which key of the table is wrong.
+impl<'de> Deserialize<'de> for ValidatorSetting {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        struct Either;
+        impl<'de> de::Visitor<'de> for Either {
+            type Value = ValidatorSetting;
+
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str(r#""builtin:NAME" or { source = "FILE", protocol = "testlib" }"#)
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> std::result::Result<Self::Value, E> {
+                text.strip_prefix("builtin:")
+                    .map(|name| ValidatorSetting::Builtin(name.into()))
+                    .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
+            }
+
+            fn visit_map<M: de::MapAccess<'de>>(self, table: M) -> std::result::Result<Self::Value, M::Error> {
+                ValidatorTable::deserialize(de::value::MapAccessDeserializer::new(table)).map(ValidatorSetting::Program)
+            }
+        }
+        deserializer.deserialize_any(Either)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Config {
+    pub path: Option<PathBuf>,
+    pub top: Settings,
+}
+
+impl Config {
+    /// The given file, or else the nearest one within the repository, or else the defaults.
+    pub fn load(given: Option<&Path>, cases: &Path) -> Result<Self> {
+        let Some(path) = given.map(Into::into).or_else(|| nearest(cases)) else {
+            return Ok(Self::default());
+        };
+        let text = read_settings(&path)?;
+        let top: Settings = toml::from_str(&text).map_err(|error| explain(&error, &text, &path))?;
+        if let Some((name, _)) =
+            top.problems.iter().find(|(_, table)| !table.problems.is_empty() || !table.languages.is_empty())
+        {
+            bail!(
+                Course,
+                "{}: `problems` and `languages` belong at the top level, not in [problems.{name}]",
+                path.display()
+            );
+        }
+        Ok(Self { path: Some(path), top })
+    }
+
+    /// What the file's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    pub fn name(&self) -> String {
+        self.path.as_ref().map_or("judge.toml".into(), |path| path.display().to_string())
+    }
+
+    pub fn lists(&self, problem: &str) -> bool {
+        self.top.problems.contains_key(problem)
+    }
+}
+
+impl Settings {
+    /// These settings, with `defaults` for what they leave out.
+    pub fn over(mut self, defaults: &Self) -> Self {
+        macro_rules! inherit {
+            ($($key:ident)*) => { $(self.$key = self.$key.or(defaults.$key.clone());)* };
+        }
+        inherit!(time_limit memory_limit output_limit compile_time_limit checker_time_limit compare tolerance input_file output_file);
+        inherit!(allow_processes hidden points scoring solver generator checker interactor testlib);
+        if self.groups.is_empty() {
+            self.groups = defaults.groups.clone();
+        }
+        self
+    }
+}
+
+pub fn repository_root(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok()?.ancestors().find(|folder| folder.join(".git").exists()).map(Into::into)
+}
+
+fn nearest(cases: &Path) -> Option<PathBuf> {
+    let (start, root) = (cases.canonicalize().ok()?, repository_root(cases));
+    let inside = start.ancestors().take_while(|folder| root.as_ref().is_none_or(|root| folder.starts_with(root)));
+    let found = inside.map(|folder| folder.join("judge.toml")).find(|path| path.is_file())?;
+    let here = std::env::current_dir().unwrap_or_default();
+    Some(found.strip_prefix(here).map_or(found.clone(), Into::into))
+}
+
+/// The line at fault and, for an unknown word, the nearest known one.
+fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Error {
+    let mut message = error.message().trim().replace("expected f64", "expected a number, without quotes or a unit");
+    let unknown = message
+        .strip_prefix("unknown field ")
+        .map(|rest| ("key", rest))
+        .or(message.strip_prefix("unknown variant ").map(|rest| ("value", rest)));
+    if let Some((kind, rest)) = unknown {
+        let words: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
+        if let [typed, known @ ..] = &words[..] {
+            let advice = text::nearest(typed, known.iter().copied())
+                .map_or(format!("it can be {}", known.join(", ")), |word| format!("did you mean `{word}`?"));
+            message = format!("unknown {kind} `{typed}`; {advice}");
+        }
+    }
+    let Some(span) = error.span() else { return error!(Course, "{}: {message}", path.display()) };
+    let number = text.as_bytes()[..span.start.min(text.len())].iter().filter(|&&byte| byte == b'\n').count();
+    let line = text::head(text.lines().nth(number).unwrap_or_default().as_bytes(), 1);
+    error!(Course, "{}, line {}: {message}\n{:>5} | {line}", path.display(), number + 1, number + 1)
+}

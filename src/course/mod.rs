@@ -1,0 +1,17 @@
+//! Reads judge.toml and the cases, in any of their formats, into problems. Bad input is refused
+//! here, before anything runs. It knows nothing of students.
+
+mod case_names;
+mod config;
+mod formats;
+mod groups;
+mod load;
+mod loader;
+mod solutions;
+
+pub use case_names::classify;
+pub use config::{Mebibytes, NonNegative, Seconds};
+pub use formats::format_of;
+pub use formats::native::{RESERVED_FOLDERS, pairs};
+pub use load::{Course, Request, load_course, load_languages};
+pub use loader::{Overrides, Purpose};

@@ -1,0 +1,191 @@
+//! The pool of workers, and the builds that they share. What to build or run is for others to say.
+
+use super::cache::{Cache, StoredBuild};
+use super::keys::{digest, file_digest};
+use crate::exec::{Sandbox, processor_name};
+use crate::judging::{Company, Tool, Worker};
+use crate::languages::{Builder, Built, Languages, Program, Recipe, Shortcuts, Unbuildable};
+use crate::model::{Blame, Code, Context, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text};
+use blake3::Hash;
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
+
+const WORKER_STACK_BYTES: usize = 8 << 20;
+
+pub struct Executor<'a> {
+    pub sandbox: &'a Sandbox,
+    pub pool: rayon::ThreadPool,
+    pub(super) languages: &'a Languages,
+    pub(super) builder: Builder<'a>,
+    pub(super) cache: Option<Cache>,
+    /// One for each thread of the pool, set up on first use.
+    workers: Vec<Mutex<Option<Worker<'a>>>>,
+    /// Every run holds this for reading, and a run that must be alone holds it for writing.
+    turns: RwLock<()>,
+    environment: OnceLock<Result<[u8; 32]>>,
+}
+
+impl Drop for Executor<'_> {
+    fn drop(&mut self) {
+        // Telling them all first lets their helpers end side by side.
+        for slot in &mut self.workers {
+            if let Ok(Some(worker)) = slot.get_mut() {
+                worker.runner.dismiss();
+            }
+        }
+    }
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(sandbox: &'a Sandbox, languages: &'a Languages, jobs: usize, cache: Option<Cache>) -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(WORKER_STACK_BYTES).build();
+        Ok(Self {
+            sandbox,
+            pool: pool.or_blame(Blame::Machine, "cannot start the workers")?,
+            languages,
+            builder: Builder::new(sandbox, languages),
+            cache,
+            workers: (0..jobs).map(|_| Mutex::new(None)).collect(),
+            turns: RwLock::new(()),
+            environment: OnceLock::new(),
+        })
+    }
+
+    /// Lends this thread's worker. `work` must not wait for other rayon tasks, nor ask for a worker again.
+    pub(super) fn with_worker<T>(
+        &self,
+        company: Company,
+        work: impl FnOnce(&mut Worker<'a>) -> Result<T>,
+    ) -> Result<T> {
+        let _shared_turn = (company == Company::Shared).then(|| self.turns.read());
+        let _sole_turn = (company == Company::Alone).then(|| self.turns.write());
+        let thread = self.pool.current_thread_index().unwrap_or(0);
+        let mut slot = self.workers[thread].lock().unwrap_or_else(PoisonError::into_inner);
+        work(self.set_up(&mut slot)?)
+    }
+
+    fn set_up<'s>(&self, slot: &'s mut Option<Worker<'a>>) -> Result<&'s mut Worker<'a>> {
+        let worker = match slot.take() {
+            Some(existing) => existing,
+            None => Worker::new(self.sandbox)?,
+        };
+        Ok(slot.insert(worker))
+    }
+
+    /// Has up to `count` idle workers get ready for runs under these rules, while a program compiles.
+    pub(super) fn warm_up(&self, count: usize, rules: &Rules) {
+        for slot in self.workers.iter().take(count) {
+            if let Ok(mut slot) = slot.try_lock()
+                && let Ok(worker) = self.set_up(&mut slot)
+            {
+                worker.runner.warm_up(rules.allow_processes);
+            }
+        }
+    }
+
+    /// A digest of what every cached thing depends on: this very judge, how it isolates, and the processor.
+    pub(super) fn environment(&self) -> Result<[u8; 32]> {
+        let compute = || {
+            let judge = file_digest(self.sandbox.executable(), Blame::Machine)?;
+            Ok(digest(&(judge, self.sandbox.isolation(), processor_name())).into())
+        };
+        self.environment.get_or_init(compute).clone()
+    }
+
+    pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
+        let toolchain = self.builder.identity(&recipe.language)?.digest;
+        Ok(digest(&(self.environment()?, toolchain.as_bytes(), recipe, limits.compile_seconds, limits.compile_memory)))
+    }
+
+    pub(super) fn has_cached_build(&self, recipe: &Recipe, limits: &Limits) -> bool {
+        let Some(cache) = &self.cache else { return false };
+        self.build_key(recipe, limits).is_ok_and(|key| cache.has_build(&key))
+    }
+
+    /// Compiles the recipe, unless the cache has the result.
+    pub(super) fn build(&self, recipe: &Recipe, limits: &Limits, shortcuts: Shortcuts) -> Result<Built> {
+        let compile = || {
+            self.with_worker(Company::Shared, |worker| {
+                self.builder.build(&mut worker.runner, recipe, limits, shortcuts)
+            })
+        };
+        let Some(cache) = &self.cache else { return compile() };
+        let key = self.build_key(recipe, limits)?;
+        if let Some(stored) = cache.build(&key) {
+            return self.restore(recipe, stored);
+        }
+        let built = compile()?;
+        let stored = match &built {
+            Built::Program(program) => program.build_folder().and_then(StoredBuild::of_folder),
+            Built::Rejected(rejection) if rejection.lasting => Some(StoredBuild::Rejected(rejection.message.clone())),
+            Built::Rejected(_) => None,
+        };
+        if let Some(stored) = stored {
+            cache.keep_build(&key, &stored);
+        }
+        Ok(built)
+    }
+
+    fn restore(&self, recipe: &Recipe, stored: StoredBuild) -> Result<Built> {
+        match stored {
+            StoredBuild::Rejected(message) => Ok(Built::Rejected(Rejection::lasting(message))),
+            StoredBuild::Files(files) => {
+                let folder = self.sandbox.folder()?;
+                StoredBuild::unpack(&files, folder.path())?;
+                self.builder.adopt(recipe, folder)
+            }
+        }
+    }
+
+    /// Builds a solution that is to be run very many times.
+    pub fn build_solution(&self, code: &Code, problem: &Problem) -> Result<Built> {
+        let shortcuts = Shortcuts { runs: usize::MAX, precompile: false };
+        match Recipe::new(code, &problem.rules, &problem.name, self.languages) {
+            Ok(recipe) => self.build(&recipe, &problem.rules.limits, shortcuts),
+            Err(Unbuildable::Rejected(rejection)) => Ok(Built::Rejected(rejection)),
+            Err(Unbuildable::NoLanguage(error)) => Err(error),
+        }
+    }
+
+    pub(super) fn tool_recipe(&self, tool: &Tool, rules: &Rules) -> Result<Recipe> {
+        let reason = match Recipe::for_tool(tool.code, rules, self.languages) {
+            Ok(recipe) => return Ok(recipe),
+            Err(Unbuildable::NoLanguage(error)) => error.to_string(),
+            Err(Unbuildable::Rejected(rejection)) => rejection.message,
+        };
+        bail!(Course, "the {} cannot be built: {reason}", tool.title)
+    }
+
+    /// Builds one of the teacher's programs. If it does not compile, that is an error of the course.
+    pub fn build_tool(&self, tool: &Tool, rules: &Rules) -> Result<Program> {
+        let recipe = self.tool_recipe(tool, rules)?;
+        let built = self.build(&recipe, &rules.limits, Shortcuts::default());
+        match built.context(format_args!("the {} cannot be built", tool.title))? {
+            Built::Program(program) => Ok(program),
+            Built::Rejected(rejection) => bail!(Course, "the {} does not compile:\n{}", tool.title, rejection.message),
+        }
+    }
+
+    /// What one of the teacher's programs prints. `title` is what messages call it.
+    pub fn output_of(
+        &self,
+        program: &Program,
+        title: &str,
+        arguments: &[String],
+        mut input: &[u8],
+        limits: &Limits,
+    ) -> Result<Vec<u8>> {
+        self.with_worker(Company::Shared, |worker| {
+            let folder = worker.runner.scratch()?;
+            let mut job = program.job(folder, limits.checker_seconds, limits.checker_memory, limits.output);
+            job.command.extend(arguments.iter().map(Into::into));
+            job.processes = true;
+            let run = worker.runner.run(&job, &mut input)?;
+            if !run.succeeded() {
+                let said = text::tail(program.stderr_of(&run).as_bytes(), 8);
+                let message = format!("the {title} {}\n{said}", run.ending());
+                bail!(Course, "{}", message.trim_end());
+            }
+            run.stdout.first(u64::MAX).or_blame(Blame::Machine, format_args!("cannot read the {title}'s output"))
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! What the caller chooses about one grading, and how it hears of the progress.
+
+use super::shard::Shard;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// Stop each submission at its first failure, and give no scores.
+    pub fail_fast: bool,
+    /// Keep the data of hidden cases in the report.
+    pub show_hidden: bool,
+    pub shard: Option<Shard>,
+}
+
+/// Told how far the work is, in cases.
+pub trait Progress: Sync {
+    fn add_work(&self, cases: usize);
+    fn advance(&self, cases: usize);
+}
+
+/// For a caller who shows no progress.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn add_work(&self, _cases: usize) {}
+    fn advance(&self, _cases: usize) {}
+}

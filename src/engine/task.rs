@@ -1,0 +1,140 @@
+//! Gets one program's result on every case of a problem: it reuses what is known and runs the rest.
+
+use super::cache::ResultLog;
+use super::case::CaseJudge;
+use super::options::{Options, Progress};
+use super::plan::{Role, Task};
+use super::prepared::{Origin, PreparedProblem, Unjudged};
+use super::skips::{SkipPolicy, SkipRules};
+use crate::languages::{Program, Shortcuts};
+use crate::model::{CaseResult, Verdict};
+use rayon::prelude::*;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub struct TaskRun<'r, 'a, 'e> {
+    prepared: &'r PreparedProblem<'a, 'e>,
+    role: Role<'r>,
+    skips: SkipRules,
+    /// Each case's result, once it is known. Cases that are alike share the first one's slot.
+    known: Vec<OnceLock<CaseResult>>,
+    progress: &'r dyn Progress,
+    cases_reported: AtomicUsize,
+}
+
+impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
+    pub fn new(
+        prepared: &'r PreparedProblem<'a, 'e>,
+        task: &Task<'r>,
+        options: &Options,
+        progress: &'r dyn Progress,
+    ) -> Self {
+        let policy = match task.role {
+            Role::Solution(solution) => {
+                SkipPolicy { after_any_failure: false, after_timeouts: !solution.expectation.needs_every_case() }
+            }
+            Role::Student(_) | Role::Reference => {
+                SkipPolicy { after_any_failure: options.fail_fast, after_timeouts: true }
+            }
+        };
+        Self {
+            prepared,
+            role: task.role,
+            skips: SkipRules::new(prepared.problem, policy),
+            known: prepared.problem.cases.iter().map(|_| OnceLock::new()).collect(),
+            progress,
+            cases_reported: AtomicUsize::new(0),
+        }
+    }
+
+    /// The result of every case, in order. The program is built only if some case has to run.
+    pub fn results(&self, origin: &Origin, shortcuts: Shortcuts) -> Result<Vec<CaseResult>, Unjudged> {
+        let prepared = self.prepared;
+        let log = prepared.result_log(origin)?;
+        if let Some(log) = &log {
+            self.recall(log);
+        }
+        if let Some(all_cached) = self.settle(&|index| self.slot(index).get()) {
+            return Ok(all_cached);
+        }
+
+        prepared.executor.warm_up(prepared.problem.cases.len(), prepared.rules);
+        let program = prepared.program(origin, self.role, shortcuts)?;
+        let judge = prepared.judge()?;
+        let result_of = |index| self.slot(index).get_or_init(|| self.run_case(index, &program, judge, log.as_ref()));
+        self.run_in_parallel(&result_of);
+        Ok(self.settle(&|index| Some(result_of(index))).unwrap_or_default())
+    }
+
+    /// Counts the cases that never had their turn as done.
+    pub fn finish(self) {
+        let cases = self.prepared.problem.cases.len();
+        self.progress.advance(cases.saturating_sub(self.cases_reported.into_inner()));
+    }
+
+    fn slot(&self, case: usize) -> &OnceLock<CaseResult> {
+        &self.known[self.prepared.originals[case]]
+    }
+
+    fn recall(&self, log: &ResultLog) {
+        for (slot, key) in self.known.iter().zip(&self.prepared.case_keys) {
+            if let Some(result) = log.get(&key.digest) {
+                _ = slot.set(result);
+            }
+        }
+    }
+
+    fn run_case(&self, index: usize, program: &Program, judge: &CaseJudge, log: Option<&ResultLog>) -> CaseResult {
+        let case = &self.prepared.problem.cases[index];
+        let judged = judge.judge(program, case);
+        if let Some(log) = log {
+            let key = &self.prepared.case_keys[index];
+            if judged.lasting && key.still_describes(case) {
+                log.keep(&key.digest, &judged.result);
+            }
+        }
+        judged.result
+    }
+
+    /// Every idle worker may join in. They take cases in order, so a timeout spares the later ones.
+    fn run_in_parallel<'s>(&'s self, result_of: &(dyn Fn(usize) -> &'s CaseResult + Sync)) {
+        let case_count = self.known.len();
+        let next = AtomicUsize::new(0);
+        let tracker = self.skips.track();
+        let take_cases = |_| {
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                if index >= case_count {
+                    break;
+                }
+                let verdict = match tracker.reason_to_skip(index) {
+                    Some(_) => Verdict::Skip,
+                    None => result_of(index).verdict,
+                };
+                tracker.record(index, verdict);
+                self.cases_reported.fetch_add(1, Ordering::Relaxed);
+                self.progress.advance(1);
+            }
+        };
+        let workers = self.prepared.executor.pool.current_num_threads().min(case_count);
+        (0..workers).into_par_iter().with_max_len(1).for_each(take_cases);
+    }
+
+    /// Goes through the cases in order, so that what counts as skipped does not depend on which runs
+    /// finished first. It gives up at a case that is needed and has no result.
+    fn settle<'s>(&'s self, result_of: &dyn Fn(usize) -> Option<&'s CaseResult>) -> Option<Vec<CaseResult>> {
+        let tracker = self.skips.track();
+        let mut results = Vec::with_capacity(self.known.len());
+        for (index, case) in self.prepared.problem.cases.iter().enumerate() {
+            let mut result = match tracker.reason_to_skip(index) {
+                Some(reason) => CaseResult::new(Verdict::Skip, reason),
+                None => result_of(index)?.clone(),
+            };
+            tracker.record(index, result.verdict);
+            result.name = case.name.clone();
+            result.hidden = case.hidden;
+            results.push(result);
+        }
+        Some(results)
+    }
+}

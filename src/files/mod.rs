@@ -1,0 +1,11 @@
+//! Reads, lists, unpacks and writes files, within limits. It knows nothing of problems or authors.
+
+pub mod archive;
+pub mod copies;
+pub mod listing;
+mod read;
+mod write;
+pub mod yaml;
+
+pub use read::{MAX_CODE_BYTES, cleaned, decoded, first_bytes, open_answer, open_data, read_code, read_settings};
+pub use write::{WholeFile, write_new, write_with_parents};

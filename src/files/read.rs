@@ -1,0 +1,138 @@
+//! Reading files as people save them: in any common encoding, and with any line ends.
+
+use crate::model::{Blame, Code, MIB, OrBlame, Result, Source, bail};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+/// The most that a settings file may hold.
+const MAX_SETTINGS_BYTES: u64 = 4 * MIB;
+/// The most that one program's files may hold together.
+pub const MAX_CODE_BYTES: u64 = 16 * MIB;
+
+/// Turns UTF-16 into UTF-8 and drops a byte-order mark. Without a mark, bytes pass through.
+pub fn decoded(reader: impl Read) -> impl Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+}
+
+/// Test data as a program should see it: decoded, with LF line ends and a final one.
+pub fn cleaned(reader: impl Read) -> impl Read {
+    UnixLines { source: BufReader::new(decoded(reader)), held_return: false, line_is_open: false }
+}
+
+/// A case's input or answer, cleaned unless its bytes are to be kept.
+pub fn open_data(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
+    let file = File::open(path).reading(Blame::Course, path)?;
+    Ok(if keep_bytes { Box::new(file) } else { Box::new(cleaned(file)) })
+}
+
+/// An answer to compare with. Line ends are white space there, so it need only be decoded.
+pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
+    let file = File::open(path).reading(Blame::Course, path)?;
+    Ok(if keep_bytes { Box::new(file) } else { Box::new(decoded(file)) })
+}
+
+struct UnixLines<R> {
+    source: BufReader<R>,
+    /// A CR was read, and the next byte decides whether it ends a line.
+    held_return: bool,
+    line_is_open: bool,
+}
+
+impl<R: Read> Read for UnixLines<R> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let mut written = 0;
+        while written < target.len() {
+            let available = self.source.fill_buf()?;
+            let held_return = std::mem::take(&mut self.held_return);
+            let (bytes, used): (&[u8], usize) = match available {
+                [] if self.line_is_open || held_return => (b"\n", 0),
+                [] => break,
+                [first, ..] if held_return && *first != b'\n' => (b"\r", 0),
+                [b'\r', ..] => {
+                    self.held_return = true;
+                    (b"", 1)
+                }
+                _ => {
+                    let fitting = &available[..available.len().min(target.len() - written)];
+                    let run = memchr::memchr(b'\r', fitting).unwrap_or(fitting.len());
+                    (&fitting[..run], run)
+                }
+            };
+            target[written..][..bytes.len()].copy_from_slice(bytes);
+            written += bytes.len();
+            self.line_is_open = bytes.last().map_or(self.line_is_open, |&last| last != b'\n');
+            self.source.consume(used);
+        }
+        Ok(written)
+    }
+}
+
+/// Up to `count` bytes.
+pub fn first_bytes(reader: impl Read, count: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(count).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A settings file. Bytes that are not UTF-8, as in an old editor's comments, are replaced.
+pub fn read_settings(path: &Path) -> Result<String> {
+    let bytes = first_bytes(open_data(path, false)?, MAX_SETTINGS_BYTES + 1).reading(Blame::Course, path)?;
+    if bytes.len() as u64 > MAX_SETTINGS_BYTES {
+        bail!(
+            Course,
+            "{} is larger than the {} MiB that a settings file may be",
+            path.display(),
+            MAX_SETTINGS_BYTES / MIB
+        );
+    }
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+/// A program's files; nothing if they are larger than [`MAX_CODE_BYTES`].
+pub fn read_code(source: &Source) -> Result<Option<Code>> {
+    let mut code = Code { entry: source.entry.clone(), language: source.language.clone(), ..Code::default() };
+    let mut room = MAX_CODE_BYTES;
+    for (name, path) in &source.files {
+        let bytes = File::open(path).and_then(|file| first_bytes(file, room + 1)).reading(Blame::Course, path)?;
+        let Some(left) = room.checked_sub(bytes.len() as u64) else { return Ok(None) };
+        room = left;
+        code.files.insert(name.clone(), bytes);
+    }
+    Ok(Some(code))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clean(bytes: &[u8]) -> Vec<u8> {
+        first_bytes(cleaned(bytes), u64::MAX).unwrap()
+    }
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_bytes() {
+        let utf16 =
+            |encode: fn(u16) -> [u8; 2]| "\u{feff}1 é\r\n2".encode_utf16().flat_map(encode).collect::<Vec<u8>>();
+        for saved in [
+            "1 é\n2\n".into(),
+            "1 é\r\n2\r\n".into(),
+            "\u{feff}1 é\n2".into(),
+            utf16(u16::to_le_bytes),
+            utf16(u16::to_be_bytes),
+        ] {
+            assert_eq!(clean(&saved), "1 é\n2\n".as_bytes());
+        }
+    }
+
+    #[test]
+    fn other_bytes_pass_through() {
+        assert_eq!(clean(b"\xb9\xfd\r\r\0\n"), b"\xb9\xfd\r\r\0\n");
+        assert_eq!(clean(b""), b"");
+    }
+
+    #[test]
+    fn line_ends_are_found_across_buffers() {
+        assert_eq!(clean(&b"ab\r\n\r\nc".repeat(9000)), [b"ab\n\nc".repeat(9000), b"\n".to_vec()].concat());
+    }
+}

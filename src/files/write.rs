@@ -1,0 +1,82 @@
+//! Writing files whole or not at all.
+
+use crate::model::{OrBlame, Result, bail};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+pub fn write_with_parents(path: &Path, bytes: &[u8]) -> Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes)).writing(path)
+}
+
+/// Writes a whole file, and never over another.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::create_dir_all(folder_of(path)).writing(path)?;
+    let mut draft = draft_beside(path)?;
+    draft.write_all(bytes).writing(path)?;
+    draft.persist_noclobber(path).map(drop).writing(path)
+}
+
+/// A hidden file, with the permissions of the one that it will replace.
+fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
+    let permissions = fs::metadata(path).map_or(fs::Permissions::from_mode(0o666), |old| old.permissions());
+    tempfile::Builder::new().permissions(permissions).tempfile_in(folder_of(path)).writing(path)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A file that appears only once it is complete. Devices and pipes are written directly.
+#[derive(PartialEq)]
+pub struct WholeFile(PathBuf);
+
+impl WholeFile {
+    /// Fails now if writing would fail later.
+    pub fn reserve(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            bail!(CommandLine, "cannot write {}: it is a folder; give the name of a file", path.display());
+        }
+        if !folder_of(path).is_dir() {
+            bail!(
+                CommandLine,
+                "cannot write {}: the folder {} does not exist; create it first",
+                path.display(),
+                folder_of(path).display()
+            );
+        }
+        let file = Self::at(path);
+        if !file.is_stream() {
+            tempfile::tempfile_in(folder_of(&file.0)).writing(path)?;
+        }
+        Ok(file)
+    }
+
+    pub fn at(path: &Path) -> Self {
+        // Through a link, not over it.
+        let resolved =
+            path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)));
+        Self(resolved.filter(|_| !path.starts_with("/dev")).unwrap_or(path.into()))
+    }
+
+    fn is_stream(&self) -> bool {
+        self.0.starts_with("/dev/fd")
+            || self.0.parent() == Some("/dev".as_ref())
+            || fs::metadata(&self.0).is_ok_and(|metadata| !metadata.is_file())
+    }
+
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let buffered = |file: &File| {
+            let mut writer = BufWriter::new(file);
+            fill(&mut writer).and_then(|()| writer.flush())
+        };
+        if self.is_stream() {
+            return File::options().append(true).open(&self.0).and_then(|file| buffered(&file)).writing(&self.0);
+        }
+
+        let draft = draft_beside(&self.0)?;
+        buffered(draft.as_file()).writing(&self.0)?;
+        draft.persist(&self.0).map(drop).writing(&self.0)
+    }
+}

@@ -1,0 +1,101 @@
+//! YAML with every scalar kept as it was written (`007`, `n` and `1e9` may be a program's arguments),
+//! and lenient readings of it: real packages write a list as a string, and a number as text.
+
+use super::read::read_settings;
+use crate::model::{Blame, OrBlame, Result, bail};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer};
+use serde_json::Value;
+use std::path::Path;
+
+pub type Mapping = serde_json::Map<String, Value>;
+
+/// A file's top-level mapping; empty if the file is empty or absent.
+pub fn read_yaml(path: &Path) -> Result<Mapping> {
+    if path.exists() { parse_yaml(&read_settings(path)?).reading(Blame::Course, path) } else { Ok(Mapping::new()) }
+}
+
+/// The first reading finds which values are scalars, so that the second can ask for their text.
+pub fn parse_yaml(text: &str) -> std::result::Result<Mapping, Box<serde_saphyr::Error>> {
+    let Some(shape) = serde_saphyr::from_str::<Option<Mapping>>(text)? else { return Ok(Mapping::new()) };
+    let written =
+        serde_saphyr::with_deserializer_from_str(text, |reader| AsWritten(&shape.into()).deserialize(reader))?;
+    Ok(written.as_object().cloned().unwrap_or_default())
+}
+
+struct AsWritten<'a>(&'a Value);
+
+impl<'de> DeserializeSeed<'de> for AsWritten<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> std::result::Result<Value, D::Error> {
+        match self.0 {
+            Value::Array(_) => reader.deserialize_seq(self),
+            Value::Object(_) => reader.deserialize_map(self),
+            Value::Null => Value::deserialize(reader),
+            _ => String::deserialize(reader).map(Value::String),
+        }
+    }
+}
+
+impl<'de> de::Visitor<'de> for AsWritten<'_> {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a list or a mapping")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> std::result::Result<Value, A::Error> {
+        (0..).map_while(|index| list.next_element_seed(AsWritten(&self.0[index])).transpose()).collect()
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> std::result::Result<Value, A::Error> {
+        let mut mapping = Mapping::new();
+        while let Some(key) = entries.next_key::<String>()? {
+            let value = entries.next_value_seed(AsWritten(&self.0[&key]))?;
+            mapping.insert(key, value);
+        }
+        Ok(mapping.into())
+    }
+}
+
+pub fn is_true(value: &Value) -> bool {
+    ["true", "yes", "on"].iter().any(|word| text(value).eq_ignore_ascii_case(word))
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+/// A list's items, or a string's words.
+pub fn strings(value: Option<&Value>) -> Vec<String> {
+    match value {
+        None | Some(Value::Null) => Vec::new(),
+        Some(Value::Array(items)) => items.iter().map(text).collect(),
+        Some(Value::Object(flags)) => {
+            flags.iter().filter(|(_, set)| is_true(set)).map(|(flag, _)| flag.clone()).collect()
+        }
+        Some(other) => text(other).split_whitespace().map(String::from).collect(),
+    }
+}
+
+pub fn number(value: &Value) -> Option<f64> {
+    value.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The value at a path of keys such as `limits.memory`, unless it is null.
+pub fn find<'a>(mapping: &'a Mapping, path: &str) -> Option<&'a Value> {
+    let mut keys = path.split('.');
+    keys.next()
+        .and_then(|first| mapping.get(first))
+        .and_then(|value| keys.try_fold(value, |value, key| value.get(key)))
+        .filter(|value| !value.is_null())
+}
+
+/// A number that passes the check of `T`, if the key is there.
+pub fn checked<T: TryFrom<f64, Error = &'static str>>(mapping: &Mapping, path: &str) -> Result<Option<T>> {
+    let Some(value) = find(mapping, path) else { return Ok(None) };
+    match T::try_from(number(value).unwrap_or(f64::NAN)) {
+        Ok(number) => Ok(Some(number)),
+        Err(needed) => bail!(Course, "`{path}` is {}, but {needed}", text(value)),
+    }
+}

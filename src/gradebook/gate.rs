@@ -1,0 +1,43 @@
+//! Whether a run passes, which decides the exit status.
+
+use super::row::{Row, rows};
+use crate::model::{Outcome, Points, Report, Verdict};
+
+/// How a command ends. The number is the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    Passed = 0,
+    Failed = 1,
+    Untrustworthy = 2,
+}
+
+/// Without `min_percent`, everything must be accepted.
+pub fn gate(report: &Report, min_percent: Option<&Points>) -> Gate {
+    let is_skipped = |result: &Outcome| result.verdict == Verdict::Skip;
+    let nothing_ran = report.shard.is_none() && report.results.iter().all(is_skipped);
+    if nothing_ran || report.results.iter().any(Outcome::has_judge_error) {
+        Gate::Untrustworthy
+    } else if failing_rows(report, min_percent).is_empty() {
+        Gate::Passed
+    } else {
+        Gate::Failed
+    }
+}
+
+/// The authors who do not pass the gate.
+pub fn failing_rows<'a>(report: &'a Report, min_percent: Option<&Points>) -> Vec<Row<'a>> {
+    let mut rows = rows(report);
+    rows.retain(|row| !passes(report, row, min_percent));
+    rows
+}
+
+fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
+    let max_total = row.max_total();
+    let is_scored = !row.is_solution() && !max_total.is_zero();
+    match (min_percent, row.total()) {
+        // A shard holds only part of an author's points, so the merge applies this gate.
+        (Some(_), Some(_)) if is_scored && report.shard.is_some() => true,
+        (Some(percent), Some(total)) if is_scored => &total * &Points::whole(100) >= percent * &max_total,
+        _ => !row.results.iter().any(|result| result.fails()),
+    }
+}

@@ -1,0 +1,44 @@
+//! A report's results, gathered by author.
+
+use crate::model::{Outcome, Points, Report};
+use std::collections::HashMap;
+
+/// One author's row of the gradebook. It has at least one result.
+pub struct Row<'a> {
+    pub author: &'a str,
+    pub results: Vec<&'a Outcome>,
+}
+
+/// The rows, in the order of each author's first result.
+pub fn rows(report: &Report) -> Vec<Row<'_>> {
+    let mut rows: Vec<Row> = Vec::new();
+    let mut places = HashMap::new();
+    for result in &report.results {
+        let place = *places.entry(&result.author).or_insert(rows.len());
+        if place == rows.len() {
+            rows.push(Row { author: &result.author, results: Vec::new() });
+        }
+        rows[place].results.push(result);
+    }
+    rows
+}
+
+impl<'a> Row<'a> {
+    pub fn on(&self, problem: &str) -> Option<&'a Outcome> {
+        self.results.iter().copied().find(|result| result.problem == problem)
+    }
+
+    /// Whether this is one of the teacher's solutions, with a verdict that it is expected to earn.
+    pub fn is_solution(&self) -> bool {
+        self.results[0].expected.is_some()
+    }
+
+    /// There is no total if any result has no score.
+    pub fn total(&self) -> Option<Points> {
+        self.results.iter().map(|result| result.exact_score.clone()).sum()
+    }
+
+    pub fn max_total(&self) -> Points {
+        self.results.iter().map(|result| result.exact_max_score.clone()).sum()
+    }
+}

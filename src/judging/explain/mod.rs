@@ -1,0 +1,8 @@
+//! Names the likely cause of a failure. A hint only adds words: it never changes a wrong answer
+//! into a right one.
+
+mod crash;
+mod mistake;
+
+pub use crash::examine_crash;
+pub use mistake::{likely_mistake, output_digest};

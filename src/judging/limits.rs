@@ -1,0 +1,173 @@
+//! From the facts of a run to TLE, MLE, OLE or RE. The output is not looked at here.
+
+use super::explain::examine_crash;
+use crate::exec::{Breach, Execution, Exit, Job, Refusal};
+use crate::model::{CaseResult, Clock, Hint, MIB, Result, Verdict, bail, text};
+use std::time::Duration;
+
+/// Busy neighbours slow a program's caches and cores, so it may run this far past its limit. If it
+/// ends by then, it failed narrowly, and is run again alone.
+const NARROW: f64 = 1.5;
+/// A pass above this share of the limit is marked as close.
+const CLOSE: f64 = 0.8;
+/// The status with which a built-in solver refuses its input.
+const REFUSED_INPUT: Exit = Exit::Code(2);
+
+/// A case's time limit, and the most that any of its runs used.
+pub struct Timing {
+    limit: f64,
+    cpu: Duration,
+    wall: Duration,
+    memory: u64,
+}
+
+impl Timing {
+    /// The limit is in CPU seconds.
+    pub fn new(limit: f64) -> Self {
+        Self { limit, cpu: Duration::ZERO, wall: Duration::ZERO, memory: 0 }
+    }
+
+    pub(super) fn seconds_until_killed(&self) -> f64 {
+        (self.limit * NARROW).max(self.limit + 0.05)
+    }
+
+    pub(super) fn wall_limit(&self) -> Duration {
+        Duration::from_secs_f64(2.0 * self.limit + 1.0)
+    }
+
+    fn is_over(&self, run: &Execution) -> bool {
+        run.cpu.as_secs_f64() > self.limit
+    }
+
+    /// Whether the load on the machine may have decided this run.
+    pub(super) fn is_doubtful(&self, run: &Execution) -> bool {
+        match run.breach {
+            None => self.is_over(run),
+            Some(Breach::Wall) => run.was_crowded(),
+            Some(breach) => breach == Breach::Starved,
+        }
+    }
+
+    pub(super) fn note(&mut self, run: &Execution) {
+        self.cpu = self.cpu.max(run.cpu);
+        self.wall = self.wall.max(run.wall);
+        self.memory = self.memory.max(run.memory);
+    }
+
+    pub(super) fn record(&self, result: &mut CaseResult) {
+        let milliseconds = |time: Duration| time.as_micros() as f64 / 1000.0;
+        result.cpu_ms = milliseconds(self.cpu);
+        result.wall_ms = milliseconds(self.wall);
+        result.memory_kib = self.memory / 1024;
+        self.mark_limit(result);
+    }
+
+    /// Writes this limit into the result, and whether the result came close to it.
+    pub fn mark_limit(&self, result: &mut CaseResult) {
+        result.time_limit_ms = rounded(self.limit * 1000.0);
+        result.close = result.verdict == Verdict::Ac && result.cpu_ms > CLOSE * result.time_limit_ms;
+    }
+}
+
+/// The limits as the problem states them. A job's own quota has our margins added.
+pub struct Allowance<'a> {
+    pub timing: &'a Timing,
+    pub memory: u64,
+    pub output: u64,
+}
+
+fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+fn mebibytes(bytes: u64) -> f64 {
+    rounded(bytes as f64 / MIB as f64)
+}
+
+/// There is no failure if the program ran to a normal end within its limits.
+pub fn failure_of(run: &Execution, job: &Job, stderr: &str, allowed: &Allowance) -> Result<Option<CaseResult>> {
+    let output_limit = mebibytes(allowed.output);
+    let failure = match run.breach {
+        Some(Breach::Starved) => bail!(Machine, "the program {}", run.ending()),
+        Some(Breach::Memory) => out_of_memory(run, allowed),
+        Some(Breach::Output) => {
+            CaseResult::new(Verdict::Ole, format!("printed more than the limit of {output_limit} MiB"))
+        }
+        Some(Breach::Disk) => {
+            let message = format!("its files passed the limit of {output_limit} MiB, or were too many");
+            CaseResult::new(Verdict::Ole, message)
+        }
+        Some(Breach::Cpu) => out_of_cpu_time(allowed),
+        _ if allowed.timing.is_over(run) => out_of_cpu_time(allowed),
+        Some(Breach::Wall) => {
+            let seconds = rounded(job.quota.wall.as_secs_f64());
+            timeout(Clock::Wall, format!("was asleep or waiting past the limit of {seconds} s of wall time"))
+        }
+        None if run.exit == Exit::Code(0) => return Ok(None),
+        None if job.trusted && run.exit == REFUSED_INPUT => {
+            let reason = stderr.trim().trim_start_matches("error: ");
+            bail!(Course, "the reference solver rejects this input: {reason}")
+        }
+        None | Some(Breach::Processes | Breach::Stopped) => crash(run, stderr, allowed),
+    };
+    Ok(Some(failure))
+}
+
+fn timeout(clock: Clock, message: String) -> CaseResult {
+    CaseResult { clock: Some(clock), ..CaseResult::new(Verdict::Tle, message) }
+}
+
+fn out_of_cpu_time(allowed: &Allowance) -> CaseResult {
+    let seconds = rounded(allowed.timing.limit);
+    timeout(Clock::Cpu, format!("used more than the limit of {seconds} s of CPU time"))
+}
+
+fn out_of_memory(run: &Execution, allowed: &Allowance) -> CaseResult {
+    let message = format!("needed more than the limit of {} MiB of memory", mebibytes(allowed.memory));
+    let was_mostly_stack = run.stack > allowed.memory / 2;
+    CaseResult { hint: was_mostly_stack.then_some(Hint::StackOverflow), ..CaseResult::new(Verdict::Mle, message) }
+}
+
+fn crash(run: &Execution, stderr: &str, allowed: &Allowance) -> CaseResult {
+    let crash = examine_crash(run.exit, stderr);
+    if crash.out_of_memory {
+        return out_of_memory(run, allowed);
+    }
+    let what = match crash.exception {
+        Some(exception) => format!("{exception}; {}", run.ending()),
+        None => run.ending(),
+    };
+    let mut message = text::clip(&text::visible(what), 200);
+    let refused = refusals(run, stderr);
+    if !refused.is_empty() {
+        message += &format!("; the sandbox refused {}", refused.join(" and "));
+    }
+    CaseResult { hint: crash.hint, ..CaseResult::new(Verdict::Re, message) }
+}
+
+/// What the sandbox kept the program from doing.
+fn refusals(run: &Execution, stderr: &str) -> Vec<&'static str> {
+    const DENIALS: [&str; 4] = ["Permission denied", "EACCES", "AccessDeniedException", "PermissionDenied"];
+    let name = |refusal: &Refusal| match refusal {
+        Refusal::Process => "starting a process",
+        Refusal::Network => "using the network",
+        Refusal::Signal => "signalling another process",
+    };
+    // Landlock does not tell us when it refuses a file, but the program's own message often does.
+    if run.refusals.is_empty() && DENIALS.iter().any(|denial| stderr.contains(denial)) {
+        return vec!["access to a file, it seems"];
+    }
+    run.refusals.iter().map(name).collect()
+}
+
+/// The lines of the error output that say most. Java and Node put their message before the stack
+/// trace, and everything else puts it last.
+pub fn stderr_excerpt(stderr: &str) -> String {
+    const LINES: usize = 8;
+    let java_trace = stderr.find("Exception in thread \"");
+    let node_trace = stderr.contains("\nNode.js v").then_some(0);
+    match java_trace.or(node_trace) {
+        Some(start) => text::head(&stderr.as_bytes()[start..], LINES),
+        None => text::tail(stderr.as_bytes(), LINES),
+    }
+}

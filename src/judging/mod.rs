@@ -1,0 +1,21 @@
+//! Judges one program on one case, and explains why it fails.
+//!
+//! Each way of judging has a file in `ways/`. This module sees a problem's `Rules` and one `Case`,
+//! and knows nothing of authors, scores, scheduling or the cache.
+
+mod attempt;
+mod compare;
+mod explain;
+mod limits;
+mod tokens;
+mod validator;
+mod way;
+mod ways;
+mod worker;
+
+pub use attempt::{Attempt, Company, Conclusion};
+pub use compare::compare;
+pub use limits::Timing;
+pub use way::{Tool, Way};
+pub use ways::way_for;
+pub use worker::Worker;

@@ -1,0 +1,125 @@
+//! What a checker's or interactor's run means, in each protocol. Anything that a protocol does not
+//! define is the checker's fault, never the submission's.
+
+use crate::exec::{Execution, Exit};
+use crate::files::first_bytes;
+use crate::judging::explain::examine_crash;
+use crate::model::{Blame, Context, Credit, OrBlame, Protocol, Result, Validator, bail, error, text};
+use std::fs::File;
+use std::path::Path;
+
+const MESSAGE_BYTES: u64 = 64 << 10;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ruling {
+    pub accepted: bool,
+    pub credit: Option<Credit>,
+    pub message: String,
+}
+
+impl Ruling {
+    /// Less than full credit is a wrong answer that scores.
+    fn of_share(share: f64, message: String) -> Result<Self> {
+        if !(0.0..=1.0).contains(&share) {
+            bail!(Course, "it gave {share} of the case's worth, which is not between 0 and 1");
+        }
+        Ok(Self {
+            accepted: share == 1.0,
+            credit: (share > 0.0 && share < 1.0).then_some(Credit::Share(share)),
+            message,
+        })
+    }
+}
+
+/// `folder` is the feedback folder, and `stderr` the run's error output with relative file names.
+pub fn interpret(validator: &Validator, run: &Execution, stderr: &str, folder: &Path) -> Result<Ruling> {
+    let ruling = match (run.breach, run.exit, validator.protocol) {
+        (None, Exit::Code(code), Protocol::Testlib) => testlib(code, stderr, validator.max_points),
+        (None, Exit::Code(code), Protocol::Kattis) => kattis(code, folder),
+        (None, Exit::Code(0), Protocol::Cms) => {
+            cms(&run.stdout.first(MESSAGE_BYTES).or_blame(Blame::Machine, "cannot read its output")?, stderr)
+        }
+        _ => Err(error!(Course, "it {}", run.ending())),
+    };
+    ruling.map_err(
+        |error| {
+            if stderr.trim().is_empty() { error } else { error.followed_by(text::tail(stderr.as_bytes(), 8)) }
+        },
+    )
+}
+
+fn number(text: &str, what: &str) -> Result<f64> {
+    match text.split_whitespace().next().and_then(|token| token.parse::<f64>().ok()) {
+        Some(value) if value.is_finite() => Ok(value),
+        _ => bail!(Course, "{what} is not a number: `{}`", text::clip(&text::visible(text.trim()), 40)),
+    }
+}
+
+fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
+    let message = stderr.trim().to_string();
+    let after = |prefix: &str| stderr.lines().find_map(|line| line.strip_prefix(prefix));
+    // Partial results exit with their own number, which can be any of the codes below.
+    if let Some(rest) = after("partially correct (") {
+        return Ruling::of_share(number(rest.split(')').next().unwrap_or(rest), "its percentage")? / 100.0, message);
+    }
+    let is_verdict = ["wrong answer", "wrong output format"].iter().any(|start| stderr.starts_with(start));
+    match code {
+        0 => Ruling::of_share(1.0, message),
+        // An uncaught Python, Java or Node exception exits with 1 too.
+        1 if !is_verdict && let Some(exception) = examine_crash(Exit::Code(1), stderr).exception => {
+            bail!(Course, "it crashed with {exception}")
+        }
+        1 | 2 | 4 | 8 => Ruling::of_share(0.0, message),
+        3 => bail!(Course, "it reported a fault in itself or in the test data"),
+        7 => {
+            let points = number(after("points ").unwrap_or_default(), "its `points`")?;
+            Ruling::of_share(points / max_points, message)
+                .context("set `max_points` beside its `source` to what it scores out of")
+        }
+        _ => bail!(Course, "it exited with status {code}, which means nothing in the testlib protocol"),
+    }
+}
+
+fn kattis(code: i32, folder: &Path) -> Result<Ruling> {
+    let read = |name: &str| {
+        let bytes = File::open(folder.join(name)).and_then(|file| first_bytes(file, MESSAGE_BYTES)).ok()?;
+        Some(String::from_utf8_lossy(&bytes).trim().to_string()).filter(|text| !text.is_empty())
+    };
+    let message = ["teammessage.txt", "judgemessage.txt", "judgeerror.txt"]
+        .into_iter()
+        .filter_map(read)
+        .collect::<Vec<_>>()
+        .join("\n");
+    if code != 42 && code != 43 {
+        bail!(
+            Course,
+            "it exited with status {code}, where the Kattis protocol needs 42 or 43{}",
+            if message.is_empty() { message } else { format!("\n{message}") }
+        );
+    }
+    if code == 43 && folder.join("nextpass.in").exists() {
+        bail!(Course, "it asked for another pass, but rejected this one");
+    }
+    let credit = match (read("score.txt"), read("score_multiplier.txt")) {
+        _ if code == 43 => None,
+        (None, None) => None,
+        (Some(_), Some(_)) => bail!(Course, "it wrote both score.txt and score_multiplier.txt"),
+        (Some(score), None) => Some(Credit::Points(number(&score, "score.txt")?)),
+        (None, Some(share)) => {
+            let share = number(&share, "score_multiplier.txt")?;
+            Ruling::of_share(share, String::new())?;
+            Some(Credit::Share(share))
+        }
+    };
+    Ok(Ruling { accepted: code == 42, credit, message })
+}
+
+fn cms(stdout: &[u8], stderr: &str) -> Result<Ruling> {
+    let message = match stderr.lines().next().unwrap_or_default().trim() {
+        "translate:success" => "output is correct",
+        "translate:wrong" => "output is not correct",
+        "translate:partial" => "output is partially correct",
+        own => own,
+    };
+    Ruling::of_share(number(&String::from_utf8_lossy(stdout), "its outcome")?, message.into())
+}

@@ -1,0 +1,50 @@
+//! Completes a WA with its hint and its evidence. The verdict is settled by then.
+
+use crate::files::first_bytes;
+use crate::judging::attempt::{Attempt, Finished, LINES_SHOWN};
+use crate::judging::compare::compare;
+use crate::judging::explain::{likely_mistake, output_digest};
+use crate::model::{Blame, CaseResult, Hint, OrBlame, Result, Verdict, text};
+
+/// Hints need the whole answer and output in memory, so longer ones get few.
+const EXAMINED_BYTES: u64 = 256 << 10;
+
+/// Judges a repaired output, where the answer file alone cannot.
+type IsRight<'a> = &'a dyn Fn(&[u8]) -> bool;
+
+pub fn wrong_answer(
+    attempt: &mut Attempt,
+    message: String,
+    finished: &Finished,
+    is_right: Option<IsRight>,
+) -> Result<CaseResult> {
+    let printed = finished.first_bytes(EXAMINED_BYTES)?;
+    let hint = match hint_for(attempt, finished, &printed, is_right)? {
+        Some(Hint::NoOutput) if finished.left_files => Some(Hint::WroteFile),
+        hint => hint,
+    };
+    if attempt.evidence.difference.is_none() {
+        attempt.evidence.output = text::head(&printed, LINES_SHOWN);
+    }
+    Ok(CaseResult {
+        hint,
+        output_digest: is_whole(&printed).then(|| output_digest(&printed)),
+        ..CaseResult::new(Verdict::Wa, message)
+    })
+}
+
+fn is_whole(start: &[u8]) -> bool {
+    (start.len() as u64) < EXAMINED_BYTES
+}
+
+/// `printed` is the start of the output.
+fn hint_for(attempt: &Attempt, finished: &Finished, printed: &[u8], is_right: Option<IsRight>) -> Result<Option<Hint>> {
+    let comparison = &attempt.case.options.comparison;
+    let answer = first_bytes(attempt.answer()?, EXAMINED_BYTES).or_blame(Blame::Course, "cannot read the answer")?;
+    let mismatch = compare(&mut attempt.answer()?, &mut finished.open()?, comparison).ok().flatten();
+    let matches_answer =
+        |mut repaired: &[u8]| matches!(compare(&mut answer.as_slice(), &mut repaired, comparison), Ok(None));
+    let has_all_it_needs = printed.is_empty() || (is_whole(&answer) && is_whole(printed));
+    let whole = has_all_it_needs.then_some((answer.as_slice(), printed));
+    Ok(likely_mistake(whole, mismatch.as_ref(), comparison, is_right.unwrap_or(&matches_answer)))
+}

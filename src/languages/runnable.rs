@@ -1,0 +1,151 @@
+//! A program that is ready to run, and the jobs that run it.
+
+use super::toolchain::Toolchain;
+use super::{Language, Recipe};
+use crate::builtin;
+use crate::exec::{Execution, Folder, Job, Quota, Sandbox};
+use crate::model::MIB;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// No source file is called this.
+pub(super) const BINARY: &str = "program.bin";
+
+pub struct Program {
+    /// With `{memory}` still to be filled in.
+    command: Vec<String>,
+    language: Arc<Language>,
+    toolchain: Arc<Toolchain>,
+    /// The build folder, or the judge's binary for a built-in solver.
+    home: PathBuf,
+    build: Option<Folder>,
+    data: Vec<String>,
+}
+
+/// Fills in a language's command. `base` is what file names start with.
+pub(super) fn expand(
+    template: &[String],
+    recipe: &Recipe,
+    toolchain: &Toolchain,
+    folder: &Path,
+    base: &str,
+    class: &str,
+) -> Vec<String> {
+    // A bare name could pass for an option or an @file.
+    let file = |name: &str| {
+        if base.is_empty() && name.starts_with(['-', '@']) { format!("./{name}") } else { format!("{base}{name}") }
+    };
+    let fill = |(index, word): (usize, &String)| match (word.as_str(), toolchain.path_of(word)) {
+        (_, Some(tool)) if index == 0 => vec![tool.to_string_lossy().into()],
+        ("{flags}", _) => [&recipe.flags[..], &recipe.language.flags.0].concat(),
+        ("{header_folders}", _) => recipe.header_folder_flags(),
+        ("{sources}", _) => recipe.sources.iter().map(|name| file(name)).collect(),
+        _ => {
+            let word = word.replace("{dir}", &folder.to_string_lossy()).replace("{binary}", &file(BINARY));
+            vec![word.replace("{class}", class).replace("{main}", &file(&recipe.entry))]
+        }
+    };
+    template.iter().enumerate().flat_map(fill).collect()
+}
+
+/// A job in `folder`, with nothing of the judge's environment.
+pub(super) fn job_in(
+    folder: &Path,
+    command: Vec<OsString>,
+    language: &Language,
+    toolchain: &Toolchain,
+    quota: Quota,
+) -> Job {
+    let variable = |name: &str, value: OsString| [name.into(), value].join("=".as_ref());
+    let mut environment = vec![
+        variable("PATH", toolchain.search_path()),
+        variable("HOME", folder.into()),
+        variable("TMPDIR", folder.into()),
+        "LANG=C.UTF-8".into(),
+    ];
+    environment.extend(language.environment.iter().map(Into::into));
+    Job {
+        command,
+        environment,
+        toolchain: toolchain.readable.clone(),
+        folder: folder.into(),
+        processes: language.allow_processes,
+        quota,
+        ..Job::default()
+    }
+}
+
+pub(super) fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
+    let cpu = Duration::from_secs_f64(seconds);
+    Quota { cpu, wall: cpu * 2 + Duration::from_secs(1), memory, output, stderr_is_output: false, disk: output }
+}
+
+impl Program {
+    pub(super) fn new(recipe: &Recipe, toolchain: Arc<Toolchain>, build: Folder, class: &str) -> Self {
+        let command = expand(
+            &recipe.language.run.0,
+            recipe,
+            &toolchain,
+            build.path(),
+            &format!("{}/", build.path().display()),
+            class,
+        );
+        Self {
+            command,
+            language: recipe.language.clone(),
+            toolchain,
+            home: build.path().into(),
+            build: Some(build),
+            data: recipe.data.clone(),
+        }
+    }
+
+    /// A built-in solver, which is the judge's own binary run again.
+    pub fn builtin(name: &str, sandbox: &Sandbox) -> Self {
+        Self {
+            command: vec![sandbox.executable().to_string_lossy().into(), builtin::SOLVER_ARGUMENT.into(), name.into()],
+            language: Arc::new(Language { time_factor: 1.0, ..Language::default() }),
+            toolchain: Arc::default(),
+            home: sandbox.executable().into(),
+            build: None,
+            data: Vec::new(),
+        }
+    }
+
+    pub fn language(&self) -> &Arc<Language> {
+        &self.language
+    }
+
+    pub fn build_folder(&self) -> Option<&Path> {
+        self.build.as_ref().map(Folder::path)
+    }
+
+    /// The files that it expects in its working folder, by name.
+    pub fn data_files(&self) -> impl Iterator<Item = (&str, PathBuf)> {
+        self.data.iter().map(|name| (name.as_str(), self.home.join(name)))
+    }
+
+    /// The runtime's own memory comes on top of a problem's limit.
+    pub fn memory_allowed(&self, limit: u64) -> u64 {
+        limit + u64::from(self.language.memory_overhead) * MIB
+    }
+
+    /// A run in `folder`. The time factor is the caller's to apply.
+    pub fn job(&self, folder: &Path, seconds: f64, memory: u64, output: u64) -> Job {
+        let mebibytes = memory.div_ceil(MIB).max(16).to_string();
+        let command = self.command.iter().map(|word| word.replace("{memory}", &mebibytes).into()).collect();
+        let quota = quota(seconds, self.memory_allowed(memory), output);
+        Job {
+            granted: vec![self.home.clone().into()],
+            trusted: self.build.is_none(),
+            ..job_in(folder, command, &self.language, &self.toolchain, quota)
+        }
+    }
+
+    /// Its error output, with its files under the names that their author knows.
+    pub fn stderr_of(&self, run: &Execution) -> String {
+        String::from_utf8_lossy(&run.stderr).replace(&format!("{}/", self.home.display()), "")
+    }
+}
