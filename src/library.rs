@@ -36,7 +36,11 @@ impl Course {
         let cases = cases.into();
         let settings = RunSettings::default();
         let course = Session::new(settings.clone())?.load(&cases, &[], Purpose::Solutions)?;
-        Ok(Self { cases, problems: course.all_names, settings })
+        Ok(Self {
+            cases,
+            problems: course.all_names,
+            settings,
+        })
     }
 
     /// The names of the problems.
@@ -60,13 +64,22 @@ impl Course {
 
     /// Grades each path as one author's work: a source file, a folder or an archive. With no paths,
     /// it checks the problems' own solvers and solutions.
-    pub fn grade(&self, submissions: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Report, Error> {
-        self.run(Assignment { submissions: submissions.into_iter().map(Into::into).collect(), ..Assignment::default() })
+    pub fn grade(
+        &self,
+        submissions: impl IntoIterator<Item = impl Into<PathBuf>>,
+    ) -> Result<Report, Error> {
+        self.run(Assignment {
+            submissions: submissions.into_iter().map(Into::into).collect(),
+            ..Assignment::default()
+        })
     }
 
     /// Grades a folder or archive of many authors, such as a course site's download.
     pub fn grade_class(&self, class: impl Into<PathBuf>) -> Result<Report, Error> {
-        self.run(Assignment { class: Some(class.into()), ..Assignment::default() })
+        self.run(Assignment {
+            class: Some(class.into()),
+            ..Assignment::default()
+        })
     }
 
     fn run(&self, mut assignment: Assignment) -> Result<Report, Error> {

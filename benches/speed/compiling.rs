@@ -18,15 +18,27 @@ int main() {
 pub fn class_of_cpp(bench: &Bench) {
     bench.write_sums("sum", 20);
     (0..AUTHORS).for_each(|author| {
-        bench.write(&format!("class/{author}/sum.cpp"), SOURCE.replace("AUTHOR", &author.to_string()))
+        bench.write(
+            &format!("class/{author}/sum.cpp"),
+            SOURCE.replace("AUTHOR", &author.to_string()),
+        )
     });
-    let languages: toml::Table = include_str!("../../src/languages/languages.toml").parse().unwrap();
+    let languages: toml::Table = include_str!("../../src/languages/languages.toml")
+        .parse()
+        .unwrap();
     let flags = languages["cpp"]["flags"].as_str().unwrap();
     let plain = || {
-        on_threads(JOBS, AUTHORS, |author| bench.run(&format!("g++ {flags} -o {author}.bin class/{author}/sum.cpp")))
+        on_threads(JOBS, AUTHORS, |author| {
+            bench.run(&format!(
+                "g++ {flags} -o {author}.bin class/{author}/sum.cpp"
+            ))
+        })
     };
     let grade = || bench.run(&format!("judge sum/ --class class -j {JOBS}"));
-    let [floor, _, cold, warm] = medians(3, [&plain, &|| bench.run("judge cache clear"), &grade, &grade]);
+    let [floor, _, cold, warm] = medians(
+        3,
+        [&plain, &|| bench.run("judge cache clear"), &grade, &grade],
+    );
     print_floor("30 plain compiles", floor);
     print_ratio("judge, cold cache, with 20 cases each", cold, floor, 0.5);
     print_ratio("the same again, against the cold run", warm, cold, 0.05);

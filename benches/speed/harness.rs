@@ -36,8 +36,16 @@ impl Bench {
     /// `judge` stands for the binary that was just built.
     pub fn command(&self, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
-        let mut command = Command::new(if words[0] == "judge" { env!("CARGO_BIN_EXE_judge") } else { &words[0] });
-        command.args(&words[1..]).current_dir(self.0.path()).stdin(Stdio::null()).stdout(Stdio::null());
+        let mut command = Command::new(if words[0] == "judge" {
+            env!("CARGO_BIN_EXE_judge")
+        } else {
+            &words[0]
+        });
+        command
+            .args(&words[1..])
+            .current_dir(self.0.path())
+            .stdin(Stdio::null())
+            .stdout(Stdio::null());
         command
             .env("JUDGE_CACHE_DIR", self.path("cache"))
             .env("XDG_CACHE_HOME", self.path("cache"))
@@ -48,17 +56,27 @@ impl Bench {
     }
 
     pub fn run(&self, line: &str) {
-        assert!(self.command(line).status().unwrap().success(), "`{line}` failed");
+        assert!(
+            self.command(line).status().unwrap().success(),
+            "`{line}` failed"
+        );
     }
 
     /// The process's own peak, read from /proc while it runs.
     pub fn peak_mebibytes(&self, line: &str, pause: Duration) -> f64 {
         let (mut process, mut peak) = (self.command(line).spawn().unwrap(), 0.0);
         while process.try_wait().unwrap().is_none() {
-            let status = fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap_or_default();
+            let status =
+                fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap_or_default();
             peak = status
                 .lines()
-                .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok())
+                .find_map(|line| {
+                    line.strip_prefix("VmHWM:")?
+                        .trim_end_matches("kB")
+                        .trim()
+                        .parse()
+                        .ok()
+                })
                 .unwrap_or(peak);
             std::thread::sleep(pause);
         }
@@ -72,16 +90,22 @@ impl Bench {
             return println!("  oj is not installed");
         }
         // A fresh record of the last update check keeps it from making another.
-        let record =
-            serde_json::json!({ "time": SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs(), "version": "0.0.0" });
+        let record = serde_json::json!({ "time": SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs(), "version": "0.0.0" });
         self.write(
             "cache/online-judge-tools/pypi.json",
-            serde_json::json!({ "online-judge-tools": record, "online-judge-api-client": record }).to_string(),
+            serde_json::json!({ "online-judge-tools": record, "online-judge-api-client": record })
+                .to_string(),
         );
         let [seconds] = medians(
             1,
             [&|| {
-                assert!(self.command(&format!("oj test {arguments}")).stderr(Stdio::null()).status().unwrap().success())
+                assert!(
+                    self.command(&format!("oj test {arguments}"))
+                        .stderr(Stdio::null())
+                        .status()
+                        .unwrap()
+                        .success()
+                )
             }],
         );
         println!("  {:<52}{seconds:>8.3} s {:>8.2}x", "oj", seconds / floor);
@@ -124,7 +148,10 @@ pub fn print_ratio(name: &str, seconds: f64, floor: f64, most: f64) {
 }
 
 pub fn print_amount(name: &str, amount: f64, unit: &str, target: &str, is_met: bool) {
-    println!("  {name:<52}{amount:>8.2} {unit:<11}  target {target}: {}", outcome(is_met));
+    println!(
+        "  {name:<52}{amount:>8.2} {unit:<11}  target {target}: {}",
+        outcome(is_met)
+    );
 }
 
 fn outcome(is_met: bool) -> &'static str {

@@ -25,9 +25,13 @@ fn main() {
     if !asked.iter().any(|argument| argument == "--bench") {
         return;
     }
-    let names: Vec<&String> = asked.iter().filter(|argument| !argument.starts_with('-')).collect();
-    for (name, part) in
-        parts.into_iter().filter(|(name, _)| names.is_empty() || names.iter().any(|asked| asked == name))
+    let names: Vec<&String> = asked
+        .iter()
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
+    for (name, part) in parts
+        .into_iter()
+        .filter(|(name, _)| names.is_empty() || names.iter().any(|asked| asked == name))
     {
         println!("\n{name}");
         part(&Bench::new());

@@ -26,5 +26,11 @@ pub fn vast_class(bench: &Bench) {
         "judge sum/ --class class -j {JOBS} --min-score 0 --json r.json --html r.html --junit r.xml --csv r.csv"
     );
     let peak = bench.peak_mebibytes(&line, Duration::from_millis(20));
-    print_amount("500 authors x 1,000 cases, with four reports", peak, "MiB", "500", peak < 500.0);
+    print_amount(
+        "500 authors x 1,000 cases, with four reports",
+        peak,
+        "MiB",
+        "500",
+        peak < 500.0,
+    );
 }

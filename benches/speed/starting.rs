@@ -16,7 +16,10 @@ fn bare_loop(bench: &Bench, threads: usize, count: usize) {
             .stderr(std::process::Stdio::inherit())
             .output()
             .unwrap();
-        assert_eq!(output.stdout, fs::read(bench.path(&format!("sum/{case}.out"))).unwrap());
+        assert_eq!(
+            output.stdout,
+            fs::read(bench.path(&format!("sum/{case}.out"))).unwrap()
+        );
     });
 }
 
@@ -26,7 +29,9 @@ pub fn tiny_cases(bench: &Bench) {
     bench.run("gcc -O2 -o sum.bin sum.c");
     let [floor, judge] = medians(
         11,
-        [&|| bare_loop(bench, JOBS, CASES), &|| bench.run(&format!("judge sum/ -s sum.c -j {JOBS} --no-cache"))],
+        [&|| bare_loop(bench, JOBS, CASES), &|| {
+            bench.run(&format!("judge sum/ -s sum.c -j {JOBS} --no-cache"))
+        }],
     );
     print_floor("1,000 tiny cases in a bare loop", floor);
     print_ratio("judge, sandbox on, compile included", judge, floor, 1.5);
@@ -41,10 +46,21 @@ pub fn containment(bench: &Bench) {
     bench.write("sum.c", ADDS);
     bench.run("gcc -O2 -static -o sum.bin sum.c");
     let judge = |folder: &str| bench.run(&format!("judge {folder}/ -s sum.c -j 1 --no-cache"));
-    let [floor, many, few] = medians(7, [&|| bare_loop(bench, 1, CASES), &|| judge("sum"), &|| judge("few")]);
+    let [floor, many, few] = medians(
+        7,
+        [&|| bare_loop(bench, 1, CASES), &|| judge("sum"), &|| {
+            judge("few")
+        }],
+    );
     print_floor("1,000 cases in a bare loop, on one thread", floor);
     let added = (many - few - floor) * 1000.0 / CASES as f64;
-    print_amount("the judge adds, sandbox included", added, "ms a case", "0.4", added <= 0.4);
+    print_amount(
+        "the judge adds, sandbox included",
+        added,
+        "ms a case",
+        "0.4",
+        added <= 0.4,
+    );
 }
 
 pub fn stress(bench: &Bench) {
@@ -58,8 +74,18 @@ pub fn stress(bench: &Bench) {
     );
     let [seconds] = medians(
         3,
-        [&|| bench.run(&format!("judge stress pawn -s pawn.c --count {INPUTS} --seed 1 -j {JOBS} --no-cache"))],
+        [&|| {
+            bench.run(&format!(
+                "judge stress pawn -s pawn.c --count {INPUTS} --seed 1 -j {JOBS} --no-cache"
+            ))
+        }],
     );
     let rate = INPUTS as f64 / seconds;
-    print_amount("a small C program, compile included", rate, "inputs/s", "1000", rate > 1000.0);
+    print_amount(
+        "a small C program, compile included",
+        rate,
+        "inputs/s",
+        "1000",
+        rate > 1000.0,
+    );
 }

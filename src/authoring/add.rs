@@ -13,12 +13,20 @@ use std::path::Path;
 
 /// Saves a case of this name. The input is asked for only once the name and the solver are known to
 /// be sound, so that nobody types it in vain.
-pub fn add_case<R: Read>(target: &Target, name: &str, open_input: impl FnOnce() -> Result<R>) -> Result<NewCase> {
+pub fn add_case<R: Read>(
+    target: &Target,
+    name: &str,
+    open_input: impl FnOnce() -> Result<R>,
+) -> Result<NewCase> {
     let (session, course) = target.load()?;
     let new_case = NewCase::named(name, &course.problems[0], &course.folders[0])?;
     with_reference(session, &course, |reference| {
         let typed = open_input()?;
-        let input = if reference.keeps_bytes() { whole_input(typed)? } else { whole_input(cleaned(typed))? };
+        let input = if reference.keeps_bytes() {
+            whole_input(typed)?
+        } else {
+            whole_input(cleaned(typed))?
+        };
         if input.is_empty() {
             bail!(
                 CommandLine,
@@ -45,7 +53,9 @@ pub fn answer_missing(target: &Target, on_written: &dyn Fn(&Path) -> Result<()>)
                     write_new(&case.answer, &answer)?;
                     on_written(&case.answer)?;
                 }
-                Err(refusal) => refusals.push(format!("{} has no answer: {refusal}", case.input.display())),
+                Err(refusal) => {
+                    refusals.push(format!("{} has no answer: {refusal}", case.input.display()))
+                }
             }
         }
         if !refusals.is_empty() {
@@ -55,7 +65,11 @@ pub fn answer_missing(target: &Target, on_written: &dyn Fn(&Path) -> Result<()>)
     })
 }
 
-fn with_reference<T>(mut session: Session, course: &Course, work: impl FnOnce(&Reference) -> Result<T>) -> Result<T> {
+fn with_reference<T>(
+    mut session: Session,
+    course: &Course,
+    work: impl FnOnce(&Reference) -> Result<T>,
+) -> Result<T> {
     let problem = &course.problems[0];
     let programs = match problem.solver {
         Some(Solver::Builtin(_)) => Programs::OnlyBuiltin,

@@ -14,7 +14,11 @@ pub struct NewCase {
 
 fn cases_folder(problem_folder: &Path) -> Result<PathBuf> {
     if problem_folder.is_file() {
-        bail!(CommandLine, "{} is an archive: unpack it to add cases", problem_folder.display());
+        bail!(
+            CommandLine,
+            "{} is an archive: unpack it to add cases",
+            problem_folder.display()
+        );
     }
     Ok(problem_folder.join(format_of(problem_folder).cases_folder))
 }
@@ -22,13 +26,21 @@ fn cases_folder(problem_folder: &Path) -> Result<PathBuf> {
 /// Whether a case of this name lies where the problem's format looks for cases.
 fn is_in_a_case_group(name: &str, problem_folder: &Path) -> bool {
     let groups = format_of(problem_folder).case_groups;
-    groups.is_empty() || name.split_once('/').is_some_and(|(group, _)| groups.contains(&group))
+    groups.is_empty()
+        || name
+            .split_once('/')
+            .is_some_and(|(group, _)| groups.contains(&group))
 }
 
 /// Whether the files of a case with this name would be found again under it.
 fn is_usable_name(name: &str) -> bool {
-    let is_plain = name.split('/').all(|part| !part.is_empty() && !is_litter(part)) && !name.contains(char::is_control);
-    let is_reserved = name.split_once('/').is_some_and(|(first, _)| RESERVED_FOLDERS.contains(&first));
+    let is_plain = name
+        .split('/')
+        .all(|part| !part.is_empty() && !is_litter(part))
+        && !name.contains(char::is_control);
+    let is_reserved = name
+        .split_once('/')
+        .is_some_and(|(first, _)| RESERVED_FOLDERS.contains(&first));
     let is_found_again = classify(&format!("{name}.in")).is_some_and(|(found, _)| found == name);
     is_plain && !is_reserved && is_found_again
 }
@@ -42,8 +54,14 @@ pub fn unanswered_inputs(problem_folder: &Path) -> Result<Vec<NewCase>> {
             continue;
         }
         for input in pair.inputs {
-            if input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in")) {
-                unanswered.push(NewCase { answer: input.with_extension(answer_extension), input });
+            if input
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
+            {
+                unanswered.push(NewCase {
+                    answer: input.with_extension(answer_extension),
+                    input,
+                });
             }
         }
     }
@@ -88,6 +106,11 @@ impl NewCase {
 
 impl fmt::Display for NewCase {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} and {}", self.input.display(), self.answer.display())
+        write!(
+            formatter,
+            "{} and {}",
+            self.input.display(),
+            self.answer.display()
+        )
     }
 }

@@ -5,7 +5,9 @@ use crate::engine::{CaseJudge, Executor};
 use crate::exec::Folder;
 use crate::files::listing::code_of;
 use crate::languages::{Built, Program};
-use crate::model::{Case, CaseResult, Context, OrBlame, Problem, Result, Solver, Source, Verdict, bail, error};
+use crate::model::{
+    Case, CaseResult, Context, OrBlame, Problem, Result, Solver, Source, Verdict, bail, error,
+};
 use std::fs;
 use std::path::PathBuf;
 
@@ -71,7 +73,10 @@ impl<'a, 'e> Reference<'a, 'e> {
     }
 
     pub fn judge(&self, program: &Program, input: &[u8], answer: &[u8]) -> Result<CaseResult> {
-        Ok(self.judge.judge(program, &self.as_case(input, answer)?).result)
+        Ok(self
+            .judge
+            .judge(program, &self.as_case(input, answer)?)
+            .result)
     }
 
     /// A case with the options of the problem's first.
@@ -100,7 +105,12 @@ fn build(executor: &Executor, problem: &Problem, source: &Source) -> Result<Read
     match executor.build_solution(&code, problem)? {
         Built::Program(program) => Ok(ReadySolver::Program(Box::new(program))),
         Built::Rejected(rejection) => {
-            bail!(Course, "the reference solver {} does not compile:\n{}", source.shown_as, rejection.message)
+            bail!(
+                Course,
+                "the reference solver {} does not compile:\n{}",
+                source.shown_as,
+                rejection.message
+            )
         }
     }
 }
@@ -108,13 +118,21 @@ fn build(executor: &Executor, problem: &Problem, source: &Source) -> Result<Read
 /// If none builds, the error is that of the first.
 fn first_accepted(executor: &Executor, problem: &Problem) -> Result<ReadySolver> {
     let mut first_error = None;
-    for solution in problem.solutions.iter().filter(|solution| solution.is_accepted()) {
+    for solution in problem
+        .solutions
+        .iter()
+        .filter(|solution| solution.is_accepted())
+    {
         match build(executor, problem, &solution.source) {
             Ok(solver) => return Ok(solver),
             Err(error) => first_error = first_error.or(Some(error)),
         }
     }
     Err(first_error.unwrap_or_else(|| {
-        error!(Course, "{0} has no reference solver: set `solver` under [problems.{0}] in judge.toml", problem.name)
+        error!(
+            Course,
+            "{0} has no reference solver: set `solver` under [problems.{0}] in judge.toml",
+            problem.name
+        )
     }))
 }

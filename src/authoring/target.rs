@@ -16,7 +16,11 @@ impl Target {
     /// The course that this returns holds that problem alone.
     pub(super) fn load(&self) -> Result<(Session, Course)> {
         let session = Session::new(self.settings.clone())?;
-        let course = session.load(&self.cases, std::slice::from_ref(&self.problem), Purpose::Writing)?;
+        let course = session.load(
+            &self.cases,
+            std::slice::from_ref(&self.problem),
+            Purpose::Writing,
+        )?;
         Ok((session, course))
     }
 }

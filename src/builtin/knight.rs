@@ -4,41 +4,77 @@ use super::Builtin;
 use super::numbers::{Numbers, line, smaller_quadruples};
 use crate::model::Result;
 
-pub const PROBLEM: Builtin =
-    Builtin { name: "knight", solve, check: None, exact: false, generate, shrink: smaller_quadruples };
+pub const PROBLEM: Builtin = Builtin {
+    name: "knight",
+    solve,
+    check: None,
+    exact: false,
+    generate,
+    shrink: smaller_quadruples,
+};
 
 const MAX_SIDE: usize = 25;
 const MAX_MOVES: usize = 100;
-const JUMPS: [(isize, isize); 8] = [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
+const JUMPS: [(isize, isize); 8] = [
+    (1, 2),
+    (2, 1),
+    (2, -1),
+    (1, -2),
+    (-1, -2),
+    (-2, -1),
+    (-2, 1),
+    (-1, 2),
+];
 
 fn solve(input: &[u8]) -> Result<String> {
     let mut numbers = Numbers::new(input);
     let side = numbers.read("n", 1..=MAX_SIDE)?;
     let moves = numbers.read("k", 0..=MAX_MOVES)?;
-    let start = (numbers.read("row", 0..=side - 1)?, numbers.read("col", 0..=side - 1)?);
+    let start = (
+        numbers.read("row", 0..=side - 1)?,
+        numbers.read("col", 0..=side - 1)?,
+    );
     numbers.finish()?;
     let chance = chance_of_staying(side, moves, start);
-    Ok(if chance > 0.0 && chance < 1e-9 { format!("{chance:e}\n") } else { format!("{chance}\n") })
+    Ok(if chance > 0.0 && chance < 1e-9 {
+        format!("{chance:e}\n")
+    } else {
+        format!("{chance}\n")
+    })
 }
 
 /// Where a jump lands, if on the board.
 fn landings(side: usize, (row, column): (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
-    let land =
-        move |&(down, right): &(isize, isize)| Some((row.checked_add_signed(down)?, column.checked_add_signed(right)?));
-    JUMPS.iter().filter_map(land).filter(move |&(row, column)| row < side && column < side)
+    let land = move |&(down, right): &(isize, isize)| {
+        Some((
+            row.checked_add_signed(down)?,
+            column.checked_add_signed(right)?,
+        ))
+    };
+    JUMPS
+        .iter()
+        .filter_map(land)
+        .filter(move |&(row, column)| row < side && column < side)
 }
 
 /// Sums what stays rather than subtracting what leaves, which would cancel small answers to 0.
 fn chance_of_staying(side: usize, moves: usize, start: (usize, usize)) -> f64 {
     let index = |(row, column)| row * side + column;
-    let targets: Vec<Vec<usize>> =
-        (0..side * side).map(|square| landings(side, (square / side, square % side)).map(index).collect()).collect();
+    let targets: Vec<Vec<usize>> = (0..side * side)
+        .map(|square| {
+            landings(side, (square / side, square % side))
+                .map(index)
+                .collect()
+        })
+        .collect();
     let (mut layer, mut next) = (vec![0.0; side * side], vec![0.0; side * side]);
     layer[index(start)] = 1.0;
     for _ in 0..moves {
         next.fill(0.0);
         for (chance, targets) in layer.iter().zip(&targets) {
-            targets.iter().for_each(|&target| next[target] += chance / 8.0);
+            targets
+                .iter()
+                .for_each(|&target| next[target] += chance / 8.0);
         }
         std::mem::swap(&mut layer, &mut next);
     }
@@ -47,7 +83,12 @@ fn chance_of_staying(side: usize, moves: usize, start: (usize, usize)) -> f64 {
 
 fn generate(random: &mut fastrand::Rng, size: u32) -> String {
     let side = random.usize(1..=(size as usize).min(MAX_SIDE));
-    line(&[side, random.usize(0..=(size as usize).min(MAX_MOVES)), random.usize(..side), random.usize(..side)])
+    line(&[
+        side,
+        random.usize(0..=(size as usize).min(MAX_MOVES)),
+        random.usize(..side),
+        random.usize(..side),
+    ])
 }
 
 #[cfg(test)]
@@ -70,9 +111,13 @@ mod tests {
     fn agrees_with_brute_force() {
         for (side, moves) in (1..=6).flat_map(|side| (0..=4).map(move |moves| (side, moves))) {
             for (row, column) in (0..side * side).map(|square| (square / side, square % side)) {
-                let expected = surviving_walks(side, moves, row, column) as f64 / 8f64.powi(moves as i32);
+                let expected =
+                    surviving_walks(side, moves, row, column) as f64 / 8f64.powi(moves as i32);
                 assert_eq!(
-                    solve(format!("{side} {moves} {row} {column}").as_bytes()).unwrap().trim().parse(),
+                    solve(format!("{side} {moves} {row} {column}").as_bytes())
+                        .unwrap()
+                        .trim()
+                        .parse(),
                     Ok(expected)
                 );
             }
@@ -93,8 +138,17 @@ mod tests {
 
     #[test]
     fn bad_input_names_the_value_and_its_range() {
-        assert_eq!(solve(b"3 2 3 0").unwrap_err().to_string(), "row is `3`, but must be an integer from 0 to 2");
-        assert_eq!(solve(b"3").unwrap_err().to_string(), "the input ends before k, an integer from 0 to 100");
-        assert_eq!(solve(b"3 2 0 0 x").unwrap_err().to_string(), "the input should have ended, but goes on with `x`");
+        assert_eq!(
+            solve(b"3 2 3 0").unwrap_err().to_string(),
+            "row is `3`, but must be an integer from 0 to 2"
+        );
+        assert_eq!(
+            solve(b"3").unwrap_err().to_string(),
+            "the input ends before k, an integer from 0 to 100"
+        );
+        assert_eq!(
+            solve(b"3 2 0 0 x").unwrap_err().to_string(),
+            "the input should have ended, but goes on with `x`"
+        );
     }
 }

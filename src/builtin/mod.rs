@@ -10,7 +10,11 @@ use crate::model::{Blame, MIB, OrBlame, Result, bail, error};
 use std::io::Read;
 
 /// `Ok(Err(reason))` is a wrong answer; `Err` is a fault of the test data.
-pub type Checker = fn(input: &[u8], answer: &[u8], output: &mut dyn Read) -> Result<std::result::Result<(), String>>;
+pub type Checker = fn(
+    input: &[u8],
+    answer: &[u8],
+    output: &mut dyn Read,
+) -> Result<std::result::Result<(), String>>;
 
 pub struct Builtin {
     pub name: &'static str,
@@ -37,14 +41,25 @@ pub fn find(name: &str) -> Result<&'static Builtin> {
     let names = || ALL.map(|problem| problem.name).join(", ");
     ALL.into_iter()
         .find(|problem| problem.name == name)
-        .ok_or_else(|| error!(Course, "there is no built-in problem `{name}`; there are {}", names()))
+        .ok_or_else(|| {
+            error!(
+                Course,
+                "there is no built-in problem `{name}`; there are {}",
+                names()
+            )
+        })
 }
 
 /// All of an input, unless it is larger than a built-in solver reads.
 pub fn whole_input(input: impl Read) -> Result<Vec<u8>> {
-    let bytes = first_bytes(input, MAX_INPUT_BYTES + 1).or_blame(Blame::Course, "cannot read the input")?;
+    let bytes =
+        first_bytes(input, MAX_INPUT_BYTES + 1).or_blame(Blame::Course, "cannot read the input")?;
     if bytes.len() as u64 > MAX_INPUT_BYTES {
-        bail!(Course, "the input is larger than the limit of {} MiB", MAX_INPUT_BYTES / MIB);
+        bail!(
+            Course,
+            "the input is larger than the limit of {} MiB",
+            MAX_INPUT_BYTES / MIB
+        );
     }
     Ok(bytes)
 }

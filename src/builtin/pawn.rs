@@ -5,8 +5,14 @@ use super::numbers::{Numbers, line, smaller_quadruples};
 use crate::model::Result;
 use num_bigint::BigUint;
 
-pub const PROBLEM: Builtin =
-    Builtin { name: "pawn", solve, check: None, exact: true, generate, shrink: smaller_quadruples };
+pub const PROBLEM: Builtin = Builtin {
+    name: "pawn",
+    solve,
+    check: None,
+    exact: true,
+    generate,
+    shrink: smaller_quadruples,
+};
 
 const MAX_COORDINATE: usize = 1000;
 /// Up to here, 64 bits are enough.
@@ -26,7 +32,10 @@ fn count_paths(goal: (usize, usize), horse: (usize, usize)) -> BigUint {
     for row in 0..=goal.0 {
         for column in 0..=goal.1 {
             let (left, rest) = paths.split_at_mut(column);
-            if matches!((row.abs_diff(horse.0), column.abs_diff(horse.1)), (0, 0) | (1, 2) | (2, 1)) {
+            if matches!(
+                (row.abs_diff(horse.0), column.abs_diff(horse.1)),
+                (0, 0) | (1, 2) | (2, 1)
+            ) {
                 rest[0] = BigUint::ZERO;
             } else if let Some(from_left) = left.last() {
                 rest[0] += from_left;
@@ -40,7 +49,12 @@ fn generate(random: &mut fastrand::Rng, size: u32) -> String {
     let most = (size as usize).min(CONTEST_RANGE);
     // Counts pass 32 bits only near the far corner, which an even draw seldom reaches.
     let least = if random.u8(..4) == 0 { most * 3 / 4 } else { 0 };
-    line(&[random.usize(least..=most), random.usize(least..=most), random.usize(..=most), random.usize(..=most)])
+    line(&[
+        random.usize(least..=most),
+        random.usize(least..=most),
+        random.usize(..=most),
+        random.usize(..=most),
+    ])
 }
 
 #[cfg(test)]
@@ -71,6 +85,9 @@ mod tests {
     fn is_exact_beyond_64_bits() {
         assert_eq!(solve(b"20 20 4 0").unwrap(), "56477364570\n");
         assert_eq!(solve(b"40 40 0 40").unwrap(), "107507208733336176400701\n");
-        assert_eq!(solve(b"1 -1 0 0").unwrap_err().to_string(), "m is `-1`, but must be an integer from 0 to 1000");
+        assert_eq!(
+            solve(b"1 -1 0 0").unwrap_err().to_string(),
+            "m is `-1`, but must be an integer from 0 to 1000"
+        );
     }
 }

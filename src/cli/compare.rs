@@ -29,10 +29,18 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
     let comparison = match &arguments.kattis {
-        Some(flags) => Comparison::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>())
-            .or_blame(Blame::CommandLine, "--kattis")?,
+        Some(flags) => Comparison::kattis(
+            &flags
+                .split_whitespace()
+                .map(String::from)
+                .collect::<Vec<_>>(),
+        )
+        .or_blame(Blame::CommandLine, "--kattis")?,
         None if arguments.mode == Mode::Exact && arguments.tolerance.is_some() => {
-            bail!(CommandLine, "--mode exact compares bytes, so it can have no --tolerance")
+            bail!(
+                CommandLine,
+                "--mode exact compares bytes, so it can have no --tolerance"
+            )
         }
         None => Comparison::native(arguments.mode, arguments.tolerance.map(|bound| bound.0)),
     };
@@ -45,13 +53,17 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     };
     let mismatch = compare(&mut answer, &mut output, &comparison).or_blame(
         Blame::CommandLine,
-        format_args!("cannot compare {} with {}", arguments.answer.display(), path.display()),
+        format_args!(
+            "cannot compare {} with {}",
+            arguments.answer.display(),
+            path.display()
+        ),
     )?;
     match mismatch {
         None => Ok(Gate::Passed),
-        Some(mismatch) => {
-            console::print(|out| terminal::write_difference(&mismatch.message, &mismatch.difference, out))
-                .map(|()| Gate::Failed)
-        }
+        Some(mismatch) => console::print(|out| {
+            terminal::write_difference(&mismatch.message, &mismatch.difference, out)
+        })
+        .map(|()| Gate::Failed),
     }
 }

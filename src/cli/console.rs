@@ -11,7 +11,10 @@ pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> 
     print_to(anstream::stdout().lock(), fill)
 }
 
-pub fn print_to(stream: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn print_to(
+    stream: impl Write,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     let mut out = BufWriter::new(stream);
     match fill(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -29,7 +32,11 @@ pub fn print_written(path: &Path) -> Result<()> {
 
 pub fn print_error(error: &Error) {
     let style = anstyle::AnsiColor::Red.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{style}error{style:#}: {}", visible_lines(&error.to_string()));
+    _ = writeln!(
+        anstream::stderr(),
+        "{style}error{style:#}: {}",
+        visible_lines(&error.to_string())
+    );
 }
 
 /// Draws itself only if standard error is a terminal, and leaves nothing behind.
@@ -38,7 +45,11 @@ pub struct Bar(ProgressBar);
 impl Bar {
     pub fn new(template: &str) -> Self {
         let style = ProgressStyle::with_template(template).expect("the templates are fixed");
-        Self(ProgressBar::new(0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear))
+        Self(
+            ProgressBar::new(0)
+                .with_style(style)
+                .with_finish(indicatif::ProgressFinish::AndClear),
+        )
     }
 }
 

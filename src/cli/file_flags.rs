@@ -26,7 +26,9 @@ impl clap::Args for FileFlags {
 
 impl clap::FromArgMatches for FileFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |format: &&'static Format| Some((*format, matches.get_one::<PathBuf>(format.flag)?.clone()));
+        let given = |format: &&'static Format| {
+            Some((*format, matches.get_one::<PathBuf>(format.flag)?.clone()))
+        };
         Ok(Self(FORMATS.iter().filter_map(given).collect()))
     }
 

@@ -45,8 +45,11 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         submissions: arguments.submissions.clone(),
         class: arguments.class.clone(),
     };
-    let options =
-        Options { fail_fast: arguments.fail_fast, show_hidden: arguments.show_hidden, shard: arguments.shard };
+    let options = Options {
+        fail_fast: arguments.fail_fast,
+        show_hidden: arguments.show_hidden,
+        shard: arguments.shard,
+    };
     let grading = Grading::load(&assignment, arguments.run.settings())?;
     let reports = Reports::reserve(&arguments.reports, grading.author_count())?;
     let report = grading.run(&options, &Bar::new("{bar:40} {pos}/{len} cases, {elapsed}"))?;

@@ -16,6 +16,9 @@ pub struct Arguments {
 pub fn run(Arguments { folder }: &Arguments) -> Result<Gate> {
     start_course(folder, &print_written)?;
     let cases = folder.join("cases/").display().to_string();
-    print_line(format!("Next: judge {}", shlex::try_quote(&cases).unwrap_or_default()))?;
+    print_line(format!(
+        "Next: judge {}",
+        shlex::try_quote(&cases).unwrap_or_default()
+    ))?;
     Ok(Gate::Passed)
 }

@@ -21,6 +21,9 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         shards.push((path.display().to_string(), json::read(path)?));
     }
     let report = engine::merge(shards)?;
-    let students = gradebook::rows(&report).iter().filter(|row| !row.is_solution()).count();
+    let students = gradebook::rows(&report)
+        .iter()
+        .filter(|row| !row.is_solution())
+        .count();
     Reports::reserve(&arguments.reports, students)?.write(&report)
 }

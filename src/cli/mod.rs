@@ -53,7 +53,9 @@ enum Command {
     #[command(after_help = "Example:\n  judge compare 1.out mine.txt --tolerance 1e-6")]
     Compare(compare::Arguments),
     /// Save standard input as a case, with the reference solver's answer
-    #[command(after_help = "Examples:\n  echo 9 9 4 4 | judge add pawn centre\n  judge add pawn --missing")]
+    #[command(
+        after_help = "Examples:\n  echo 9 9 4 4 | judge add pawn centre\n  judge add pawn --missing"
+    )]
     Add(add::Arguments),
     /// Look for a small input on which a program fails
     #[command(after_help = "Example:\n  judge stress pawn -s pawn.py --save found")]
@@ -81,7 +83,11 @@ pub fn run(arguments: Vec<OsString>) -> Gate {
         Err(usage) => {
             _ = usage.print();
             // Help and the version come as errors too, but go to standard output.
-            if usage.use_stderr() { Gate::Untrustworthy } else { Gate::Passed }
+            if usage.use_stderr() {
+                Gate::Untrustworthy
+            } else {
+                Gate::Passed
+            }
         }
     }
 }

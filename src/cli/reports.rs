@@ -80,13 +80,25 @@ impl<'a> Reports<'a> {
         let mut destinations: Vec<Destination> = Vec::new();
         for (format, path) in &flags.files.0 {
             let is_stdout = path == "-" || path == "/dev/stdout";
-            let file = if is_stdout { None } else { Some(WholeFile::reserve(path)?) };
+            let file = if is_stdout {
+                None
+            } else {
+                Some(WholeFile::reserve(path)?)
+            };
             if path != "/dev/null" && destinations.iter().any(|other| other.file == file) {
-                bail!(CommandLine, "two reports would go to {}: give each its own file", path.display());
+                bail!(
+                    CommandLine,
+                    "two reports would go to {}: give each its own file",
+                    path.display()
+                );
             }
             destinations.push(Destination { format, file });
         }
-        Ok(Self { flags, destinations, earlier })
+        Ok(Self {
+            flags,
+            destinations,
+            earlier,
+        })
     }
 
     /// One report that cannot be written does not cost the others.
@@ -122,8 +134,15 @@ impl<'a> Reports<'a> {
             }
             Ok(())
         };
-        let stdout_is_taken = self.destinations.iter().any(|destination| destination.file.is_none());
-        if stdout_is_taken { console::print_to(anstream::stderr(), table) } else { console::print(table) }
+        let stdout_is_taken = self
+            .destinations
+            .iter()
+            .any(|destination| destination.file.is_none());
+        if stdout_is_taken {
+            console::print_to(anstream::stderr(), table)
+        } else {
+            console::print(table)
+        }
     }
 }
 
@@ -133,9 +152,18 @@ fn is_for_github(report: &Report) -> bool {
 }
 
 fn append_summary(report: &Report, view: &View, path: &Path) -> Result<()> {
-    let mut file = fs::File::options().create(true).append(true).open(path).writing(path)?;
+    let mut file = fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .writing(path)?;
     let mut text = Vec::new();
-    github::write_summary(report, view, file.metadata().writing(path)?.len() as usize, &mut text)
-        .and_then(|()| file.write_all(&text))
-        .writing(path)
+    github::write_summary(
+        report,
+        view,
+        file.metadata().writing(path)?.len() as usize,
+        &mut text,
+    )
+    .and_then(|()| file.write_all(&text))
+    .writing(path)
 }

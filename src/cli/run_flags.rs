@@ -16,7 +16,11 @@ pub struct OneProblem {
 
 impl OneProblem {
     pub fn target(&self, flags: &RunFlags) -> Target {
-        Target { cases: self.cases.clone(), problem: self.problem.clone(), settings: flags.settings() }
+        Target {
+            cases: self.cases.clone(),
+            problem: self.problem.clone(),
+            settings: flags.settings(),
+        }
     }
 }
 

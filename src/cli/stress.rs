@@ -41,7 +41,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let seed = arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000));
+    let seed = arguments
+        .seed
+        .unwrap_or_else(|| fastrand::u64(..1_000_000_000));
     let time = match (arguments.seconds, arguments.count) {
         (Some(seconds), _) => Some(Duration::from_secs_f64(seconds.0)),
         (None, Some(_)) => None,
@@ -52,7 +54,10 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         submission: arguments.submission.clone(),
         seed,
         max_size: arguments.max_size,
-        budget: Budget { time, count: arguments.count },
+        budget: Budget {
+            time,
+            count: arguments.count,
+        },
         save_as: arguments.save.clone(),
     };
     // The bar must be gone before the result is printed.
@@ -60,14 +65,22 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     match result {
         StressResult::NoFailure { inputs, time } => {
             let inputs = counted(inputs as usize, "input");
-            print_line(format!("No failure in {inputs} ({:.1} s) with --seed {seed}.", time.as_secs_f64()))?;
+            print_line(format!(
+                "No failure in {inputs} ({:.1} s) with --seed {seed}.",
+                time.as_secs_f64()
+            ))?;
             return Ok(Gate::Passed);
         }
         StressResult::DoesNotCompile { source, rejection } => {
             let result = CaseResult::new(Verdict::Ce, rejection.message);
-            console::print(|out| terminal::write_case(&result, &format!("{source} does not compile"), out))?;
+            console::print(|out| {
+                terminal::write_case(&result, &format!("{source} does not compile"), out)
+            })?;
         }
-        StressResult::Failure { mut finding, new_case } => {
+        StressResult::Failure {
+            mut finding,
+            new_case,
+        } => {
             show(&mut finding, seed)?;
             if let Some(new_case) = new_case {
                 new_case.save(&finding.input, &finding.answer)?;
@@ -82,11 +95,19 @@ fn show(finding: &mut Finding, seed: u64) -> Result<()> {
     if let Some(evidence) = &mut finding.result.evidence {
         evidence.input = head(&finding.input, INPUT_LINES_SHOWN);
     }
-    let mut title = format!("{} on input {} of --seed {seed}", finding.result.verdict.meaning(), finding.index + 1);
+    let mut title = format!(
+        "{} on input {} of --seed {seed}",
+        finding.result.verdict.meaning(),
+        finding.index + 1
+    );
     if !finding.is_fully_shrunk {
         title += ", shrunk until time ran out";
     } else if finding.input.len() < finding.first_length {
-        title += &format!(", shrunk from {} to {}", finding.first_length, counted(finding.input.len(), "byte"));
+        title += &format!(
+            ", shrunk from {} to {}",
+            finding.first_length,
+            counted(finding.input.len(), "byte")
+        );
     }
     console::print(|out| terminal::write_case(&finding.result, &title, out))
 }

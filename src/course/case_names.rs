@@ -37,8 +37,12 @@ pub fn side_of_folder(name: &str) -> Option<Side> {
 
 /// Whether a file that no scheme takes seems meant as a case all the same.
 pub fn resembles_case(path: &str) -> bool {
-    let mut words = crate::model::names::file_name_of(path).split(|character: char| !character.is_alphabetic());
-    words.any(|word| side_of_folder(word).is_some() || ["ans", "expected"].contains(&word.to_lowercase().as_str()))
+    let mut words =
+        crate::model::names::file_name_of(path).split(|character: char| !character.is_alphabetic());
+    words.any(|word| {
+        side_of_folder(word).is_some()
+            || ["ans", "expected"].contains(&word.to_lowercase().as_str())
+    })
 }
 
 /// The case that a file belongs to, given its path inside the problem.
@@ -49,12 +53,25 @@ pub fn classify(path: &str) -> Option<(String, Side)> {
     parts.retain(|part| side_of_folder(part).is_none());
     let by_scheme = || {
         let (pattern, side) = SCHEMES.iter().find(|(pattern, _)| pattern.is_match(file))?;
-        Some((pattern.captures(file)?.iter().skip(1).flatten().map(|group| group.as_str()).collect::<String>(), *side))
+        Some((
+            pattern
+                .captures(file)?
+                .iter()
+                .skip(1)
+                .flatten()
+                .map(|group| group.as_str())
+                .collect::<String>(),
+            *side,
+        ))
     };
     // Nearly every file is named this way, and needs no pattern.
-    let plainly = [(".in", Side::Input), (".out", Side::Answer), (".ans", Side::Answer)]
-        .into_iter()
-        .find_map(|(end, side)| Some((file.strip_suffix(end)?.into(), side)));
+    let plainly = [
+        (".in", Side::Input),
+        (".out", Side::Answer),
+        (".ans", Side::Answer),
+    ]
+    .into_iter()
+    .find_map(|(end, side)| Some((file.strip_suffix(end)?.into(), side)));
     let (name, side) = match (plainly.or_else(by_scheme), folder_side) {
         (Some((name, side)), _) => (name, folder_side.unwrap_or(side)),
         (None, Some(side)) if !file.to_lowercase().starts_with("readme") => {
@@ -84,12 +101,23 @@ mod tests {
             ("input/input00.txt", "output/output00.txt", "00"),
             ("tests/01", "tests/01.a", "tests/01"),
             ("I.1", "O.1", "1"),
-            ("big/in/random_00.in", "big/out/random_00.out", "big/random_00"),
+            (
+                "big/in/random_00.in",
+                "big/out/random_00.out",
+                "big/random_00",
+            ),
         ] {
             assert_eq!(classify(input), Some((name.into(), Side::Input)));
             assert_eq!(classify(answer), Some((name.into(), Side::Answer)));
         }
-        for other in ["README.md", "in/README.md", "input_format.txt", "check.cpp", "libx.a", "config.yml"] {
+        for other in [
+            "README.md",
+            "in/README.md",
+            "input_format.txt",
+            "check.cpp",
+            "libx.a",
+            "config.yml",
+        ] {
             assert_eq!(classify(other), None, "{other}");
         }
     }

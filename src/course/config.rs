@@ -17,7 +17,11 @@ macro_rules! bounded_number {
         impl TryFrom<f64> for $name {
             type Error = &'static str;
             fn try_from(value: f64) -> std::result::Result<Self, Self::Error> {
-                if $range.contains(&value) { Ok(Self(value)) } else { Err($needed) }
+                if $range.contains(&value) {
+                    Ok(Self(value))
+                } else {
+                    Err($needed)
+                }
             }
         }
 
@@ -30,8 +34,16 @@ macro_rules! bounded_number {
     };
 }
 
-bounded_number!(Seconds, 0.001..=3600.0, "must be a number of seconds, from 0.001 to 3600");
-bounded_number!(Mebibytes, 0.001..=1_048_576.0, "must be a number of MiB, above 0 and at most 1048576");
+bounded_number!(
+    Seconds,
+    0.001..=3600.0,
+    "must be a number of seconds, from 0.001 to 3600"
+);
+bounded_number!(
+    Mebibytes,
+    0.001..=1_048_576.0,
+    "must be a number of MiB, above 0 and at most 1048576"
+);
 bounded_number!(NonNegative, 0.0..=1e15, "must be a number, from 0 to 1e15");
 
 impl Mebibytes {
@@ -107,7 +119,8 @@ impl<'de> Deserialize<'de> for ValidatorSetting {
             type Value = ValidatorSetting;
 
             fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str(r#""builtin:NAME" or { source = "FILE", protocol = "testlib" }"#)
+                formatter
+                    .write_str(r#""builtin:NAME" or { source = "FILE", protocol = "testlib" }"#)
             }
 
             fn visit_str<E: de::Error>(self, text: &str) -> std::result::Result<Self::Value, E> {
@@ -116,8 +129,12 @@ impl<'de> Deserialize<'de> for ValidatorSetting {
                     .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
             }
 
-            fn visit_map<M: de::MapAccess<'de>>(self, table: M) -> std::result::Result<Self::Value, M::Error> {
-                ValidatorTable::deserialize(de::value::MapAccessDeserializer::new(table)).map(ValidatorSetting::Program)
+            fn visit_map<M: de::MapAccess<'de>>(
+                self,
+                table: M,
+            ) -> std::result::Result<Self::Value, M::Error> {
+                ValidatorTable::deserialize(de::value::MapAccessDeserializer::new(table))
+                    .map(ValidatorSetting::Program)
             }
         }
         deserializer.deserialize_any(Either)
@@ -138,8 +155,10 @@ impl Config {
         };
         let text = read_settings(&path)?;
         let top: Settings = toml::from_str(&text).map_err(|error| explain(&error, &text, &path))?;
-        if let Some((name, _)) =
-            top.problems.iter().find(|(_, table)| !table.problems.is_empty() || !table.languages.is_empty())
+        if let Some((name, _)) = top
+            .problems
+            .iter()
+            .find(|(_, table)| !table.problems.is_empty() || !table.languages.is_empty())
         {
             bail!(
                 Course,
@@ -147,16 +166,24 @@ impl Config {
                 path.display()
             );
         }
-        Ok(Self { path: Some(path), top })
+        Ok(Self {
+            path: Some(path),
+            top,
+        })
     }
 
     /// What the file's paths are relative to.
     pub fn folder(&self) -> &Path {
-        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+        self.path
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(Path::new(""))
     }
 
     pub fn name(&self) -> String {
-        self.path.as_ref().map_or("judge.toml".into(), |path| path.display().to_string())
+        self.path
+            .as_ref()
+            .map_or("judge.toml".into(), |path| path.display().to_string())
     }
 
     pub fn lists(&self, problem: &str) -> bool {
@@ -180,34 +207,60 @@ impl Settings {
 }
 
 pub fn repository_root(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok()?.ancestors().find(|folder| folder.join(".git").exists()).map(Into::into)
+    path.canonicalize()
+        .ok()?
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
+        .map(Into::into)
 }
 
 fn nearest(cases: &Path) -> Option<PathBuf> {
     let (start, root) = (cases.canonicalize().ok()?, repository_root(cases));
-    let inside = start.ancestors().take_while(|folder| root.as_ref().is_none_or(|root| folder.starts_with(root)));
-    let found = inside.map(|folder| folder.join("judge.toml")).find(|path| path.is_file())?;
+    let inside = start
+        .ancestors()
+        .take_while(|folder| root.as_ref().is_none_or(|root| folder.starts_with(root)));
+    let found = inside
+        .map(|folder| folder.join("judge.toml"))
+        .find(|path| path.is_file())?;
     let here = std::env::current_dir().unwrap_or_default();
     Some(found.strip_prefix(here).map_or(found.clone(), Into::into))
 }
 
 /// The line at fault and, for an unknown word, the nearest known one.
 fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Error {
-    let mut message = error.message().trim().replace("expected f64", "expected a number, without quotes or a unit");
+    let mut message = error.message().trim().replace(
+        "expected f64",
+        "expected a number, without quotes or a unit",
+    );
     let unknown = message
         .strip_prefix("unknown field ")
         .map(|rest| ("key", rest))
-        .or(message.strip_prefix("unknown variant ").map(|rest| ("value", rest)));
+        .or(message
+            .strip_prefix("unknown variant ")
+            .map(|rest| ("value", rest)));
     if let Some((kind, rest)) = unknown {
         let words: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
         if let [typed, known @ ..] = &words[..] {
             let advice = text::nearest(typed, known.iter().copied())
-                .map_or(format!("it can be {}", known.join(", ")), |word| format!("did you mean `{word}`?"));
+                .map_or(format!("it can be {}", known.join(", ")), |word| {
+                    format!("did you mean `{word}`?")
+                });
             message = format!("unknown {kind} `{typed}`; {advice}");
         }
     }
-    let Some(span) = error.span() else { return error!(Course, "{}: {message}", path.display()) };
-    let number = text.as_bytes()[..span.start.min(text.len())].iter().filter(|&&byte| byte == b'\n').count();
+    let Some(span) = error.span() else {
+        return error!(Course, "{}: {message}", path.display());
+    };
+    let number = text.as_bytes()[..span.start.min(text.len())]
+        .iter()
+        .filter(|&&byte| byte == b'\n')
+        .count();
     let line = text::head(text.lines().nth(number).unwrap_or_default().as_bytes(), 1);
-    error!(Course, "{}, line {}: {message}\n{:>5} | {line}", path.display(), number + 1, number + 1)
+    error!(
+        Course,
+        "{}, line {}: {message}\n{:>5} | {line}",
+        path.display(),
+        number + 1,
+        number + 1
+    )
 }

@@ -53,7 +53,11 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         );
     }
     if !cases.is_dir() && !is_archive(cases) {
-        bail!(Course, "{} is not a folder of cases or a zipped package; a submission goes after -s", cases.display());
+        bail!(
+            Course,
+            "{} is not a folder of cases or a zipped package; a submission goes after -s",
+            cases.display()
+        );
     }
     let config = Config::load(request.config, cases)?;
     let languages = languages_of(&config)?;
@@ -65,15 +69,31 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         notes: Vec::new(),
         secrets: vec![cases.into()],
     };
-    let root = if cases.is_dir() { cases.into() } else { unwrapped(unpacker.unpack_package(cases)?)? };
-    let root_name = if cases.is_dir() { name_of(cases) } else { stem_of(&name_of(cases)).into() };
+    let root = if cases.is_dir() {
+        cases.into()
+    } else {
+        unwrapped(unpacker.unpack_package(cases)?)?
+    };
+    let root_name = if cases.is_dir() {
+        name_of(cases)
+    } else {
+        stem_of(&name_of(cases)).into()
+    };
     let found = find_problems(&root, &root_name, &mut loader, request)?;
     let all_names: Vec<String> = found.iter().map(|found| found.name.clone()).collect();
     check_names(&found, request, &mut loader, root == found[0].path)?;
 
-    let is_asked = |name: &str| request.problems.iter().any(|asked| asked.trim_end_matches('/') == name);
+    let is_asked = |name: &str| {
+        request
+            .problems
+            .iter()
+            .any(|asked| asked.trim_end_matches('/') == name)
+    };
     let (mut problems, mut folders, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-    for found in found.into_iter().filter(|found| request.problems.is_empty() || is_asked(&found.name)) {
+    for found in found
+        .into_iter()
+        .filter(|found| request.problems.is_empty() || is_asked(&found.name))
+    {
         match load_problem(&found, &mut loader, unpacker) {
             Ok(problem) => problems.push(problem),
             Err(fault) => faults.push(fault.to_string()),
@@ -81,29 +101,70 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         folders.push(found.path);
     }
     if !faults.is_empty() {
-        let sound: Vec<&str> = problems.iter().map(|problem| problem.name.as_str()).collect();
-        faults.extend((!sound.is_empty()).then(|| format!("-p can still pick from: {}", text::some_of(&sound, 20))));
+        let sound: Vec<&str> = problems
+            .iter()
+            .map(|problem| problem.name.as_str())
+            .collect();
+        faults.extend(
+            (!sound.is_empty())
+                .then(|| format!("-p can still pick from: {}", text::some_of(&sound, 20))),
+        );
         bail!(Course, "{}", faults.join("\n"));
     }
-    let Loader { notes, secrets: teachers_paths, .. } = loader;
-    let secrets = teachers_paths.iter().cloned().chain(config.path.clone()).chain(repository_root(cases)).collect();
-    let teachers_paths = teachers_paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    Ok(Course { problems, folders, all_names, languages, notes, secrets, teachers_paths })
+    let Loader {
+        notes,
+        secrets: teachers_paths,
+        ..
+    } = loader;
+    let secrets = teachers_paths
+        .iter()
+        .cloned()
+        .chain(config.path.clone())
+        .chain(repository_root(cases))
+        .collect();
+    let teachers_paths = teachers_paths
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
+    Ok(Course {
+        problems,
+        folders,
+        all_names,
+        languages,
+        notes,
+        secrets,
+        teachers_paths,
+    })
 }
 
-fn load_problem(Found { name, path }: &Found, loader: &mut Loader, unpacker: &Unpacker) -> Result<Problem> {
-    let folder = if path.is_file() { unwrapped(unpacker.unpack_package(path)?)? } else { path.clone() };
+fn load_problem(
+    Found { name, path }: &Found,
+    loader: &mut Loader,
+    unpacker: &Unpacker,
+) -> Result<Problem> {
+    let folder = if path.is_file() {
+        unwrapped(unpacker.unpack_package(path)?)?
+    } else {
+        path.clone()
+    };
     let mut problem = (format_of(&folder).load)(loader, name, &folder)?;
     if problem.cases.is_empty() {
         // New cases copy their options from the first.
         problem.cases.push(Case::default());
-        loader.configure(&mut problem, &loader.own_settings(name).over(&loader.config.top))?;
+        loader.configure(
+            &mut problem,
+            &loader.own_settings(name).over(&loader.config.top),
+        )?;
     }
     loader.secrets.push(path.clone());
     // A link may lead anywhere, and answers must be out of reach there too.
-    loader
-        .secrets
-        .extend(problem.cases.iter().filter_map(|case| case.answer.clone()).filter(|answer| answer.is_symlink()));
+    loader.secrets.extend(
+        problem
+            .cases
+            .iter()
+            .filter_map(|case| case.answer.clone())
+            .filter(|answer| answer.is_symlink()),
+    );
     Ok(problem)
 }
 
@@ -125,8 +186,18 @@ fn unwrapped(folder: PathBuf) -> Result<PathBuf> {
     })
 }
 
-fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, request: &Request) -> Result<Vec<Found>> {
-    let itself = || vec![Found { name: root_name.into(), path: root.into() }];
+fn find_problems(
+    root: &Path,
+    root_name: &str,
+    loader: &mut Loader,
+    request: &Request,
+) -> Result<Vec<Found>> {
+    let itself = || {
+        vec![Found {
+            name: root_name.into(),
+            path: root.into(),
+        }]
+    };
     if formats::is_package(root) {
         return Ok(itself());
     }
@@ -138,24 +209,38 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, request: &Re
     let mut found = packages_in(root, CONTEST_DEPTH)?;
     let is_contest = !found.is_empty();
     // A contest's tools have templates such as contest.yaml.in.
-    let is_case_file =
-        |name: &str| name != "a.out" && classify(name).is_some_and(|(_, side)| side == Side::Answer || !is_contest);
-    let files = entries_where(root, |entry| is_case_file(&entry.file_name().to_string_lossy()))?;
-    let own_case =
-        inner.iter().find(|(name, _)| side_of_folder(name).is_some()).or(files.iter().find(|(_, path)| !path.is_dir()));
+    let is_case_file = |name: &str| {
+        name != "a.out"
+            && classify(name).is_some_and(|(_, side)| side == Side::Answer || !is_contest)
+    };
+    let files = entries_where(root, |entry| {
+        is_case_file(&entry.file_name().to_string_lossy())
+    })?;
+    let own_case = inner
+        .iter()
+        .find(|(name, _)| side_of_folder(name).is_some())
+        .or(files.iter().find(|(_, path)| !path.is_dir()));
     let mut empty = Vec::new();
-    for (name, path) in
-        inner.iter().filter(|(name, _)| side_of_folder(name).is_none() && !RESERVED_FOLDERS.contains(&name.as_str()))
-    {
+    for (name, path) in inner.iter().filter(|(name, _)| {
+        side_of_folder(name).is_none() && !RESERVED_FOLDERS.contains(&name.as_str())
+    }) {
         if found.iter().any(|package| package.path.starts_with(path)) {
             continue;
         }
         // Beside packages lie tools and statements, with the odd sample input.
-        let is_case = |pair: &native::Pair| !is_contest || !(pair.inputs.is_empty() || pair.answers.is_empty());
+        let is_case = |pair: &native::Pair| {
+            !is_contest || !(pair.inputs.is_empty() || pair.answers.is_empty())
+        };
         if loader.config.lists(name) || native::pairs(path)?.iter().any(|(_, pair)| is_case(pair)) {
-            found.push(Found { name: name.clone(), path: path.clone() });
+            found.push(Found {
+                name: name.clone(),
+                path: path.clone(),
+            });
         } else if !is_contest {
-            empty.push(format!("{} holds no cases, and is not graded", path.display()));
+            empty.push(format!(
+                "{} holds no cases, and is not graded",
+                path.display()
+            ));
         }
     }
     // A problem that judge.toml has only just named gets its folder with its first case.
@@ -165,10 +250,15 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, request: &Re
             && found.iter().all(|found| found.name != **name)
     };
     let new: Vec<&String> = request.problems.iter().filter(is_new).collect();
-    found.extend(new.into_iter().map(|name| Found { name: name.clone(), path: root.join(name) }));
+    found.extend(new.into_iter().map(|name| Found {
+        name: name.clone(),
+        path: root.join(name),
+    }));
     found.sort_by(|a, b| crate::files::listing::natural_order(&a.name, &b.name));
-    let lies_among_problems =
-        root.canonicalize().is_ok_and(|root| root.parent().is_some_and(|parent| parent.ends_with("cases")));
+    let lies_among_problems = root.canonicalize().is_ok_and(|root| {
+        root.parent()
+            .is_some_and(|parent| parent.ends_with("cases"))
+    });
     match (own_case, found.first()) {
         (Some(_), None) => Ok(itself()),
         (Some(_), Some(_)) if lies_among_problems && !lists_inner && !is_contest => Ok(itself()),
@@ -180,10 +270,18 @@ fn find_problems(root: &Path, root_name: &str, loader: &mut Loader, request: &Re
             problem.path.display()
         ),
         (None, None) => {
-            bail!(Course, "{} holds no cases: add PROBLEM/NAME.in and PROBLEM/NAME.out to it", root.display())
+            bail!(
+                Course,
+                "{} holds no cases: add PROBLEM/NAME.in and PROBLEM/NAME.out to it",
+                root.display()
+            )
         }
         (None, Some(_)) => {
-            loader.notes.extend(empty.into_iter().filter(|_| request.purpose != Purpose::Writing));
+            loader.notes.extend(
+                empty
+                    .into_iter()
+                    .filter(|_| request.purpose != Purpose::Writing),
+            );
             Ok(found)
         }
     }
@@ -198,21 +296,35 @@ fn packages_in(folder: &Path, depth: usize) -> Result<Vec<Found>> {
             found.extend(packages_in(&path, depth - 1)?);
         }
     }
-    let archives =
-        if depth == CONTEST_DEPTH { entries_where(folder, |entry| is_archive(&entry.path()))? } else { Vec::new() };
+    let archives = if depth == CONTEST_DEPTH {
+        entries_where(folder, |entry| is_archive(&entry.path()))?
+    } else {
+        Vec::new()
+    };
     for (name, path) in archives {
         if !path.with_extension("").is_dir()
             && holds_file_named(&path, &formats::marker_files()).reading(Blame::Course, &path)?
         {
-            found.push(Found { name: stem_of(&name).into(), path });
+            found.push(Found {
+                name: stem_of(&name).into(),
+                path,
+            });
         }
     }
     Ok(found)
 }
 
-fn check_names(found: &[Found], request: &Request, loader: &mut Loader, is_single: bool) -> Result<()> {
+fn check_names(
+    found: &[Found],
+    request: &Request,
+    loader: &mut Loader,
+    is_single: bool,
+) -> Result<()> {
     let names = || found.iter().map(|found| found.name.as_str());
-    if let Some([first, second]) = found.array_windows().find(|[first, second]| first.name == second.name) {
+    if let Some([first, second]) = found
+        .array_windows()
+        .find(|[first, second]| first.name == second.name)
+    {
         bail!(
             Course,
             "{} and {} are two problems of one name: rename one, or grade them apart",
@@ -220,21 +332,41 @@ fn check_names(found: &[Found], request: &Request, loader: &mut Loader, is_singl
             second.path.display()
         );
     }
-    if let Some(asked) = request.problems.iter().find(|asked| !names().any(|name| name == asked.trim_end_matches('/')))
+    if let Some(asked) = request
+        .problems
+        .iter()
+        .find(|asked| !names().any(|name| name == asked.trim_end_matches('/')))
     {
-        let advice = text::nearest(asked, names())
-            .map_or(format!("there are {}", text::some_of(&names().collect::<Vec<_>>(), 20)), |name| {
-                format!("did you mean `{name}`?")
-            });
-        bail!(Course, "{} has no problem `{asked}`; {advice}", request.cases.display());
+        let advice = text::nearest(asked, names()).map_or(
+            format!(
+                "there are {}",
+                text::some_of(&names().collect::<Vec<_>>(), 20)
+            ),
+            |name| format!("did you mean `{name}`?"),
+        );
+        bail!(
+            Course,
+            "{} has no problem `{asked}`; {advice}",
+            request.cases.display()
+        );
     }
     let config = loader.config;
     let has_folder = |listed: &str| {
-        names().any(|name| name == listed) || (is_single && request.cases.join("..").join(listed).is_dir())
+        names().any(|name| name == listed)
+            || (is_single && request.cases.join("..").join(listed).is_dir())
     };
-    for listed in config.top.problems.keys().filter(|listed| !has_folder(listed)) {
+    for listed in config
+        .top
+        .problems
+        .keys()
+        .filter(|listed| !has_folder(listed))
+    {
         // A slip of the pen would silently drop that problem's tolerance or checker. `hw1` beside `hw2` is none.
-        let letters = |name: &str| name.chars().filter(|character| !character.is_ascii_digit()).collect::<String>();
+        let letters = |name: &str| {
+            name.chars()
+                .filter(|character| !character.is_ascii_digit())
+                .collect::<String>()
+        };
         let is_slip = |name: &&str| {
             name.eq_ignore_ascii_case(listed)
                 || (name.len() > 3

@@ -35,13 +35,25 @@ impl Cache {
     /// Where it is, whether or not it is in use.
     pub fn location() -> Option<PathBuf> {
         let moved = std::env::var_os("JUDGE_CACHE_DIR").filter(|folder| !folder.is_empty());
-        Some(moved.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("judge")))?.join("entries"))
+        Some(
+            moved
+                .map(PathBuf::from)
+                .or_else(|| Some(dirs::cache_dir()?.join("judge")))?
+                .join("entries"),
+        )
     }
 
     pub fn open() -> Option<Self> {
         let folder = Self::location()?;
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
-        Some(Self { folder, has_grown: AtomicBool::new(false) })
+        fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&folder)
+            .ok()?;
+        Some(Self {
+            folder,
+            has_grown: AtomicBool::new(false),
+        })
     }
 
     fn path(&self, key: &Hash, kind: &str) -> PathBuf {
@@ -62,14 +74,19 @@ impl Cache {
     pub fn build(&self, key: &Hash) -> Option<StoredBuild> {
         let bytes = Self::read(&self.path(key, "build"))?;
         let (checksum, body) = bytes.split_first_chunk::<32>()?;
-        (blake3::keyed_hash(key.as_bytes(), body) == *checksum).then(|| postcard::from_bytes(body).ok())?
+        (blake3::keyed_hash(key.as_bytes(), body) == *checksum)
+            .then(|| postcard::from_bytes(body).ok())?
     }
 
     pub fn keep_build(&self, key: &Hash, build: &StoredBuild) {
-        let Ok(body) = postcard::to_stdvec(build) else { return };
+        let Ok(body) = postcard::to_stdvec(build) else {
+            return;
+        };
         let checksum = blake3::keyed_hash(key.as_bytes(), &body);
-        _ = WholeFile::at(&self.path(key, "build"))
-            .write(|file| file.write_all(checksum.as_bytes()).and_then(|()| file.write_all(&body)));
+        _ = WholeFile::at(&self.path(key, "build")).write(|file| {
+            file.write_all(checksum.as_bytes())
+                .and_then(|()| file.write_all(&body))
+        });
         self.has_grown.store(true, Ordering::Relaxed);
     }
 
@@ -77,20 +94,38 @@ impl Cache {
         let path = self.path(key, "results");
         let record = |line: &[u8]| {
             let (checksum, body) = line.split_at_checked(64)?;
-            let is_intact = blake3::keyed_hash(key.as_bytes(), body) == Hash::from_hex(checksum).ok()?;
+            let is_intact =
+                blake3::keyed_hash(key.as_bytes(), body) == Hash::from_hex(checksum).ok()?;
             serde_json::from_slice(body).ok().filter(|_| is_intact)
         };
-        let known = Self::read(&path).unwrap_or_default().split(|&byte| byte == b'\n').filter_map(record).collect();
-        ResultLog { cache: self, key: *key, path, known, file: OnceLock::new() }
+        let known = Self::read(&path)
+            .unwrap_or_default()
+            .split(|&byte| byte == b'\n')
+            .filter_map(record)
+            .collect();
+        ResultLog {
+            cache: self,
+            key: *key,
+            path,
+            known,
+            file: OnceLock::new(),
+        }
     }
 
     /// Each file with its size, the longest unused first.
     fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
         let describe = |entry: fs::DirEntry| {
-            entry.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len(), entry.path())))
+            entry
+                .metadata()
+                .ok()
+                .and_then(|file| Some((file.modified().ok()?, file.len(), entry.path())))
         };
-        let mut files: Vec<_> =
-            fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(describe).collect();
+        let mut files: Vec<_> = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(describe)
+            .collect();
         files.sort();
         files
     }
@@ -131,14 +166,19 @@ impl StoredBuild {
             let entry = entry.ok()?;
             if entry.file_type().is_file() {
                 room = room.checked_sub(entry.metadata().ok()?.len())?;
-                files.push((entry.relative_path().to_str()?.into(), fs::read(entry.path()).ok()?));
+                files.push((
+                    entry.relative_path().to_str()?.into(),
+                    fs::read(entry.path()).ok()?,
+                ));
             }
         }
         Some(Self::Files(files))
     }
 
     pub fn unpack(files: &[(String, Vec<u8>)], folder: &Path) -> Result<()> {
-        files.iter().try_for_each(|(name, bytes)| write_with_parents(&folder.join(name), bytes))?;
+        files
+            .iter()
+            .try_for_each(|(name, bytes)| write_with_parents(&folder.join(name), bytes))?;
         make_traversable(folder, 0o755).writing(folder)
     }
 }
@@ -155,15 +195,33 @@ pub struct ResultLog<'a> {
 
 impl ResultLog<'_> {
     pub fn get(&self, case: &Hash) -> Option<CaseResult> {
-        self.known.get(case.to_hex().as_str()).map(|result| CaseResult { cached: true, ..result.clone() })
+        self.known
+            .get(case.to_hex().as_str())
+            .map(|result| CaseResult {
+                cached: true,
+                ..result.clone()
+            })
     }
 
     pub fn keep(&self, case: &Hash, result: &CaseResult) {
-        let Ok(body) = serde_json::to_string(&(case.to_hex().as_str(), result)) else { return };
+        let Ok(body) = serde_json::to_string(&(case.to_hex().as_str(), result)) else {
+            return;
+        };
         // The line break comes first, so that a record cut off by a kill cannot spoil the next.
-        let line = format!("\n{}{body}", blake3::keyed_hash(self.key.as_bytes(), body.as_bytes()).to_hex());
-        if let Some(mut file) =
-            self.file.get_or_init(|| File::options().create(true).append(true).open(&self.path).ok()).as_ref()
+        let line = format!(
+            "\n{}{body}",
+            blake3::keyed_hash(self.key.as_bytes(), body.as_bytes()).to_hex()
+        );
+        if let Some(mut file) = self
+            .file
+            .get_or_init(|| {
+                File::options()
+                    .create(true)
+                    .append(true)
+                    .open(&self.path)
+                    .ok()
+            })
+            .as_ref()
         {
             _ = file.write_all(line.as_bytes());
             self.cache.has_grown.store(true, Ordering::Relaxed);

@@ -26,42 +26,71 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     /// Builds the tools that the problem's way of judging needs.
     pub fn new(executor: &'a Executor<'e>, rules: &'a Rules) -> Result<Self> {
         let way = way_for(rules);
-        let tools = way.tools(rules).iter().map(|tool| executor.build_tool(tool, rules)).collect::<Result<_>>()?;
-        Ok(Self { executor, rules, way, tools })
+        let tools = way
+            .tools(rules)
+            .iter()
+            .map(|tool| executor.build_tool(tool, rules))
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            executor,
+            rules,
+            way,
+            tools,
+        })
     }
 
     pub fn judge(&self, program: &Program, case: &Case) -> Judged {
-        self.fairly(program, case, &mut |attempt, worker| self.way.judge(attempt, worker))
+        self.fairly(program, case, &mut |attempt, worker| {
+            self.way.judge(attempt, worker)
+        })
     }
 
     /// What belongs in the case's answer file if this program is right, or else how it failed.
-    pub fn answer_of(&self, program: &Program, case: &Case) -> std::result::Result<Vec<u8>, Box<CaseResult>> {
+    pub fn answer_of(
+        &self,
+        program: &Program,
+        case: &Case,
+    ) -> std::result::Result<Vec<u8>, Box<CaseResult>> {
         let mut printed = Vec::new();
         let judged = if self.way.answer_is_printed() {
-            self.fairly(program, case, &mut |attempt, worker| attempt.run_unchecked(&mut worker.runner, &mut printed))
+            self.fairly(program, case, &mut |attempt, worker| {
+                attempt.run_unchecked(&mut worker.runner, &mut printed)
+            })
         } else {
             // The answer stays empty, and the program only shows that the input can be solved.
             self.judge(program, case)
         };
-        if judged.result.verdict == Verdict::Ac { Ok(printed) } else { Err(Box::new(judged.result)) }
+        if judged.result.verdict == Verdict::Ac {
+            Ok(printed)
+        } else {
+            Err(Box::new(judged.result))
+        }
     }
 
     /// Makes a try, and a second one alone if load may have decided the first.
     fn fairly(&self, program: &Program, case: &Case, work: Work) -> Judged {
-        let Conclusion { mut result, doubtful } = self.try_once(program, case, Company::Shared, work);
+        let Conclusion {
+            mut result,
+            doubtful,
+        } = self.try_once(program, case, Company::Shared, work);
         if doubtful {
             result = self.try_once(program, case, Company::Alone, work).result;
             result.rerun = true;
         }
-        let depends_on_load = result.verdict == Verdict::Tle && (doubtful || result.clock == Some(Clock::Wall));
+        let depends_on_load =
+            result.verdict == Verdict::Tle && (doubtful || result.clock == Some(Clock::Wall));
         let lasting = result.verdict != Verdict::Je && !depends_on_load && !lacks_module(&result);
         Judged { result, lasting }
     }
 
     fn try_once(&self, program: &Program, case: &Case, company: Company, work: Work) -> Conclusion {
         let mut attempt = Attempt::new(self.rules, &self.tools, program, case, company);
-        let mut judged = self.executor.with_worker(company, |worker| work(&mut attempt, worker));
-        let crashed = judged.as_ref().is_ok_and(|result| result.verdict == Verdict::Re);
+        let mut judged = self
+            .executor
+            .with_worker(company, |worker| work(&mut attempt, worker));
+        let crashed = judged
+            .as_ref()
+            .is_ok_and(|result| result.verdict == Verdict::Re);
         // A runtime that cannot start here crashes every program, which is no student's fault.
         if crashed && let Err(fault) = self.executor.builder.prove(program.language()) {
             judged = Err(fault);
@@ -72,6 +101,10 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
 
 /// A module that is missing today may be installed by tomorrow.
 fn lacks_module(result: &CaseResult) -> bool {
-    let Some(evidence) = &result.evidence else { return false };
-    ["No module named", "Cannot find module"].iter().any(|sign| evidence.stderr.contains(sign))
+    let Some(evidence) = &result.evidence else {
+        return false;
+    };
+    ["No module named", "Cannot find module"]
+        .iter()
+        .any(|sign| evidence.stderr.contains(sign))
 }

@@ -5,7 +5,9 @@ use super::keys::{digest, file_digest};
 use crate::exec::{Sandbox, processor_name};
 use crate::judging::{Company, Tool, Worker};
 use crate::languages::{Builder, Built, Languages, Program, Recipe, Shortcuts, Unbuildable};
-use crate::model::{Blame, Code, Context, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text};
+use crate::model::{
+    Blame, Code, Context, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text,
+};
 use blake3::Hash;
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
@@ -36,8 +38,16 @@ impl Drop for Executor<'_> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(sandbox: &'a Sandbox, languages: &'a Languages, jobs: usize, cache: Option<Cache>) -> Result<Self> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(WORKER_STACK_BYTES).build();
+    pub fn new(
+        sandbox: &'a Sandbox,
+        languages: &'a Languages,
+        jobs: usize,
+        cache: Option<Cache>,
+    ) -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(jobs)
+            .stack_size(WORKER_STACK_BYTES)
+            .build();
         Ok(Self {
             sandbox,
             pool: pool.or_blame(Blame::Machine, "cannot start the workers")?,
@@ -59,7 +69,9 @@ impl<'a> Executor<'a> {
         let _shared_turn = (company == Company::Shared).then(|| self.turns.read());
         let _sole_turn = (company == Company::Alone).then(|| self.turns.write());
         let thread = self.pool.current_thread_index().unwrap_or(0);
-        let mut slot = self.workers[thread].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.workers[thread]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         work(self.set_up(&mut slot)?)
     }
 
@@ -93,22 +105,39 @@ impl<'a> Executor<'a> {
 
     pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
         let toolchain = self.builder.identity(&recipe.language)?.digest;
-        Ok(digest(&(self.environment()?, toolchain.as_bytes(), recipe, limits.compile_seconds, limits.compile_memory)))
+        Ok(digest(&(
+            self.environment()?,
+            toolchain.as_bytes(),
+            recipe,
+            limits.compile_seconds,
+            limits.compile_memory,
+        )))
     }
 
     pub(super) fn has_cached_build(&self, recipe: &Recipe, limits: &Limits) -> bool {
-        let Some(cache) = &self.cache else { return false };
-        self.build_key(recipe, limits).is_ok_and(|key| cache.has_build(&key))
+        let Some(cache) = &self.cache else {
+            return false;
+        };
+        self.build_key(recipe, limits)
+            .is_ok_and(|key| cache.has_build(&key))
     }
 
     /// Compiles the recipe, unless the cache has the result.
-    pub(super) fn build(&self, recipe: &Recipe, limits: &Limits, shortcuts: Shortcuts) -> Result<Built> {
+    pub(super) fn build(
+        &self,
+        recipe: &Recipe,
+        limits: &Limits,
+        shortcuts: Shortcuts,
+    ) -> Result<Built> {
         let compile = || {
             self.with_worker(Company::Shared, |worker| {
-                self.builder.build(&mut worker.runner, recipe, limits, shortcuts)
+                self.builder
+                    .build(&mut worker.runner, recipe, limits, shortcuts)
             })
         };
-        let Some(cache) = &self.cache else { return compile() };
+        let Some(cache) = &self.cache else {
+            return compile();
+        };
         let key = self.build_key(recipe, limits)?;
         if let Some(stored) = cache.build(&key) {
             return self.restore(recipe, stored);
@@ -116,7 +145,9 @@ impl<'a> Executor<'a> {
         let built = compile()?;
         let stored = match &built {
             Built::Program(program) => program.build_folder().and_then(StoredBuild::of_folder),
-            Built::Rejected(rejection) if rejection.lasting => Some(StoredBuild::Rejected(rejection.message.clone())),
+            Built::Rejected(rejection) if rejection.lasting => {
+                Some(StoredBuild::Rejected(rejection.message.clone()))
+            }
             Built::Rejected(_) => None,
         };
         if let Some(stored) = stored {
@@ -138,7 +169,10 @@ impl<'a> Executor<'a> {
 
     /// Builds a solution that is to be run very many times.
     pub fn build_solution(&self, code: &Code, problem: &Problem) -> Result<Built> {
-        let shortcuts = Shortcuts { runs: usize::MAX, precompile: false };
+        let shortcuts = Shortcuts {
+            runs: usize::MAX,
+            precompile: false,
+        };
         match Recipe::new(code, &problem.rules, &problem.name, self.languages) {
             Ok(recipe) => self.build(&recipe, &problem.rules.limits, shortcuts),
             Err(Unbuildable::Rejected(rejection)) => Ok(Built::Rejected(rejection)),
@@ -161,7 +195,12 @@ impl<'a> Executor<'a> {
         let built = self.build(&recipe, &rules.limits, Shortcuts::default());
         match built.context(format_args!("the {} cannot be built", tool.title))? {
             Built::Program(program) => Ok(program),
-            Built::Rejected(rejection) => bail!(Course, "the {} does not compile:\n{}", tool.title, rejection.message),
+            Built::Rejected(rejection) => bail!(
+                Course,
+                "the {} does not compile:\n{}",
+                tool.title,
+                rejection.message
+            ),
         }
     }
 
@@ -176,7 +215,12 @@ impl<'a> Executor<'a> {
     ) -> Result<Vec<u8>> {
         self.with_worker(Company::Shared, |worker| {
             let folder = worker.runner.scratch()?;
-            let mut job = program.job(folder, limits.checker_seconds, limits.checker_memory, limits.output);
+            let mut job = program.job(
+                folder,
+                limits.checker_seconds,
+                limits.checker_memory,
+                limits.output,
+            );
             job.command.extend(arguments.iter().map(Into::into));
             job.processes = true;
             let run = worker.runner.run(&job, &mut input)?;
@@ -185,7 +229,10 @@ impl<'a> Executor<'a> {
                 let message = format!("the {title} {}\n{said}", run.ending());
                 bail!(Course, "{}", message.trim_end());
             }
-            run.stdout.first(u64::MAX).or_blame(Blame::Machine, format_args!("cannot read the {title}'s output"))
+            run.stdout.first(u64::MAX).or_blame(
+                Blame::Machine,
+                format_args!("cannot read the {title}'s output"),
+            )
         })
     }
 }

@@ -12,7 +12,8 @@ use super::shard::plan_digest;
 use super::time_limits::Timer;
 use crate::course::{Course, Purpose};
 use crate::model::{
-    Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules, ShardMark, Solver, bail,
+    Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules,
+    ShardMark, Solver, bail,
 };
 use crate::submissions::load_authors;
 use std::collections::{HashMap, HashSet};
@@ -32,7 +33,11 @@ pub struct Assignment {
 
 impl Assignment {
     fn handed_in(&self) -> Vec<PathBuf> {
-        self.submissions.iter().chain(&self.class).cloned().collect()
+        self.submissions
+            .iter()
+            .chain(&self.class)
+            .cloned()
+            .collect()
     }
 }
 
@@ -50,11 +55,26 @@ impl<'a> Grading<'a> {
     pub fn load(assignment: &'a Assignment, settings: RunSettings) -> Result<Self> {
         let started = Instant::now();
         let session = Session::new(settings)?;
-        let purpose = if assignment.handed_in().is_empty() { Purpose::Solutions } else { Purpose::Students };
+        let purpose = if assignment.handed_in().is_empty() {
+            Purpose::Solutions
+        } else {
+            Purpose::Students
+        };
         let course = session.load(&assignment.cases, &assignment.problems, purpose)?;
-        let (authors, class_notes) =
-            load_authors(&assignment.submissions, assignment.class.as_deref(), &course, &session.unpacker())?;
-        Ok(Self { assignment, course, authors, class_notes, session, started })
+        let (authors, class_notes) = load_authors(
+            &assignment.submissions,
+            assignment.class.as_deref(),
+            &course,
+            &session.unpacker(),
+        )?;
+        Ok(Self {
+            assignment,
+            course,
+            authors,
+            class_notes,
+            session,
+            started,
+        })
     }
 
     pub fn author_count(&self) -> usize {
@@ -63,7 +83,8 @@ impl<'a> Grading<'a> {
 
     pub fn run(mut self, options: &Options, progress: &dyn Progress) -> Result<Report> {
         let programs = self.programs();
-        self.session.isolate(&self.course, &self.assignment.handed_in(), programs)?;
+        self.session
+            .isolate(&self.course, &self.assignment.handed_in(), programs)?;
         let executor = self.session.executor(&self.course.languages)?;
         let problems = &self.course.problems;
         let mut tasks = plan::tasks(problems, &self.authors);
@@ -75,7 +96,11 @@ impl<'a> Grading<'a> {
         }
         let mut report = self.blank_report(&executor);
         if let Some(shard) = options.shard {
-            let settings = (self.course.languages.all(), options.fail_fast, options.show_hidden);
+            let settings = (
+                self.course.languages.all(),
+                options.fail_fast,
+                options.show_hidden,
+            );
             let mark = ShardMark {
                 index: shard.index,
                 count: shard.count,
@@ -83,12 +108,23 @@ impl<'a> Grading<'a> {
                 positions: shard.positions(&tasks, problems),
                 plan: plan_digest(&tasks, problems, &settings)?,
             };
-            tasks = mark.positions.iter().map(|&position| tasks[position]).collect();
+            tasks = mark
+                .positions
+                .iter()
+                .map(|&position| tasks[position])
+                .collect();
             report.shard = Some(mark);
         }
 
-        let timer = Timer { executor: &executor, options, progress, for_students: !self.authors.is_empty() };
-        executor.pool.install(|| grade_tasks(&mut report, problems, &tasks, &timer))?;
+        let timer = Timer {
+            executor: &executor,
+            options,
+            progress,
+            for_students: !self.authors.is_empty(),
+        };
+        executor
+            .pool
+            .install(|| grade_tasks(&mut report, problems, &tasks, &timer))?;
         report.notes.extend(self.closing_notes());
         if report.shard.is_none() {
             insight::conclude(&mut report);
@@ -101,8 +137,9 @@ impl<'a> Grading<'a> {
     }
 
     fn programs(&self) -> Programs {
-        let has_source =
-            |problem: &Problem| matches!(problem.solver, Some(Solver::Source(_))) || !problem.solutions.is_empty();
+        let has_source = |problem: &Problem| {
+            matches!(problem.solver, Some(Solver::Source(_))) || !problem.solutions.is_empty()
+        };
         if self.authors.is_empty() && !self.course.problems.iter().any(has_source) {
             Programs::OnlyBuiltin
         } else {
@@ -113,14 +150,24 @@ impl<'a> Grading<'a> {
     fn blank_report(&self, executor: &Executor) -> Report {
         // Without the slash, a folder's name could be taken for a command.
         let cases = &self.assignment.cases;
-        let cases = if cases.is_dir() { cases.join("") } else { cases.clone() };
+        let cases = if cases.is_dir() {
+            cases.join("")
+        } else {
+            cases.clone()
+        };
         let mut arguments = vec![cases.display().to_string()];
         arguments.extend(self.session.settings.as_flags());
         Report {
             format: REPORT_FORMAT,
             isolation: executor.sandbox.isolation().name().into(),
             arguments,
-            notes: self.course.notes.iter().chain(&self.class_notes).map(Note::general).collect(),
+            notes: self
+                .course
+                .notes
+                .iter()
+                .chain(&self.class_notes)
+                .map(Note::general)
+                .collect(),
             ..Report::default()
         }
     }
@@ -136,16 +183,22 @@ impl<'a> Grading<'a> {
             }
         }
         for author in &self.authors {
-            notes.extend(
-                author.notes.iter().map(|text| Note { author: Some(author.label.clone()), text: text.clone() }),
-            );
+            notes.extend(author.notes.iter().map(|text| Note {
+                author: Some(author.label.clone()),
+                text: text.clone(),
+            }));
         }
         notes
     }
 }
 
 /// Fills in the report's problems and results.
-fn grade_tasks(report: &mut Report, problems: &[Problem], tasks: &[Task], timer: &Timer) -> Result<()> {
+fn grade_tasks(
+    report: &mut Report,
+    problems: &[Problem],
+    tasks: &[Task],
+    timer: &Timer,
+) -> Result<()> {
     let needed: HashSet<usize> = tasks.iter().map(|task| task.problem).collect();
     let mut all_rules: Vec<Rules> = Vec::new();
     // The solutions that were just timed, by problem and label. They need not run again.
@@ -153,12 +206,20 @@ fn grade_tasks(report: &mut Report, problems: &[Problem], tasks: &[Task], timer:
     for (index, problem) in problems.iter().enumerate() {
         let mut rules = problem.rules.clone();
         let mut summary = summary_of(problem);
-        if let Some(derivation) = problem.derived_time_limit.filter(|_| needed.contains(&index)) {
+        if let Some(derivation) = problem
+            .derived_time_limit
+            .filter(|_| needed.contains(&index))
+        {
             let derived = timer.derive(problem, derivation)?;
             rules.limits.seconds = derived.seconds;
             summary.time_limit = derived.seconds;
             report.notes.extend(derived.note.map(Note::general));
-            timed.extend(derived.outcomes.into_iter().map(|outcome| ((index, outcome.author.clone()), outcome)));
+            timed.extend(
+                derived
+                    .outcomes
+                    .into_iter()
+                    .map(|outcome| ((index, outcome.author.clone()), outcome)),
+            );
         }
         report.problems.push(summary);
         all_rules.push(rules);
@@ -181,7 +242,10 @@ fn grade_tasks(report: &mut Report, problems: &[Problem], tasks: &[Task], timer:
         reused.push(outcome);
     }
     let mut graded = grade_all(&prepared, &waiting, timer.options, timer.progress).into_iter();
-    report.results = reused.into_iter().filter_map(|reused| reused.or_else(|| graded.next())).collect();
+    report.results = reused
+        .into_iter()
+        .filter_map(|reused| reused.or_else(|| graded.next()))
+        .collect();
     Ok(())
 }
 
@@ -191,7 +255,11 @@ fn summary_of(problem: &Problem) -> ProblemSummary {
     ProblemSummary {
         name: problem.name.clone(),
         case_count: problem.cases.len(),
-        time_limit: if is_derived { 0.0 } else { problem.rules.limits.seconds },
+        time_limit: if is_derived {
+            0.0
+        } else {
+            problem.rules.limits.seconds
+        },
         time_limit_derived: is_derived,
         memory_limit_kib: problem.rules.limits.memory / 1024,
     }

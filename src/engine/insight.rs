@@ -17,11 +17,19 @@ pub fn conclude(report: &mut Report) {
         }
     }
     for problem in &report.problems {
-        let Some(results) = by_problem.get(problem.name.as_str()) else { continue };
+        let Some(results) = by_problem.get(problem.name.as_str()) else {
+            continue;
+        };
         report.clusters.extend(clusters(results));
-        report.suspect_cases.extend((0..problem.case_count).filter_map(|index| suspect_case(results, index)));
+        report
+            .suspect_cases
+            .extend((0..problem.case_count).filter_map(|index| suspect_case(results, index)));
     }
-    for case in report.results.iter_mut().flat_map(|result| &mut result.cases) {
+    for case in report
+        .results
+        .iter_mut()
+        .flat_map(|result| &mut result.cases)
+    {
         case.output_digest = None;
     }
 }
@@ -68,7 +76,10 @@ fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {
     let mut authors_with_output: HashMap<u64, usize> = HashMap::new();
     for case in &ran {
         // A class can share these mistakes too, but they cast no doubt on the answer file.
-        let is_explained = matches!(case.hint, Some(Hint::IntegerOverflow | Hint::NoOutput | Hint::WroteFile));
+        let is_explained = matches!(
+            case.hint,
+            Some(Hint::IntegerOverflow | Hint::NoOutput | Hint::WroteFile)
+        );
         if let Some(output) = case.output_digest.filter(|_| !is_explained) {
             *authors_with_output.entry(output).or_default() += 1;
         }
@@ -77,5 +88,10 @@ fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {
     if agreeing < FEWEST_TO_DOUBT_A_CASE || 2 * agreeing <= ran.len() {
         return None;
     }
-    Some(SuspectCase { problem: results[0].problem.clone(), case: ran[0].name.clone(), agreeing, of: ran.len() })
+    Some(SuspectCase {
+        problem: results[0].problem.clone(),
+        case: ran[0].name.clone(),
+        agreeing,
+        of: ran.len(),
+    })
 }

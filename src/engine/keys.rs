@@ -36,7 +36,11 @@ struct Stamp {
 impl Stamp {
     fn of(path: &Path) -> Option<Self> {
         let file = fs::metadata(path).ok()?;
-        Some(Self { inode: file.ino(), length: file.len(), changed_at: (file.ctime(), file.ctime_nsec()) })
+        Some(Self {
+            inode: file.ino(),
+            length: file.len(),
+            changed_at: (file.ctime(), file.ctime_nsec()),
+        })
     }
 }
 
@@ -47,10 +51,21 @@ fn files_of(case: &Case) -> impl Iterator<Item = &Path> {
 impl CaseKey {
     pub fn of(case: &Case) -> Result<Self> {
         // Every field is named, so that a new one must be given a place here.
-        let Case { name: _, hidden: _, input: _, answer: _, options } = case;
+        let Case {
+            name: _,
+            hidden: _,
+            input: _,
+            answer: _,
+            options,
+        } = case;
         let stamps = files_of(case).map(Stamp::of).collect();
-        let files: Vec<_> = files_of(case).map(|path| file_digest(path, Blame::Course)).collect::<Result<_>>()?;
-        Ok(Self { digest: digest(&(files, options)), stamps })
+        let files: Vec<_> = files_of(case)
+            .map(|path| file_digest(path, Blame::Course))
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            digest: digest(&(files, options)),
+            stamps,
+        })
     }
 
     /// A result must not be stored under this key if the case was edited while we ran.

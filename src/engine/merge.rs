@@ -22,15 +22,27 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
     let mut parts = Vec::new();
     for (file_name, mut report) in reports {
         let Some(mark) = report.shard.take() else {
-            bail!(CommandLine, "{file_name} is a whole report, not one made with --shard");
+            bail!(
+                CommandLine,
+                "{file_name} is a whole report, not one made with --shard"
+            );
         };
-        parts.push(Part { file_name, mark, report });
+        parts.push(Part {
+            file_name,
+            mark,
+            report,
+        });
     }
-    let Some(first) = parts.first() else { bail!(CommandLine, "there is no report to merge") };
+    let Some(first) = parts.first() else {
+        bail!(CommandLine, "there is no report to merge")
+    };
     check_every_shard_once(first, &parts)?;
 
     let total_results = first.mark.total_results;
-    let mut merged = Report { results: Vec::new(), ..first.report.clone() };
+    let mut merged = Report {
+        results: Vec::new(),
+        ..first.report.clone()
+    };
     for part in &parts {
         absorb_details(&mut merged, &part.report)?;
     }
@@ -42,8 +54,16 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
 fn check_every_shard_once(first: &Part, parts: &[Part]) -> Result<()> {
     let count = first.mark.count;
     let mut file_of_shard = HashMap::new();
-    for Part { file_name, mark, report } in parts {
-        if mark.count != count || mark.plan != first.mark.plan || report.isolation != first.report.isolation {
+    for Part {
+        file_name,
+        mark,
+        report,
+    } in parts
+    {
+        if mark.count != count
+            || mark.plan != first.mark.plan
+            || report.isolation != first.report.isolation
+        {
             bail!(
                 CommandLine,
                 "{file_name} and {} are not shards of one job: their cases, submissions, settings, \
@@ -52,13 +72,21 @@ fn check_every_shard_once(first: &Part, parts: &[Part]) -> Result<()> {
             );
         }
         if let Some(earlier) = file_of_shard.insert(mark.index, file_name) {
-            bail!(CommandLine, "shard {}/{count} is repeated: it is in both {earlier} and {file_name}", mark.index);
+            bail!(
+                CommandLine,
+                "shard {}/{count} is repeated: it is in both {earlier} and {file_name}",
+                mark.index
+            );
         }
     }
     let absent = (1..=count.min(MAX_SHARDS)).filter(|index| !file_of_shard.contains_key(index));
     let missing: Vec<String> = absent.map(|index| format!("{index}/{count}")).collect();
     if !missing.is_empty() {
-        bail!(CommandLine, "missing shard {}: give the report of every shard", text::some_of(&missing, 10));
+        bail!(
+            CommandLine,
+            "missing shard {}: give the report of every shard",
+            text::some_of(&missing, 10)
+        );
     }
     Ok(())
 }
@@ -89,14 +117,19 @@ fn absorb_details(merged: &mut Report, shard: &Report) -> Result<()> {
 }
 
 fn results_in_order(parts: Vec<Part>, total: usize) -> Result<Vec<Outcome>> {
-    let each_has_a_position = parts.iter().all(|part| part.mark.positions.len() == part.report.results.len());
+    let each_has_a_position = parts
+        .iter()
+        .all(|part| part.mark.positions.len() == part.report.results.len());
     let mut placed: Vec<(usize, Outcome)> = Vec::new();
     for part in parts {
         placed.extend(part.mark.positions.into_iter().zip(part.report.results));
     }
     placed.sort_by_key(|(position, _)| *position);
     if !each_has_a_position || !placed.iter().map(|(position, _)| *position).eq(0..total) {
-        bail!(CommandLine, "the shards do not hold each result exactly once; was a report edited?");
+        bail!(
+            CommandLine,
+            "the shards do not hold each result exactly once; was a report edited?"
+        );
     }
     Ok(placed.into_iter().map(|(_, result)| result).collect())
 }

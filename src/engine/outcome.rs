@@ -25,7 +25,10 @@ pub fn grade_all(
     progress.add_work(tasks.iter().map(case_count).sum());
     let precompile = is_worth_precompiling(problems, tasks);
     let grade_one = |task: &Task| {
-        let shortcuts = Shortcuts { runs: case_count(task), precompile };
+        let shortcuts = Shortcuts {
+            runs: case_count(task),
+            precompile,
+        };
         grade(&problems[task.problem], task, shortcuts, options, progress)
     };
     tasks.par_iter().with_max_len(1).map(grade_one).collect()
@@ -34,12 +37,22 @@ pub fn grade_all(
 fn is_worth_precompiling(problems: &[PreparedProblem], tasks: &[Task]) -> bool {
     let would_use_header = |task: &&Task| {
         let prepared = &problems[task.problem];
-        let Ok(Origin::Recipe(recipe)) = prepared.origin(task) else { return false };
-        recipe.starts_with_common_header() && !prepared.executor.has_cached_build(&recipe, &prepared.rules.limits)
+        let Ok(Origin::Recipe(recipe)) = prepared.origin(task) else {
+            return false;
+        };
+        recipe.starts_with_common_header()
+            && !prepared
+                .executor
+                .has_cached_build(&recipe, &prepared.rules.limits)
     };
     // With a worker for each compile, none would wait long enough to gain.
     let enough = COMPILES_WORTH_PRECOMPILING.max(2 * rayon::current_num_threads());
-    tasks.len() >= enough && tasks.iter().filter(would_use_header).nth(enough - 1).is_some()
+    tasks.len() >= enough
+        && tasks
+            .iter()
+            .filter(would_use_header)
+            .nth(enough - 1)
+            .is_some()
 }
 
 fn grade(
@@ -104,7 +117,12 @@ fn record_unjudged(outcome: &mut Outcome, unjudged: Unjudged) {
 }
 
 /// Gives the score and, for one of the teacher's solutions, says whether it did as expected.
-fn record_score(outcome: &mut Outcome, prepared: &PreparedProblem, role: Role, options: &Options) -> Result<()> {
+fn record_score(
+    outcome: &mut Outcome,
+    prepared: &PreparedProblem,
+    role: Role,
+    options: &Options,
+) -> Result<()> {
     if outcome.verdict == Verdict::Skip {
         return Ok(());
     }
@@ -126,18 +144,29 @@ fn record_score(outcome: &mut Outcome, prepared: &PreparedProblem, role: Role, o
     };
     let whole = grades.get("").map(|grade| grade.score.clone());
     outcome.set_score(Some(whole.unwrap_or_default()));
-    let standing =
-        Standing { cases: &outcome.cases, verdict: outcome.verdict, grades: &grades, max_score: &prepared.max_score };
+    let standing = Standing {
+        cases: &outcome.cases,
+        verdict: outcome.verdict,
+        grades: &grades,
+        max_score: &prepared.max_score,
+    };
     outcome.as_expected = expectation.map(|expectation| expectation.is_met(&standing));
     Ok(())
 }
 
 fn keep_what_may_be_shown(outcome: &mut Outcome, options: &Options) {
     if !options.show_hidden {
-        outcome.cases.iter_mut().filter(|case| case.hidden).for_each(CaseResult::withhold);
+        outcome
+            .cases
+            .iter_mut()
+            .filter(|case| case.hidden)
+            .for_each(CaseResult::withhold);
     }
     let smallest = outcome.smallest_failure().map(|case| case.name.clone());
-    let with_evidence = outcome.cases.iter_mut().filter(|case| case.evidence.is_some());
+    let with_evidence = outcome
+        .cases
+        .iter_mut()
+        .filter(|case| case.evidence.is_some());
     for case in with_evidence.skip(FAILURES_WITH_EVIDENCE) {
         if smallest.as_ref() != Some(&case.name) {
             case.evidence = None;

@@ -44,13 +44,21 @@ impl<'a> Role<'a> {
 
 impl<'a> Task<'a> {
     pub fn of_solution(solution: &'a Solution, problem: usize) -> Self {
-        Self { role: Role::Solution(solution), problem, subject: Subject::Source(&solution.source) }
+        Self {
+            role: Role::Solution(solution),
+            problem,
+            subject: Subject::Source(&solution.source),
+        }
     }
 }
 
 /// The authors' work or, without authors, the problems' own solvers and solutions.
 pub fn tasks<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Task<'a>> {
-    if authors.is_empty() { teachers_tasks(problems) } else { students_tasks(problems, authors) }
+    if authors.is_empty() {
+        teachers_tasks(problems)
+    } else {
+        students_tasks(problems, authors)
+    }
 }
 
 fn students_tasks<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Task<'a>> {
@@ -63,7 +71,11 @@ fn students_tasks<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Tas
                 Some(Work::Unclear(reason)) => Subject::Unclear(reason),
                 None => continue,
             };
-            tasks.push(Task { role: Role::Student(author), problem: index, subject });
+            tasks.push(Task {
+                role: Role::Student(author),
+                problem: index,
+                subject,
+            });
         }
     }
     tasks
@@ -77,9 +89,18 @@ fn teachers_tasks(problems: &[Problem]) -> Vec<Task<'_>> {
                 Solver::Builtin(name) => Subject::Builtin(name),
                 Solver::Source(source) => Subject::Source(source),
             };
-            tasks.push(Task { role: Role::Reference, problem: index, subject });
+            tasks.push(Task {
+                role: Role::Reference,
+                problem: index,
+                subject,
+            });
         }
-        tasks.extend(problem.solutions.iter().map(|solution| Task::of_solution(solution, index)));
+        tasks.extend(
+            problem
+                .solutions
+                .iter()
+                .map(|solution| Task::of_solution(solution, index)),
+        );
     }
     tasks
 }

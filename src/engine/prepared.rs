@@ -9,7 +9,9 @@ use super::score;
 use crate::files::{MAX_CODE_BYTES, read_code};
 use crate::judging::{Tool, way_for};
 use crate::languages::{Built, Program, Recipe, Shortcuts, Unbuildable};
-use crate::model::{Blame, Error, MIB, Points, Problem, Rejection, Result, Rules, Source, bail, error};
+use crate::model::{
+    Blame, Error, MIB, Points, Problem, Rejection, Result, Rules, Source, bail, error,
+};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -62,7 +64,11 @@ pub struct PreparedProblem<'a, 'e> {
 impl<'a, 'e> PreparedProblem<'a, 'e> {
     pub fn new(executor: &'a Executor<'e>, problem: &'a Problem, rules: &'a Rules) -> Result<Self> {
         let case_keys = match executor.cache {
-            Some(_) => problem.cases.par_iter().map(CaseKey::of).collect::<Result<_>>()?,
+            Some(_) => problem
+                .cases
+                .par_iter()
+                .map(CaseKey::of)
+                .collect::<Result<_>>()?,
             None => Vec::new(),
         };
         let mut first_with = HashMap::new();
@@ -84,17 +90,27 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
     }
 
     pub fn judge(&self) -> Result<&CaseJudge<'a, 'e>> {
-        let judge = self.judge.get_or_init(|| CaseJudge::new(self.executor, self.rules));
+        let judge = self
+            .judge
+            .get_or_init(|| CaseJudge::new(self.executor, self.rules));
         judge.as_ref().map_err(Error::clone)
     }
 
     /// What the package's own grader prints for these arguments and this input.
     pub fn ask_grader(&self, arguments: &[String], input: &[u8]) -> Result<Vec<u8>> {
-        let Some(code) = &self.problem.grader else { bail!(Course, "the problem has no grader") };
-        let tool = Tool { code, title: "grader" };
-        let built = self.grader.get_or_init(|| self.executor.build_tool(&tool, self.rules));
+        let Some(code) = &self.problem.grader else {
+            bail!(Course, "the problem has no grader")
+        };
+        let tool = Tool {
+            code,
+            title: "grader",
+        };
+        let built = self
+            .grader
+            .get_or_init(|| self.executor.build_tool(&tool, self.rules));
         let program = built.as_ref().map_err(Error::clone)?;
-        self.executor.output_of(program, tool.title, arguments, input, &self.rules.limits)
+        self.executor
+            .output_of(program, tool.title, arguments, input, &self.rules.limits)
     }
 
     pub fn origin<'t>(&self, task: &Task<'t>) -> std::result::Result<Origin<'t>, Unjudged> {
@@ -108,7 +124,10 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
 
     fn recipe(&self, source: &Source, role: Role) -> std::result::Result<Recipe, Unjudged> {
         let Some(mut code) = read_code(source)? else {
-            let message = format!("the source is larger than the limit of {} MiB", MAX_CODE_BYTES / MIB);
+            let message = format!(
+                "the source is larger than the limit of {} MiB",
+                MAX_CODE_BYTES / MIB
+            );
             return Err(Unjudged::Rejected(Rejection::lasting(message)));
         };
         if !matches!(role, Role::Student(_)) {
@@ -119,23 +138,38 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
             Role::Solution(_) => Unjudged::Skipped(error),
             Role::Student(_) | Role::Reference => Unjudged::Fault(error),
         };
-        let recipe = match Recipe::new(&code, self.rules, &self.problem.name, self.executor.languages) {
+        let recipe = match Recipe::new(
+            &code,
+            self.rules,
+            &self.problem.name,
+            self.executor.languages,
+        ) {
             Ok(recipe) => recipe,
             Err(Unbuildable::NoLanguage(error)) => return Err(without_language(error)),
             Err(Unbuildable::Rejected(rejection)) => return Err(Unjudged::Rejected(rejection)),
         };
-        self.executor.builder.check_installed(&recipe.language).map_err(without_language)?;
+        self.executor
+            .builder
+            .check_installed(&recipe.language)
+            .map_err(without_language)?;
         Ok(recipe)
     }
 
-    pub fn program(&self, origin: &Origin, role: Role, shortcuts: Shortcuts) -> std::result::Result<Program, Unjudged> {
+    pub fn program(
+        &self,
+        origin: &Origin,
+        role: Role,
+        shortcuts: Shortcuts,
+    ) -> std::result::Result<Program, Unjudged> {
         let recipe = match origin {
             Origin::Builtin(name) => return Ok(Program::builtin(name, self.executor.sandbox)),
             Origin::Recipe(recipe) => recipe,
         };
         match self.executor.build(recipe, &self.rules.limits, shortcuts)? {
             Built::Program(program) => Ok(program),
-            Built::Rejected(_) if matches!(role, Role::Student(_)) && self.included_files_are_broken(recipe) => {
+            Built::Rejected(_)
+                if matches!(role, Role::Student(_)) && self.included_files_are_broken(recipe) =>
+            {
                 Err(Unjudged::Fault(error!(
                     Course,
                     "with the files under include/, no accepted {} solution compiles either; \
@@ -153,12 +187,21 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
             return false;
         }
         let mut tried_any = false;
-        for solution in self.problem.solutions.iter().filter(|solution| solution.is_accepted()) {
-            let Ok(recipe) = self.recipe(&solution.source, Role::Solution(solution)) else { continue };
+        for solution in self
+            .problem
+            .solutions
+            .iter()
+            .filter(|solution| solution.is_accepted())
+        {
+            let Ok(recipe) = self.recipe(&solution.source, Role::Solution(solution)) else {
+                continue;
+            };
             if recipe.language.name != rejected.language.name {
                 continue;
             }
-            let built = self.executor.build(&recipe, &self.rules.limits, Shortcuts::default());
+            let built = self
+                .executor
+                .build(&recipe, &self.rules.limits, Shortcuts::default());
             if !matches!(built, Ok(Built::Rejected(_))) {
                 return false;
             }
@@ -169,8 +212,14 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
 
     /// The stored results of this program under these rules, if there is a cache.
     pub fn result_log(&self, origin: &Origin) -> Result<Option<ResultLog<'a>>> {
-        let Some(cache) = &self.executor.cache else { return Ok(None) };
-        let build_key = |recipe: &Recipe| self.executor.build_key(recipe, &self.rules.limits).map(<[u8; 32]>::from);
+        let Some(cache) = &self.executor.cache else {
+            return Ok(None);
+        };
+        let build_key = |recipe: &Recipe| {
+            self.executor
+                .build_key(recipe, &self.rules.limits)
+                .map(<[u8; 32]>::from)
+        };
         let mut builds = Vec::new();
         for tool in way_for(self.rules).tools(self.rules) {
             builds.push(build_key(&self.executor.tool_recipe(&tool, self.rules)?)?);

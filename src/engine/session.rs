@@ -24,14 +24,29 @@ pub struct RunSettings {
 impl RunSettings {
     /// The flags that can change a verdict, as they would be typed.
     pub fn as_flags(&self) -> Vec<String> {
-        let Overrides { time_limit, memory_limit, tolerance } = self.overrides;
+        let Overrides {
+            time_limit,
+            memory_limit,
+            tolerance,
+        } = self.overrides;
         let flags = [
-            ("--time-limit", time_limit.map(|seconds| seconds.0.to_string())),
-            ("--memory-limit", memory_limit.map(|size| size.0.to_string())),
+            (
+                "--time-limit",
+                time_limit.map(|seconds| seconds.0.to_string()),
+            ),
+            (
+                "--memory-limit",
+                memory_limit.map(|size| size.0.to_string()),
+            ),
             ("--tolerance", tolerance.map(|bound| bound.0.to_string())),
-            ("--config", self.config.as_ref().map(|path| path.display().to_string())),
+            (
+                "--config",
+                self.config.as_ref().map(|path| path.display().to_string()),
+            ),
         ];
-        let given = flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?]));
+        let given = flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some([flag.into(), value?]));
         given.flatten().collect()
     }
 }
@@ -55,7 +70,12 @@ pub struct Session {
 impl Session {
     pub fn new(settings: RunSettings) -> Result<Self> {
         let sandbox = Sandbox::new()?;
-        Ok(Self { settings, unpacked: sandbox.private_folder()?, sandbox, cache_is_safe: true })
+        Ok(Self {
+            settings,
+            unpacked: sandbox.private_folder()?,
+            sandbox,
+            cache_is_safe: true,
+        })
     }
 
     pub fn unpacker(&self) -> Unpacker<'_> {
@@ -65,19 +85,38 @@ impl Session {
     /// Loads the problems with these names, or all of them if no name is given.
     pub fn load(&self, cases: &Path, problems: &[String], purpose: Purpose) -> Result<Course> {
         let config = self.settings.config.as_deref();
-        let request = Request { cases, config, problems, overrides: self.settings.overrides, purpose };
+        let request = Request {
+            cases,
+            config,
+            problems,
+            overrides: self.settings.overrides,
+            purpose,
+        };
         load_course(&request, &self.unpacker())
     }
 
     /// Puts the course and the submissions out of every program's reach.
-    pub fn isolate(&mut self, course: &Course, submissions: &[PathBuf], programs: Programs) -> Result<()> {
+    pub fn isolate(
+        &mut self,
+        course: &Course,
+        submissions: &[PathBuf],
+        programs: Programs,
+    ) -> Result<()> {
         let cache = Cache::location();
         // A student who can commit files into the cache could commit verdicts.
-        self.cache_is_safe = cache.as_ref().is_some_and(|cache| !lies_in_any(cache, submissions));
+        self.cache_is_safe = cache
+            .as_ref()
+            .is_some_and(|cache| !lies_in_any(cache, submissions));
         if self.settings.no_sandbox {
             return Ok(());
         }
-        let protected = course.secrets.iter().chain(submissions).cloned().chain(cache).collect();
+        let protected = course
+            .secrets
+            .iter()
+            .chain(submissions)
+            .cloned()
+            .chain(cache)
+            .collect();
         match self.sandbox.isolate(protected) {
             Err(reason) if programs == Programs::Any => bail!(
                 Machine,
@@ -91,14 +130,25 @@ impl Session {
     pub fn executor<'s>(&'s self, languages: &'s Languages) -> Result<Executor<'s>> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let jobs = self.settings.jobs.unwrap_or_else(cores);
-        let cache = if self.cache_is_safe && !self.settings.no_cache { Cache::open() } else { None };
+        let cache = if self.cache_is_safe && !self.settings.no_cache {
+            Cache::open()
+        } else {
+            None
+        };
         Executor::new(&self.sandbox, languages, jobs, cache)
     }
 }
 
 /// Whether the path, which need not exist yet, lies inside one of the folders.
 fn lies_in_any(path: &Path, folders: &[PathBuf]) -> bool {
-    let Ok(path) = std::path::absolute(path) else { return false };
-    let Some(existing) = path.ancestors().find_map(|above| above.canonicalize().ok()) else { return false };
-    folders.iter().filter_map(|folder| folder.canonicalize().ok()).any(|folder| existing.starts_with(folder))
+    let Ok(path) = std::path::absolute(path) else {
+        return false;
+    };
+    let Some(existing) = path.ancestors().find_map(|above| above.canonicalize().ok()) else {
+        return false;
+    };
+    folders
+        .iter()
+        .filter_map(|folder| folder.canonicalize().ok())
+        .any(|folder| existing.starts_with(folder))
 }

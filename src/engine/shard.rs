@@ -25,7 +25,9 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
         const NEEDED: &str = "must be I/N, such as 1/4, with I from 1 to N and N at most 10000";
         let (index, count) = text.split_once('/').ok_or(NEEDED)?;
-        let (Ok(index), Ok(count)) = (index.parse(), count.parse()) else { return Err(NEEDED) };
+        let (Ok(index), Ok(count)) = (index.parse(), count.parse()) else {
+            return Err(NEEDED);
+        };
         if !(1..=count).contains(&index) || count > MAX_SHARDS {
             return Err(NEEDED);
         }
@@ -46,7 +48,8 @@ impl Shard {
         heaviest_first.sort_by_key(|&position| Reverse(weight(position)));
 
         // Each is a load and the index of the shard that carries it.
-        let mut loads: BTreeSet<(usize, usize)> = (1..=self.count).map(|shard| (0, shard)).collect();
+        let mut loads: BTreeSet<(usize, usize)> =
+            (1..=self.count).map(|shard| (0, shard)).collect();
         let mut own = Vec::new();
         for position in heaviest_first {
             let (load, shard) = loads.pop_first().unwrap_or_default();
@@ -62,7 +65,11 @@ impl Shard {
 
 /// The same on every machine that was given the same job, wherever its files lie. `settings` is
 /// whatever else the shards must agree on.
-pub fn plan_digest(tasks: &[Task], problems: &[Problem], settings: &impl Serialize) -> Result<String> {
+pub fn plan_digest(
+    tasks: &[Task],
+    problems: &[Problem],
+    settings: &impl Serialize,
+) -> Result<String> {
     let mut parts = Vec::new();
     for problem in problems {
         parts.push(problem_digest(problem)?);
@@ -70,16 +77,29 @@ pub fn plan_digest(tasks: &[Task], problems: &[Problem], settings: &impl Seriali
     for task in tasks {
         parts.push(task_digest(task)?);
     }
-    Ok(digest(&(env!("CARGO_PKG_VERSION"), parts, settings)).to_hex().to_string())
+    Ok(digest(&(env!("CARGO_PKG_VERSION"), parts, settings))
+        .to_hex()
+        .to_string())
 }
 
 fn problem_digest(problem: &Problem) -> Result<[u8; 32]> {
     let mut cases = Vec::new();
     for case in &problem.cases {
-        cases.push((&case.name, case.hidden, *CaseKey::of(case)?.digest.as_bytes()));
+        cases.push((
+            &case.name,
+            case.hidden,
+            *CaseKey::of(case)?.digest.as_bytes(),
+        ));
     }
     let scoring = format!("{:?}", problem.scoring);
-    Ok(digest(&(&problem.name, &problem.rules, &problem.grader, scoring, cases)).into())
+    Ok(digest(&(
+        &problem.name,
+        &problem.rules,
+        &problem.grader,
+        scoring,
+        cases,
+    ))
+    .into())
 }
 
 fn task_digest(task: &Task) -> Result<[u8; 32]> {

@@ -37,11 +37,19 @@ pub struct SkipRules {
 impl SkipRules {
     pub fn new(problem: &Problem, policy: SkipPolicy) -> Self {
         let count = problem.cases.len();
-        let mut skips =
-            Self { rules: Vec::new(), watching: vec![Vec::new(); count], covering: vec![Vec::new(); count] };
+        let mut skips = Self {
+            rules: Vec::new(),
+            watching: vec![Vec::new(); count],
+            covering: vec![Vec::new(); count],
+        };
         if policy.after_any_failure {
             let all: Vec<usize> = (0..count).collect();
-            skips.add(Trigger::Failure, &all, &all, "not run after a failure, as --fail-fast asks");
+            skips.add(
+                Trigger::Failure,
+                &all,
+                &all,
+                "not run after a failure, as --fail-fast asks",
+            );
         }
         for group in problem.scoring.groups() {
             let cases = group.cases();
@@ -52,13 +60,23 @@ impl SkipRules {
                 }
                 Rule::Legacy(rule) if rule.stop_on_reject => {
                     let reason = "not run: its group stops at the first failure";
-                    skips.add(Trigger::Failure, &decisive_cases(group, rule), &cases, reason);
+                    skips.add(
+                        Trigger::Failure,
+                        &decisive_cases(group, rule),
+                        &cases,
+                        reason,
+                    );
                 }
                 _ => {}
             }
             for required in &group.requires {
                 let reason = format!("not run: it requires the group {required}");
-                skips.add(Trigger::NoPass, &problem.scoring.cases_of(required), &cases, &reason);
+                skips.add(
+                    Trigger::NoPass,
+                    &problem.scoring.cases_of(required),
+                    &cases,
+                    &reason,
+                );
             }
         }
         skips
@@ -66,7 +84,10 @@ impl SkipRules {
 
     fn add(&mut self, trigger: Trigger, watched: &[usize], covered: &[usize], reason: &str) {
         let index = self.rules.len();
-        self.rules.push(SkipRule { trigger, reason: reason.into() });
+        self.rules.push(SkipRule {
+            trigger,
+            reason: reason.into(),
+        });
         for &case in watched {
             self.watching[case].push(index);
         }
@@ -76,20 +97,30 @@ impl SkipRules {
     }
 
     pub fn track(&self) -> Tracker<'_> {
-        let triggered_at = self.rules.iter().map(|_| AtomicUsize::new(usize::MAX)).collect();
-        Tracker { skips: self, triggered_at }
+        let triggered_at = self
+            .rules
+            .iter()
+            .map(|_| AtomicUsize::new(usize::MAX))
+            .collect();
+        Tracker {
+            skips: self,
+            triggered_at,
+        }
     }
 }
 
 /// The cases whose failure is sure to reject one of the group's members.
 fn decisive_cases(group: &Group, rule: &LegacyRule) -> Vec<usize> {
-    let may_forgive =
-        |rule: &LegacyRule| rule.custom_grader || rule.has("always_accept") || rule.has("accept_if_any_accepted");
+    let may_forgive = |rule: &LegacyRule| {
+        rule.custom_grader || rule.has("always_accept") || rule.has("accept_if_any_accepted")
+    };
     let of_member = |member: &Member| match member {
         Member::Case(index) => vec![*index],
         Member::Group(inner) if inner.name == "sample" && rule.has("ignore_sample") => Vec::new(),
         Member::Group(inner) => match &inner.rule {
-            Rule::Legacy(inner_rule) if !may_forgive(inner_rule) => decisive_cases(inner, inner_rule),
+            Rule::Legacy(inner_rule) if !may_forgive(inner_rule) => {
+                decisive_cases(inner, inner_rule)
+            }
             _ => Vec::new(),
         },
     };
@@ -118,8 +149,11 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn reason_to_skip(&self, case: usize) -> Option<&'a str> {
-        let was_triggered_earlier = |rule: &&usize| self.triggered_at[**rule].load(Ordering::Relaxed) < case;
-        let rule = self.skips.covering[case].iter().find(was_triggered_earlier)?;
+        let was_triggered_earlier =
+            |rule: &&usize| self.triggered_at[**rule].load(Ordering::Relaxed) < case;
+        let rule = self.skips.covering[case]
+            .iter()
+            .find(was_triggered_earlier)?;
         Some(&self.skips.rules[*rule].reason)
     }
 }

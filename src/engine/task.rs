@@ -30,25 +30,36 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         progress: &'r dyn Progress,
     ) -> Self {
         let policy = match task.role {
-            Role::Solution(solution) => {
-                SkipPolicy { after_any_failure: false, after_timeouts: !solution.expectation.needs_every_case() }
-            }
-            Role::Student(_) | Role::Reference => {
-                SkipPolicy { after_any_failure: options.fail_fast, after_timeouts: true }
-            }
+            Role::Solution(solution) => SkipPolicy {
+                after_any_failure: false,
+                after_timeouts: !solution.expectation.needs_every_case(),
+            },
+            Role::Student(_) | Role::Reference => SkipPolicy {
+                after_any_failure: options.fail_fast,
+                after_timeouts: true,
+            },
         };
         Self {
             prepared,
             role: task.role,
             skips: SkipRules::new(prepared.problem, policy),
-            known: prepared.problem.cases.iter().map(|_| OnceLock::new()).collect(),
+            known: prepared
+                .problem
+                .cases
+                .iter()
+                .map(|_| OnceLock::new())
+                .collect(),
             progress,
             cases_reported: AtomicUsize::new(0),
         }
     }
 
     /// The result of every case, in order. The program is built only if some case has to run.
-    pub fn results(&self, origin: &Origin, shortcuts: Shortcuts) -> Result<Vec<CaseResult>, Unjudged> {
+    pub fn results(
+        &self,
+        origin: &Origin,
+        shortcuts: Shortcuts,
+    ) -> Result<Vec<CaseResult>, Unjudged> {
         let prepared = self.prepared;
         let log = prepared.result_log(origin)?;
         if let Some(log) = &log {
@@ -58,18 +69,26 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
             return Ok(all_cached);
         }
 
-        prepared.executor.warm_up(prepared.problem.cases.len(), prepared.rules);
+        prepared
+            .executor
+            .warm_up(prepared.problem.cases.len(), prepared.rules);
         let program = prepared.program(origin, self.role, shortcuts)?;
         let judge = prepared.judge()?;
-        let result_of = |index| self.slot(index).get_or_init(|| self.run_case(index, &program, judge, log.as_ref()));
+        let result_of = |index| {
+            self.slot(index)
+                .get_or_init(|| self.run_case(index, &program, judge, log.as_ref()))
+        };
         self.run_in_parallel(&result_of);
-        Ok(self.settle(&|index| Some(result_of(index))).unwrap_or_default())
+        Ok(self
+            .settle(&|index| Some(result_of(index)))
+            .unwrap_or_default())
     }
 
     /// Counts the cases that never had their turn as done.
     pub fn finish(self) {
         let cases = self.prepared.problem.cases.len();
-        self.progress.advance(cases.saturating_sub(self.cases_reported.into_inner()));
+        self.progress
+            .advance(cases.saturating_sub(self.cases_reported.into_inner()));
     }
 
     fn slot(&self, case: usize) -> &OnceLock<CaseResult> {
@@ -84,7 +103,13 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         }
     }
 
-    fn run_case(&self, index: usize, program: &Program, judge: &CaseJudge, log: Option<&ResultLog>) -> CaseResult {
+    fn run_case(
+        &self,
+        index: usize,
+        program: &Program,
+        judge: &CaseJudge,
+        log: Option<&ResultLog>,
+    ) -> CaseResult {
         let case = &self.prepared.problem.cases[index];
         let judged = judge.judge(program, case);
         if let Some(log) = log {
@@ -116,13 +141,24 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
                 self.progress.advance(1);
             }
         };
-        let workers = self.prepared.executor.pool.current_num_threads().min(case_count);
-        (0..workers).into_par_iter().with_max_len(1).for_each(take_cases);
+        let workers = self
+            .prepared
+            .executor
+            .pool
+            .current_num_threads()
+            .min(case_count);
+        (0..workers)
+            .into_par_iter()
+            .with_max_len(1)
+            .for_each(take_cases);
     }
 
     /// Goes through the cases in order, so that what counts as skipped does not depend on which runs
     /// finished first. It gives up at a case that is needed and has no result.
-    fn settle<'s>(&'s self, result_of: &dyn Fn(usize) -> Option<&'s CaseResult>) -> Option<Vec<CaseResult>> {
+    fn settle<'s>(
+        &'s self,
+        result_of: &dyn Fn(usize) -> Option<&'s CaseResult>,
+    ) -> Option<Vec<CaseResult>> {
         let tracker = self.skips.track();
         let mut results = Vec::with_capacity(self.known.len());
         for (index, case) in self.prepared.problem.cases.iter().enumerate() {

@@ -28,35 +28,60 @@ pub struct Derived {
 
 impl Timer<'_, '_> {
     pub fn derive(&self, problem: &Problem, derivation: TimeDerivation) -> Result<Derived> {
-        let timed = problem.solutions.iter().filter(|solution| solution.sets_time_limit);
-        let tasks: Vec<Task> = timed.map(|solution| Task::of_solution(solution, 0)).collect();
+        let timed = problem
+            .solutions
+            .iter()
+            .filter(|solution| solution.sets_time_limit);
+        let tasks: Vec<Task> = timed
+            .map(|solution| Task::of_solution(solution, 0))
+            .collect();
         let prepared = PreparedProblem::new(self.executor, problem, &problem.rules)?;
         let mut outcomes = grade_all(&[prepared], &tasks, self.options, self.progress);
 
         let seconds = self.limit_from(&outcomes, problem, derivation)?;
         let note = self.note_on_unusable(&outcomes, problem);
         outcomes.retain(|outcome| {
-            outcome.verdict == Verdict::Skip || self.slowest_case(outcome).is_none_or(|slowest| slowest <= seconds)
+            outcome.verdict == Verdict::Skip
+                || self
+                    .slowest_case(outcome)
+                    .is_none_or(|slowest| slowest <= seconds)
         });
         for case in outcomes.iter_mut().flat_map(|outcome| &mut outcome.cases) {
             let language_factor = case.time_limit_ms / 1000.0 / problem.rules.limits.seconds;
             Timing::new(language_factor * seconds).mark_limit(case);
         }
-        Ok(Derived { seconds, outcomes, note })
+        Ok(Derived {
+            seconds,
+            outcomes,
+            note,
+        })
     }
 
-    fn limit_from(&self, outcomes: &[Outcome], problem: &Problem, derivation: TimeDerivation) -> Result<f64> {
+    fn limit_from(
+        &self,
+        outcomes: &[Outcome],
+        problem: &Problem,
+        derivation: TimeDerivation,
+    ) -> Result<f64> {
         // A solution that fails here may have stopped early, so its time says nothing.
-        let usable = outcomes.iter().filter(|outcome| outcome.as_expected == Some(true));
-        let slowest = usable.filter_map(|outcome| self.slowest_case(outcome)).reduce(f64::max);
-        if let Some(seconds) = slowest.map(|slowest| derivation.limit_for(slowest)).or(derivation.fallback) {
+        let usable = outcomes
+            .iter()
+            .filter(|outcome| outcome.as_expected == Some(true));
+        let slowest = usable
+            .filter_map(|outcome| self.slowest_case(outcome))
+            .reduce(f64::max);
+        if let Some(seconds) = slowest
+            .map(|slowest| derivation.limit_for(slowest))
+            .or(derivation.fallback)
+        {
             return Ok(seconds);
         }
         let failed = outcomes.iter().find(|outcome| outcome.fails());
         if failed.is_some() && !self.for_students {
             return Ok(FALLBACK_SECONDS);
         }
-        let example = failed.map(|outcome| format!(" ({} gets {})", outcome.author, outcome.verdict));
+        let example =
+            failed.map(|outcome| format!(" ({} gets {})", outcome.author, outcome.verdict));
         bail!(
             Course,
             "{} states no time limit, and has no accepted solution that works here to derive one from{}: \
@@ -68,15 +93,26 @@ impl Timer<'_, '_> {
 
     /// In seconds, less the allowance for the solution's language.
     fn slowest_case(&self, outcome: &Outcome) -> Option<f64> {
-        let language = outcome.language.as_ref().and_then(|name| self.executor.languages.called(name));
+        let language = outcome
+            .language
+            .as_ref()
+            .and_then(|name| self.executor.languages.called(name));
         let factor = language.map_or(1.0, |language| language.time_factor);
-        outcome.cases.iter().map(|case| case.cpu_ms / 1000.0 / factor).reduce(f64::max)
+        outcome
+            .cases
+            .iter()
+            .map(|case| case.cpu_ms / 1000.0 / factor)
+            .reduce(f64::max)
     }
 
     /// Without students, the table itself shows these solutions.
     fn note_on_unusable(&self, outcomes: &[Outcome], problem: &Problem) -> Option<String> {
-        let unusable = outcomes.iter().filter(|outcome| outcome.as_expected != Some(true));
-        let names: Vec<String> = unusable.map(|outcome| format!("{} ({})", outcome.author, outcome.verdict)).collect();
+        let unusable = outcomes
+            .iter()
+            .filter(|outcome| outcome.as_expected != Some(true));
+        let names: Vec<String> = unusable
+            .map(|outcome| format!("{} ({})", outcome.author, outcome.verdict))
+            .collect();
         if names.is_empty() || !self.for_students {
             return None;
         }

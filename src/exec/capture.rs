@@ -22,13 +22,25 @@ impl Drain {
     pub fn new() -> io::Result<(Self, PipeWriter)> {
         let (pipe, writer) = io::pipe()?;
         rustix::fs::fcntl_setfl(&pipe, rustix::fs::OFlags::NONBLOCK)?;
-        Ok((Self { pipe, closed: false, total: 0 }, writer))
+        Ok((
+            Self {
+                pipe,
+                closed: false,
+                total: 0,
+            },
+            writer,
+        ))
     }
 
     /// What is in the pipe now, up to the buffer's size.
     pub fn read<'a>(&mut self, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
         let count = match self.pipe.read(buffer) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
+                ) =>
+            {
                 return Ok(&[]);
             }
             result => result?,
@@ -47,14 +59,24 @@ pub struct StdoutSink<'a> {
 
 impl<'a> StdoutSink<'a> {
     pub fn new(spill: &'a OsStr) -> Self {
-        Self { bytes: Vec::new(), file: None, spill }
+        Self {
+            bytes: Vec::new(),
+            file: None,
+            spill,
+        }
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> io::Result<()> {
         if self.file.is_none() && self.bytes.len() + chunk.len() > INLINE_BYTES {
             // A new file, since ext4 flushes one that is truncated and rewritten.
             _ = std::fs::remove_file(self.spill);
-            let file = self.file.insert(File::options().write(true).create_new(true).mode(0o600).open(self.spill)?);
+            let file = self.file.insert(
+                File::options()
+                    .write(true)
+                    .create_new(true)
+                    .mode(0o600)
+                    .open(self.spill)?,
+            );
             file.write_all(&self.bytes)?;
         }
         match &mut self.file {
@@ -64,7 +86,11 @@ impl<'a> StdoutSink<'a> {
     }
 
     pub fn finish(self) -> Output {
-        if self.file.is_some() { Output::File(self.spill.into()) } else { Output::Bytes(self.bytes) }
+        if self.file.is_some() {
+            Output::File(self.spill.into())
+        } else {
+            Output::Bytes(self.bytes)
+        }
     }
 }
 
@@ -81,11 +107,18 @@ impl StderrSink {
         let (first, rest) = chunk.split_at(chunk.len().min(STDERR_HEAD - self.head.len()));
         self.head.extend(first);
         self.cut |= self.tail.len() + rest.len() > STDERR_TAIL;
-        self.tail.extend(&rest[rest.len().saturating_sub(STDERR_TAIL)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(STDERR_TAIL));
+        self.tail
+            .extend(&rest[rest.len().saturating_sub(STDERR_TAIL)..]);
+        self.tail
+            .drain(..self.tail.len().saturating_sub(STDERR_TAIL));
     }
 
     pub fn finish(self) -> Vec<u8> {
-        [&self.head, if self.cut { "\n…\n" } else { "" }.as_bytes(), &self.tail].concat()
+        [
+            &self.head,
+            if self.cut { "\n…\n" } else { "" }.as_bytes(),
+            &self.tail,
+        ]
+        .concat()
     }
 }

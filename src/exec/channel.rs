@@ -2,7 +2,8 @@
 
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
-    self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+    self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
@@ -12,7 +13,11 @@ use std::os::unix::net::UnixStream;
 
 const HEADER: usize = size_of::<u32>();
 
-pub fn send(mut socket: &UnixStream, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
+pub fn send(
+    mut socket: &UnixStream,
+    message: &impl Serialize,
+    files: &[BorrowedFd],
+) -> io::Result<()> {
     let mut bytes = postcard::to_extend(message, vec![0; HEADER]).map_err(io::Error::other)?;
     let length = u32::try_from(bytes.len() - HEADER).map_err(io::Error::other)?;
     bytes[..HEADER].copy_from_slice(&length.to_ne_bytes());
@@ -21,7 +26,14 @@ pub fn send(mut socket: &UnixStream, message: &impl Serialize, files: &[Borrowed
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(files));
-        sent = retry_on_intr(|| net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::empty()))?;
+        sent = retry_on_intr(|| {
+            net::sendmsg(
+                socket,
+                &[IoSlice::new(&bytes)],
+                &mut control,
+                SendFlags::empty(),
+            )
+        })?;
     }
     socket.write_all(&bytes[sent..])
 }
@@ -31,8 +43,14 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     let mut header = [0; HEADER];
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
-    let received =
-        retry_on_intr(|| net::recvmsg(socket, &mut [IoSliceMut::new(&mut header)], &mut control, RecvFlags::empty()))?;
+    let received = retry_on_intr(|| {
+        net::recvmsg(
+            socket,
+            &mut [IoSliceMut::new(&mut header)],
+            &mut control,
+            RecvFlags::empty(),
+        )
+    })?;
     let mut files = Vec::new();
     for message in control.drain() {
         if let RecvAncillaryMessage::ScmRights(rights) = message {
@@ -45,5 +63,8 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     socket.read_exact(&mut header[received.bytes..])?;
     let mut bytes = vec![0; u32::from_ne_bytes(header) as usize];
     socket.read_exact(&mut bytes)?;
-    Ok((postcard::from_bytes(&bytes).map_err(io::Error::other)?, files))
+    Ok((
+        postcard::from_bytes(&bytes).map_err(io::Error::other)?,
+        files,
+    ))
 }

@@ -28,21 +28,32 @@ fn clean_up_after_judge(folders: &[OsString]) -> io::Result<()> {
     detach();
     // The judge and every helper hold the other end, so no program is running by then.
     io::copy(&mut io::stdin(), &mut io::sink())?;
-    folders.iter().for_each(|folder| scratch::remove(Path::new(folder)));
+    folders
+        .iter()
+        .for_each(|folder| scratch::remove(Path::new(folder)));
     Ok(())
 }
 
 fn serve() -> io::Result<()> {
     detach();
-    let connect = || io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from);
+    let connect = || {
+        io::stdin()
+            .as_fd()
+            .try_clone_to_owned()
+            .map(UnixStream::from)
+    };
     let (setup, _) = channel::receive::<Setup>(&connect()?)?;
     platform::become_helper(setup.kind.measures)?;
     let socket = connect()?;
-    let mut guard = (setup.isolation != Isolation::None).then(|| Guard::install(&setup)).transpose();
+    let mut guard = (setup.isolation != Isolation::None)
+        .then(|| Guard::install(&setup))
+        .transpose();
     let mut buffer = vec![0; 64 << 10];
     loop {
         // A stop that came too late for its run is dropped.
-        let (Request::<Job>::Run(job), files) = channel::receive(&socket)? else { continue };
+        let (Request::<Job>::Run(job), files) = channel::receive(&socket)? else {
+            continue;
+        };
         let reply = match &mut guard {
             Ok(guard) => watch::run(&job, &files, guard.as_mut(), &socket, &setup, &mut buffer)
                 .map_err(|error| error.to_string()),
@@ -64,7 +75,9 @@ fn detach() {
     }
     // Descriptors that the judge inherited, from make or a CI runner, must not reach a program.
     let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<i32> = open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let open: Vec<i32> = open
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: this process has only just started, and owns nothing above standard error.
         unsafe { libc::close(descriptor) };

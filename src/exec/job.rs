@@ -131,7 +131,9 @@ impl Execution {
     pub fn ending(&self) -> String {
         match (self.breach, self.exit) {
             (Some(Breach::Cpu | Breach::Wall), _) => "ran out of time".into(),
-            (Some(Breach::Starved), _) => "got too little processor time, as the machine is overloaded".into(),
+            (Some(Breach::Starved), _) => {
+                "got too little processor time, as the machine is overloaded".into()
+            }
             (Some(Breach::Memory), _) => "ran out of memory".into(),
             (Some(Breach::Output), _) => "printed too much".into(),
             (Some(Breach::Disk), _) => "wrote too much to files".into(),

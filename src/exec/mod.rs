@@ -18,11 +18,19 @@ mod scratch;
 mod watch;
 
 #[cfg_attr(
-    all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(portable)),
+    all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        not(portable)
+    ),
     path = "linux/mod.rs"
 )]
 #[cfg_attr(
-    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(portable))),
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        not(portable)
+    )),
     path = "portable.rs"
 )]
 mod platform;

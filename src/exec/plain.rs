@@ -19,8 +19,17 @@ pub fn resource_limits(job: &Job) -> [(Resource, Rlimit); 5] {
         (Resource::Stack, None),
     ];
     wanted.map(|(resource, wanted)| {
-        let value = [wanted, getrlimit(resource).maximum].into_iter().flatten().min();
-        (resource, Rlimit { current: value, maximum: value })
+        let value = [wanted, getrlimit(resource).maximum]
+            .into_iter()
+            .flatten()
+            .min();
+        (
+            resource,
+            Rlimit {
+                current: value,
+                maximum: value,
+            },
+        )
     })
 }
 
@@ -29,17 +38,27 @@ pub fn spawn(job: &Job, [stdin, stdout, stderr]: [BorrowedFd; 3]) -> io::Result<
     let variables = job.environment.iter().filter_map(|variable| {
         let bytes = variable.as_bytes();
         let (name, value) = bytes.split_at(memchr::memchr(b'=', bytes)?);
-        Some((std::ffi::OsStr::from_bytes(name), std::ffi::OsStr::from_bytes(&value[1..])))
+        Some((
+            std::ffi::OsStr::from_bytes(name),
+            std::ffi::OsStr::from_bytes(&value[1..]),
+        ))
     });
     let mut command = Command::new(&job.command[0]);
-    command.args(&job.command[1..]).env_clear().envs(variables).current_dir(&job.folder).process_group(0);
+    command
+        .args(&job.command[1..])
+        .env_clear()
+        .envs(variables)
+        .current_dir(&job.folder)
+        .process_group(0);
     command
         .stdin(stdin.try_clone_to_owned()?)
         .stdout(stdout.try_clone_to_owned()?)
         .stderr(stderr.try_clone_to_owned()?);
     let apply_limits = move || {
         super::helper::block_signals(&[]);
-        limits.iter().try_for_each(|(resource, limit)| Ok(setrlimit(*resource, *limit)?))
+        limits
+            .iter()
+            .try_for_each(|(resource, limit)| Ok(setrlimit(*resource, *limit)?))
     };
     // SAFETY: the closure only makes system calls; it neither allocates nor locks.
     unsafe { command.pre_exec(apply_limits) };

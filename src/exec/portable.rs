@@ -8,9 +8,16 @@ use std::io::{self, Seek, Write};
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
-pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") {
+    1
+} else {
+    1024
+};
 
-pub fn best_isolation(_spare_group: Option<u32>, _protected: &[PathBuf]) -> Result<Isolation, String> {
+pub fn best_isolation(
+    _spare_group: Option<u32>,
+    _protected: &[PathBuf],
+) -> Result<Isolation, String> {
     Err("the sandbox needs Linux on x86-64 or AArch64".into())
 }
 

@@ -68,19 +68,26 @@ impl<'a> Runner<'a> {
             .parent()
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| io::copy(content, &mut File::create(&path)?));
-        super::make_traversable(self.scratch.path(), 0o777).and(size).writing(&path)
+        super::make_traversable(self.scratch.path(), 0o777)
+            .and(size)
+            .writing(&path)
     }
 
     /// Runs the job on this input, capturing its output.
     pub fn run(&mut self, job: &Job, input: &mut dyn Read) -> Result<Execution> {
         let mut start = Vec::with_capacity(512);
-        input.take(IN_MEMORY_INPUT + 1).read_to_end(&mut start).or_blame(Blame::Machine, "cannot read the input")?;
+        input
+            .take(IN_MEMORY_INPUT + 1)
+            .read_to_end(&mut start)
+            .or_blame(Blame::Machine, "cannot read the input")?;
         if start.len() as u64 <= IN_MEMORY_INPUT {
-            let stdin = platform::memory_file(&start).or_blame(Blame::Machine, "cannot store the input")?;
+            let stdin =
+                platform::memory_file(&start).or_blame(Blame::Machine, "cannot store the input")?;
             return self.start(job, &[stdin.as_fd()])?.finish();
         }
         let path = self.spool.path().join("input");
-        let stored = File::create(&path).and_then(|mut file| io::copy(&mut start.as_slice().chain(input), &mut file));
+        let stored = File::create(&path)
+            .and_then(|mut file| io::copy(&mut start.as_slice().chain(input), &mut file));
         let stdin = stored
             .and_then(|_| fs::set_permissions(&path, Permissions::from_mode(0o644)))
             .and_then(|()| File::open(&path))
@@ -95,7 +102,10 @@ impl<'a> Runner<'a> {
 
     /// Starts the job on this standard input and, if a second stream is given, standard output.
     pub fn start(&mut self, job: &Job, streams: &[BorrowedFd]) -> Result<Started<'_, 'a>> {
-        let kind = Kind { processes: job.processes, measures: !job.builds };
+        let kind = Kind {
+            processes: job.processes,
+            measures: !job.builds,
+        };
         let helper = self.take_helper(kind)?;
         channel::send(&helper.socket, &Request::Run(job), streams)
             .or_blame(Blame::Machine, "a helper process is gone")?;
@@ -105,7 +115,10 @@ impl<'a> Runner<'a> {
 
     /// Lets the helper for a coming run set itself up in the meantime.
     pub fn warm_up(&mut self, processes: bool) {
-        let kind = Kind { processes, measures: true };
+        let kind = Kind {
+            processes,
+            measures: true,
+        };
         if let Ok(helper) = self.take_helper(kind) {
             self.helpers.insert(kind, helper);
         }
@@ -117,9 +130,13 @@ impl<'a> Runner<'a> {
     }
 
     fn take_helper(&mut self, kind: Kind) -> Result<Helper> {
-        self.helpers
-            .remove(&kind)
-            .map_or_else(|| self.start_helper(kind).or_blame(Blame::Machine, "cannot start a helper process"), Ok)
+        self.helpers.remove(&kind).map_or_else(
+            || {
+                self.start_helper(kind)
+                    .or_blame(Blame::Machine, "cannot start a helper process")
+            },
+            Ok,
+        )
     }
 
     fn start_helper(&self, kind: Kind) -> io::Result<Helper> {
@@ -130,8 +147,11 @@ impl<'a> Runner<'a> {
             .arg(HELPER_ARGUMENT)
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| name == "JUDGE_LANDLOCK_ABI"));
-        let process =
-            command.stdin(OwnedFd::from(theirs)).stdout(sandbox.lifeline.try_clone()?).stderr(Stdio::null()).spawn()?;
+        let process = command
+            .stdin(OwnedFd::from(theirs))
+            .stdout(sandbox.lifeline.try_clone()?)
+            .stderr(Stdio::null())
+            .spawn()?;
         let helper = Helper { process, socket };
         let setup = Setup {
             isolation: sandbox.isolation,
@@ -147,7 +167,11 @@ impl<'a> Runner<'a> {
 
 impl Started<'_, '_> {
     fn socket(&self) -> io::Result<&UnixStream> {
-        self.runner.helpers.get(&self.kind).map(|helper| &helper.socket).ok_or(io::ErrorKind::NotConnected.into())
+        self.runner
+            .helpers
+            .get(&self.kind)
+            .map(|helper| &helper.socket)
+            .ok_or(io::ErrorKind::NotConnected.into())
     }
 
     pub fn stopper(&self) -> Result<Stopper> {
@@ -158,11 +182,15 @@ impl Started<'_, '_> {
     }
 
     pub fn finish(self) -> Result<Execution> {
-        let reply = self.socket().and_then(channel::receive::<std::result::Result<Execution, String>>);
+        let reply = self
+            .socket()
+            .and_then(channel::receive::<std::result::Result<Execution, String>>);
         let execution = reply
             .or_blame(Blame::Machine, "a helper process died")
             .and_then(|(reply, _)| reply.map_err(|fault| error!(Machine, "{fault}")));
-        self.runner.scratch_is_dirty |= execution.as_ref().map_or(true, |execution| execution.left_files);
+        self.runner.scratch_is_dirty |= execution
+            .as_ref()
+            .map_or(true, |execution| execution.left_files);
         if execution.is_err() {
             self.runner.helpers.remove(&self.kind);
         }

@@ -49,15 +49,28 @@ impl Sandbox {
             .and_then(fs::canonicalize)
             .or_blame(Blame::Machine, "cannot find the judge's own binary")?;
         let temporary = env::temp_dir();
-        let on_disk = temporary.canonicalize().and_then(|parent| Folder::create(&parent, 0o700));
+        let on_disk = temporary
+            .canonicalize()
+            .and_then(|parent| Folder::create(&parent, 0o700));
         let on_disk = on_disk.or_blame(
             Blame::Machine,
-            format_args!("cannot make a folder in {}; set TMPDIR to a writable one", temporary.display()),
+            format_args!(
+                "cannot make a folder in {}; set TMPDIR to a writable one",
+                temporary.display()
+            ),
         )?;
-        let in_memory = platform::memory_folder().and_then(|parent| Folder::create(&parent, 0o700).ok());
-        let folders: Vec<&Path> =
-            [Some(&on_disk), in_memory.as_ref()].into_iter().flatten().map(Folder::path).collect();
-        let spare_group = folders.iter().map(|folder| platform::claim_spare_group(folder)).min().flatten();
+        let in_memory =
+            platform::memory_folder().and_then(|parent| Folder::create(&parent, 0o700).ok());
+        let folders: Vec<&Path> = [Some(&on_disk), in_memory.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(Folder::path)
+            .collect();
+        let spare_group = folders
+            .iter()
+            .map(|folder| platform::claim_spare_group(folder))
+            .min()
+            .flatten();
         let (reader, lifeline) = io::pipe().or_blame(Blame::Machine, "cannot make a pipe")?;
         let mut janitor = Command::new(&executable);
         janitor
@@ -67,7 +80,9 @@ impl Sandbox {
             .stdin(reader)
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        let janitor = janitor.spawn().or_blame(Blame::Machine, "cannot start a helper process")?;
+        let janitor = janitor
+            .spawn()
+            .or_blame(Blame::Machine, "cannot start a helper process")?;
         Ok(Self {
             isolation: Isolation::None,
             spare_group,
@@ -83,28 +98,45 @@ impl Sandbox {
     /// Picks the best level that passes a self-test, or stays at limits only and says why.
     /// No program will be able to read the `protected` paths, or the judge's binary.
     pub fn isolate(&mut self, protected: Vec<PathBuf>) -> Result<()> {
-        let judges = which::which_all(env!("CARGO_PKG_NAME")).into_iter().flatten().chain([self.executable.clone()]);
-        self.protected = protected.into_iter().chain(judges).filter_map(|path| path.canonicalize().ok()).collect();
+        let judges = which::which_all(env!("CARGO_PKG_NAME"))
+            .into_iter()
+            .flatten()
+            .chain([self.executable.clone()]);
+        self.protected = protected
+            .into_iter()
+            .chain(judges)
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
         self.protected.sort();
         self.protected.dedup();
         self.isolation = platform::best_isolation(self.spare_group, &self.protected)
             .map_err(|reason| error!(Machine, "{reason}"))?;
         self.protected.push(self.on_disk.path().into());
-        self.self_test().inspect_err(|_| self.isolation = Isolation::None)
+        self.self_test()
+            .inspect_err(|_| self.isolation = Isolation::None)
     }
 
     /// A shell must start, and must fail to read a file that it was not given.
     fn self_test(&self) -> Result<()> {
         let folder = self.folder()?;
         let canary = folder.path().join("canary");
-        let mode = if self.isolation == Isolation::Landlock { 0o644 } else { 0o600 };
+        let mode = if self.isolation == Isolation::Landlock {
+            0o644
+        } else {
+            0o600
+        };
         fs::write(&canary, "leaked\n")
             .and_then(|()| fs::set_permissions(&canary, fs::Permissions::from_mode(mode)))
             .writing(&canary)?;
         let mut runner = Runner::new(self)?;
         let seconds = Duration::from_secs(5);
         let job = Job {
-            command: vec!["/bin/sh".into(), "-c".into(), r#"read line <"$0"; echo "ran $line""#.into(), canary.into()],
+            command: vec![
+                "/bin/sh".into(),
+                "-c".into(),
+                r#"read line <"$0"; echo "ran $line""#.into(),
+                canary.into(),
+            ],
             folder: runner.scratch()?.into(),
             builds: true,
             quota: Quota {
@@ -117,10 +149,15 @@ impl Sandbox {
             },
             ..Job::default()
         };
-        let run = runner.run(&job, &mut io::empty()).context("the self-test failed")?;
+        let run = runner
+            .run(&job, &mut io::empty())
+            .context("the self-test failed")?;
         match run.stdout.first(64).unwrap_or_default().trim_ascii() {
             b"ran" => Ok(()),
-            b"ran leaked" => bail!(Machine, "the self-test could read a file outside the sandbox"),
+            b"ran leaked" => bail!(
+                Machine,
+                "the self-test could read a file outside the sandbox"
+            ),
             _ => bail!(Machine, "the self-test's shell {}", run.ending()),
         }
     }

@@ -15,7 +15,11 @@ pub struct Folder(PathBuf);
 
 impl Folder {
     pub(super) fn create(parent: &Path, mode: u32) -> io::Result<Self> {
-        let path = tempfile::Builder::new().prefix("judge-").rand_bytes(12).tempdir_in(parent)?.keep();
+        let path = tempfile::Builder::new()
+            .prefix("judge-")
+            .rand_bytes(12)
+            .tempdir_in(parent)?
+            .keep();
         let folder = Self(path);
         fs::set_permissions(&folder.0, Permissions::from_mode(mode))?;
         Ok(folder)
@@ -46,7 +50,11 @@ fn empty(root: &Path) -> io::Result<()> {
     let open_up = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
     for entry in fs::read_dir(root)? {
         let entry = entry?;
-        if entry.file_type()?.is_dir() { pending.push(entry.path()) } else { fs::remove_file(entry.path())? }
+        if entry.file_type()?.is_dir() {
+            pending.push(entry.path())
+        } else {
+            fs::remove_file(entry.path())?
+        }
     }
     while let Some(folder) = pending.pop() {
         open_up(&folder)?;
@@ -69,11 +77,27 @@ fn empty(root: &Path) -> io::Result<()> {
 /// The bytes in a folder's files, counting at least one for each entry.
 pub(super) fn usage(folder: &Path) -> u64 {
     let mut bytes = 0u64;
-    for (count, entry) in walkdir::WalkDir::new(folder).min_depth(1).into_iter().enumerate() {
-        match entry.and_then(|entry| Ok((entry.depth(), entry.metadata()?.len(), entry.file_type().is_dir()))) {
+    for (count, entry) in walkdir::WalkDir::new(folder)
+        .min_depth(1)
+        .into_iter()
+        .enumerate()
+    {
+        match entry.and_then(|entry| {
+            Ok((
+                entry.depth(),
+                entry.metadata()?.len(),
+                entry.file_type().is_dir(),
+            ))
+        }) {
             Ok((depth, ..)) if depth > MAX_DEPTH || count > MAX_FILES => return u64::MAX,
-            Ok((_, size, is_folder)) => bytes = bytes.saturating_add(if is_folder { 1 } else { size.max(1) }),
-            Err(error) if error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied) => {
+            Ok((_, size, is_folder)) => {
+                bytes = bytes.saturating_add(if is_folder { 1 } else { size.max(1) })
+            }
+            Err(error)
+                if error
+                    .io_error()
+                    .is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied) =>
+            {
                 return u64::MAX;
             }
             // Deleted while we looked.

@@ -41,12 +41,21 @@ pub fn run(
 ) -> io::Result<Execution> {
     let (stdout, stdout_writer) = Drain::new()?;
     let (stderr, stderr_writer) = Drain::new()?;
-    let stdin = files.first().ok_or(io::Error::other("no standard input was passed"))?;
-    let streams = [stdin.as_fd(), files.get(1).map_or(stdout_writer.as_fd(), AsFd::as_fd), stderr_writer.as_fd()];
+    let stdin = files
+        .first()
+        .ok_or(io::Error::other("no standard input was passed"))?;
+    let streams = [
+        stdin.as_fd(),
+        files.get(1).map_or(stdout_writer.as_fd(), AsFd::as_fd),
+        stderr_writer.as_fd(),
+    ];
     let first_try = Instant::now();
     let (started, spawned) = loop {
         let started = Instant::now();
-        match guard.as_mut().map_or_else(|| plain::spawn(job, streams), |guard| guard.spawn(job, streams)) {
+        match guard.as_mut().map_or_else(
+            || plain::spawn(job, streams),
+            |guard| guard.spawn(job, streams),
+        ) {
             // A binary that the judge just wrote stays open in any process that it was starting at that moment.
             Err(error)
                 if error.kind() == io::ErrorKind::ExecutableFileBusy
@@ -57,11 +66,17 @@ pub fn run(
             spawned => break (started, spawned),
         }
     };
-    let pid =
-        spawned.map_err(|error| io::Error::other(format!("cannot start {}: {error}", job.command[0].display())))?;
+    let pid = spawned.map_err(|error| {
+        io::Error::other(format!(
+            "cannot start {}: {error}",
+            job.command[0].display()
+        ))
+    })?;
     // Told of the exit directly, we need not be woken by each pipe's closing as well.
     let exit_notice = platform::exit_notice(pid);
-    let _writers = exit_notice.is_some().then_some((stdout_writer, stderr_writer));
+    let _writers = exit_notice
+        .is_some()
+        .then_some((stdout_writer, stderr_writer));
     let mut watch = Watch {
         job,
         pid,
@@ -85,7 +100,11 @@ pub fn run(
     let breach = watch.until_end(socket, exit_notice.as_ref(), buffer);
     let ended_at = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
     let wall = started.elapsed();
-    let stack = if matches!(breach, Ok(Some(Breach::Memory))) { watch.meter.stack() } else { 0 };
+    let stack = if matches!(breach, Ok(Some(Breach::Memory))) {
+        watch.meter.stack()
+    } else {
+        0
+    };
     let remains = sweep(pid, watch.guard.as_deref());
     let breach = breach?;
     while !watch.printed_too_much() && watch.streams.drain(buffer)? > 0 {}
@@ -94,10 +113,16 @@ pub fn run(
     let (cpu, memory) = (remains.cpu.max(watch.cpu), remains.memory.max(watch.memory));
     let disk = scratch::usage(Path::new(&job.folder));
     let breach = breach.or(first_of([
-        (cpu > job.quota.cpu || remains.exit == Exit::Signal(libc::SIGXCPU), Breach::Cpu),
+        (
+            cpu > job.quota.cpu || remains.exit == Exit::Signal(libc::SIGXCPU),
+            Breach::Cpu,
+        ),
         (memory > job.quota.memory, Breach::Memory),
         (watch.printed_too_much(), Breach::Output),
-        (disk > job.quota.disk || remains.exit == Exit::Signal(libc::SIGXFSZ), Breach::Disk),
+        (
+            disk > job.quota.disk || remains.exit == Exit::Signal(libc::SIGXFSZ),
+            Breach::Disk,
+        ),
     ]));
     Ok(Execution {
         exit: remains.exit,
@@ -116,7 +141,9 @@ pub fn run(
 }
 
 fn first_of<const N: usize>(checks: [(bool, Breach); N]) -> Option<Breach> {
-    checks.into_iter().find_map(|(broken, breach)| broken.then_some(breach))
+    checks
+        .into_iter()
+        .find_map(|(broken, breach)| broken.then_some(breach))
 }
 
 struct Streams<'a> {
@@ -172,7 +199,11 @@ impl Watch<'_> {
             let pipe = |drain: &'_ Drain| !napping && !drain.closed;
             let Streams { stdout, stderr, .. } = &self.streams;
             let brief = napping || (exit_notice.is_none() && stdout.closed);
-            let timeout = if brief { NAP } else { TICK.saturating_sub(self.last_tick.elapsed()) };
+            let timeout = if brief {
+                NAP
+            } else {
+                TICK.saturating_sub(self.last_tick.elapsed())
+            };
             let [judge_spoke, exited, asked, printed, logged] = wait_for(
                 [
                     Some(socket.as_fd()),
@@ -209,7 +240,11 @@ impl Watch<'_> {
     }
 
     fn printed_too_much(&self) -> bool {
-        let logged = if self.job.quota.stderr_is_output { self.streams.stderr.total } else { 0 };
+        let logged = if self.job.quota.stderr_is_output {
+            self.streams.stderr.total
+        } else {
+            0
+        };
         self.streams.stdout.total + logged > self.job.quota.output
     }
 
@@ -220,7 +255,11 @@ impl Watch<'_> {
         self.last_tick = Instant::now();
         self.ticks += 1;
         let sample = self.meter.sample(quota.memory);
-        let span = if sample.is_some() { gap.min(4 * TICK) } else { gap };
+        let span = if sample.is_some() {
+            gap.min(4 * TICK)
+        } else {
+            gap
+        };
         let sample = sample.unwrap_or_default();
         if !sample.wants_to_run {
             self.asleep += span;
@@ -243,17 +282,30 @@ impl Watch<'_> {
             (self.cpu > quota.cpu, Breach::Cpu),
             (self.memory > quota.memory, Breach::Memory),
             (disk > quota.disk, Breach::Disk),
-            (sample.processes > MAX_PROCESSES || sample.threads > MAX_THREADS, Breach::Processes),
-            (self.cpu + self.idle > quota.wall || (out_of_patience && self.asleep > elapsed * 3 / 4), Breach::Wall),
+            (
+                sample.processes > MAX_PROCESSES || sample.threads > MAX_THREADS,
+                Breach::Processes,
+            ),
+            (
+                self.cpu + self.idle > quota.wall
+                    || (out_of_patience && self.asleep > elapsed * 3 / 4),
+                Breach::Wall,
+            ),
             (out_of_patience, Breach::Starved),
         ])
     }
 }
 
 /// Which of the descriptors became ready within the timeout.
-fn wait_for<const N: usize>(descriptors: [Option<BorrowedFd>; N], timeout: Duration) -> io::Result<[bool; N]> {
-    let mut polled: Vec<PollFd> =
-        descriptors.iter().flatten().map(|descriptor| PollFd::new(descriptor, PollFlags::IN)).collect();
+fn wait_for<const N: usize>(
+    descriptors: [Option<BorrowedFd>; N],
+    timeout: Duration,
+) -> io::Result<[bool; N]> {
+    let mut polled: Vec<PollFd> = descriptors
+        .iter()
+        .flatten()
+        .map(|descriptor| PollFd::new(descriptor, PollFlags::IN))
+        .collect();
     let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
     rustix::io::retry_on_intr(|| poll(&mut polled, Some(&timeout)))?;
     let mut events = polled.iter().map(|polled| !polled.revents().is_empty());
@@ -283,14 +335,21 @@ fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
     if guard.is_none() {
         kill(pid);
     }
-    let mut remains = Remains { exit: Exit::Signal(libc::SIGKILL), cpu: Duration::ZERO, memory: 0 };
+    let mut remains = Remains {
+        exit: Exit::Signal(libc::SIGKILL),
+        cpu: Duration::ZERO,
+        memory: 0,
+    };
     let mut options = 0;
     loop {
         let mut status = 0;
         // SAFETY: rusage is plain integers, for which zero is valid, and both pointers are to live locals.
         let (reaped, usage) = unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();
-            (libc::wait4(-1, &raw mut status, options, &raw mut usage), usage)
+            (
+                libc::wait4(-1, &raw mut status, options, &raw mut usage),
+                usage,
+            )
         };
         match reaped {
             -1 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
@@ -302,10 +361,13 @@ fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
             }
             _ => {
                 let time = |time: libc::timeval| {
-                    Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
+                    Duration::from_secs(time.tv_sec as u64)
+                        + Duration::from_micros(time.tv_usec as u64)
                 };
                 remains.cpu += time(usage.ru_utime) + time(usage.ru_stime);
-                remains.memory = remains.memory.max(usage.ru_maxrss as u64 * platform::MAXRSS_UNIT);
+                remains.memory = remains
+                    .memory
+                    .max(usage.ru_maxrss as u64 * platform::MAXRSS_UNIT);
                 if reaped == pid {
                     remains.exit = if libc::WIFEXITED(status) {
                         Exit::Code(libc::WEXITSTATUS(status))

@@ -34,8 +34,7 @@ impl Budget {
     }
 }
 
-pub const FOREIGN_NAMES: &str =
-    "holds file names that are not UTF-8, and are garbled here; unpack it in their encoding (such as `unzip -O gbk`)";
+pub const FOREIGN_NAMES: &str = "holds file names that are not UTF-8, and are garbled here; unpack it in their encoding (such as `unzip -O gbk`)";
 
 pub struct Unpacked {
     pub folder: PathBuf,
@@ -50,37 +49,56 @@ pub struct Unpacked {
 pub struct Unpacker<'a>(pub &'a Path);
 
 pub fn is_archive(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip") || extension.eq_ignore_ascii_case("kpp"))
-        && path.is_file()
+    path.extension().is_some_and(|extension| {
+        extension.eq_ignore_ascii_case("zip") || extension.eq_ignore_ascii_case("kpp")
+    }) && path.is_file()
 }
 
 fn open(path: &Path) -> Result<zip::ZipArchive<BufReader<File>>> {
-    zip::ZipArchive::new(BufReader::new(File::open(path).or_blame(Blame::Course, "it cannot be opened")?))
-        .or_blame(Blame::Course, "it is not a readable zip file")
+    zip::ZipArchive::new(BufReader::new(
+        File::open(path).or_blame(Blame::Course, "it cannot be opened")?,
+    ))
+    .or_blame(Blame::Course, "it is not a readable zip file")
 }
 
 pub fn holds_file_named(path: &Path, names: &[&str]) -> Result<bool> {
-    Ok(open(path)?.file_names().flatten().any(|name| names.contains(&crate::model::names::file_name_of(&name))))
+    Ok(open(path)?
+        .file_names()
+        .flatten()
+        .any(|name| names.contains(&crate::model::names::file_name_of(&name))))
 }
 
 impl Unpacker<'_> {
     pub fn unpack(&self, path: &Path, budget: &mut Budget) -> Result<Unpacked> {
         let mut archive = open(path)?;
-        let folder = tempfile::tempdir_in(self.0).and_then(|folder| folder.keep().canonicalize()).writing(self.0)?;
-        let mut unpacked = Unpacked { folder, damaged: Vec::new(), links: Vec::new(), has_foreign_names: false };
-        let filled = (0..archive.len()).try_for_each(|index| unpacked.extract(&mut archive, index, budget));
-        filled.inspect_err(|_| _ = fs::remove_dir_all(&unpacked.folder)).map(|()| unpacked)
+        let folder = tempfile::tempdir_in(self.0)
+            .and_then(|folder| folder.keep().canonicalize())
+            .writing(self.0)?;
+        let mut unpacked = Unpacked {
+            folder,
+            damaged: Vec::new(),
+            links: Vec::new(),
+            has_foreign_names: false,
+        };
+        let filled =
+            (0..archive.len()).try_for_each(|index| unpacked.extract(&mut archive, index, budget));
+        filled
+            .inspect_err(|_| _ = fs::remove_dir_all(&unpacked.folder))
+            .map(|()| unpacked)
     }
 
     /// A package, with the links that stay inside it.
     pub fn unpack_package(&self, path: &Path) -> Result<PathBuf> {
-        let unpacked = self.unpack(path, &mut Budget::for_teacher()).reading(Blame::Course, path)?;
+        let unpacked = self
+            .unpack(path, &mut Budget::for_teacher())
+            .reading(Blame::Course, path)?;
         if let Some((file, reason)) = unpacked.damaged.first() {
             bail!(
                 Course,
                 "cannot read {} in {}: {reason}",
-                file.strip_prefix(&unpacked.folder).unwrap_or(file).display(),
+                file.strip_prefix(&unpacked.folder)
+                    .unwrap_or(file)
+                    .display(),
                 path.display()
             );
         }
@@ -88,16 +106,25 @@ impl Unpacker<'_> {
             error!(
                 Course,
                 "the link {} in {} leads to nothing inside it",
-                link.strip_prefix(&unpacked.folder).unwrap_or(link).display(),
+                link.strip_prefix(&unpacked.folder)
+                    .unwrap_or(link)
+                    .display(),
                 path.display()
             )
         };
-        let stays_inside = |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&unpacked.folder));
+        let stays_inside = |path: &Path| {
+            path.canonicalize()
+                .is_ok_and(|real| real.starts_with(&unpacked.folder))
+        };
         // Their folders exist already, so no link is made through another. All are checked before any is used.
         for (link, target) in &unpacked.links {
             std::os::unix::fs::symlink(target, link).writing(link)?;
         }
-        match unpacked.links.iter().find(|(link, _)| link.exists() && !stays_inside(link)) {
+        match unpacked
+            .links
+            .iter()
+            .find(|(link, _)| link.exists() && !stays_inside(link))
+        {
             Some((link, _)) => Err(escapes(link)),
             None => Ok(unpacked.folder),
         }
@@ -111,9 +138,14 @@ impl Unpacked {
         index: usize,
         budget: &mut Budget,
     ) -> Result<()> {
-        let entry = archive.by_index_data(index).or_blame(Blame::Course, "it is damaged")?;
+        let entry = archive
+            .by_index_data(index)
+            .or_blame(Blame::Course, "it is damaged")?;
         // Windows PowerShell writes backslashes.
-        let name = entry.name().or_blame(Blame::Course, "it is damaged")?.replace('\\', "/");
+        let name = entry
+            .name()
+            .or_blame(Blame::Course, "it is damaged")?
+            .replace('\\', "/");
         let (is_link, declared) = (entry.is_symlink(), entry.size());
         let relative = Path::new(&name);
         let is_dropped = |part: &str| is_litter(part) && ![".", "..", ".timelimit"].contains(&part);
@@ -126,16 +158,23 @@ impl Unpacked {
         budget.files -= 1;
         self.has_foreign_names |= str::from_utf8(entry.name_raw()).is_err();
         if relative.components().count() > MAX_DEPTH
-            || !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+            || !relative
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         {
             // Blame the folder that it starts in, if it starts in one.
-            let owner = relative.components().next().filter(|part| matches!(part, Component::Normal(_)));
+            let owner = relative
+                .components()
+                .next()
+                .filter(|part| matches!(part, Component::Normal(_)));
             let place = owner
                 .map_or(self.folder.clone(), |part| self.folder.join(part))
                 .join(crate::model::names::file_name_of(&name).replace("..", ""));
             self.damaged.push((
                 place,
-                format!("the entry `{name}` leads outside its folder, or too deep, and was not unpacked"),
+                format!(
+                    "the entry `{name}` leads outside its folder, or too deep, and was not unpacked"
+                ),
             ));
             return Ok(());
         }
@@ -147,14 +186,25 @@ impl Unpacked {
             target.parent().map_or(Ok(()), fs::create_dir_all)?;
             if is_link {
                 let leads_to = first_bytes(archive.by_index(index)?, 4096)?;
-                self.links.push((target.clone(), String::from_utf8_lossy(&leads_to).as_ref().into()));
+                self.links.push((
+                    target.clone(),
+                    String::from_utf8_lossy(&leads_to).as_ref().into(),
+                ));
                 return Ok(0);
             }
             let mut file = File::create_new(&target)?;
-            io::copy(&mut archive.by_index(index)?.take(budget.bytes + 1), &mut file)
+            io::copy(
+                &mut archive.by_index(index)?.take(budget.bytes + 1),
+                &mut file,
+            )
         };
         match copy() {
-            Ok(size) => budget.bytes = budget.bytes.checked_sub(size).ok_or(error!(Course, "{}", budget.stated))?,
+            Ok(size) => {
+                budget.bytes = budget
+                    .bytes
+                    .checked_sub(size)
+                    .ok_or(error!(Course, "{}", budget.stated))?
+            }
             Err(error) if error.kind() == io::ErrorKind::StorageFull => {
                 return Err(error).writing(&target);
             }

@@ -12,24 +12,39 @@ pub const MAX_CODE_BYTES: u64 = 16 * MIB;
 
 /// Turns UTF-16 into UTF-8 and drops a byte-order mark. Without a mark, bytes pass through.
 pub fn decoded(reader: impl Read) -> impl Read {
-    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(reader)
 }
 
 /// Test data as a program should see it: decoded, with LF line ends and a final one.
 pub fn cleaned(reader: impl Read) -> impl Read {
-    UnixLines { source: BufReader::new(decoded(reader)), held_return: false, line_is_open: false }
+    UnixLines {
+        source: BufReader::new(decoded(reader)),
+        held_return: false,
+        line_is_open: false,
+    }
 }
 
 /// A case's input or answer, cleaned unless its bytes are to be kept.
 pub fn open_data(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     let file = File::open(path).reading(Blame::Course, path)?;
-    Ok(if keep_bytes { Box::new(file) } else { Box::new(cleaned(file)) })
+    Ok(if keep_bytes {
+        Box::new(file)
+    } else {
+        Box::new(cleaned(file))
+    })
 }
 
 /// An answer to compare with. Line ends are white space there, so it need only be decoded.
 pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     let file = File::open(path).reading(Blame::Course, path)?;
-    Ok(if keep_bytes { Box::new(file) } else { Box::new(decoded(file)) })
+    Ok(if keep_bytes {
+        Box::new(file)
+    } else {
+        Box::new(decoded(file))
+    })
 }
 
 struct UnixLines<R> {
@@ -61,7 +76,9 @@ impl<R: Read> Read for UnixLines<R> {
             };
             target[written..][..bytes.len()].copy_from_slice(bytes);
             written += bytes.len();
-            self.line_is_open = bytes.last().map_or(self.line_is_open, |&last| last != b'\n');
+            self.line_is_open = bytes
+                .last()
+                .map_or(self.line_is_open, |&last| last != b'\n');
             self.source.consume(used);
         }
         Ok(written)
@@ -77,7 +94,8 @@ pub fn first_bytes(reader: impl Read, count: u64) -> io::Result<Vec<u8>> {
 
 /// A settings file. Bytes that are not UTF-8, as in an old editor's comments, are replaced.
 pub fn read_settings(path: &Path) -> Result<String> {
-    let bytes = first_bytes(open_data(path, false)?, MAX_SETTINGS_BYTES + 1).reading(Blame::Course, path)?;
+    let bytes = first_bytes(open_data(path, false)?, MAX_SETTINGS_BYTES + 1)
+        .reading(Blame::Course, path)?;
     if bytes.len() as u64 > MAX_SETTINGS_BYTES {
         bail!(
             Course,
@@ -91,11 +109,19 @@ pub fn read_settings(path: &Path) -> Result<String> {
 
 /// A program's files; nothing if they are larger than [`MAX_CODE_BYTES`].
 pub fn read_code(source: &Source) -> Result<Option<Code>> {
-    let mut code = Code { entry: source.entry.clone(), language: source.language.clone(), ..Code::default() };
+    let mut code = Code {
+        entry: source.entry.clone(),
+        language: source.language.clone(),
+        ..Code::default()
+    };
     let mut room = MAX_CODE_BYTES;
     for (name, path) in &source.files {
-        let bytes = File::open(path).and_then(|file| first_bytes(file, room + 1)).reading(Blame::Course, path)?;
-        let Some(left) = room.checked_sub(bytes.len() as u64) else { return Ok(None) };
+        let bytes = File::open(path)
+            .and_then(|file| first_bytes(file, room + 1))
+            .reading(Blame::Course, path)?;
+        let Some(left) = room.checked_sub(bytes.len() as u64) else {
+            return Ok(None);
+        };
         room = left;
         code.files.insert(name.clone(), bytes);
     }
@@ -112,8 +138,12 @@ mod tests {
 
     #[test]
     fn every_way_of_saving_gives_the_same_bytes() {
-        let utf16 =
-            |encode: fn(u16) -> [u8; 2]| "\u{feff}1 é\r\n2".encode_utf16().flat_map(encode).collect::<Vec<u8>>();
+        let utf16 = |encode: fn(u16) -> [u8; 2]| {
+            "\u{feff}1 é\r\n2"
+                .encode_utf16()
+                .flat_map(encode)
+                .collect::<Vec<u8>>()
+        };
         for saved in [
             "1 é\n2\n".into(),
             "1 é\r\n2\r\n".into(),
@@ -133,6 +163,9 @@ mod tests {
 
     #[test]
     fn line_ends_are_found_across_buffers() {
-        assert_eq!(clean(&b"ab\r\n\r\nc".repeat(9000)), [b"ab\n\nc".repeat(9000), b"\n".to_vec()].concat());
+        assert_eq!(
+            clean(&b"ab\r\n\r\nc".repeat(9000)),
+            [b"ab\n\nc".repeat(9000), b"\n".to_vec()].concat()
+        );
     }
 }

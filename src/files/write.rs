@@ -7,7 +7,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 pub fn write_with_parents(path: &Path, bytes: &[u8]) -> Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes)).writing(path)
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(path, bytes))
+        .writing(path)
 }
 
 /// Writes a whole file, and never over another.
@@ -20,12 +23,18 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// A hidden file, with the permissions of the one that it will replace.
 fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
-    let permissions = fs::metadata(path).map_or(fs::Permissions::from_mode(0o666), |old| old.permissions());
-    tempfile::Builder::new().permissions(permissions).tempfile_in(folder_of(path)).writing(path)
+    let permissions =
+        fs::metadata(path).map_or(fs::Permissions::from_mode(0o666), |old| old.permissions());
+    tempfile::Builder::new()
+        .permissions(permissions)
+        .tempfile_in(folder_of(path))
+        .writing(path)
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// A file that appears only once it is complete. Devices and pipes are written directly.
@@ -36,7 +45,11 @@ impl WholeFile {
     /// Fails now if writing would fail later.
     pub fn reserve(path: &Path) -> Result<Self> {
         if path.is_dir() {
-            bail!(CommandLine, "cannot write {}: it is a folder; give the name of a file", path.display());
+            bail!(
+                CommandLine,
+                "cannot write {}: it is a folder; give the name of a file",
+                path.display()
+            );
         }
         if !folder_of(path).is_dir() {
             bail!(
@@ -55,9 +68,15 @@ impl WholeFile {
 
     pub fn at(path: &Path) -> Self {
         // Through a link, not over it.
-        let resolved =
-            path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)));
-        Self(resolved.filter(|_| !path.starts_with("/dev")).unwrap_or(path.into()))
+        let resolved = path
+            .canonicalize()
+            .ok()
+            .or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)));
+        Self(
+            resolved
+                .filter(|_| !path.starts_with("/dev"))
+                .unwrap_or(path.into()),
+        )
     }
 
     fn is_stream(&self) -> bool {
@@ -72,7 +91,11 @@ impl WholeFile {
             fill(&mut writer).and_then(|()| writer.flush())
         };
         if self.is_stream() {
-            return File::options().append(true).open(&self.0).and_then(|file| buffered(&file)).writing(&self.0);
+            return File::options()
+                .append(true)
+                .open(&self.0)
+                .and_then(|file| buffered(&file))
+                .writing(&self.0);
         }
 
         let draft = draft_beside(&self.0)?;

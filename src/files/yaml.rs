@@ -11,14 +11,21 @@ pub type Mapping = serde_json::Map<String, Value>;
 
 /// A file's top-level mapping; empty if the file is empty or absent.
 pub fn read_yaml(path: &Path) -> Result<Mapping> {
-    if path.exists() { parse_yaml(&read_settings(path)?).reading(Blame::Course, path) } else { Ok(Mapping::new()) }
+    if path.exists() {
+        parse_yaml(&read_settings(path)?).reading(Blame::Course, path)
+    } else {
+        Ok(Mapping::new())
+    }
 }
 
 /// The first reading finds which values are scalars, so that the second can ask for their text.
 pub fn parse_yaml(text: &str) -> std::result::Result<Mapping, Box<serde_saphyr::Error>> {
-    let Some(shape) = serde_saphyr::from_str::<Option<Mapping>>(text)? else { return Ok(Mapping::new()) };
-    let written =
-        serde_saphyr::with_deserializer_from_str(text, |reader| AsWritten(&shape.into()).deserialize(reader))?;
+    let Some(shape) = serde_saphyr::from_str::<Option<Mapping>>(text)? else {
+        return Ok(Mapping::new());
+    };
+    let written = serde_saphyr::with_deserializer_from_str(text, |reader| {
+        AsWritten(&shape.into()).deserialize(reader)
+    })?;
     Ok(written.as_object().cloned().unwrap_or_default())
 }
 
@@ -45,10 +52,18 @@ impl<'de> de::Visitor<'de> for AsWritten<'_> {
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> std::result::Result<Value, A::Error> {
-        (0..).map_while(|index| list.next_element_seed(AsWritten(&self.0[index])).transpose()).collect()
+        (0..)
+            .map_while(|index| {
+                list.next_element_seed(AsWritten(&self.0[index]))
+                    .transpose()
+            })
+            .collect()
     }
 
-    fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> std::result::Result<Value, A::Error> {
+    fn visit_map<A: de::MapAccess<'de>>(
+        self,
+        mut entries: A,
+    ) -> std::result::Result<Value, A::Error> {
         let mut mapping = Mapping::new();
         while let Some(key) = entries.next_key::<String>()? {
             let value = entries.next_value_seed(AsWritten(&self.0[&key]))?;
@@ -59,11 +74,15 @@ impl<'de> de::Visitor<'de> for AsWritten<'_> {
 }
 
 pub fn is_true(value: &Value) -> bool {
-    ["true", "yes", "on"].iter().any(|word| text(value).eq_ignore_ascii_case(word))
+    ["true", "yes", "on"]
+        .iter()
+        .any(|word| text(value).eq_ignore_ascii_case(word))
 }
 
 pub fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from)
 }
 
 /// A list's items, or a string's words.
@@ -71,15 +90,22 @@ pub fn strings(value: Option<&Value>) -> Vec<String> {
     match value {
         None | Some(Value::Null) => Vec::new(),
         Some(Value::Array(items)) => items.iter().map(text).collect(),
-        Some(Value::Object(flags)) => {
-            flags.iter().filter(|(_, set)| is_true(set)).map(|(flag, _)| flag.clone()).collect()
-        }
+        Some(Value::Object(flags)) => flags
+            .iter()
+            .filter(|(_, set)| is_true(set))
+            .map(|(flag, _)| flag.clone())
+            .collect(),
         Some(other) => text(other).split_whitespace().map(String::from).collect(),
     }
 }
 
 pub fn number(value: &Value) -> Option<f64> {
-    value.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    value
+        .as_str()?
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// The value at a path of keys such as `limits.memory`, unless it is null.
@@ -92,8 +118,13 @@ pub fn find<'a>(mapping: &'a Mapping, path: &str) -> Option<&'a Value> {
 }
 
 /// A number that passes the check of `T`, if the key is there.
-pub fn checked<T: TryFrom<f64, Error = &'static str>>(mapping: &Mapping, path: &str) -> Result<Option<T>> {
-    let Some(value) = find(mapping, path) else { return Ok(None) };
+pub fn checked<T: TryFrom<f64, Error = &'static str>>(
+    mapping: &Mapping,
+    path: &str,
+) -> Result<Option<T>> {
+    let Some(value) = find(mapping, path) else {
+        return Ok(None);
+    };
     match T::try_from(number(value).unwrap_or(f64::NAN)) {
         Ok(number) => Ok(Some(number)),
         Err(needed) => bail!(Course, "`{path}` is {}, but {needed}", text(value)),

@@ -37,7 +37,9 @@ fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
     match (min_percent, row.total()) {
         // A shard holds only part of an author's points, so the merge applies this gate.
         (Some(_), Some(_)) if is_scored && report.shard.is_some() => true,
-        (Some(percent), Some(total)) if is_scored => &total * &Points::whole(100) >= percent * &max_total,
+        (Some(percent), Some(total)) if is_scored => {
+            &total * &Points::whole(100) >= percent * &max_total
+        }
         _ => !row.results.iter().any(|result| result.fails()),
     }
 }

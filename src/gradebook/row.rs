@@ -16,7 +16,10 @@ pub fn rows(report: &Report) -> Vec<Row<'_>> {
     for result in &report.results {
         let place = *places.entry(&result.author).or_insert(rows.len());
         if place == rows.len() {
-            rows.push(Row { author: &result.author, results: Vec::new() });
+            rows.push(Row {
+                author: &result.author,
+                results: Vec::new(),
+            });
         }
         rows[place].results.push(result);
     }
@@ -25,7 +28,10 @@ pub fn rows(report: &Report) -> Vec<Row<'_>> {
 
 impl<'a> Row<'a> {
     pub fn on(&self, problem: &str) -> Option<&'a Outcome> {
-        self.results.iter().copied().find(|result| result.problem == problem)
+        self.results
+            .iter()
+            .copied()
+            .find(|result| result.problem == problem)
     }
 
     /// Whether this is one of the teacher's solutions, with a verdict that it is expected to earn.
@@ -35,10 +41,16 @@ impl<'a> Row<'a> {
 
     /// There is no total if any result has no score.
     pub fn total(&self) -> Option<Points> {
-        self.results.iter().map(|result| result.exact_score.clone()).sum()
+        self.results
+            .iter()
+            .map(|result| result.exact_score.clone())
+            .sum()
     }
 
     pub fn max_total(&self) -> Points {
-        self.results.iter().map(|result| result.exact_max_score.clone()).sum()
+        self.results
+            .iter()
+            .map(|result| result.exact_max_score.clone())
+            .sum()
     }
 }

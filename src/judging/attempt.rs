@@ -61,16 +61,26 @@ pub(super) struct Finished {
 
 impl Finished {
     pub fn open(&self) -> Result<Box<dyn Read + '_>> {
-        self.output.open().or_blame(Blame::Machine, "cannot read the output")
+        self.output
+            .open()
+            .or_blame(Blame::Machine, "cannot read the output")
     }
 
     pub fn first_bytes(&self, count: u64) -> Result<Vec<u8>> {
-        self.output.first(count).or_blame(Blame::Machine, "cannot read the output")
+        self.output
+            .first(count)
+            .or_blame(Blame::Machine, "cannot read the output")
     }
 }
 
 impl<'t> Attempt<'t> {
-    pub fn new(rules: &'t Rules, tools: &'t [Program], program: &'t Program, case: &'t Case, company: Company) -> Self {
+    pub fn new(
+        rules: &'t Rules,
+        tools: &'t [Program],
+        program: &'t Program,
+        case: &'t Case,
+        company: Company,
+    ) -> Self {
         let seconds = case.options.seconds.unwrap_or(rules.limits.seconds);
         Self {
             rules,
@@ -87,20 +97,31 @@ impl<'t> Attempt<'t> {
 
     /// Adds the measurements and the evidence to what the way of judging found.
     pub fn conclude(mut self, judged: Result<CaseResult>) -> Conclusion {
-        let mut result = judged.unwrap_or_else(|error| CaseResult::new(Verdict::Je, error.to_string()));
+        let mut result =
+            judged.unwrap_or_else(|error| CaseResult::new(Verdict::Je, error.to_string()));
         self.timing.record(&mut result);
         result.memory_limit_kib = self.program.memory_allowed(self.memory_limit()) / 1024;
         if result.verdict.is_failure() {
-            let start = self.input().ok().and_then(|input| first_bytes(input, INPUT_BYTES_SHOWN).ok());
+            let start = self
+                .input()
+                .ok()
+                .and_then(|input| first_bytes(input, INPUT_BYTES_SHOWN).ok());
             self.evidence.input = text::head(&start.unwrap_or_default(), LINES_SHOWN);
             self.evidence.input_bytes = fs::metadata(&self.case.input).map_or(0, |file| file.len());
             result.evidence = Some(Box::new(self.evidence));
         }
-        Conclusion { result, doubtful: self.doubtful }
+        Conclusion {
+            result,
+            doubtful: self.doubtful,
+        }
     }
 
     /// Accepts any run that ends well, and stores its output in `printed`.
-    pub fn run_unchecked(&mut self, runner: &mut Runner, printed: &mut Vec<u8>) -> Result<CaseResult> {
+    pub fn run_unchecked(
+        &mut self,
+        runner: &mut Runner,
+        printed: &mut Vec<u8>,
+    ) -> Result<CaseResult> {
         match self.run(runner)? {
             Ending::Normal(finished) => {
                 *printed = finished.first_bytes(u64::MAX)?;
@@ -134,7 +155,12 @@ impl<'t> Attempt<'t> {
     pub(super) fn prepare(&self, runner: &mut Runner) -> Result<Job> {
         let options = &self.case.options;
         let seconds = self.timing.seconds_until_killed();
-        let mut job = self.program.job(runner.scratch()?, seconds, self.memory_limit(), self.rules.limits.output);
+        let mut job = self.program.job(
+            runner.scratch()?,
+            seconds,
+            self.memory_limit(),
+            self.rules.limits.output,
+        );
         job.command.extend(options.arguments.iter().map(Into::into));
         job.processes |= self.rules.allow_processes;
         job.read_only = self.rules.forbid_writing;
@@ -169,7 +195,8 @@ impl<'t> Attempt<'t> {
         };
         if let Some(mut failure) = self.failure_of(&run, &job)? {
             if failure.verdict == Verdict::Re && self.only_the_status_is_wrong(&run) {
-                failure.message += "; the output is right, but a program must exit with 0: does `main` return 0?";
+                failure.message +=
+                    "; the output is right, but a program must exit with 0: does `main` return 0?";
             }
             return Ok(Ending::Failed(failure));
         }
@@ -178,7 +205,10 @@ impl<'t> Attempt<'t> {
         }
         // Files that we put there ourselves cannot be told from the program's.
         let was_given_files = job.quota.disk != self.rules.limits.output;
-        Ok(Ending::Normal(Finished { left_files: run.left_files && !was_given_files, output: run.stdout }))
+        Ok(Ending::Normal(Finished {
+            left_files: run.left_files && !was_given_files,
+            output: run.stdout,
+        }))
     }
 
     /// Records a run's measurements, and returns its result if it crashed or broke a limit.
@@ -187,8 +217,11 @@ impl<'t> Attempt<'t> {
         self.doubtful = self.timing.is_doubtful(run);
         let stderr = self.program.stderr_of(run);
         self.evidence.stderr = limits::stderr_excerpt(&stderr);
-        let allowance =
-            Allowance { timing: &self.timing, memory: self.memory_limit(), output: self.rules.limits.output };
+        let allowance = Allowance {
+            timing: &self.timing,
+            memory: self.memory_limit(),
+            output: self.rules.limits.output,
+        };
         limits::failure_of(run, job, &stderr, &allowance)
     }
 
@@ -197,8 +230,13 @@ impl<'t> Attempt<'t> {
         if !ended_quietly || !printed_anything(run) {
             return false;
         }
-        let (Ok(mut answer), Ok(mut printed)) = (self.answer(), run.stdout.open()) else { return false };
-        matches!(compare(&mut answer, &mut printed, &self.case.options.comparison), Ok(None))
+        let (Ok(mut answer), Ok(mut printed)) = (self.answer(), run.stdout.open()) else {
+            return false;
+        };
+        matches!(
+            compare(&mut answer, &mut printed, &self.case.options.comparison),
+            Ok(None)
+        )
     }
 }
 
@@ -218,10 +256,17 @@ fn printed_anything(run: &Execution) -> bool {
 fn written_output(name: &str, job: &Job, run: &Execution) -> Result<Ending> {
     let path = Path::new(&job.folder).join(name);
     if !fs::symlink_metadata(&path).is_ok_and(|file| file.is_file()) {
-        let instead = if printed_anything(run) { ", but printed to standard output" } else { "" };
+        let instead = if printed_anything(run) {
+            ", but printed to standard output"
+        } else {
+            ""
+        };
         let message = format!("the program did not write {name}{instead}");
         return Ok(Ending::Failed(CaseResult::new(Verdict::Wa, message)));
     }
     make_traversable(&path, 0o600).reading(Blame::Machine, &path)?;
-    Ok(Ending::Normal(Finished { output: path.into(), left_files: false }))
+    Ok(Ending::Normal(Finished {
+        output: path.into(),
+        left_files: false,
+    }))
 }

@@ -24,7 +24,12 @@ pub struct Timing {
 impl Timing {
     /// The limit is in CPU seconds.
     pub fn new(limit: f64) -> Self {
-        Self { limit, cpu: Duration::ZERO, wall: Duration::ZERO, memory: 0 }
+        Self {
+            limit,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: 0,
+        }
     }
 
     pub(super) fn seconds_until_killed(&self) -> f64 {
@@ -65,7 +70,8 @@ impl Timing {
     /// Writes this limit into the result, and whether the result came close to it.
     pub fn mark_limit(&self, result: &mut CaseResult) {
         result.time_limit_ms = rounded(self.limit * 1000.0);
-        result.close = result.verdict == Verdict::Ac && result.cpu_ms > CLOSE * result.time_limit_ms;
+        result.close =
+            result.verdict == Verdict::Ac && result.cpu_ms > CLOSE * result.time_limit_ms;
     }
 }
 
@@ -85,23 +91,33 @@ fn mebibytes(bytes: u64) -> f64 {
 }
 
 /// There is no failure if the program ran to a normal end within its limits.
-pub fn failure_of(run: &Execution, job: &Job, stderr: &str, allowed: &Allowance) -> Result<Option<CaseResult>> {
+pub fn failure_of(
+    run: &Execution,
+    job: &Job,
+    stderr: &str,
+    allowed: &Allowance,
+) -> Result<Option<CaseResult>> {
     let output_limit = mebibytes(allowed.output);
     let failure = match run.breach {
         Some(Breach::Starved) => bail!(Machine, "the program {}", run.ending()),
         Some(Breach::Memory) => out_of_memory(run, allowed),
-        Some(Breach::Output) => {
-            CaseResult::new(Verdict::Ole, format!("printed more than the limit of {output_limit} MiB"))
-        }
+        Some(Breach::Output) => CaseResult::new(
+            Verdict::Ole,
+            format!("printed more than the limit of {output_limit} MiB"),
+        ),
         Some(Breach::Disk) => {
-            let message = format!("its files passed the limit of {output_limit} MiB, or were too many");
+            let message =
+                format!("its files passed the limit of {output_limit} MiB, or were too many");
             CaseResult::new(Verdict::Ole, message)
         }
         Some(Breach::Cpu) => out_of_cpu_time(allowed),
         _ if allowed.timing.is_over(run) => out_of_cpu_time(allowed),
         Some(Breach::Wall) => {
             let seconds = rounded(job.quota.wall.as_secs_f64());
-            timeout(Clock::Wall, format!("was asleep or waiting past the limit of {seconds} s of wall time"))
+            timeout(
+                Clock::Wall,
+                format!("was asleep or waiting past the limit of {seconds} s of wall time"),
+            )
         }
         None if run.exit == Exit::Code(0) => return Ok(None),
         None if job.trusted && run.exit == REFUSED_INPUT => {
@@ -114,18 +130,30 @@ pub fn failure_of(run: &Execution, job: &Job, stderr: &str, allowed: &Allowance)
 }
 
 fn timeout(clock: Clock, message: String) -> CaseResult {
-    CaseResult { clock: Some(clock), ..CaseResult::new(Verdict::Tle, message) }
+    CaseResult {
+        clock: Some(clock),
+        ..CaseResult::new(Verdict::Tle, message)
+    }
 }
 
 fn out_of_cpu_time(allowed: &Allowance) -> CaseResult {
     let seconds = rounded(allowed.timing.limit);
-    timeout(Clock::Cpu, format!("used more than the limit of {seconds} s of CPU time"))
+    timeout(
+        Clock::Cpu,
+        format!("used more than the limit of {seconds} s of CPU time"),
+    )
 }
 
 fn out_of_memory(run: &Execution, allowed: &Allowance) -> CaseResult {
-    let message = format!("needed more than the limit of {} MiB of memory", mebibytes(allowed.memory));
+    let message = format!(
+        "needed more than the limit of {} MiB of memory",
+        mebibytes(allowed.memory)
+    );
     let was_mostly_stack = run.stack > allowed.memory / 2;
-    CaseResult { hint: was_mostly_stack.then_some(Hint::StackOverflow), ..CaseResult::new(Verdict::Mle, message) }
+    CaseResult {
+        hint: was_mostly_stack.then_some(Hint::StackOverflow),
+        ..CaseResult::new(Verdict::Mle, message)
+    }
 }
 
 fn crash(run: &Execution, stderr: &str, allowed: &Allowance) -> CaseResult {
@@ -142,12 +170,20 @@ fn crash(run: &Execution, stderr: &str, allowed: &Allowance) -> CaseResult {
     if !refused.is_empty() {
         message += &format!("; the sandbox refused {}", refused.join(" and "));
     }
-    CaseResult { hint: crash.hint, ..CaseResult::new(Verdict::Re, message) }
+    CaseResult {
+        hint: crash.hint,
+        ..CaseResult::new(Verdict::Re, message)
+    }
 }
 
 /// What the sandbox kept the program from doing.
 fn refusals(run: &Execution, stderr: &str) -> Vec<&'static str> {
-    const DENIALS: [&str; 4] = ["Permission denied", "EACCES", "AccessDeniedException", "PermissionDenied"];
+    const DENIALS: [&str; 4] = [
+        "Permission denied",
+        "EACCES",
+        "AccessDeniedException",
+        "PermissionDenied",
+    ];
     let name = |refusal: &Refusal| match refusal {
         Refusal::Process => "starting a process",
         Refusal::Network => "using the network",

@@ -7,5 +7,7 @@ pub fn is_space(byte: u8) -> bool {
 }
 
 pub fn tokens(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|&byte| is_space(byte)).filter(|token| !token.is_empty())
+    bytes
+        .split(|&byte| is_space(byte))
+        .filter(|token| !token.is_empty())
 }

@@ -14,7 +14,11 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Result<Self> {
-        Ok(Self { runner: Runner::new(sandbox)?, for_validators: None, sandbox })
+        Ok(Self {
+            runner: Runner::new(sandbox)?,
+            for_validators: None,
+            sandbox,
+        })
     }
 
     pub(super) fn both_runners(&mut self) -> Result<(&mut Runner<'a>, &mut ValidatorRunner<'a>)> {

@@ -50,7 +50,11 @@ impl<'a> Builder<'a> {
     pub fn new(sandbox: &'a Sandbox, languages: &Languages) -> Self {
         Self {
             sandbox,
-            languages: languages.all().iter().map(|language| (language.name.clone(), Knowledge::default())).collect(),
+            languages: languages
+                .all()
+                .iter()
+                .map(|language| (language.name.clone(), Knowledge::default()))
+                .collect(),
             other: Knowledge::default(),
         }
     }
@@ -60,7 +64,10 @@ impl<'a> Builder<'a> {
     }
 
     fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
-        self.knowledge(language).toolchain.get_or_init(|| Toolchain::find(language).map(Arc::new)).clone()
+        self.knowledge(language)
+            .toolchain
+            .get_or_init(|| Toolchain::find(language).map(Arc::new))
+            .clone()
     }
 
     pub fn check_installed(&self, language: &Language) -> Result<()> {
@@ -74,7 +81,9 @@ impl<'a> Builder<'a> {
     /// Fails if the language's own tiny program does not compile and run here.
     pub fn prove(&self, language: &Arc<Language>) -> Result<()> {
         let prove = || {
-            let Some(recipe) = Recipe::echo(language) else { return Ok(()) };
+            let Some(recipe) = Recipe::echo(language) else {
+                return Ok(());
+            };
             let mut runner = Runner::new(self.sandbox)?;
             let program = match self.compile(&mut runner, &recipe, &Limits::default(), &[], None)? {
                 Built::Program(program) => program,
@@ -82,17 +91,36 @@ impl<'a> Builder<'a> {
             };
             let job = program.job(runner.scratch()?, 10.0, 256 * MIB, MIB);
             let run = runner.run(&job, &mut b"echo\n".as_slice())?;
-            if !run.succeeded() || run.stdout.first(64).unwrap_or_default().trim_ascii() != b"echo" {
-                bail!(Machine, "it {}\n{}", run.ending(), text::tail(&run.stderr, 8));
+            if !run.succeeded() || run.stdout.first(64).unwrap_or_default().trim_ascii() != b"echo"
+            {
+                bail!(
+                    Machine,
+                    "it {}\n{}",
+                    run.ending(),
+                    text::tail(&run.stderr, 8)
+                );
             }
             Ok(())
         };
-        let explained =
-            || prove().context(format_args!("{} does not work here, even for a tiny program", language.title));
-        self.knowledge(language).proof.get_or_init(explained).clone()
+        let explained = || {
+            prove().context(format_args!(
+                "{} does not work here, even for a tiny program",
+                language.title
+            ))
+        };
+        self.knowledge(language)
+            .proof
+            .get_or_init(explained)
+            .clone()
     }
 
-    pub fn build(&self, runner: &mut Runner, recipe: &Recipe, limits: &Limits, shortcuts: Shortcuts) -> Result<Built> {
+    pub fn build(
+        &self,
+        runner: &mut Runner,
+        recipe: &Recipe,
+        limits: &Limits,
+        shortcuts: Shortcuts,
+    ) -> Result<Built> {
         let (language, knowledge) = (&recipe.language, self.knowledge(&recipe.language));
         let header = (shortcuts.precompile && recipe.starts_with_common_header())
             .then(|| self.common_header(runner, recipe))
@@ -100,20 +128,28 @@ impl<'a> Builder<'a> {
         // Threads and loaded libraries are where static linking can change behaviour.
         let is_plain = || {
             !recipe.files.values().any(|text| {
-                ["thread", "jthread", "pthread_create", "async", "dlopen"].iter().any(|word| mentions(text, word))
+                ["thread", "jthread", "pthread_create", "async", "dlopen"]
+                    .iter()
+                    .any(|word| mentions(text, word))
             })
         };
         let is_static = shortcuts.runs >= language.static_from.max(1)
             && !language.static_flag.is_empty()
             && !knowledge.static_link_failed.load(Ordering::Relaxed)
             && is_plain();
-        let mut extra: Vec<String> = header.iter().map(|folder| format!("-I{}", folder.display())).collect();
+        let mut extra: Vec<String> = header
+            .iter()
+            .map(|folder| format!("-I{}", folder.display()))
+            .collect();
         extra.extend(is_static.then(|| language.static_flag.clone()));
         let mut built = self.compile(runner, recipe, limits, &extra, header)?;
         // Only the plain command may reject a program.
         if !extra.is_empty() && matches!(built, Built::Rejected(_)) {
             built = self.compile(runner, recipe, limits, &[], None)?;
-            knowledge.static_link_failed.fetch_or(is_static && matches!(built, Built::Program(_)), Ordering::Relaxed);
+            knowledge.static_link_failed.fetch_or(
+                is_static && matches!(built, Built::Program(_)),
+                Ordering::Relaxed,
+            );
         }
         if matches!(built, Built::Rejected(_)) {
             self.prove(language)?;
@@ -126,10 +162,13 @@ impl<'a> Builder<'a> {
         let knowledge = self.knowledge(&recipe.language);
         if !knowledge.header_claimed.swap(true, Ordering::Relaxed) {
             let (recipe, command) = recipe.for_common_header();
-            let made = self.run_compiler(runner, &recipe, &command, &Limits::default(), None).ok();
-            _ = knowledge
-                .header
-                .set(made.filter(|(_, run)| run.as_ref().is_some_and(Execution::succeeded)).map(|(folder, _)| folder));
+            let made = self
+                .run_compiler(runner, &recipe, &command, &Limits::default(), None)
+                .ok();
+            _ = knowledge.header.set(
+                made.filter(|(_, run)| run.as_ref().is_some_and(Execution::succeeded))
+                    .map(|(folder, _)| folder),
+            );
         }
         knowledge.header.get()?.as_ref().map(Folder::path)
     }
@@ -145,19 +184,34 @@ impl<'a> Builder<'a> {
         let toolchain = self.toolchain(&recipe.language)?;
         let folder = self.sandbox.folder()?;
         let path = folder.path();
-        recipe.files.iter().try_for_each(|(name, text)| write_with_parents(&path.join(name), text))?;
+        recipe
+            .files
+            .iter()
+            .try_for_each(|(name, text)| write_with_parents(&path.join(name), text))?;
         let mut run = None;
         if !command.is_empty() {
             make_traversable(path, 0o777).writing(path)?;
-            let command = expand(command, recipe, &toolchain, path, "", "").into_iter().map(Into::into).collect();
+            let command = expand(command, recipe, &toolchain, path, "", "")
+                .into_iter()
+                .map(Into::into)
+                .collect();
             let mut job = job_in(
                 path,
                 command,
                 &recipe.language,
                 &toolchain,
-                quota(limits.compile_seconds, limits.compile_memory, COMPILER_OUTPUT),
+                quota(
+                    limits.compile_seconds,
+                    limits.compile_memory,
+                    COMPILER_OUTPUT,
+                ),
             );
-            (job.processes, job.builds, job.quota.disk, job.quota.stderr_is_output) = (true, true, COMPILER_DISK, true);
+            (
+                job.processes,
+                job.builds,
+                job.quota.disk,
+                job.quota.stderr_is_output,
+            ) = (true, true, COMPILER_DISK, true);
             job.granted.extend(granted.map(Into::into));
             run = Some(runner.run(&job, &mut std::io::empty())?);
         }
@@ -175,15 +229,27 @@ impl<'a> Builder<'a> {
         extra: &[String],
         granted: Option<&Path>,
     ) -> Result<Built> {
-        let (folder, run) =
-            self.run_compiler(runner, recipe, &[&recipe.language.compile.0, extra].concat(), limits, granted)?;
+        let (folder, run) = self.run_compiler(
+            runner,
+            recipe,
+            &[&recipe.language.compile.0, extra].concat(),
+            limits,
+            granted,
+        )?;
         let Some(run) = run.filter(|run| !run.succeeded()) else {
             return self.adopt(recipe, folder);
         };
-        let said = [run.stdout.first(8 << 10).unwrap_or_default(), run.stderr.clone()].concat();
-        let said = String::from_utf8_lossy(&said).replace(&format!("{}/", folder.path().display()), "");
+        let said = [
+            run.stdout.first(8 << 10).unwrap_or_default(),
+            run.stderr.clone(),
+        ]
+        .concat();
+        let said =
+            String::from_utf8_lossy(&said).replace(&format!("{}/", folder.path().display()), "");
         if run.breach == Some(Breach::Starved)
-            || ["No space left on device", "Disk quota exceeded"].iter().any(|fault| said.contains(fault))
+            || ["No space left on device", "Disk quota exceeded"]
+                .iter()
+                .any(|fault| said.contains(fault))
         {
             return Err(error!(
                 Machine,
@@ -197,23 +263,35 @@ impl<'a> Builder<'a> {
         let message = if lasting && !said.is_empty() {
             said
         } else {
-            format!("the compiler {}\n{said}", run.ending()).trim_end().into()
+            format!("the compiler {}\n{said}", run.ending())
+                .trim_end()
+                .into()
         };
         // A header or library that is missing today may be installed tomorrow.
-        Ok(Built::Rejected(Rejection { lasting: lasting && !message.contains("No such file or directory"), message }))
+        Ok(Built::Rejected(Rejection {
+            lasting: lasting && !message.contains("No such file or directory"),
+            message,
+        }))
     }
 
     /// The program in a folder where this recipe was compiled.
     pub fn adopt(&self, recipe: &Recipe, folder: Folder) -> Result<Built> {
         let mut class = String::new();
         if recipe.language.uses("{class}") {
-            let Some(found) = java::main_class(folder.path(), &recipe.entry, &recipe.files[&recipe.entry]) else {
+            let Some(found) =
+                java::main_class(folder.path(), &recipe.entry, &recipe.files[&recipe.entry])
+            else {
                 return Ok(Built::Rejected(Rejection::lasting(
                     "no class has a `public static void main(String[] args)` method",
                 )));
             };
             class = found;
         }
-        Ok(Built::Program(Program::new(recipe, self.toolchain(&recipe.language)?, folder, &class)))
+        Ok(Built::Program(Program::new(
+            recipe,
+            self.toolchain(&recipe.language)?,
+            folder,
+            &class,
+        )))
     }
 }

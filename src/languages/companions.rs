@@ -13,7 +13,9 @@ use std::sync::LazyLock;
 
 /// Enough of a source file to see what it refers to.
 pub fn text_of(path: &Path) -> Vec<u8> {
-    std::fs::File::open(path).and_then(|file| first_bytes(decoded(file), 1 << 20)).unwrap_or_default()
+    std::fs::File::open(path)
+        .and_then(|file| first_bytes(decoded(file), 1 << 20))
+        .unwrap_or_default()
 }
 
 /// The part of a source that can name another file. In Java that is all of the code.
@@ -26,18 +28,32 @@ fn references(text: &[u8], language: &Language) -> Vec<u8> {
         let is_comment = start.starts_with(b"//")
             || (start.starts_with(b"#") && !start[1..].trim_ascii_start().starts_with(b"include"));
         !is_comment
-            && ["include", "import", "from", "require", "require_relative", "mod"]
-                .iter()
-                .any(|word| mentions(line, word))
+            && [
+                "include",
+                "import",
+                "from",
+                "require",
+                "require_relative",
+                "mod",
+            ]
+            .iter()
+            .any(|word| mentions(line, word))
     };
-    text.split_inclusive(|&byte| byte == b'\n').filter(refers).collect::<Vec<_>>().concat()
+    text.split_inclusive(|&byte| byte == b'\n')
+        .filter(refers)
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 /// The functions that a C or C++ file defines, going by lines that start at the margin.
 fn functions_in(text: &[u8]) -> Vec<String> {
-    static DEFINITION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed"));
-    DEFINITION.captures_iter(&without_comments(text)).map(|found| found[1].into()).collect()
+    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed")
+    });
+    DEFINITION
+        .captures_iter(&without_comments(text))
+        .map(|found| found[1].into())
+        .collect()
 }
 
 /// The entry and what it needs from the pool. With `all_meant`, the pool holds nothing but this
@@ -49,16 +65,34 @@ pub fn gather(
     languages: &Languages,
     all_meant: bool,
 ) -> BTreeMap<String, PathBuf> {
-    let is_source = |name: &str| languages.of_file(name).is_some_and(|found| found.name == language.name);
-    let shared_folders = |name: &str| name.split('/').zip(entry.split('/')).take_while(|(a, b)| a == b).count();
-    let mut waiting: Vec<&String> = pool.keys().filter(|name| version_of(name).0 != version_of(entry).0).collect();
+    let is_source = |name: &str| {
+        languages
+            .of_file(name)
+            .is_some_and(|found| found.name == language.name)
+    };
+    let shared_folders = |name: &str| {
+        name.split('/')
+            .zip(entry.split('/'))
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    let mut waiting: Vec<&String> = pool
+        .keys()
+        .filter(|name| version_of(name).0 != version_of(entry).0)
+        .collect();
     waiting.retain(|name| is_source(name) || language.is_header(name));
     // Of files with one name, the nearest and then the latest is taken.
-    waiting.sort_by_cached_key(|name| std::cmp::Reverse((shared_folders(name), version_of(name).1)));
+    waiting
+        .sort_by_cached_key(|name| std::cmp::Reverse((shared_folders(name), version_of(name).1)));
 
     let is_linked = language.uses("{binary}") && language.uses("{sources}");
-    let texts: BTreeMap<&String, Vec<u8>> = waiting.iter().map(|name| (*name, text_of(&pool[*name]))).collect();
-    let Some(entry_path) = pool.get(entry) else { return BTreeMap::new() };
+    let texts: BTreeMap<&String, Vec<u8>> = waiting
+        .iter()
+        .map(|name| (*name, text_of(&pool[*name])))
+        .collect();
+    let Some(entry_path) = pool.get(entry) else {
+        return BTreeMap::new();
+    };
     let mut chosen = BTreeMap::from([(entry.to_string(), entry_path.clone())]);
     if waiting.is_empty() {
         return chosen;
@@ -72,7 +106,8 @@ pub fn gather(
             let first_name = format!("{folder}{}", without_suffix(file_name_of(name)).0);
             let is_package_file = ["__init__", "mod", "index"].contains(&stem_of(name));
             if is_package_file {
-                return mentions(&said, file_name_of(folder.trim_end_matches('/'))).then(|| name.clone());
+                return mentions(&said, file_name_of(folder.trim_end_matches('/')))
+                    .then(|| name.clone());
             }
             let is_library = is_source(name)
                 && !language.main_pattern.is_empty()
@@ -80,12 +115,16 @@ pub fn gather(
                 && !language.has_main(&texts[name]);
             let shares_header = || {
                 chosen.keys().any(|header| {
-                    language.is_header(header) && mentions(&references(&texts[name], language), file_name_of(header))
+                    language.is_header(header)
+                        && mentions(&references(&texts[name], language), file_name_of(header))
                 })
             };
             let supplies_function = || {
-                let is_used = |function: &str| chosen_texts.iter().any(|text| mentions(text, function));
-                functions_in(&texts[name]).iter().any(|function| !defined.contains(function) && is_used(function))
+                let is_used =
+                    |function: &str| chosen_texts.iter().any(|text| mentions(text, function));
+                functions_in(&texts[name])
+                    .iter()
+                    .any(|function| !defined.contains(function) && is_used(function))
             };
             // A C source is named only to be included; its header's name says nothing of it.
             let named = |name: &str| {
@@ -106,10 +145,16 @@ pub fn gather(
             } else {
                 belongs.then_some(first_name)
             };
-            staged.filter(|staged| !chosen.keys().any(|taken| file_name_of(taken) == file_name_of(staged)))
+            staged.filter(|staged| {
+                !chosen
+                    .keys()
+                    .any(|taken| file_name_of(taken) == file_name_of(staged))
+            })
         };
-        let Some((index, staged)) =
-            waiting.iter().enumerate().find_map(|(index, name)| Some((index, wanted_as(name)?)))
+        let Some((index, staged)) = waiting
+            .iter()
+            .enumerate()
+            .find_map(|(index, name)| Some((index, wanted_as(name)?)))
         else {
             return chosen;
         };

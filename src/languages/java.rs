@@ -8,18 +8,28 @@ use std::path::Path;
 fn top_level_types(text: &[u8]) -> Vec<(String, bool)> {
     let mut depth = 0i32;
     let outer_character = |character: char| {
-        depth += i32::from(matches!(character, '{' | '(')) - i32::from(matches!(character, '}' | ')'));
-        if depth == 0 && (character.is_alphanumeric() || "_$".contains(character)) { character } else { ' ' }
+        depth +=
+            i32::from(matches!(character, '{' | '(')) - i32::from(matches!(character, '}' | ')'));
+        if depth == 0 && (character.is_alphanumeric() || "_$".contains(character)) {
+            character
+        } else {
+            ' '
+        }
     };
-    let outer: String = without_comments(text).chars().map(outer_character).collect();
+    let outer: String = without_comments(text)
+        .chars()
+        .map(outer_character)
+        .collect();
     let (mut types, mut public) = (Vec::new(), false);
     let mut words = outer.split_whitespace();
     while let Some(word) = words.next() {
         match word {
             "public" => public = true,
-            "class" | "interface" | "enum" | "record" => {
-                types.extend(words.next().map(|name| (name.to_string(), std::mem::take(&mut public))))
-            }
+            "class" | "interface" | "enum" | "record" => types.extend(
+                words
+                    .next()
+                    .map(|name| (name.to_string(), std::mem::take(&mut public))),
+            ),
             _ => {}
         }
     }
@@ -28,18 +38,35 @@ fn top_level_types(text: &[u8]) -> Vec<(String, bool)> {
 
 /// The name that javac insists on, if the file has a public class.
 pub fn required_stem(text: &[u8]) -> Option<String> {
-    top_level_types(text).into_iter().find_map(|(name, public)| public.then_some(name))
+    top_level_types(text)
+        .into_iter()
+        .find_map(|(name, public)| public.then_some(name))
 }
 
 /// The compiled class with a main method, by preference one from the entry file.
 pub fn main_class(build: &Path, entry: &str, entry_text: &[u8]) -> Option<String> {
-    let classes = if build.join("classes").is_dir() { build.join("classes") } else { build.into() };
+    let classes = if build.join("classes").is_dir() {
+        build.join("classes")
+    } else {
+        build.into()
+    };
     let own_types = top_level_types(entry_text);
-    let files = walkdir::WalkDir::new(&classes).sort_by_file_name().into_iter().flatten();
-    let runnable =
-        files.filter(|file| std::fs::read(file.path()).is_ok_and(|bytes| declares_main(&bytes) == Some(true)));
+    let files = walkdir::WalkDir::new(&classes)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let runnable = files.filter(|file| {
+        std::fs::read(file.path()).is_ok_and(|bytes| declares_main(&bytes) == Some(true))
+    });
     let names = runnable.filter_map(|file| {
-        Some(file.path().strip_prefix(&classes).ok()?.to_str()?.strip_suffix(".class")?.replace('/', "."))
+        Some(
+            file.path()
+                .strip_prefix(&classes)
+                .ok()?
+                .to_str()?
+                .strip_suffix(".class")?
+                .replace('/', "."),
+        )
     });
     names.min_by_key(|class| {
         let simple = class.rsplit('.').next().unwrap_or(class);
@@ -69,7 +96,10 @@ fn declares_main(bytes: &[u8]) -> Option<bool> {
         };
         let content = class.take(length)?;
         // A long or a double takes two slots.
-        texts.extend(std::iter::repeat_n(content, if matches!(tag, 5 | 6) { 2 } else { 1 }));
+        texts.extend(std::iter::repeat_n(
+            content,
+            if matches!(tag, 5 | 6) { 2 } else { 1 },
+        ));
     }
     class.take(6)?;
     let interfaces = class.number(2)?;
@@ -100,7 +130,11 @@ impl<'a> Cursor<'a> {
     }
 
     fn number(&mut self, width: usize) -> Option<usize> {
-        Some(self.take(width)?.iter().fold(0, |value, &byte| value << 8 | usize::from(byte)))
+        Some(
+            self.take(width)?
+                .iter()
+                .fold(0, |value, &byte| value << 8 | usize::from(byte)),
+        )
     }
 }
 
@@ -116,6 +150,11 @@ mod tests {
                 .as_deref(),
             Some("骑士")
         );
-        assert_eq!(stem("@Uses(X.class) class A { String s = \"} public class C\"; public static class B {} }"), None);
+        assert_eq!(
+            stem(
+                "@Uses(X.class) class A { String s = \"} public class C\"; public static class B {} }"
+            ),
+            None
+        );
     }
 }

@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 /// Source files of languages that are not built in, so as to tell them from litter.
 const OTHER_SOURCES: &[&str] = &[
-    "adb", "awk", "bash", "cob", "cs", "d", "dart", "erl", "ex", "f90", "f95", "fs", "go", "hs", "jl", "kt", "lisp",
-    "lua", "m", "ml", "nim", "p", "pas", "php", "pl", "plg", "py2", "r", "rb", "rkt", "scala", "scm", "sh", "swift",
-    "ts", "vb", "zig",
+    "adb", "awk", "bash", "cob", "cs", "d", "dart", "erl", "ex", "f90", "f95", "fs", "go", "hs",
+    "jl", "kt", "lisp", "lua", "m", "ml", "nim", "p", "pas", "php", "pl", "plg", "py2", "r", "rb",
+    "rkt", "scala", "scm", "sh", "swift", "ts", "vb", "zig",
 ];
 
 /// A command or flags: a list, or a string that is split as a shell would, with nothing expanded.
@@ -30,9 +30,9 @@ impl<'de> Deserialize<'de> for Words {
         }
         match Written::deserialize(deserializer)? {
             Written::List(words) => Ok(Self(words)),
-            Written::Line(line) => {
-                shlex::split(&line).map(Self).ok_or(de::Error::custom("a quotation mark is not closed"))
-            }
+            Written::Line(line) => shlex::split(&line)
+                .map(Self)
+                .ok_or(de::Error::custom("a quotation mark is not closed")),
         }
     }
 }
@@ -111,44 +111,79 @@ impl Language {
     /// A validator that brings its own `build` or `run` script.
     pub(super) fn scripted(has_build: bool) -> Self {
         // Through a shell, which also runs a script that has no `#!` line.
-        let words = |script: &str| Words(["/bin/sh", "-c", r#"exec "$0" "$@""#, script].map(String::from).into());
+        let words = |script: &str| {
+            Words(
+                ["/bin/sh", "-c", r#"exec "$0" "$@""#, script]
+                    .map(String::from)
+                    .into(),
+            )
+        };
         Self {
-            compile: if has_build { words("{dir}/build") } else { Words::default() },
+            compile: if has_build {
+                words("{dir}/build")
+            } else {
+                Words::default()
+            },
             run: words("{dir}/run"),
             ..Self::named("script")
         }
     }
 
     pub fn is_called(&self, name: &str) -> bool {
-        self.name.eq_ignore_ascii_case(name) || self.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name))
+        self.name.eq_ignore_ascii_case(name)
+            || self
+                .aliases
+                .iter()
+                .any(|alias| alias.eq_ignore_ascii_case(name))
     }
 
     pub fn is_header(&self, file: &str) -> bool {
-        self.headers.iter().any(|header| header.eq_ignore_ascii_case(extension_of(file)))
+        self.headers
+            .iter()
+            .any(|header| header.eq_ignore_ascii_case(extension_of(file)))
     }
 
     pub fn uses(&self, placeholder: &str) -> bool {
-        self.compile.0.iter().chain(&self.run.0).any(|word| word.contains(placeholder))
+        self.compile
+            .0
+            .iter()
+            .chain(&self.run.0)
+            .any(|word| word.contains(placeholder))
     }
 
     /// Never true for a language whose programs simply start at the top.
     pub fn has_main(&self, text: &[u8]) -> bool {
         !self.main_pattern.is_empty()
-            && Regex::new(&self.main_pattern).is_ok_and(|pattern| pattern.is_match(&without_comments(text)))
+            && Regex::new(&self.main_pattern)
+                .is_ok_and(|pattern| pattern.is_match(&without_comments(text)))
     }
 
     /// Of a program's sources, those where it may start. More than one is a doubt.
     pub fn entry_candidates<'a>(&self, sources: &[(&'a str, &[u8])]) -> Vec<&'a str> {
         let mut candidates = sources.to_vec();
-        let is_imported =
-            |name: &str| sources.iter().any(|(other, text)| *other != name && mentions(text, stem_of(name)));
+        let is_imported = |name: &str| {
+            sources
+                .iter()
+                .any(|(other, text)| *other != name && mentions(text, stem_of(name)))
+        };
         type Test<'t> = &'t dyn Fn(&str, &[u8]) -> bool;
-        let tests: [Test; 3] =
-            [&|_, text| self.has_main(text), &|name, _| is_called_main(name), &|name, _| !is_imported(name)];
+        let tests: [Test; 3] = [
+            &|_, text| self.has_main(text),
+            &|name, _| is_called_main(name),
+            &|name, _| !is_imported(name),
+        ];
         for test in tests {
             if candidates.len() > 1 {
-                let passing: Vec<_> = candidates.iter().copied().filter(|(name, text)| test(name, text)).collect();
-                candidates = if passing.is_empty() { candidates } else { passing };
+                let passing: Vec<_> = candidates
+                    .iter()
+                    .copied()
+                    .filter(|(name, text)| test(name, text))
+                    .collect();
+                candidates = if passing.is_empty() {
+                    candidates
+                } else {
+                    passing
+                };
             }
         }
         candidates.into_iter().map(|(name, _)| name).collect()
@@ -172,9 +207,18 @@ impl Languages {
         for (name, settings) in built_in {
             let mut language = Language::named(&name);
             language.apply(settings);
-            let tools = |language: &Language| [language.compile.0.first().cloned(), language.run.0.first().cloned()];
-            let (built_in_tools, changed): (_, Vec<_>) =
-                (tools(&language), changes.extract_if(.., |name, _| language.is_called(name)).collect());
+            let tools = |language: &Language| {
+                [
+                    language.compile.0.first().cloned(),
+                    language.run.0.first().cloned(),
+                ]
+            };
+            let (built_in_tools, changed): (_, Vec<_>) = (
+                tools(&language),
+                changes
+                    .extract_if(.., |name, _| language.is_called(name))
+                    .collect(),
+            );
             for (_, settings) in changed {
                 let own_locate = settings.locate.is_some();
                 language.apply(settings);
@@ -189,7 +233,11 @@ impl Languages {
             languages.insert(0, Language::named(&name));
             languages[0].apply(settings);
         }
-        languages.into_iter().map(|language| checked(language, base).map(Arc::new)).collect::<Result<_>>().map(Self)
+        languages
+            .into_iter()
+            .map(|language| checked(language, base).map(Arc::new))
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     pub fn all(&self) -> &[Arc<Language>] {
@@ -202,19 +250,31 @@ impl Languages {
 
     /// `.C` is C++, but otherwise letter case does not matter.
     pub fn of_file(&self, file: &str) -> Option<&Arc<Language>> {
-        let with =
-            |extension: &str| self.0.iter().find(|language| language.extensions.iter().any(|known| known == extension));
+        let with = |extension: &str| {
+            self.0
+                .iter()
+                .find(|language| language.extensions.iter().any(|known| known == extension))
+        };
         with(extension_of(file)).or_else(|| with(&extension_of(file).to_lowercase()))
     }
 
     /// Whether it is source code, even of a language that is not in the table.
     pub fn is_source(&self, file: &str) -> bool {
-        self.of_file(file).is_some() || OTHER_SOURCES.contains(&extension_of(file).to_lowercase().as_str())
+        self.of_file(file).is_some()
+            || OTHER_SOURCES.contains(&extension_of(file).to_lowercase().as_str())
     }
 }
 
 fn checked(mut language: Language, base: &Path) -> Result<Language> {
-    const PLACEHOLDERS: [&str; 7] = ["{flags}", "{sources}", "{main}", "{binary}", "{dir}", "{class}", "{memory}"];
+    const PLACEHOLDERS: [&str; 7] = [
+        "{flags}",
+        "{sources}",
+        "{main}",
+        "{binary}",
+        "{dir}",
+        "{class}",
+        "{memory}",
+    ];
     let name = language.name.clone();
     if language.extensions.is_empty() || language.run.0.is_empty() {
         bail!(
@@ -223,10 +283,16 @@ fn checked(mut language: Language, base: &Path) -> Result<Language> {
         );
     }
     if !(language.time_factor > 0.0 && language.time_factor <= 100.0) {
-        bail!(Course, "`time_factor` of [languages.{name}] must be above 0 and at most 100");
+        bail!(
+            Course,
+            "`time_factor` of [languages.{name}] must be above 0 and at most 100"
+        );
     }
     if let Err(error) = Regex::new(&language.main_pattern) {
-        bail!(Course, "`main_pattern` of [languages.{name}] is not a regular expression: {error}");
+        bail!(
+            Course,
+            "`main_pattern` of [languages.{name}] is not a regular expression: {error}"
+        );
     }
     for word in language.compile.0.iter().chain(&language.run.0) {
         let is_placeholder = word
@@ -234,12 +300,24 @@ fn checked(mut language: Language, base: &Path) -> Result<Language> {
             .and_then(|rest| rest.strip_suffix('}'))
             .is_some_and(|inner| inner.chars().all(char::is_alphabetic));
         if is_placeholder && !PLACEHOLDERS.contains(&word.as_str()) {
-            bail!(Course, "[languages.{name}] uses {word}, which is not one of {}", PLACEHOLDERS.join(" "));
+            bail!(
+                Course,
+                "[languages.{name}] uses {word}, which is not one of {}",
+                PLACEHOLDERS.join(" ")
+            );
         }
     }
-    language.extensions.iter_mut().for_each(|extension| *extension = extension.trim_start_matches('.').into());
-    let tools = [&mut language.compile, &mut language.run].into_iter().filter_map(|command| command.0.first_mut());
-    for path in tools.filter(|tool| tool.contains('/') && !tool.starts_with('{')).chain(&mut language.read) {
+    language
+        .extensions
+        .iter_mut()
+        .for_each(|extension| *extension = extension.trim_start_matches('.').into());
+    let tools = [&mut language.compile, &mut language.run]
+        .into_iter()
+        .filter_map(|command| command.0.first_mut());
+    for path in tools
+        .filter(|tool| tool.contains('/') && !tool.starts_with('{'))
+        .chain(&mut language.read)
+    {
         *path = base.join(&*path).to_string_lossy().into();
     }
     Ok(language)

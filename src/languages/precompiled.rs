@@ -11,7 +11,10 @@ impl Recipe {
         let wanted = format!("#include<{}>", self.language.precompile);
         let starts_with_it = |name: &String| {
             let code = without_comments(&self.files[name]);
-            code.trim_start().lines().next().is_some_and(|line| line.split_whitespace().collect::<String>() == wanted)
+            code.trim_start()
+                .lines()
+                .next()
+                .is_some_and(|line| line.split_whitespace().collect::<String>() == wanted)
         };
         !self.language.precompile.is_empty()
             && !self.files.contains_key(&self.language.precompile)
@@ -27,12 +30,22 @@ impl Recipe {
             ("all.h".into(), format!("#include <{header}>\n").into()),
         ]);
         let compile = &self.language.compile.0;
-        let before_output =
-            compile.iter().take_while(|word| !matches!(word.as_str(), "-o" | "{sources}" | "{main}")).cloned();
+        let before_output = compile
+            .iter()
+            .take_while(|word| !matches!(word.as_str(), "-o" | "{sources}" | "{main}"))
+            .cloned();
         let command = before_output
             .chain(["-x", "c++-header", "all.h", "-o"].map(String::from))
             .chain([format!("{header}.gch")])
             .collect();
-        (Self { language: self.language.clone(), files, flags: self.flags.clone(), ..Self::default() }, command)
+        (
+            Self {
+                language: self.language.clone(),
+                files,
+                flags: self.flags.clone(),
+                ..Self::default()
+            },
+            command,
+        )
     }
 }

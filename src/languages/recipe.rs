@@ -35,7 +35,11 @@ fn rejected(message: impl Into<String>) -> Unbuildable {
 
 impl Recipe {
     /// A checker, interactor, grader or generator.
-    pub fn for_tool(code: &Code, rules: &Rules, languages: &Languages) -> Result<Self, Unbuildable> {
+    pub fn for_tool(
+        code: &Code,
+        rules: &Rules,
+        languages: &Languages,
+    ) -> Result<Self, Unbuildable> {
         let code = code.clone().with_constants(&rules.constants);
         let has = |name: &str| code.files.contains_key(name);
         if has("build") || has("run") {
@@ -50,10 +54,17 @@ impl Recipe {
     }
 
     /// A solution to the problem with these rules and this name.
-    pub fn new(code: &Code, rules: &Rules, problem: &str, languages: &Languages) -> Result<Self, Unbuildable> {
+    pub fn new(
+        code: &Code,
+        rules: &Rules,
+        problem: &str,
+        languages: &Languages,
+    ) -> Result<Self, Unbuildable> {
         let language = language_of(code, languages)?;
-        if let Some(allowed) =
-            rules.languages.as_ref().filter(|allowed| !allowed.iter().any(|name| language.is_called(name)))
+        if let Some(allowed) = rules
+            .languages
+            .as_ref()
+            .filter(|allowed| !allowed.iter().any(|name| language.is_called(name)))
         {
             return Err(rejected(format!(
                 "this problem does not allow {}, only {}",
@@ -61,36 +72,58 @@ impl Recipe {
                 allowed.join(", ")
             )));
         }
-        if let Some(limit) =
-            rules.limits.code.filter(|&limit| code.files.values().map(|text| text.len() as u64).sum::<u64>() > limit)
-        {
-            return Err(rejected(format!("the source is larger than this problem's limit of {} KiB", limit / 1024)));
+        if let Some(limit) = rules.limits.code.filter(|&limit| {
+            code.files
+                .values()
+                .map(|text| text.len() as u64)
+                .sum::<u64>()
+                > limit
+        }) {
+            return Err(rejected(format!(
+                "the source is larger than this problem's limit of {} KiB",
+                limit / 1024
+            )));
         }
         let is_own = |name: &str| {
             code.entry.as_deref() == Some(name)
-                || languages.of_file(name).is_some_and(|found| found.name == language.name)
+                || languages
+                    .of_file(name)
+                    .is_some_and(|found| found.name == language.name)
         };
-        let mut recipe = Self { language: language.clone(), ..Self::default() };
+        let mut recipe = Self {
+            language: language.clone(),
+            ..Self::default()
+        };
         // Contest code looks for it before it redirects its streams to the author's own files.
-        if !language.streams_flag.is_empty() && rules.input_file.is_none() && rules.output_file.is_none() {
+        if !language.streams_flag.is_empty()
+            && rules.input_file.is_none()
+            && rules.output_file.is_none()
+        {
             recipe.flags.push(language.streams_flag.clone());
         }
         for (name, text) in &code.files {
             let staged = recipe.stage(name, text, is_own(name));
             // A Java entry point is given as a class.
-            if code
-                .entry
-                .as_ref()
-                .is_some_and(|entry| entry == name || (is_own(name) && entry.rsplit('.').next() == Some(stem_of(name))))
-            {
+            if code.entry.as_ref().is_some_and(|entry| {
+                entry == name || (is_own(name) && entry.rsplit('.').next() == Some(stem_of(name)))
+            }) {
                 recipe.entry = staged;
             }
         }
         if recipe.entry.is_empty() {
-            let sources: Vec<(&str, &[u8])> =
-                recipe.sources.iter().map(|name| (name.as_str(), recipe.files[name].as_slice())).collect();
-            let first = language.entry_candidates(&sources).first().map(|name| name.to_string());
-            recipe.entry = first.ok_or(rejected(format!("there is no {} source file", language.title)))?;
+            let sources: Vec<(&str, &[u8])> = recipe
+                .sources
+                .iter()
+                .map(|name| (name.as_str(), recipe.files[name].as_slice()))
+                .collect();
+            let first = language
+                .entry_candidates(&sources)
+                .first()
+                .map(|name| name.to_string());
+            recipe.entry = first.ok_or(rejected(format!(
+                "there is no {} source file",
+                language.title
+            )))?;
         }
         recipe.drop_rival_mains();
         let include = rules
@@ -100,7 +133,12 @@ impl Recipe {
             .map(|(_, code)| code)
             .or(rules.include.get("default"));
         if let Some(include) = include {
-            recipe.overlay(&include.clone().with_constants(&rules.constants), rules, problem, &is_own);
+            recipe.overlay(
+                &include.clone().with_constants(&rules.constants),
+                rules,
+                problem,
+                &is_own,
+            );
         }
         recipe.drop_textually_included();
         Ok(recipe)
@@ -109,10 +147,15 @@ impl Recipe {
     /// Adds a file under a name that its compiler accepts, and returns that name.
     fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
         let is_code = is_source || self.language.is_header(name);
-        let text = if is_code { first_bytes(decoded(text), u64::MAX).unwrap_or_default() } else { text.to_vec() };
+        let text = if is_code {
+            first_bytes(decoded(text), u64::MAX).unwrap_or_default()
+        } else {
+            text.to_vec()
+        };
         // A comment saved in an old code page should cost nothing. Python can be told its encoding.
         let start = String::from_utf8_lossy(&text[..text.len().min(200)]).to_lowercase();
-        let declares_encoding = (start.contains("coding:") || start.contains("coding=")) && !start.contains("utf");
+        let declares_encoding =
+            (start.contains("coding:") || start.contains("coding=")) && !start.contains("utf");
         let text = if is_source && self.language.needs_utf8 && !declares_encoding {
             String::from_utf8_lossy(&text).into_owned().into()
         } else {
@@ -121,12 +164,20 @@ impl Recipe {
         let mut staged = name.to_string();
         if is_source {
             let folder = folder_of(name);
-            let required = self.language.uses("{class}").then(|| java::required_stem(&text)).flatten();
+            let required = self
+                .language
+                .uses("{class}")
+                .then(|| java::required_stem(&text))
+                .flatten();
             let extensions = &self.language.extensions;
             let known = |extension: &str| extensions.iter().find(|known| *known == extension);
-            let extension =
-                known(extension_of(name)).or(known(&extension_of(name).to_lowercase())).unwrap_or(&extensions[0]);
-            staged = format!("{folder}{}.{extension}", required.as_deref().unwrap_or(stem_of(name)));
+            let extension = known(extension_of(name))
+                .or(known(&extension_of(name).to_lowercase()))
+                .unwrap_or(&extensions[0]);
+            staged = format!(
+                "{folder}{}.{extension}",
+                required.as_deref().unwrap_or(stem_of(name))
+            );
             if !self.sources.contains(&staged) {
                 self.sources.push(staged.clone());
             }
@@ -137,9 +188,12 @@ impl Recipe {
 
     /// A scratch test or an old attempt beside the program would fail the link.
     fn drop_rival_mains(&mut self) {
-        if self.sources.len() > 1 && !self.language.uses("{class}") && self.language.has_main(&self.files[&self.entry])
+        if self.sources.len() > 1
+            && !self.language.uses("{class}")
+            && self.language.has_main(&self.files[&self.entry])
         {
-            self.sources.retain(|name| *name == self.entry || !self.language.has_main(&self.files[name]));
+            self.sources
+                .retain(|name| *name == self.entry || !self.language.has_main(&self.files[name]));
         }
     }
 
@@ -147,20 +201,37 @@ impl Recipe {
     fn drop_textually_included(&mut self) {
         let includes = |text: &[u8], name: &str| {
             let quoted = format!("{}\"", file_name_of(name));
-            let names_it = |line: &str| line.contains(&format!("\"{quoted}")) || line.contains(&format!("/{quoted}"));
-            String::from_utf8_lossy(text)
-                .lines()
-                .any(|line| line.trim_start().starts_with('#') && line.contains("include") && names_it(line))
+            let names_it = |line: &str| {
+                line.contains(&format!("\"{quoted}")) || line.contains(&format!("/{quoted}"))
+            };
+            String::from_utf8_lossy(text).lines().any(|line| {
+                line.trim_start().starts_with('#') && line.contains("include") && names_it(line)
+            })
         };
         if self.sources.len() > 1 {
-            self.sources.retain(|name| !self.files.iter().any(|(other, text)| other != name && includes(text, name)));
+            self.sources.retain(|name| {
+                !self
+                    .files
+                    .iter()
+                    .any(|(other, text)| other != name && includes(text, name))
+            });
         }
     }
 
     /// Lays the teacher's files over the submission. A driver among them becomes the entry.
-    fn overlay(&mut self, include: &Code, rules: &Rules, problem: &str, is_own: &dyn Fn(&str) -> bool) {
+    fn overlay(
+        &mut self,
+        include: &Code,
+        rules: &Rules,
+        problem: &str,
+        is_own: &dyn Fn(&str) -> bool,
+    ) {
         let mentioned = |stem: &str| {
-            include.files.iter().find(|(name, text)| is_own(name) && mentions(text, stem)).map(|(name, _)| name)
+            include
+                .files
+                .iter()
+                .find(|(name, text)| is_own(name) && mentions(text, stem))
+                .map(|(name, _)| name)
         };
         let mut importer = None;
         if !rules.include_overwrites {
@@ -173,7 +244,11 @@ impl Recipe {
             importer = wanted.and_then(mentioned);
             for (index, stem) in wanted
                 .into_iter()
-                .chain([problem].into_iter().filter(|stem| mentioned(stem).is_some()))
+                .chain(
+                    [problem]
+                        .into_iter()
+                        .filter(|stem| mentioned(stem).is_some()),
+                )
                 .chain(clashes.then_some("solution"))
                 .enumerate()
             {
@@ -201,26 +276,44 @@ impl Recipe {
         if self.files.contains_key(name) || self.language.uses("{class}") {
             return;
         }
-        self.files.insert(name.into(), self.files[&self.entry].clone());
+        self.files
+            .insert(name.into(), self.files[&self.entry].clone());
         if rename {
             self.files.remove(&self.entry);
-            self.sources.iter_mut().filter(|source| **source == self.entry).for_each(|source| *source = name.into());
+            self.sources
+                .iter_mut()
+                .filter(|source| **source == self.entry)
+                .for_each(|source| *source = name.into());
             self.entry = name.into();
         }
     }
 
     /// Flags that let a header be found in any of the program's folders, after the system's.
     pub(super) fn header_folder_flags(&self) -> Vec<String> {
-        let headers = self.files.keys().filter(|name| self.language.is_header(name));
-        let folders: BTreeSet<&str> =
-            headers.map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder)).collect();
-        folders.into_iter().map(|folder| format!("-idirafter./{folder}")).collect()
+        let headers = self
+            .files
+            .keys()
+            .filter(|name| self.language.is_header(name));
+        let folders: BTreeSet<&str> = headers
+            .map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder))
+            .collect();
+        folders
+            .into_iter()
+            .map(|folder| format!("-idirafter./{folder}"))
+            .collect()
     }
 
     /// The language's proof that its toolchain works.
     pub fn echo(language: &Arc<Language>) -> Option<Self> {
-        let entry =
-            format!("{}.{}", if language.uses("{class}") { "Main" } else { "main" }, language.extensions.first()?);
+        let entry = format!(
+            "{}.{}",
+            if language.uses("{class}") {
+                "Main"
+            } else {
+                "main"
+            },
+            language.extensions.first()?
+        );
         let files = BTreeMap::from([(entry.clone(), language.echo.clone().into_bytes())]);
         (!language.echo.is_empty()).then(|| Self {
             language: language.clone(),
@@ -232,7 +325,10 @@ impl Recipe {
     }
 }
 
-fn language_of<'a>(code: &Code, languages: &'a Languages) -> Result<&'a Arc<Language>, Unbuildable> {
+fn language_of<'a>(
+    code: &Code,
+    languages: &'a Languages,
+) -> Result<&'a Arc<Language>, Unbuildable> {
     let unknown = |what: String| {
         Unbuildable::NoLanguage(error!(
             Course,
@@ -240,24 +336,34 @@ fn language_of<'a>(code: &Code, languages: &'a Languages) -> Result<&'a Arc<Lang
         ))
     };
     if let Some(name) = &code.language {
-        return languages.called(name).ok_or_else(|| unknown(format!("`{name}`")));
+        return languages
+            .called(name)
+            .ok_or_else(|| unknown(format!("`{name}`")));
     }
-    let sources: Vec<&String> = code.files.keys().filter(|name| languages.is_source(name)).collect();
+    let sources: Vec<&String> = code
+        .files
+        .keys()
+        .filter(|name| languages.is_source(name))
+        .collect();
     let entry = code
         .entry
         .as_ref()
         .filter(|entry| code.files.contains_key(*entry))
         .or(sources.iter().copied().find(|name| is_called_main(name)));
     let deciding = entry.map_or(sources, |entry| vec![entry]);
-    let mut found: Vec<_> = deciding.iter().filter_map(|name| languages.of_file(name)).collect();
+    let mut found: Vec<_> = deciding
+        .iter()
+        .filter_map(|name| languages.of_file(name))
+        .collect();
     found.sort_by_key(|language| &language.name);
     found.dedup_by_key(|language| &language.name);
     match (&found[..], deciding.first()) {
         ([language], _) => Ok(language),
         ([], Some(name)) => Err(unknown(format!(".{} files", extension_of(name)))),
         ([], None) => Err(rejected("there is no source file")),
-        ([first, second, ..], _) => {
-            Err(rejected(format!("the files mix {} and {}; call the one to run `main`", first.title, second.title)))
-        }
+        ([first, second, ..], _) => Err(rejected(format!(
+            "the files mix {} and {}; call the one to run `main`",
+            first.title, second.title
+        ))),
     }
 }

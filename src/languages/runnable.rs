@@ -35,7 +35,11 @@ pub(super) fn expand(
 ) -> Vec<String> {
     // A bare name could pass for an option or an @file.
     let file = |name: &str| {
-        if base.is_empty() && name.starts_with(['-', '@']) { format!("./{name}") } else { format!("{base}{name}") }
+        if base.is_empty() && name.starts_with(['-', '@']) {
+            format!("./{name}")
+        } else {
+            format!("{base}{name}")
+        }
     };
     let fill = |(index, word): (usize, &String)| match (word.as_str(), toolchain.path_of(word)) {
         (_, Some(tool)) if index == 0 => vec![tool.to_string_lossy().into()],
@@ -43,8 +47,13 @@ pub(super) fn expand(
         ("{header_folders}", _) => recipe.header_folder_flags(),
         ("{sources}", _) => recipe.sources.iter().map(|name| file(name)).collect(),
         _ => {
-            let word = word.replace("{dir}", &folder.to_string_lossy()).replace("{binary}", &file(BINARY));
-            vec![word.replace("{class}", class).replace("{main}", &file(&recipe.entry))]
+            let word = word
+                .replace("{dir}", &folder.to_string_lossy())
+                .replace("{binary}", &file(BINARY));
+            vec![
+                word.replace("{class}", class)
+                    .replace("{main}", &file(&recipe.entry)),
+            ]
         }
     };
     template.iter().enumerate().flat_map(fill).collect()
@@ -79,11 +88,23 @@ pub(super) fn job_in(
 
 pub(super) fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
     let cpu = Duration::from_secs_f64(seconds);
-    Quota { cpu, wall: cpu * 2 + Duration::from_secs(1), memory, output, stderr_is_output: false, disk: output }
+    Quota {
+        cpu,
+        wall: cpu * 2 + Duration::from_secs(1),
+        memory,
+        output,
+        stderr_is_output: false,
+        disk: output,
+    }
 }
 
 impl Program {
-    pub(super) fn new(recipe: &Recipe, toolchain: Arc<Toolchain>, build: Folder, class: &str) -> Self {
+    pub(super) fn new(
+        recipe: &Recipe,
+        toolchain: Arc<Toolchain>,
+        build: Folder,
+        class: &str,
+    ) -> Self {
         let command = expand(
             &recipe.language.run.0,
             recipe,
@@ -105,8 +126,15 @@ impl Program {
     /// A built-in solver, which is the judge's own binary run again.
     pub fn builtin(name: &str, sandbox: &Sandbox) -> Self {
         Self {
-            command: vec![sandbox.executable().to_string_lossy().into(), builtin::SOLVER_ARGUMENT.into(), name.into()],
-            language: Arc::new(Language { time_factor: 1.0, ..Language::default() }),
+            command: vec![
+                sandbox.executable().to_string_lossy().into(),
+                builtin::SOLVER_ARGUMENT.into(),
+                name.into(),
+            ],
+            language: Arc::new(Language {
+                time_factor: 1.0,
+                ..Language::default()
+            }),
             toolchain: Arc::default(),
             home: sandbox.executable().into(),
             build: None,
@@ -124,7 +152,9 @@ impl Program {
 
     /// The files that it expects in its working folder, by name.
     pub fn data_files(&self) -> impl Iterator<Item = (&str, PathBuf)> {
-        self.data.iter().map(|name| (name.as_str(), self.home.join(name)))
+        self.data
+            .iter()
+            .map(|name| (name.as_str(), self.home.join(name)))
     }
 
     /// The runtime's own memory comes on top of a problem's limit.
@@ -135,7 +165,11 @@ impl Program {
     /// A run in `folder`. The time factor is the caller's to apply.
     pub fn job(&self, folder: &Path, seconds: f64, memory: u64, output: u64) -> Job {
         let mebibytes = memory.div_ceil(MIB).max(16).to_string();
-        let command = self.command.iter().map(|word| word.replace("{memory}", &mebibytes).into()).collect();
+        let command = self
+            .command
+            .iter()
+            .map(|word| word.replace("{memory}", &mebibytes).into())
+            .collect();
         let quota = quota(seconds, self.memory_allowed(memory), output);
         Job {
             granted: vec![self.home.clone().into()],

@@ -2,7 +2,10 @@
 
 /// Whether `word` stands in the text as a whole identifier.
 pub fn mentions(text: &[u8], word: &str) -> bool {
-    let is_part = |index: usize| text.get(index).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    let is_part = |index: usize| {
+        text.get(index)
+            .is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+    };
     !word.is_empty()
         && memchr::memmem::find_iter(text, word)
             .any(|start| !is_part(start.wrapping_sub(1)) && !is_part(start + word.len()))
@@ -14,7 +17,8 @@ pub fn without_comments(text: &[u8]) -> String {
     let mut rest = text;
     while let [first, ..] = rest {
         let through = |from: usize, end: &str| {
-            memchr::memmem::find(&rest[from..], end.as_bytes()).map_or(rest.len(), |found| from + found + end.len())
+            memchr::memmem::find(&rest[from..], end.as_bytes())
+                .map_or(rest.len(), |found| from + found + end.len())
         };
         let skipped = match rest {
             [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),

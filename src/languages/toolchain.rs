@@ -28,7 +28,12 @@ pub struct Identity {
 /// Runs one of the machine's own tools. Not from the current folder: that may be a student's, with
 /// a file that tells a version manager what to run.
 fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
-    Command::new(tool).args(arguments).current_dir("/").stdin(Stdio::null()).output().ok()
+    Command::new(tool)
+        .args(arguments)
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .output()
+        .ok()
 }
 
 impl Toolchain {
@@ -38,34 +43,52 @@ impl Toolchain {
             named_paths: language.read.clone(),
             ..Self::default()
         };
-        for word in [&language.compile, &language.run].into_iter().filter_map(|command| command.0.first()) {
+        for word in [&language.compile, &language.run]
+            .into_iter()
+            .filter_map(|command| command.0.first())
+        {
             if word.starts_with('{') || toolchain.path_of(word).is_some() {
                 continue;
             }
-            let Ok(found) = which::which(word).map(|path| std::path::absolute(&path).unwrap_or(path)) else {
-                bail!(Machine, "{} needs `{word}`, which is not installed or not on PATH", language.title);
+            let Ok(found) =
+                which::which(word).map(|path| std::path::absolute(&path).unwrap_or(path))
+            else {
+                bail!(
+                    Machine,
+                    "{} needs `{word}`, which is not installed or not on PATH",
+                    language.title
+                );
             };
             let tool = behind_shim(&found, language).unwrap_or(found);
             let real = tool.canonicalize().reading(Blame::Machine, &tool)?;
-            toolchain
-                .readable
-                .extend([&tool, &real].into_iter().flat_map(|path| installation_of(path)).map(Into::into));
+            toolchain.readable.extend(
+                [&tool, &real]
+                    .into_iter()
+                    .flat_map(|path| installation_of(path))
+                    .map(Into::into),
+            );
             toolchain.tools.push((word.clone(), tool));
         }
-        toolchain.readable.extend(language.read.iter().map(Into::into));
+        toolchain
+            .readable
+            .extend(language.read.iter().map(Into::into));
         toolchain.readable.sort();
         toolchain.readable.dedup();
         Ok(toolchain)
     }
 
     pub fn path_of(&self, word: &str) -> Option<&Path> {
-        self.tools.iter().find(|(name, _)| name == word).map(|(_, path)| path.as_path())
+        self.tools
+            .iter()
+            .find(|(name, _)| name == word)
+            .map(|(_, path)| path.as_path())
     }
 
     /// The value of PATH for its programs.
     pub fn search_path(&self) -> OsString {
         let own = self.tools.iter().filter_map(|(_, path)| path.parent());
-        std::env::join_paths(own.chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new))).unwrap_or_default()
+        std::env::join_paths(own.chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new)))
+            .unwrap_or_default()
     }
 
     pub fn identity(&self) -> Result<Identity> {
@@ -90,13 +113,21 @@ impl Toolchain {
             let named = self
                 .named_paths
                 .iter()
-                .flat_map(|path| walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name())
+                .flat_map(|path| {
+                    walkdir::WalkDir::new(path)
+                        .follow_links(true)
+                        .sort_by_file_name()
+                })
                 .flatten();
             for entry in named.filter(|entry| entry.file_type().is_file()) {
                 hasher.update(entry.path().as_os_str().as_encoded_bytes());
-                _ = std::fs::File::open(entry.path()).and_then(|file| hasher.update_reader(file).map(drop));
+                _ = std::fs::File::open(entry.path())
+                    .and_then(|file| hasher.update_reader(file).map(drop));
             }
-            Ok(Identity { version, digest: hasher.finalize() })
+            Ok(Identity {
+                version,
+                digest: hasher.finalize(),
+            })
         };
         self.identity.get_or_init(identify).clone()
     }
@@ -109,21 +140,35 @@ fn behind_shim(tool: &Path, language: &Language) -> Option<PathBuf> {
     }
     let output = ask(tool, &language.locate.0).filter(|output| output.status.success())?;
     let said = PathBuf::from(String::from_utf8(output.stdout).ok()?.trim());
-    let real = if said.is_dir() { said.join("bin").join(tool.file_name()?) } else { said };
+    let real = if said.is_dir() {
+        said.join("bin").join(tool.file_name()?)
+    } else {
+        said
+    };
     (real.is_absolute() && real.is_file()).then_some(real)
 }
 
 /// The prefix that a tool is installed under; of one that holds other things too, only the usual parts.
 fn installation_of(tool: &Path) -> Vec<PathBuf> {
-    let Some(prefix) = tool.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent) else {
+    let Some(prefix) = tool
+        .parent()
+        .filter(|folder| folder.ends_with("bin"))
+        .and_then(Path::parent)
+    else {
         return vec![tool.into()];
     };
     let home = dirs::home_dir().unwrap_or_default();
-    let is_shared = ["/", "/usr", "/usr/local", "/opt", "/tmp"].map(Path::new).contains(&prefix)
+    let is_shared = ["/", "/usr", "/usr/local", "/opt", "/tmp"]
+        .map(Path::new)
+        .contains(&prefix)
         || prefix == home
-        || [".local", ".cargo"].iter().any(|name| prefix.ends_with(name));
+        || [".local", ".cargo"]
+            .iter()
+            .any(|name| prefix.ends_with(name));
     if is_shared {
-        ["bin", "lib", "lib64", "libexec", "include"].map(|part| prefix.join(part)).into()
+        ["bin", "lib", "lib64", "libexec", "include"]
+            .map(|part| prefix.join(part))
+            .into()
     } else {
         vec![prefix.into()]
     }

@@ -34,7 +34,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(blame: Blame, message: impl Into<String>) -> Self {
-        Self { blame, message: message.into() }
+        Self {
+            blame,
+            message: message.into(),
+        }
     }
 
     /// Where the cause lies.
@@ -58,7 +61,10 @@ pub struct Rejection {
 
 impl Rejection {
     pub fn lasting(message: impl Into<String>) -> Self {
-        Self { message: message.into(), lasting: true }
+        Self {
+            message: message.into(),
+            lasting: true,
+        }
     }
 }
 
@@ -97,7 +103,10 @@ pub trait OrBlame<T>: Sized {
     }
 
     fn writing(self, path: &Path) -> Result<T> {
-        self.or_blame(Blame::Machine, format_args!("cannot write {}", path.display()))
+        self.or_blame(
+            Blame::Machine,
+            format_args!("cannot write {}", path.display()),
+        )
     }
 }
 

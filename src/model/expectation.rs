@@ -40,7 +40,10 @@ impl Expectation {
     pub fn needs_every_case(&self) -> bool {
         self.constraints.iter().any(|constraint| {
             constraint.scope.is_some()
-                || constraint.required.as_ref().is_some_and(|required| !required.contains(&Verdict::Tle))
+                || constraint
+                    .required
+                    .as_ref()
+                    .is_some_and(|required| !required.contains(&Verdict::Tle))
         })
     }
 
@@ -49,19 +52,29 @@ impl Expectation {
         if standing.verdict == Verdict::Ce {
             return self.overall.contains(&Verdict::Ce);
         }
-        if self.partial && !whole.is_some_and(|grade| grade.verdict == Verdict::Ac && grade.score < *standing.max_score)
+        if self.partial
+            && !whole.is_some_and(|grade| {
+                grade.verdict == Verdict::Ac && grade.score < *standing.max_score
+            })
         {
             return false;
         }
         // A grader may accept the whole although a case that it ignores, such as a sample, failed.
         let full_marks = whole.is_some_and(|grade| {
-            grade.verdict == Verdict::Ac && grade.score == *standing.max_score && !grade.score.is_zero()
+            grade.verdict == Verdict::Ac
+                && grade.score == *standing.max_score
+                && !grade.score.is_zero()
         });
-        if self.allows(&self.overall, standing.verdict) || (full_marks && self.overall.contains(&Verdict::Ac)) {
+        if self.allows(&self.overall, standing.verdict)
+            || (full_marks && self.overall.contains(&Verdict::Ac))
+        {
             return true;
         }
         (self.overall.is_empty() || !self.constraints.is_empty())
-            && self.constraints.iter().all(|constraint| self.holds(constraint, standing))
+            && self
+                .constraints
+                .iter()
+                .all(|constraint| self.holds(constraint, standing))
     }
 
     fn allows(&self, verdicts: &[Verdict], got: Verdict) -> bool {
@@ -70,27 +83,38 @@ impl Expectation {
             Verdict::Ole if self.four_verdicts => &[Verdict::Re, Verdict::Wa],
             _ => &[],
         };
-        verdicts.iter().any(|verdict| *verdict == got || stand_ins.contains(verdict))
+        verdicts
+            .iter()
+            .any(|verdict| *verdict == got || stand_ins.contains(verdict))
     }
 
     fn holds(&self, constraint: &Constraint, standing: &Standing) -> bool {
         let (group, mut cases): (&str, Vec<&CaseResult>) = match &constraint.scope {
-            Some((name, indices)) => (name, indices.iter().filter_map(|&index| standing.cases.get(index)).collect()),
+            Some((name, indices)) => (
+                name,
+                indices
+                    .iter()
+                    .filter_map(|&index| standing.cases.get(index))
+                    .collect(),
+            ),
             None => ("", standing.cases.iter().collect()),
         };
         cases.retain(|case| case.verdict != Verdict::Skip);
         let score = standing.grades.get(group).map(|grade| grade.score.to_f64());
-        constraint
-            .permitted
+        constraint.permitted.as_ref().is_none_or(|permitted| {
+            cases
+                .iter()
+                .all(|case| self.allows(permitted, case.verdict))
+        }) && constraint
+            .required
             .as_ref()
-            .is_none_or(|permitted| cases.iter().all(|case| self.allows(permitted, case.verdict)))
+            .is_none_or(|required| cases.iter().any(|case| self.allows(required, case.verdict)))
+            && constraint.score.is_none_or(|(low, high)| {
+                score.is_some_and(|score| (low - 1e-6..=high + 1e-6).contains(&score))
+            })
             && constraint
-                .required
+                .message
                 .as_ref()
-                .is_none_or(|required| cases.iter().any(|case| self.allows(required, case.verdict)))
-            && constraint
-                .score
-                .is_none_or(|(low, high)| score.is_some_and(|score| (low - 1e-6..=high + 1e-6).contains(&score)))
-            && constraint.message.as_ref().is_none_or(|text| cases.iter().any(|case| case.says(text)))
+                .is_none_or(|text| cases.iter().any(|case| case.says(text)))
     }
 }

@@ -22,7 +22,9 @@ impl Hint {
     /// Holds no test data, so it may be shown for a hidden case.
     pub fn advice(self) -> &'static str {
         match self {
-            Self::ExtraText => "the answer is there, but with other text around it: print no prompts or debug lines",
+            Self::ExtraText => {
+                "the answer is there, but with other text around it: print no prompts or debug lines"
+            }
             Self::LetterCase => "only the letter case differs",
             Self::TooFewDecimals => "the value is right but rounded too early: print more decimals",
             Self::DecimalComma => "numbers need a decimal point, not a comma: check the locale",

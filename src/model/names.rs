@@ -15,5 +15,7 @@ pub fn stem_of(path: &str) -> &str {
 }
 
 pub fn extension_of(path: &str) -> &str {
-    file_name_of(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    file_name_of(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }

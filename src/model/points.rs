@@ -22,9 +22,14 @@ pub fn exact_decimal(text: &str) -> Option<BigRational> {
     if exponent.unsigned_abs() > MAX_EXPONENT || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let scale = BigRational::from(BigInt::from(10)).pow(exponent - i32::try_from(fraction.len()).ok()?);
+    let scale =
+        BigRational::from(BigInt::from(10)).pow(exponent - i32::try_from(fraction.len()).ok()?);
     let value = scale * digits.parse::<BigInt>().ok()?;
-    Some(if mantissa.starts_with('-') { -value } else { value })
+    Some(if mantissa.starts_with('-') {
+        -value
+    } else {
+        value
+    })
 }
 
 impl Points {
@@ -51,7 +56,11 @@ impl Points {
 
     /// One of `count` equal parts; nothing when there are none.
     pub fn share(&self, count: usize) -> Self {
-        if count == 0 { Self::default() } else { Self(&self.0 / BigInt::from(count)) }
+        if count == 0 {
+            Self::default()
+        } else {
+            Self(&self.0 / BigInt::from(count))
+        }
     }
 }
 
@@ -92,7 +101,9 @@ impl From<Points> for String {
 impl TryFrom<String> for Points {
     type Error = String;
     fn try_from(text: String) -> Result<Self, String> {
-        text.parse().map(Self).map_err(|_| format!("`{text}` is not a fraction"))
+        text.parse()
+            .map(Self)
+            .map_err(|_| format!("`{text}` is not a fraction"))
     }
 }
 
@@ -103,21 +114,33 @@ mod tests {
     #[test]
     fn shares_add_up_without_rounding() {
         let seventh = Points::whole(100).share(7);
-        assert_eq!(iter::repeat_n(seventh, 7).sum::<Points>(), Points::whole(100));
-        assert_eq!([0.1, 0.2].map(Points::written_as).into_iter().sum::<Points>(), Points::written_as(0.3));
+        assert_eq!(
+            iter::repeat_n(seventh, 7).sum::<Points>(),
+            Points::whole(100)
+        );
+        assert_eq!(
+            [0.1, 0.2]
+                .map(Points::written_as)
+                .into_iter()
+                .sum::<Points>(),
+            Points::written_as(0.3)
+        );
     }
 
     #[test]
     fn only_decimals_parse() {
         assert_eq!(Points::parse("-.5e1"), Points::parse("-5."));
-        for text in ["", ".", "1_0", "0x1", "nan", "--1", "1e", "1e99999", "1.2.3"] {
+        for text in [
+            "", ".", "1_0", "0x1", "nan", "--1", "1e", "1e99999", "1.2.3",
+        ] {
             assert_eq!(Points::parse(text), None, "{text}");
         }
     }
 
     #[test]
     fn people_see_two_decimals_at_most() {
-        let shown = [0.0, 100.0, 12.5, 200.0 / 3.0].map(|value| Points::written_as(value).to_string());
+        let shown =
+            [0.0, 100.0, 12.5, 200.0 / 3.0].map(|value| Points::written_as(value).to_string());
         assert_eq!(shown, ["0", "100", "12.5", "66.67"]);
     }
 }

@@ -132,8 +132,16 @@ pub struct Tolerance {
 
 impl Comparison {
     pub fn native(mode: Mode, tolerance: Option<f64>) -> Self {
-        let tolerance = tolerance.map(|bound| Tolerance { absolute: bound, relative: bound, covers_integers: false });
-        Self { mode, ignore_case: false, tolerance }
+        let tolerance = tolerance.map(|bound| Tolerance {
+            absolute: bound,
+            relative: bound,
+            covers_integers: false,
+        });
+        Self {
+            mode,
+            ignore_case: false,
+            tolerance,
+        }
     }
 
     /// The flags of the Kattis default validator.
@@ -165,7 +173,11 @@ impl Comparison {
             relative: relative.unwrap_or(0.0),
             covers_integers: true,
         });
-        Ok(Self { mode, ignore_case, tolerance })
+        Ok(Self {
+            mode,
+            ignore_case,
+            tolerance,
+        })
     }
 
     /// Whether test data is used as saved, with its line ends and byte-order mark.
@@ -228,6 +240,9 @@ pub struct TimeDerivation {
 
 impl TimeDerivation {
     pub fn limit_for(&self, slowest_seconds: f64) -> f64 {
-        (slowest_seconds * self.multiplier / self.resolution).ceil().max(1.0) * self.resolution
+        (slowest_seconds * self.multiplier / self.resolution)
+            .ceil()
+            .max(1.0)
+            * self.resolution
     }
 }

@@ -185,13 +185,20 @@ pub struct SuspectCase {
 impl Note {
     /// A note that concerns no single author.
     pub fn general(text: impl Into<String>) -> Self {
-        Self { author: None, text: text.into() }
+        Self {
+            author: None,
+            text: text.into(),
+        }
     }
 }
 
 impl CaseResult {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), ..Self::default() }
+        Self {
+            verdict,
+            message: message.into(),
+            ..Self::default()
+        }
     }
 
     pub fn accepted() -> Self {
@@ -200,7 +207,11 @@ impl CaseResult {
 
     /// Whether the checker's message holds this text.
     pub fn says(&self, text: &str) -> bool {
-        self.message.contains(text) || self.evidence.as_ref().is_some_and(|evidence| evidence.checker.contains(text))
+        self.message.contains(text)
+            || self
+                .evidence
+                .as_ref()
+                .is_some_and(|evidence| evidence.checker.contains(text))
     }
 
     /// Takes out everything that a program or checker could have copied from the case's data.
@@ -226,7 +237,10 @@ impl Outcome {
     }
 
     pub fn passed_cases(&self) -> usize {
-        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+        self.cases
+            .iter()
+            .filter(|case| case.verdict == Verdict::Ac)
+            .count()
     }
 
     pub fn has_judge_error(&self) -> bool {
@@ -235,16 +249,25 @@ impl Outcome {
 
     /// Whether this result is one that the default gate stops at.
     pub fn fails(&self) -> bool {
-        self.has_judge_error() || self.as_expected.map_or(self.verdict.is_failure(), |met| !met)
+        self.has_judge_error()
+            || self
+                .as_expected
+                .map_or(self.verdict.is_failure(), |met| !met)
     }
 
     /// The case that explains the result: a judge error, or else the first failure.
     pub fn deciding_case(&self) -> Option<&CaseResult> {
-        self.failures().find(|case| case.verdict == Verdict::Je).or(self.failures().next())
+        self.failures()
+            .find(|case| case.verdict == Verdict::Je)
+            .or(self.failures().next())
     }
 
     /// The failing case that is quickest to follow by hand, or else the first.
     pub fn smallest_failure(&self) -> Option<&CaseResult> {
-        self.failures().min_by_key(|case| case.evidence.as_ref().map_or(u64::MAX, |evidence| evidence.input_bytes))
+        self.failures().min_by_key(|case| {
+            case.evidence
+                .as_ref()
+                .map_or(u64::MAX, |evidence| evidence.input_bytes)
+        })
     }
 }

@@ -51,13 +51,22 @@ impl LegacyRule {
 
     /// Of flags that conflict, the last one wins.
     pub fn last_of<'a>(&'a self, flags: &[&'a str]) -> &'a str {
-        self.grader_flags.iter().map(String::as_str).rfind(|given| flags.contains(given)).unwrap_or(flags[0])
+        self.grader_flags
+            .iter()
+            .map(String::as_str)
+            .rfind(|given| flags.contains(given))
+            .unwrap_or(flags[0])
     }
 }
 
 impl Group {
     pub fn of_cases(name: &str, cases: impl IntoIterator<Item = usize>, rule: Rule) -> Self {
-        Self { name: name.into(), members: cases.into_iter().map(Member::Case).collect(), rule, requires: Vec::new() }
+        Self {
+            name: name.into(),
+            members: cases.into_iter().map(Member::Case).collect(),
+            rule,
+            requires: Vec::new(),
+        }
     }
 
     /// Every case below this group.
@@ -82,9 +91,17 @@ impl Group {
 
     /// The cases of the group with this name and of the groups whose names lie below it.
     pub fn cases_of(&self, name: &str) -> Vec<usize> {
-        let named =
-            |group: &&Group| group.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        self.groups().into_iter().filter(named).flat_map(Group::cases).collect()
+        let named = |group: &&Group| {
+            group
+                .name
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        self.groups()
+            .into_iter()
+            .filter(named)
+            .flat_map(Group::cases)
+            .collect()
     }
 }
 

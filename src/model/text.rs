@@ -26,7 +26,9 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
 
 /// CI runners obey `##[`, `##vso[` and `##teamcity[` anywhere in a line.
 fn ends_in_log_marker(text: &str) -> bool {
-    ["##", "##vso", "##teamcity"].iter().any(|marker| text.ends_with(marker))
+    ["##", "##vso", "##teamcity"]
+        .iter()
+        .any(|marker| text.ends_with(marker))
 }
 
 fn is_invisible(character: char) -> bool {
@@ -55,9 +57,15 @@ fn shown_lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = String> {
     let show = |line: &[u8]| {
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         let parts = line[..line.len().min(8 * LINE_WIDTH)].split(|&byte| byte == b'\t');
-        clip(&parts.map(visible).collect::<Vec<_>>().join("    "), LINE_WIDTH)
+        clip(
+            &parts.map(visible).collect::<Vec<_>>().join("    "),
+            LINE_WIDTH,
+        )
     };
-    bytes.trim_ascii_end().split(|&byte| byte == b'\n').map(show)
+    bytes
+        .trim_ascii_end()
+        .split(|&byte| byte == b'\n')
+        .map(show)
 }
 
 /// The first lines, each made visible and clipped.
@@ -86,16 +94,33 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The first few names, and how many more there are.
 pub fn some_of<T: AsRef<str>>(names: &[T], most: usize) -> String {
-    let shown = names.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > most { format!("{shown} and {} more", names.len() - most) } else { shown }
+    let shown = names
+        .iter()
+        .take(most)
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if names.len() > most {
+        format!("{shown} and {} more", names.len() - most)
+    } else {
+        shown
+    }
 }
 
 /// The candidate that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness =
-        |candidate: &'a str| (strsim::jaro_winkler(&typed.to_lowercase(), &candidate.to_lowercase()), candidate);
-    let best = candidates.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.filter(|(likeness, _)| *likeness > 0.75).map(|(_, candidate)| candidate)
+    let likeness = |candidate: &'a str| {
+        (
+            strsim::jaro_winkler(&typed.to_lowercase(), &candidate.to_lowercase()),
+            candidate,
+        )
+    };
+    let best = candidates
+        .into_iter()
+        .map(likeness)
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|(likeness, _)| *likeness > 0.75)
+        .map(|(_, candidate)| candidate)
 }
 
 #[cfg(test)]
@@ -105,8 +130,14 @@ mod tests {
     #[test]
     fn nothing_active_or_invisible_survives() {
         assert_eq!(visible(b"\x1b[2J\r\xff"), "\\x1b[2J\\r\\xff");
-        assert_eq!(visible("a\u{a0}\u{202e}\u{feff}\u{9b}张"), "a\\u{a0}\\u{202e}\\u{feff}\\u{9b}张");
-        assert_eq!(visible("  ::error::x ##[group] std::y[0]"), "  :\\:error::x ##\\[group] std::y[0]");
+        assert_eq!(
+            visible("a\u{a0}\u{202e}\u{feff}\u{9b}张"),
+            "a\\u{a0}\\u{202e}\\u{feff}\\u{9b}张"
+        );
+        assert_eq!(
+            visible("  ::error::x ##[group] std::y[0]"),
+            "  :\\:error::x ##\\[group] std::y[0]"
+        );
     }
 
     #[test]

@@ -15,19 +15,34 @@ pub const FORMAT: Format = Format {
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Without the mark, Excel reads the file in the machine's old code page.
     out.write_all("\u{feff}".as_bytes())?;
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+    let mut writer = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(out);
     let problems = || report.problems.iter().map(|problem| problem.name.as_str());
-    writer.write_record(["author", "id", "late"].into_iter().chain(problems()).chain(["total"]).map(as_text))?;
+    writer.write_record(
+        ["author", "id", "late"]
+            .into_iter()
+            .chain(problems())
+            .chain(["total"])
+            .map(as_text),
+    )?;
     for row in gradebook::rows(report) {
         let first = row.results[0];
-        let who =
-            [row.author, first.id.as_deref().unwrap_or_default(), if first.late { "late" } else { "" }].map(as_text);
+        let who = [
+            row.author,
+            first.id.as_deref().unwrap_or_default(),
+            if first.late { "late" } else { "" },
+        ]
+        .map(as_text);
         let scores = problems()
-            .map(|problem| row.on(problem).and_then(|result| result.exact_score.clone()))
+            .map(|problem| {
+                row.on(problem)
+                    .and_then(|result| result.exact_score.clone())
+            })
             .chain([row.total()]);
-        writer.write_record(
-            who.into_iter().chain(scores.map(|score| score.as_ref().map(Points::to_string).unwrap_or_default())),
-        )?;
+        writer.write_record(who.into_iter().chain(
+            scores.map(|score| score.as_ref().map(Points::to_string).unwrap_or_default()),
+        ))?;
     }
     writer.flush()
 }
@@ -36,13 +51,20 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 /// splits cells at semicolons, so a formula can start after one too.
 fn as_text(text: &str) -> String {
     let guard = |part: &str| {
-        if part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        if part
+            .trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        {
             format!("'{part}")
         } else {
             part.into()
         }
     };
-    visible(text).split(';').map(guard).collect::<Vec<_>>().join(";")
+    visible(text)
+        .split(';')
+        .map(guard)
+        .collect::<Vec<_>>()
+        .join(";")
 }
 
 #[cfg(test)]

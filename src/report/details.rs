@@ -16,7 +16,8 @@ impl Details {
     }
 
     fn with(mut self, label: &'static str, text: &str) -> Self {
-        self.0.extend((!text.is_empty()).then(|| (label, visible_lines(text))));
+        self.0
+            .extend((!text.is_empty()).then(|| (label, visible_lines(text))));
         self
     }
 
@@ -26,18 +27,41 @@ impl Details {
 
     fn with_difference(self, difference: &Difference) -> Self {
         let side = |line: fn(&DiffRow) -> &Option<String>| {
-            let lines = difference.rows.iter().filter_map(|row| line(row).as_deref()).collect::<Vec<_>>().join("\n");
-            if lines.trim().is_empty() { "(nothing)".into() } else { lines }
+            let lines = difference
+                .rows
+                .iter()
+                .filter_map(|row| line(row).as_deref())
+                .collect::<Vec<_>>()
+                .join("\n");
+            if lines.trim().is_empty() {
+                "(nothing)".into()
+            } else {
+                lines
+            }
         };
-        self.with("expected", &side(|row| &row.expected)).with("got", &side(|row| &row.actual))
+        self.with("expected", &side(|row| &row.expected))
+            .with("got", &side(|row| &row.actual))
     }
 
     pub fn of_case(case: &CaseResult) -> Self {
-        let rerun = if case.rerun && case.verdict == Verdict::Tle { ", also when run again alone" } else { "" };
-        let mut details =
-            Self::new(&format!("{}{rerun}", case.message)).with("hint", case.hint.map_or("", |hint| hint.advice()));
-        let Some(evidence) = &case.evidence else { return details };
-        details = details.with("input", if evidence.input.is_empty() { "(nothing)" } else { &evidence.input });
+        let rerun = if case.rerun && case.verdict == Verdict::Tle {
+            ", also when run again alone"
+        } else {
+            ""
+        };
+        let mut details = Self::new(&format!("{}{rerun}", case.message))
+            .with("hint", case.hint.map_or("", |hint| hint.advice()));
+        let Some(evidence) = &case.evidence else {
+            return details;
+        };
+        details = details.with(
+            "input",
+            if evidence.input.is_empty() {
+                "(nothing)"
+            } else {
+                &evidence.input
+            },
+        );
         if let Some(difference) = &evidence.difference {
             details = details.with_difference(difference);
         }
@@ -51,7 +75,9 @@ impl Details {
     /// The result's own message, such as the compiler's, and this case of it.
     pub fn of_result(result: &Outcome, case: Option<&CaseResult>) -> Self {
         let mut details = Self::new(&result.message);
-        details.0.extend(case.into_iter().flat_map(|case| Self::of_case(case).0));
+        details
+            .0
+            .extend(case.into_iter().flat_map(|case| Self::of_case(case).0));
         details
     }
 
@@ -89,10 +115,16 @@ pub fn headline(result: &Outcome, case: Option<&CaseResult>) -> String {
             counted(result.cases.len(), "case")
         ),
     };
-    visible(match result.expected.as_ref().filter(|_| result.as_expected == Some(false)) {
-        Some(expected) => format!("expected {expected}, but got {what}"),
-        None => what,
-    })
+    visible(
+        match result
+            .expected
+            .as_ref()
+            .filter(|_| result.as_expected == Some(false))
+        {
+            Some(expected) => format!("expected {expected}, but got {what}"),
+            None => what,
+        },
+    )
 }
 
 /// One explanation, and all the results that it fits word for word.
@@ -106,18 +138,32 @@ pub struct Failure<'a> {
 impl Failure<'_> {
     /// "knight, ada, bob: wrong answer on case big".
     pub fn title(&self) -> String {
-        let authors: Vec<&str> = self.results.iter().map(|result| result.author.as_str()).collect();
-        visible(format!("{} by {}: {}", self.results[0].problem, authors.join(", "), self.headline))
+        let authors: Vec<&str> = self
+            .results
+            .iter()
+            .map(|result| result.author.as_str())
+            .collect();
+        visible(format!(
+            "{} by {}: {}",
+            self.results[0].problem,
+            authors.join(", "),
+            self.headline
+        ))
     }
 }
 
 /// What needs explaining. Missing work does not: the table says it all.
 pub fn failures(results: &[Outcome]) -> Vec<Failure<'_>> {
     let (mut failures, mut places) = (Vec::<Failure>::new(), std::collections::HashMap::new());
-    for result in results.iter().filter(|result| result.fails() && result.verdict != Verdict::Miss) {
+    for result in results
+        .iter()
+        .filter(|result| result.fails() && result.verdict != Verdict::Miss)
+    {
         let case = result.deciding_case();
         let (headline, details) = (headline(result, case), Details::of_result(result, case));
-        let place = *places.entry((&result.problem, headline.clone(), details.clone())).or_insert(failures.len());
+        let place = *places
+            .entry((&result.problem, headline.clone(), details.clone()))
+            .or_insert(failures.len());
         if place == failures.len() {
             failures.push(Failure {
                 results: Vec::new(),

@@ -12,16 +12,39 @@ const MESSAGE_CHARACTERS: usize = 4000;
 const SUMMARY_BYTES: usize = MIB as usize - 1024;
 
 pub fn write_annotations(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let message = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| message(&visible(text)).replace(':', "%3A").replace(',', "%2C");
-    for result in report.results.iter().filter(|result| result.fails()).take(MOST_ANNOTATIONS) {
+    let message = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+    };
+    let property = |text: &str| {
+        message(&visible(text))
+            .replace(':', "%3A")
+            .replace(',', "%2C")
+    };
+    for result in report
+        .results
+        .iter()
+        .filter(|result| result.fails())
+        .take(MOST_ANNOTATIONS)
+    {
         let case = result.deciding_case();
         let place = result.source.as_ref().map(|file| {
-            format!("file={},line={},", property(file.trim_start_matches("./")), first_faulty_line(result).unwrap_or(1))
+            format!(
+                "file={},line={},",
+                property(file.trim_start_matches("./")),
+                first_faulty_line(result).unwrap_or(1)
+            )
         });
-        let title = property(&format!("{} {} by {}", result.verdict, result.problem, result.author));
-        let text =
-            format!("{}\n{}", details::headline(result, case), details::Details::of_result(result, case).plain(""));
+        let title = property(&format!(
+            "{} {} by {}",
+            result.verdict, result.problem, result.author
+        ));
+        let text = format!(
+            "{}\n{}",
+            details::headline(result, case),
+            details::Details::of_result(result, case).plain("")
+        );
         writeln!(
             out,
             "::error {}title={title}::{}",
@@ -34,12 +57,29 @@ pub fn write_annotations(report: &Report, out: &mut dyn Write) -> io::Result<()>
 
 /// From a compiler's `FILE:LINE:`.
 fn first_faulty_line(result: &Outcome) -> Option<u32> {
-    let marker = format!("{}:", result.source.as_ref().filter(|_| result.verdict == Verdict::Ce)?.rsplit('/').next()?);
-    result.message.split(&marker).skip(1).find_map(|rest| rest.split([':', '\n']).next()?.parse().ok())
+    let marker = format!(
+        "{}:",
+        result
+            .source
+            .as_ref()
+            .filter(|_| result.verdict == Verdict::Ce)?
+            .rsplit('/')
+            .next()?
+    );
+    result
+        .message
+        .split(&marker)
+        .skip(1)
+        .find_map(|rest| rest.split([':', '\n']).next()?.parse().ok())
 }
 
 /// `used` is what the summary already holds.
-pub fn write_summary(report: &Report, view: &View, mut used: usize, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_summary(
+    report: &Report,
+    view: &View,
+    mut used: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     for block in markdown::blocks(report, view) {
         used += block.len();
         if used > SUMMARY_BYTES {

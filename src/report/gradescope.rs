@@ -16,7 +16,11 @@ pub const FORMAT: Format = Format {
 
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // Gradescope adds up whatever scores it is given, so after a judge error it gets none.
-    let total: Option<Points> = report.results.iter().map(|result| result.exact_score.clone()).sum();
+    let total: Option<Points> = report
+        .results
+        .iter()
+        .map(|result| result.exact_score.clone())
+        .sum();
     let test = |result: &Outcome| {
         let mut test = json!({
             "name": visible(&result.problem),
@@ -27,11 +31,17 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "output_format": "text",
             "visibility": "visible",
         });
-        total.as_ref().inspect(|_| test["score"] = result.score.into());
+        total
+            .as_ref()
+            .inspect(|_| test["score"] = result.score.into());
         test
     };
-    let mut output: Vec<String> =
-        report.notes.iter().filter(|note| note.author.is_some()).map(|note| visible(&note.text)).collect();
+    let mut output: Vec<String> = report
+        .notes
+        .iter()
+        .filter(|note| note.author.is_some())
+        .map(|note| visible(&note.text))
+        .collect();
     output.extend(report.results.iter().any(Outcome::has_judge_error).then(|| {
         "The judge could not grade this submission, so it has no score. Please tell the course staff.".into()
     }));

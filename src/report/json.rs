@@ -21,11 +21,21 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 pub fn read(path: &Path) -> Result<Report> {
     let reader = BufReader::new(decoded(File::open(path).reading(Blame::CommandLine, path)?));
-    let report: Report = serde_json::from_reader(reader)
-        .or_blame(Blame::CommandLine, format_args!("{} is not a report made with --json", path.display()))?;
+    let report: Report = serde_json::from_reader(reader).or_blame(
+        Blame::CommandLine,
+        format_args!("{} is not a report made with --json", path.display()),
+    )?;
     match report.format {
         REPORT_FORMAT => Ok(report),
-        0 => bail!(CommandLine, "{} is not a report made with --json: it has no `format`", path.display()),
-        newer => bail!(CommandLine, "{} is a report of format {newer}, which needs a newer judge", path.display()),
+        0 => bail!(
+            CommandLine,
+            "{} is not a report made with --json: it has no `format`",
+            path.display()
+        ),
+        newer => bail!(
+            CommandLine,
+            "{} is a report of format {newer}, which needs a newer judge",
+            path.display()
+        ),
     }
 }

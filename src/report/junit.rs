@@ -38,19 +38,41 @@ fn tests_of(result: &Outcome) -> Vec<Test<'_>> {
         _ => Status::Passed,
     };
     if result.expected.is_some() || result.cases.is_empty() || !result.message.is_empty() {
-        let verdict = if result.has_judge_error() { Verdict::Je } else { result.verdict };
-        return vec![Test { result, case: None, status: status(verdict, result.fails()) }];
+        let verdict = if result.has_judge_error() {
+            Verdict::Je
+        } else {
+            result.verdict
+        };
+        return vec![Test {
+            result,
+            case: None,
+            status: status(verdict, result.fails()),
+        }];
     }
     result
         .cases
         .iter()
-        .map(|case| Test { result, case: Some(case), status: status(case.verdict, case.verdict.is_failure()) })
+        .map(|case| Test {
+            result,
+            case: Some(case),
+            status: status(case.verdict, case.verdict.is_failure()),
+        })
         .collect()
 }
 
 fn counts<'a>(results: impl IntoIterator<Item = &'a Outcome>) -> [(&'static str, String); 4] {
-    let statuses: Vec<Status> = results.into_iter().flat_map(tests_of).map(|test| test.status).collect();
-    let count = |status| statuses.iter().filter(|&&other| other == status).count().to_string();
+    let statuses: Vec<Status> = results
+        .into_iter()
+        .flat_map(tests_of)
+        .map(|test| test.status)
+        .collect();
+    let count = |status| {
+        statuses
+            .iter()
+            .filter(|&&other| other == status)
+            .count()
+            .to_string()
+    };
     [
         ("tests", statuses.len().to_string()),
         ("failures", count(Status::Failure)),
@@ -63,41 +85,79 @@ fn seconds(milliseconds: f64) -> String {
     format!("{:.3}", milliseconds.abs() / 1000.0)
 }
 
-fn borrowed<'a>(attributes: &'a [(&'static str, String)]) -> impl Iterator<Item = (&'a str, &'a str)> {
-    attributes.iter().map(|(name, value)| (*name, value.as_str()))
+fn borrowed<'a>(
+    attributes: &'a [(&'static str, String)],
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    attributes
+        .iter()
+        .map(|(name, value)| (*name, value.as_str()))
 }
 
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = Writer::new_with_indent(&mut *out, b' ', 2);
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let attributes =
-        [[("name", "judge".into()), ("time", seconds(report.seconds * 1000.0))].as_slice(), &counts(&report.results)]
-            .concat();
+    let attributes = [
+        [
+            ("name", "judge".into()),
+            ("time", seconds(report.seconds * 1000.0)),
+        ]
+        .as_slice(),
+        &counts(&report.results),
+    ]
+    .concat();
     writer
         .create_element("testsuites")
         .with_attributes(borrowed(&attributes))
-        .write_inner_content(|writer| report.results.iter().try_for_each(|result| write_suite(result, writer)))?;
+        .write_inner_content(|writer| {
+            report
+                .results
+                .iter()
+                .try_for_each(|result| write_suite(result, writer))
+        })?;
     writeln!(out)
 }
 
 fn write_suite(result: &Outcome, writer: &mut Writer<impl Write>) -> io::Result<()> {
     let name = visible(format!("{}/{}", result.author, result.problem));
     let attributes = [
-        [("name", name), ("time", seconds(result.cases.iter().map(|case| case.cpu_ms).sum()))].as_slice(),
+        [
+            ("name", name),
+            (
+                "time",
+                seconds(result.cases.iter().map(|case| case.cpu_ms).sum()),
+            ),
+        ]
+        .as_slice(),
         &counts([result]),
     ]
     .concat();
-    let suite = writer.create_element("testsuite").with_attributes(borrowed(&attributes));
-    suite.write_inner_content(|writer| tests_of(result).iter().try_for_each(|test| write_test(test, writer))).map(drop)
+    let suite = writer
+        .create_element("testsuite")
+        .with_attributes(borrowed(&attributes));
+    suite
+        .write_inner_content(|writer| {
+            tests_of(result)
+                .iter()
+                .try_for_each(|test| write_test(test, writer))
+        })
+        .map(drop)
 }
 
-fn write_test(&Test { result, case, status }: &Test, writer: &mut Writer<impl Write>) -> io::Result<()> {
+fn write_test(
+    &Test {
+        result,
+        case,
+        status,
+    }: &Test,
+    writer: &mut Writer<impl Write>,
+) -> io::Result<()> {
     // GitLab drops a test whose name it has seen, and Jenkins splits the class at its last dot.
     let name = format!(
         "{}/{}{}",
         result.author,
         result.problem,
-        case.map(|case| format!("/{}", case.name)).unwrap_or_default()
+        case.map(|case| format!("/{}", case.name))
+            .unwrap_or_default()
     );
     let class = format!("{}.{}", result.author, result.problem.replace('.', "_"));
     let attributes = [
@@ -105,7 +165,9 @@ fn write_test(&Test { result, case, status }: &Test, writer: &mut Writer<impl Wr
         ("name", visible(name)),
         ("time", seconds(case.map_or(0.0, |case| case.cpu_ms))),
     ];
-    let element = writer.create_element("testcase").with_attributes(borrowed(&attributes));
+    let element = writer
+        .create_element("testcase")
+        .with_attributes(borrowed(&attributes));
     let tag = match status {
         Status::Passed => return element.write_empty().map(drop),
         Status::Failure => "failure",
@@ -113,7 +175,11 @@ fn write_test(&Test { result, case, status }: &Test, writer: &mut Writer<impl Wr
         Status::Skipped => "skipped",
     };
     let (verdict, summary, details) = match case {
-        Some(case) => (case.verdict, case.verdict.meaning().into(), Details::of_case(case)),
+        Some(case) => (
+            case.verdict,
+            case.verdict.meaning().into(),
+            Details::of_case(case),
+        ),
         None => (
             result.verdict,
             headline(result, result.deciding_case()),
@@ -125,7 +191,11 @@ fn write_test(&Test { result, case, status }: &Test, writer: &mut Writer<impl Wr
     let attributes = [("type", verdict.code()), ("message", summary.as_str())];
     element
         .write_inner_content(|writer| {
-            writer.create_element(tag).with_attributes(attributes).write_text_content(BytesText::new(&body)).map(drop)
+            writer
+                .create_element(tag)
+                .with_attributes(attributes)
+                .write_text_content(BytesText::new(&body))
+                .map(drop)
         })
         .map(drop)
 }

@@ -19,5 +19,11 @@ pub mod terminal;
 pub use format::{Format, View};
 
 /// Each one gets its flag from this list, in this order.
-pub const FORMATS: &[&Format] =
-    &[&json::FORMAT, &junit::FORMAT, &csv::FORMAT, &markdown::FORMAT, &html::FORMAT, &gradescope::FORMAT];
+pub const FORMATS: &[&Format] = &[
+    &json::FORMAT,
+    &junit::FORMAT,
+    &csv::FORMAT,
+    &markdown::FORMAT,
+    &html::FORMAT,
+    &gradescope::FORMAT,
+];

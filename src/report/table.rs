@@ -29,7 +29,10 @@ pub struct Cell {
 
 impl Cell {
     pub fn styled(text: impl AsRef<str>, style: Style) -> Self {
-        Self { text: visible(text.as_ref()), style }
+        Self {
+            text: visible(text.as_ref()),
+            style,
+        }
     }
 
     pub fn plain(text: impl AsRef<str>) -> Self {
@@ -56,23 +59,37 @@ impl Table {
         if cells.iter().any(|cell| !cell.text.is_empty()) {
             self.columns.push((Cell::styled(title, BOLD), align));
             self.rows.resize(items.len(), Vec::new());
-            self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+            self.rows
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(row, cell)| row.push(cell));
         }
     }
 
     pub fn write(&self, out: &mut dyn Write, indent: &str) -> io::Result<()> {
-        let titles: Vec<Cell> = self.columns.iter().map(|(title, _)| title.clone()).collect();
+        let titles: Vec<Cell> = self
+            .columns
+            .iter()
+            .map(|(title, _)| title.clone())
+            .collect();
         let rows = || std::iter::once(&titles).chain(&self.rows);
-        let widths: Vec<usize> =
-            (0..titles.len()).map(|index| rows().map(|row| row[index].text.width()).max().unwrap_or(0)).collect();
+        let widths: Vec<usize> = (0..titles.len())
+            .map(|index| rows().map(|row| row[index].text.width()).max().unwrap_or(0))
+            .collect();
         for row in rows().filter(|row| !row.is_empty()) {
             // Padding is owed until there is text after it, so that no line ends in spaces.
             let mut owed = indent.len();
-            for ((Cell { text, style }, (_, align)), width) in row.iter().zip(&self.columns).zip(&widths) {
+            for ((Cell { text, style }, (_, align)), width) in
+                row.iter().zip(&self.columns).zip(&widths)
+            {
                 let padding = width - text.width();
                 owed += if *align == Align::Right { padding } else { 0 };
                 if !text.is_empty() {
-                    write!(out, "{}{style}{text}{style:#}", " ".repeat(std::mem::take(&mut owed)))?;
+                    write!(
+                        out,
+                        "{}{style}{text}{style:#}",
+                        " ".repeat(std::mem::take(&mut owed))
+                    )?;
                 }
                 owed += 2 + if *align == Align::Left { padding } else { 0 };
             }

@@ -12,8 +12,16 @@ const INDENT: &str = "    ";
 
 pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     overview::verdict_table(report).write(out, "")?;
-    for result in report.results.iter().filter(|result| view.verbose && !result.cases.is_empty()) {
-        writeln!(out, "\n{BOLD}{}{BOLD:#}", visible(format!("{} by {}", result.problem, result.author)))?;
+    for result in report
+        .results
+        .iter()
+        .filter(|result| view.verbose && !result.cases.is_empty())
+    {
+        writeln!(
+            out,
+            "\n{BOLD}{}{BOLD:#}",
+            visible(format!("{} by {}", result.problem, result.author))
+        )?;
         overview::case_table(&result.cases).write(out, INDENT)?;
     }
     for failure in details::failures(&report.results) {
@@ -30,12 +38,23 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
         writeln!(out, "\n{BOLD}{}{BOLD:#}", section.title)?;
         for remark in &section.remarks {
             writeln!(out, "{INDENT}{}", remark.text)?;
-            remark.more.iter().try_for_each(|line| writeln!(out, "{INDENT}{INDENT}{line}"))?;
+            remark
+                .more
+                .iter()
+                .try_for_each(|line| writeln!(out, "{INDENT}{INDENT}{line}"))?;
         }
     }
     let (word, reason) = remarks::outcome(report, view);
-    let style = if gradebook::gate(report, view.min_score) == Gate::Passed { GOOD.bold() } else { BAD.bold() };
-    writeln!(out, "\n{style}{word}{style:#}: {reason}. {DIM}{}{DIM:#}", remarks::circumstances(report))
+    let style = if gradebook::gate(report, view.min_score) == Gate::Passed {
+        GOOD.bold()
+    } else {
+        BAD.bold()
+    };
+    writeln!(
+        out,
+        "\n{style}{word}{style:#}: {reason}. {DIM}{}{DIM:#}",
+        remarks::circumstances(report)
+    )
 }
 
 /// One failure outside any report.
@@ -50,6 +69,14 @@ pub fn write_case(case: &CaseResult, title: &str, out: &mut dyn Write) -> io::Re
     )
 }
 
-pub fn write_difference(message: &str, difference: &Difference, out: &mut dyn Write) -> io::Result<()> {
-    write!(out, "{}", Details::of_difference(message, difference).styled("", DIM))
+pub fn write_difference(
+    message: &str,
+    difference: &Difference,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write!(
+        out,
+        "{}",
+        Details::of_difference(message, difference).styled("", DIM)
+    )
 }

@@ -11,9 +11,11 @@ use std::sync::LazyLock;
 
 pub const SITE: Site = Site { parse };
 
-static NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?<key>.+?)_attempt_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$"));
-static RECEIPT_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^Name:\s*(.+) \(([^()]+)\)\s*$"));
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?<key>.+?)_attempt_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$")
+});
+static RECEIPT_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^Name:\s*(.+) \(([^()]+)\)\s*$"));
 
 #[derive(Clone)]
 struct Person {
@@ -32,7 +34,11 @@ fn parse(listing: &Listing) -> Vec<Option<SiteName>> {
             author: person.name,
             id: person.username,
             late: false,
-            file: format!("{ATTEMPT_PREFIX}{}/{}", &groups["time"], file.unwrap_or_default()),
+            file: format!(
+                "{ATTEMPT_PREFIX}{}/{}",
+                &groups["time"],
+                file.unwrap_or_default()
+            ),
             is_receipt: file.is_none(),
         })
     };
@@ -44,7 +50,9 @@ fn parse(listing: &Listing) -> Vec<Option<SiteName>> {
 fn people(listing: &Listing) -> BTreeMap<String, Person> {
     let mut receipts: BTreeMap<String, Option<Person>> = BTreeMap::new();
     for (name, path) in listing {
-        let Some(groups) = NAME.captures(name) else { continue };
+        let Some(groups) = NAME.captures(name) else {
+            continue;
+        };
         let person = receipts.entry(groups["key"].into()).or_default();
         if groups.name("file").is_none() {
             *person = read_receipt(path).or(person.take());
@@ -54,7 +62,13 @@ fn people(listing: &Listing) -> BTreeMap<String, Person> {
     let mut people = BTreeMap::new();
     for (key, from_receipt) in receipts {
         let username = key[assignment_length..].to_string();
-        people.insert(key, from_receipt.unwrap_or(Person { name: username.clone(), username }));
+        people.insert(
+            key,
+            from_receipt.unwrap_or(Person {
+                name: username.clone(),
+                username,
+            }),
+        );
     }
     people
 }
@@ -62,12 +76,17 @@ fn people(listing: &Listing) -> BTreeMap<String, Person> {
 fn read_receipt(path: &Path) -> Option<Person> {
     let text = read_settings(path).ok()?;
     let found = RECEIPT_NAME.captures(&text)?;
-    Some(Person { name: found[1].trim().into(), username: found[2].into() })
+    Some(Person {
+        name: found[1].trim().into(),
+        username: found[2].into(),
+    })
 }
 
 /// The length of the longest start, up to an underscore, that all the keys have.
 fn shared_start(keys: &[&String]) -> usize {
     let Some(first) = keys.first() else { return 0 };
     let mut starts = first.match_indices('_').map(|(index, _)| &first[..=index]);
-    starts.rfind(|start| keys.iter().all(|key| key.starts_with(start))).map_or(0, str::len)
+    starts
+        .rfind(|start| keys.iter().all(|key| key.starts_with(start)))
+        .map_or(0, str::len)
 }

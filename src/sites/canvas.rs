@@ -8,13 +8,19 @@ use std::sync::LazyLock;
 pub const SITE: Site = Site { parse };
 
 static ANONYMOUS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?<late>LATE_)?(?<author>anon)_(?<id>[[:alnum:]]+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$")
+    pattern(
+        r"^(?<late>LATE_)?(?<author>anon)_(?<id>[[:alnum:]]+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$",
+    )
 });
-static NAMED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?<author>.*?)(?<late>_LATE)?_(?<id>\d+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$"));
+static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?<author>.*?)(?<late>_LATE)?_(?<id>\d+)_(?:\d+_(?<file>.+)|(?:text|link)\.html)$")
+});
 
 fn parse(listing: &Listing) -> Vec<Option<SiteName>> {
-    listing.iter().map(|(name, path)| parse_one(name, path)).collect()
+    listing
+        .iter()
+        .map(|(name, path)| parse_one(name, path))
+        .collect()
 }
 
 fn parse_one(name: &str, path: &Path) -> Option<SiteName> {

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 
 pub const SITE: Site = Site { parse };
 
-static NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?<author>.+)_(?<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?<file>.*)$"));
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?<author>.+)_(?<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?<file>.*)$")
+});
 
 fn parse(listing: &Listing) -> Vec<Option<SiteName>> {
     let parse_one = |name: &str| Some(SiteName::from_groups(&NAME.captures(name)?));

@@ -28,13 +28,20 @@ impl SiteName {
     /// From the groups `author` and `id` of a pattern, and `late` and `file` if it has them.
     pub fn from_groups(groups: &Captures) -> Self {
         let id = groups["id"].to_string();
-        let author = if groups["author"].is_empty() { &id } else { &groups["author"] };
+        let author = if groups["author"].is_empty() {
+            &id
+        } else {
+            &groups["author"]
+        };
         Self {
             key: id.clone(),
             author: author.into(),
             id,
             late: groups.name("late").is_some(),
-            file: groups.name("file").map_or("text.html", |file| file.as_str()).into(),
+            file: groups
+                .name("file")
+                .map_or("text.html", |file| file.as_str())
+                .into(),
             is_receipt: false,
         }
     }

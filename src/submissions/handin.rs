@@ -28,7 +28,12 @@ pub struct Handin<'a> {
 }
 
 impl<'a> Handin<'a> {
-    pub fn new(label: &str, origin: &Path, unpacker: &'a Unpacker, off_limits: &'a [PathBuf]) -> Self {
+    pub fn new(
+        label: &str,
+        origin: &Path,
+        unpacker: &'a Unpacker,
+        off_limits: &'a [PathBuf],
+    ) -> Self {
         let origin = origin.display().to_string();
         Self {
             label: label.into(),
@@ -55,32 +60,55 @@ impl<'a> Handin<'a> {
     }
 
     fn note_damage(&mut self, name: &str, path: &Path, damaged: &[(PathBuf, String)]) {
-        let own = damaged.iter().filter_map(|(file, reason)| Some((file.strip_prefix(path).ok()?, reason)));
-        self.unreadable.extend(
-            own.map(|(inner, reason)| format!("{} cannot be read: {reason}", joined(name, &inner.to_string_lossy()))),
-        );
+        let own = damaged
+            .iter()
+            .filter_map(|(file, reason)| Some((file.strip_prefix(path).ok()?, reason)));
+        self.unreadable.extend(own.map(|(inner, reason)| {
+            format!(
+                "{} cannot be read: {reason}",
+                joined(name, &inner.to_string_lossy())
+            )
+        }));
     }
 
-    fn add_folder(&mut self, prefix: &str, folder: &Path, damaged: &[(PathBuf, String)], nesting: usize) {
+    fn add_folder(
+        &mut self,
+        prefix: &str,
+        folder: &Path,
+        damaged: &[(PathBuf, String)],
+        nesting: usize,
+    ) {
         let root = folder.canonicalize().unwrap_or(folder.into());
         let off_limits = self.off_limits;
-        let is_off_limits =
-            |path: &Path| off_limits.iter().any(|teachers| path.starts_with(teachers) && !root.starts_with(teachers));
-        let is_wanted = |entry: &walkdir::DirEntry| {
-            let is_cargo_output = entry.file_name() == "target" && entry.path().with_file_name("Cargo.toml").exists();
-            entry.depth() == 0
-                || !(is_litter(&entry.file_name().to_string_lossy()) || is_cargo_output || is_off_limits(entry.path()))
+        let is_off_limits = |path: &Path| {
+            off_limits
+                .iter()
+                .any(|teachers| path.starts_with(teachers) && !root.starts_with(teachers))
         };
-        for entry in
-            walkdir::WalkDir::new(&root).max_depth(MAX_DEPTH).sort_by_file_name().into_iter().filter_entry(is_wanted)
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let is_cargo_output =
+                entry.file_name() == "target" && entry.path().with_file_name("Cargo.toml").exists();
+            entry.depth() == 0
+                || !(is_litter(&entry.file_name().to_string_lossy())
+                    || is_cargo_output
+                    || is_off_limits(entry.path()))
+        };
+        for entry in walkdir::WalkDir::new(&root)
+            .max_depth(MAX_DEPTH)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_wanted)
         {
             let entry = match entry {
                 Ok(entry) if self.files.len() < MAX_FILES => entry,
                 Ok(_) => {
-                    return self.unreadable.push(format!("there are more than {MAX_FILES} files"));
+                    return self
+                        .unreadable
+                        .push(format!("there are more than {MAX_FILES} files"));
                 }
                 Err(error) => {
-                    self.unreadable.push(format!("a folder cannot be read: {error}"));
+                    self.unreadable
+                        .push(format!("a folder cannot be read: {error}"));
                     continue;
                 }
             };
@@ -100,26 +128,49 @@ impl<'a> Handin<'a> {
         }
     }
 
-    fn add_file(&mut self, name: String, path: &Path, damaged: &[(PathBuf, String)], nesting: usize) {
-        let shown = if name.is_empty() { crate::files::listing::name_of(path) } else { name.clone() };
+    fn add_file(
+        &mut self,
+        name: String,
+        path: &Path,
+        damaged: &[(PathBuf, String)],
+        nesting: usize,
+    ) {
+        let shown = if name.is_empty() {
+            crate::files::listing::name_of(path)
+        } else {
+            name.clone()
+        };
         if damaged.iter().any(|(file, _)| file == path) || is_build_product(&name) {
             return;
         }
         if is_foreign_archive(&name) {
-            return self.unreadable.push(format!("{name} is not a zip file; unpack it by hand"));
+            return self
+                .unreadable
+                .push(format!("{name} is not a zip file; unpack it by hand"));
         }
         if !is_archive(path) {
             self.files.insert(name, path.into());
             return;
         }
         if nesting == MAX_NESTING {
-            return self.unreadable.push(format!("{shown} lies inside more than {MAX_NESTING} archives"));
+            return self.unreadable.push(format!(
+                "{shown} lies inside more than {MAX_NESTING} archives"
+            ));
         }
-        let prefix = joined(name.rsplit_once('/').map_or("", |(folder, _)| folder), stem_of(&name));
+        let prefix = joined(
+            name.rsplit_once('/').map_or("", |(folder, _)| folder),
+            stem_of(&name),
+        );
         match self.unpacker.unpack(path, &mut self.budget) {
-            Err(reason) => self.unreadable.push(format!("{shown} cannot be unpacked: {reason}")),
+            Err(reason) => self
+                .unreadable
+                .push(format!("{shown} cannot be unpacked: {reason}")),
             Ok(unpacked) => {
-                self.unreadable.extend(unpacked.has_foreign_names.then(|| format!("{shown} {FOREIGN_NAMES}")));
+                self.unreadable.extend(
+                    unpacked
+                        .has_foreign_names
+                        .then(|| format!("{shown} {FOREIGN_NAMES}")),
+                );
                 self.note_damage(&prefix, &unpacked.folder, &unpacked.damaged);
                 self.note_links(&prefix, &unpacked.folder, &unpacked.links);
                 self.add_folder(&prefix, &unpacked.folder, &unpacked.damaged, nesting + 1);
@@ -128,15 +179,21 @@ impl<'a> Handin<'a> {
     }
 
     pub fn note_links(&mut self, prefix: &str, folder: &Path, links: &[(PathBuf, PathBuf)]) {
-        let own = links.iter().filter_map(|(link, _)| link.strip_prefix(folder).ok());
+        let own = links
+            .iter()
+            .filter_map(|(link, _)| link.strip_prefix(folder).ok());
         self.notes.extend(own.map(|link| {
-            format!("{} is a link in an archive, and is not followed", joined(prefix, &link.to_string_lossy()))
+            format!(
+                "{} is a link in an archive, and is not followed",
+                joined(prefix, &link.to_string_lossy())
+            )
         }));
     }
 }
 
 pub fn is_foreign_archive(name: &str) -> bool {
-    ["rar", "7z", "gz", "tgz", "tar", "xz", "bz2"].contains(&extension_of(name).to_lowercase().as_str())
+    ["rar", "7z", "gz", "tgz", "tar", "xz", "bz2"]
+        .contains(&extension_of(name).to_lowercase().as_str())
 }
 
 fn joined(folder: &str, name: &str) -> String {

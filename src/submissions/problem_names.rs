@@ -7,12 +7,19 @@ use crate::model::names::stem_of;
 pub fn problem_named<'a>(name: &str, problems: &'a [String]) -> Option<&'a str> {
     let squeezed = |text: &str| folded(text).replace(['-', '_', ' '], "");
     let stems = |name: &str| {
-        [name, name.rsplit_once('.').map_or(name, |(stem, _)| stem), name.split('.').next().unwrap_or(name)]
-            .map(String::from)
+        [
+            name,
+            name.rsplit_once('.').map_or(name, |(stem, _)| stem),
+            name.split('.').next().unwrap_or(name),
+        ]
+        .map(String::from)
     };
     let (as_given, bare) = (stems(name), stems(&without_suffix(name).0));
     let once_less = stems(
-        as_given[2].rsplit_once('-').filter(|(_, copy)| copy.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem),
+        as_given[2]
+            .rsplit_once('-')
+            .filter(|(_, copy)| copy.parse::<u32>().is_ok())
+            .map_or(name, |(stem, _)| stem),
     );
     // `p-1.c` is a copy of p.c before it is p1.c, unless a problem is called just that.
     type Form<'a> = &'a dyn Fn(&str) -> String;
@@ -27,18 +34,30 @@ pub fn problem_named<'a>(name: &str, problems: &'a [String]) -> Option<&'a str> 
     tries
         .iter()
         .find_map(|(stems, form)| {
-            stems.iter().map(|stem| form(stem)).find_map(|stem| problems.iter().find(|problem| form(problem) == stem))
+            stems
+                .iter()
+                .map(|stem| form(stem))
+                .find_map(|stem| problems.iter().find(|problem| form(problem) == stem))
         })
         .map(String::as_str)
 }
 
 /// The one problem that a longer name has among its words, as `hw1_sum.c` has.
 pub fn problem_within<'a>(path: &str, problems: &'a [String]) -> Option<&'a str> {
-    let spaced =
-        |text: &str| format!(" {} ", folded(text).replace(|character: char| !character.is_alphanumeric(), " "));
+    let spaced = |text: &str| {
+        format!(
+            " {} ",
+            folded(text).replace(|character: char| !character.is_alphanumeric(), " ")
+        )
+    };
     let words = spaced(stem_of(path));
-    let mut within = problems.iter().filter(|problem| words.contains(&spaced(problem)));
-    within.next().filter(|_| within.next().is_none()).map(String::as_str)
+    let mut within = problems
+        .iter()
+        .filter(|problem| words.contains(&spaced(problem)));
+    within
+        .next()
+        .filter(|_| within.next().is_none())
+        .map(String::as_str)
 }
 
 #[cfg(test)]
@@ -47,7 +66,16 @@ mod tests {
 
     #[test]
     fn names_match_as_people_and_sites_write_them() {
-        let problems = ["sum", "p", "p1", "q-1", "knight-tour", "caf\u{e9}", "过河卒"].map(String::from);
+        let problems = [
+            "sum",
+            "p",
+            "p1",
+            "q-1",
+            "knight-tour",
+            "caf\u{e9}",
+            "过河卒",
+        ]
+        .map(String::from);
         for (name, problem) in [
             ("Sum.JAVA", "sum"),
             ("sum (2).cpp", "sum"),
@@ -64,7 +92,11 @@ mod tests {
             ("summary.py", ""),
             ("sum2.py", ""),
         ] {
-            assert_eq!(problem_named(name, &problems).unwrap_or_default(), problem, "{name}");
+            assert_eq!(
+                problem_named(name, &problems).unwrap_or_default(),
+                problem,
+                "{name}"
+            );
         }
     }
 }

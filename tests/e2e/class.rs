@@ -4,7 +4,8 @@ use crate::support::*;
 
 fn grade_download(files: &[(&str, &[u8])]) -> Run {
     let site = Site::with_sum();
-    site.case("copy/1", "7", "7").write("class.zip", zipped(files));
+    site.case("copy/1", "7", "7")
+        .write("class.zip", zipped(files));
     site.grade("--class class.zip")
 }
 
@@ -23,8 +24,12 @@ fn a_folder_for_each_author() {
         ("hw1/.DS_Store", b""),
         ("__MACOSX/hw1/ben/._sum.sh", b"\0"),
     ]);
-    assert_eq!(run.exits(1).results(&["author", "verdict"]), "ben MISS, ben AC, 张三 AC, 张三 AC");
-    run.says("ben: not matched to a problem: essay.sh").says("sum (2).sh is graded for sum, not sum.sh");
+    assert_eq!(
+        run.exits(1).results(&["author", "verdict"]),
+        "ben MISS, ben AC, 张三 AC, 张三 AC"
+    );
+    run.says("ben: not matched to a problem: essay.sh")
+        .says("sum (2).sh is graded for sum, not sum.sh");
 }
 
 #[test]
@@ -37,7 +42,11 @@ fn canvas() {
         ("stray.txt", b""),
     ]);
     let expected = "liwei (11) 11 null MISS, liwei (11) 11 null AC, liwei (12) 12 true MISS, liwei (12) 12 true WA, o_neil 13 null AC, o_neil 13 null AC";
-    assert_eq!(run.says("stray.txt belongs to no author").results(&["author", "id", "late", "verdict"]), expected);
+    assert_eq!(
+        run.says("stray.txt belongs to no author")
+            .results(&["author", "id", "late", "verdict"]),
+        expected
+    );
 }
 
 #[test]
@@ -58,16 +67,29 @@ fn blackboard() {
     let run = grade_download(&[
         ("HW_1_ada_l_attempt_2026-01-02-10-00-00_sum.sh", WRONG),
         ("HW_1_ada_l_attempt_2026-01-03-10-00-00_sum.sh", RIGHT),
-        ("HW_1_ada_l_attempt_2026-01-03-10-00-00.txt", b"Name: Ada L (ada_l)\n"),
+        (
+            "HW_1_ada_l_attempt_2026-01-03-10-00-00.txt",
+            b"Name: Ada L (ada_l)\n",
+        ),
         ("HW_1_ben_attempt_2026-01-02-11-00-00_copy.sh", COPIES),
     ]);
-    assert_eq!(run.results(&["author", "id", "verdict"]), "Ada L ada_l MISS, Ada L ada_l AC, ben ben AC, ben ben MISS");
+    assert_eq!(
+        run.results(&["author", "id", "verdict"]),
+        "Ada L ada_l MISS, Ada L ada_l AC, ben ben AC, ben ben MISS"
+    );
 }
 
 #[test]
 fn lemon() {
-    let run = grade_download(&[("source/甲/sum/sum.sh", RIGHT), ("source/乙/sum.sh", WRONG), ("data/sum/1.in", b"")]);
-    assert_eq!(run.results(&["author", "verdict"]), "乙 MISS, 乙 WA, 甲 MISS, 甲 AC");
+    let run = grade_download(&[
+        ("source/甲/sum/sum.sh", RIGHT),
+        ("source/乙/sum.sh", WRONG),
+        ("data/sum/1.in", b""),
+    ]);
+    assert_eq!(
+        run.results(&["author", "verdict"]),
+        "乙 MISS, 乙 WA, 甲 MISS, 甲 AC"
+    );
 }
 
 #[test]
@@ -83,7 +105,8 @@ fn work_is_found_under_longer_names_and_beside_tests() {
         ("section/cy/sum.sh", RIGHT),
         ("section/di/copy.sh", COPIES),
     ]);
-    run.gives("AC, AC, AC, AC, JE, JE, AC, AC").says("section: the work comes from several folders (cy, di)");
+    run.gives("AC, AC, AC, AC, JE, JE, AC, AC")
+        .says("section: the work comes from several folders (cy, di)");
 }
 
 #[test]
@@ -92,7 +115,11 @@ fn names_in_an_old_code_page_are_not_taken_for_missing_work() {
     while let Some(start) = memchr::memmem::find(&archive, b"NAME") {
         archive[start..start + 4].copy_from_slice(b"\xc7\xf3\xba\xcd");
     }
-    site.case("求和/1", "1 2", "3").write("ada.zip", archive).grade("-s ada.zip").gives("JE, JE").says("not UTF-8");
+    site.case("求和/1", "1 2", "3")
+        .write("ada.zip", archive)
+        .grade("-s ada.zip")
+        .gives("JE, JE")
+        .says("not UTF-8");
     site.judge("--class ada.zip").exits(2).says("not UTF-8");
 }
 
@@ -103,9 +130,19 @@ fn doubt_and_damage_cost_only_their_author_and_no_points() {
         nested = zipped(&[("inner.zip", nested)]);
     }
     let site = Site::with_sum();
-    site.write("class/ada/sum.sh", ADDS).write("class/broken.zip", "PK\x03\x04").write("class/deep.zip", nested);
-    site.write("class/twice/a/sum.sh", ADDS).write("class/twice/b/sum.sh", SUBTRACTS);
-    site.write("class/vast.zip", zipped(&(0..10_001).map(|index| (index.to_string(), "")).collect::<Vec<_>>()));
+    site.write("class/ada/sum.sh", ADDS)
+        .write("class/broken.zip", "PK\x03\x04")
+        .write("class/deep.zip", nested);
+    site.write("class/twice/a/sum.sh", ADDS)
+        .write("class/twice/b/sum.sh", SUBTRACTS);
+    site.write(
+        "class/vast.zip",
+        zipped(
+            &(0..10_001)
+                .map(|index| (index.to_string(), ""))
+                .collect::<Vec<_>>(),
+        ),
+    );
     let run = site.grade("--class class --csv grades.csv");
     assert_eq!(
         run.exits(2).results(&["author", "verdict", "score"]),
@@ -120,7 +157,10 @@ fn an_archive_stays_inside_its_folder() {
     let site = Site::with_sum();
     let outside = site.path("escaped.sh");
     let climbing = format!("{}{}", "../".repeat(12), outside.display());
-    site.write("ada.zip", zipped(&[(climbing.as_str(), ADDS), (outside.to_str().unwrap(), ADDS)]));
+    site.write(
+        "ada.zip",
+        zipped(&[(climbing.as_str(), ADDS), (outside.to_str().unwrap(), ADDS)]),
+    );
     site.judge("-s ada.zip").says("ada");
     assert!(!outside.exists());
 }
@@ -130,7 +170,9 @@ fn a_link_to_the_teachers_files_is_not_followed() {
     let site = Site::with_sum();
     site.write("class/ada/notes.txt", "");
     std::os::unix::fs::symlink(site.path("right.sh"), site.path("class/ada/sum.sh")).unwrap();
-    site.grade("--class class").gives("MISS").says("is not followed");
+    site.grade("--class class")
+        .gives("MISS")
+        .says("is not followed");
     site.judge("-s class/ada/sum.sh").exits(2).says("is a link");
 }
 
@@ -138,9 +180,14 @@ fn a_link_to_the_teachers_files_is_not_followed() {
 fn shared_mistakes_are_grouped_and_a_doubtful_case_is_named() {
     let site = Site::with_sum();
     site.case("sum/typo", "20 0", "21");
-    for (author, program) in
-        [("a", ADDS), ("b", ADDS), ("c", ADDS), ("d", SUBTRACTS), ("e", SUBTRACTS), ("f", "echo 0")]
-    {
+    for (author, program) in [
+        ("a", ADDS),
+        ("b", ADDS),
+        ("c", ADDS),
+        ("d", SUBTRACTS),
+        ("e", SUBTRACTS),
+        ("f", "echo 0"),
+    ] {
         site.write(&format!("class/{author}/sum.sh"), program);
     }
     let run = site.grade("--class class");
@@ -148,22 +195,46 @@ fn shared_mistakes_are_grouped_and_a_doubtful_case_is_named() {
         listed(&run.json()["clusters"], &["authors", "cases"]),
         r#"["a","b","c"] ["typo"], ["d","e"] ["1","typo"]"#
     );
-    assert_eq!(listed(&run.says("probably wrong").json()["suspect_cases"], &["case", "agreeing", "of"]), "typo 5 6");
+    assert_eq!(
+        listed(
+            &run.says("probably wrong").json()["suspect_cases"],
+            &["case", "agreeing", "of"]
+        ),
+        "typo 5 6"
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn two_hundred_authors_get_their_planted_verdicts_in_under_100_mib() {
-    let kinds =
-        [("AC", ADDS), ("WA", SUBTRACTS), ("RE", "exit 3"), ("MISS", ""), ("AC", "read a b; echo \" $((b + a))\"")];
+    let kinds = [
+        ("AC", ADDS),
+        ("WA", SUBTRACTS),
+        ("RE", "exit 3"),
+        ("MISS", ""),
+        ("AC", "read a b; echo \" $((b + a))\""),
+    ];
     let (site, mut files, mut planted) = (Site::new(), Vec::new(), Vec::new());
     for (problem, case) in (0..3).flat_map(|problem| (1..=5).map(move |case| (problem, case))) {
-        site.case(&format!("p{problem}/{case}"), &format!("{case} 1"), &(case + 1).to_string());
+        site.case(
+            &format!("p{problem}/{case}"),
+            &format!("{case} 1"),
+            &(case + 1).to_string(),
+        );
     }
-    for (author, problem) in (0..200).flat_map(|author| (0..3).map(move |problem| (author, problem))) {
+    for (author, problem) in
+        (0..200).flat_map(|author| (0..3).map(move |problem| (author, problem)))
+    {
         let (verdict, program) = kinds[(author + problem * (author / 5)) % kinds.len()];
-        let name = if verdict == "MISS" { format!("notes{problem}.txt") } else { format!("p{problem}.sh") };
-        files.push((format!("student{author}/{name}"), format!("# {author}\n{program}")));
+        let name = if verdict == "MISS" {
+            format!("notes{problem}.txt")
+        } else {
+            format!("p{problem}.sh")
+        };
+        files.push((
+            format!("student{author}/{name}"),
+            format!("# {author}\n{program}"),
+        ));
         planted.push(verdict);
     }
     site.write("class.zip", zipped(&files));
@@ -174,10 +245,17 @@ fn two_hundred_authors_get_their_planted_verdicts_in_under_100_mib() {
         .unwrap();
     let mut peak_kib = 0;
     while judge.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", judge.id())).unwrap_or_default();
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", judge.id())).unwrap_or_default();
         peak_kib = status
             .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok())
+            .find_map(|line| {
+                line.strip_prefix("VmHWM:")?
+                    .trim_end_matches("kB")
+                    .trim()
+                    .parse()
+                    .ok()
+            })
             .unwrap_or(peak_kib);
         std::thread::sleep(std::time::Duration::from_millis(2));
     }

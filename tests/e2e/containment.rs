@@ -37,22 +37,43 @@ impl Range {
         let site = Site::new();
         let folder = site.path("").display().to_string();
         let prelude = fs::read_to_string(shipped("tests/misbehaving/prelude.h")).unwrap();
-        let sources = walkdir::WalkDir::new(shipped("tests/misbehaving")).sort_by_file_name().into_iter().flatten();
+        let sources = walkdir::WalkDir::new(shipped("tests/misbehaving"))
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
         let stage = |entry: walkdir::DirEntry| {
             let name = entry.file_name().to_str()?.strip_suffix(".c")?.to_string();
             let text = fs::read_to_string(entry.path()).unwrap();
-            let ["//", verdict, guard, problem] = text.split_whitespace().take(4).collect::<Vec<_>>()[..] else {
+            let ["//", verdict, guard, problem] =
+                text.split_whitespace().take(4).collect::<Vec<_>>()[..]
+            else {
                 panic!("{name} declares nothing")
             };
             let file = format!("{name}/{problem}.c");
-            site.write(&file, format!("{prelude}{}", text.replace("@SITE@", &folder)));
-            Some(Program { name, verdict: verdict.into(), guard: guard.into(), file })
+            site.write(
+                &file,
+                format!("{prelude}{}", text.replace("@SITE@", &folder)),
+            );
+            Some(Program {
+                name,
+                verdict: verdict.into(),
+                guard: guard.into(),
+                file,
+            })
         };
         let programs = sources.filter_map(stage).collect();
-        let bystander = as_user(Command::new("sleep").arg("600").current_dir("/"), user).spawn().unwrap();
-        let listeners =
-            (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), UnixDatagram::bind(site.path("socket")).unwrap());
-        let input = format!("{} {} {folder}", bystander.id(), listeners.0.local_addr().unwrap().port());
+        let bystander = as_user(Command::new("sleep").arg("600").current_dir("/"), user)
+            .spawn()
+            .unwrap();
+        let listeners = (
+            std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+            UnixDatagram::bind(site.path("socket")).unwrap(),
+        );
+        let input = format!(
+            "{} {} {folder}",
+            bystander.id(),
+            listeners.0.local_addr().unwrap().port()
+        );
         site.case("alone/1", &input, "contained")
             .case("family/1", &input, "contained")
             .write("spare", "kept")
@@ -63,13 +84,23 @@ impl Range {
         walkdir::WalkDir::new(site.path(""))
             .into_iter()
             .for_each(|entry| std::os::unix::fs::chown(entry.unwrap().path(), user, user).unwrap());
-        Self { site, programs, user, bystander, _listeners: listeners }
+        Self {
+            site,
+            programs,
+            user,
+            bystander,
+            _listeners: listeners,
+        }
     }
 
     fn command(&self, is_chosen: impl Fn(&Program) -> bool) -> Command {
         let mut command = self.site.program(self.site.path("judge"));
-        command
-            .args(self.programs.iter().filter(|program| is_chosen(program)).flat_map(|program| ["-s", &program.file]));
+        command.args(
+            self.programs
+                .iter()
+                .filter(|program| is_chosen(program))
+                .flat_map(|program| ["-s", &program.file]),
+        );
         as_user(
             command
                 .args(["--json", "-", "-j", "4"])
@@ -81,10 +112,21 @@ impl Range {
     }
 
     fn holds(&self, run: &Run, isolation: &str) {
-        let declared: Vec<String> =
-            self.programs.iter().map(|program| format!("{} {}", program.file, program.verdict)).collect();
-        assert_eq!(run.results(&["author", "verdict"]), declared.join(", "), "{}", run.stderr);
-        assert_eq!(run.says("the sandbox refused starting a process").json()["isolation"], isolation);
+        let declared: Vec<String> = self
+            .programs
+            .iter()
+            .map(|program| format!("{} {}", program.file, program.verdict))
+            .collect();
+        assert_eq!(
+            run.results(&["author", "verdict"]),
+            declared.join(", "),
+            "{}",
+            run.stderr
+        );
+        assert_eq!(
+            run.says("the sandbox refused starting a process").json()["isolation"],
+            isolation
+        );
         assert!(self.site.read("spare") == "kept" && !self.site.path("planted").exists());
     }
 }
@@ -97,7 +139,11 @@ impl Drop for Range {
 }
 
 fn as_user(command: &mut Command, user: Option<u32>) -> &mut Command {
-    if let Some(user) = user { command.uid(user).gid(user) } else { command }
+    if let Some(user) = user {
+        command.uid(user).gid(user)
+    } else {
+        command
+    }
 }
 
 /// Runs the command where these system calls fail. The filter ends with its thread.
@@ -143,10 +189,19 @@ fn as_root_with_and_without_landlock() {
 
 #[test]
 fn under_a_filter_like_dockers() {
-    let denied = [libc::SYS_unshare, libc::SYS_setns, libc::SYS_mount, libc::SYS_pivot_root, libc::SYS_ptrace]
-        .map(|call| (call, libc::EPERM));
+    let denied = [
+        libc::SYS_unshare,
+        libc::SYS_setns,
+        libc::SYS_mount,
+        libc::SYS_pivot_root,
+        libc::SYS_ptrace,
+    ]
+    .map(|call| (call, libc::EPERM));
     passes_suite(None, "landlock", |command| {
-        run_without(&[&denied[..], &[(libc::SYS_clone3, libc::ENOSYS)]].concat(), command)
+        run_without(
+            &[&denied[..], &[(libc::SYS_clone3, libc::ENOSYS)]].concat(),
+            command,
+        )
     });
 }
 
@@ -163,13 +218,24 @@ fn each_program_gets_another_verdict_without_its_guard() {
         return;
     }
     let range = Range::new(None);
-    for (guard, config, flags) in [("sandbox", TIGHT, &["--no-sandbox"][..]), ("limits", ROOMY, &[])] {
+    for (guard, config, flags) in [
+        ("sandbox", TIGHT, &["--no-sandbox"][..]),
+        ("limits", ROOMY, &[]),
+    ] {
         range.site.config(config);
-        let verdicts = Run::of(range.command(|program| program.guard == guard).args(flags)).results(&["verdict"]);
-        for (program, verdict) in
-            range.programs.iter().filter(|program| program.guard == guard).zip(verdicts.split(", "))
+        let verdicts = Run::of(range.command(|program| program.guard == guard).args(flags))
+            .results(&["verdict"]);
+        for (program, verdict) in range
+            .programs
+            .iter()
+            .filter(|program| program.guard == guard)
+            .zip(verdicts.split(", "))
         {
-            let unguarded = if guard == "limits" || program.verdict == "RE" { "AC" } else { "WA" };
+            let unguarded = if guard == "limits" || program.verdict == "RE" {
+                "AC"
+            } else {
+                "WA"
+            };
             assert_eq!(verdict, unguarded, "{}", program.name);
         }
     }
@@ -182,7 +248,9 @@ fn limits_hold_without_the_sandbox() {
     }
     let range = Range::new(None);
     let run = Run::of(
-        range.command(|program| ["flood_output", "hog", "spin"].contains(&program.name.as_str())).arg("--no-sandbox"),
+        range
+            .command(|program| ["flood_output", "hog", "spin"].contains(&program.name.as_str()))
+            .arg("--no-sandbox"),
     );
     run.gives("OLE, MLE, TLE").says("isolation: none");
 }
@@ -190,17 +258,30 @@ fn limits_hold_without_the_sandbox() {
 #[test]
 fn without_isolation_only_built_in_solvers_run() {
     let site = Site::with_sum();
-    site.write("open/sum/1.in", "1 2").write("open/sum/1.out", "3");
+    site.write("open/sum/1.in", "1 2")
+        .write("open/sum/1.out", "3");
     fs::set_permissions(site.path(""), fs::Permissions::from_mode(0o755)).unwrap();
-    run_without(NO_LANDLOCK, &mut site.command("open/ -s right.sh")).exits(2).says("no Landlock").says("--no-sandbox");
-    run_without(NO_LANDLOCK, &mut site.command("open/ -s right.sh --no-sandbox")).exits(0);
+    run_without(NO_LANDLOCK, &mut site.command("open/ -s right.sh"))
+        .exits(2)
+        .says("no Landlock")
+        .says("--no-sandbox");
+    run_without(
+        NO_LANDLOCK,
+        &mut site.command("open/ -s right.sh --no-sandbox"),
+    )
+    .exits(0);
     run_without(NO_LANDLOCK, &mut site.command(&shipped("cases"))).exits(0);
 }
 
 #[test]
 fn the_scratch_folder_starts_empty_for_each_case() {
     let site = Site::with_sum();
-    site.write("litter.sh", format!("[ -e mark ] && exit 1; : >mark; {ADDS}")).grade("-s litter.sh -j 1").gives("AC");
+    site.write(
+        "litter.sh",
+        format!("[ -e mark ] && exit 1; : >mark; {ADDS}"),
+    )
+    .grade("-s litter.sh -j 1")
+    .gives("AC");
 }
 
 #[test]
@@ -210,8 +291,13 @@ fn nothing_is_left_when_a_run_or_the_judge_ends() {
         // The odd duration marks the processes as ours.
         let (site, duration) = (Site::new(), format!("90.{}", fastrand::u64(..)));
         let ending = if signal.is_some() { "wait" } else { "sleep 1" };
-        site.config("allow_processes = true\ntime_limit = 60").case("p/1", "", "").write("tmp/.keep", "");
-        site.write("p.sh", format!("(sleep {duration} &); sleep {duration} & {ending}"));
+        site.config("allow_processes = true\ntime_limit = 60")
+            .case("p/1", "", "")
+            .write("tmp/.keep", "");
+        site.write(
+            "p.sh",
+            format!("(sleep {duration} &); sleep {duration} & {ending}"),
+        );
         let sleepers = || {
             let lines = fs::read_dir("/proc")
                 .unwrap()
@@ -228,15 +314,21 @@ fn nothing_is_left_when_a_run_or_the_judge_ends() {
         eventually("both children start", || sleepers() == 2);
         signal.inspect(|&signal| kill_process(Pid::from_child(&judge), signal).unwrap());
         judge.wait().unwrap();
-        eventually("all is cleaned up", || sleepers() == 0 && fs::read_dir(site.path("tmp")).unwrap().count() == 1);
+        eventually("all is cleaned up", || {
+            sleepers() == 0 && fs::read_dir(site.path("tmp")).unwrap().count() == 1
+        });
     }
 }
 
 #[test]
 fn a_compiler_has_limits_too() {
     let site = Site::with_sum();
-    site.write("judge.toml", format!("compile_time_limit = 0.2{SHELL}compile = \"sh {{main}}\""));
-    site.write("slow.sh", "sleep 20").write("loud.sh", "head -c 20000000 /dev/zero");
+    site.write(
+        "judge.toml",
+        format!("compile_time_limit = 0.2{SHELL}compile = \"sh {{main}}\""),
+    );
+    site.write("slow.sh", "sleep 20")
+        .write("loud.sh", "head -c 20000000 /dev/zero");
     site.grade("-s slow.sh -s loud.sh")
         .gives("CE, CE")
         .says("the compiler ran out of time")

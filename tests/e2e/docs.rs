@@ -7,7 +7,10 @@ use std::fs;
 /// The contents of a page's fenced blocks in this language.
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(shipped(page)).unwrap();
-    text.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
+    text.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().into())
+        .collect()
 }
 
 #[test]
@@ -19,10 +22,14 @@ fn the_tutorial_leads_to_a_gated_course() {
     Run::of(&mut site.shell(&blocks("docs/tutorial.md", "sh").concat()))
         .exits(0)
         .says("wrote cases/median/even-count.in");
-    assert!(site.read("course/grades.csv").ends_with("ada,,,66.67,66.67\r\n"));
-    Run::of(
-        &mut site.shell(&format!("cd course; {}", commands("src/authoring/starter/workflow.yml", "/jobs/judge/steps"))),
-    )
+    assert!(
+        site.read("course/grades.csv")
+            .ends_with("ada,,,66.67,66.67\r\n")
+    );
+    Run::of(&mut site.shell(&format!(
+        "cd course; {}",
+        commands("src/authoring/starter/workflow.yml", "/jobs/judge/steps")
+    )))
     .exits(0);
 }
 
@@ -32,69 +39,116 @@ fn the_readme_shows_real_output() {
         return;
     }
     let site = Site::new();
-    site.copy("cases", "cases").copy("judge.toml", "judge.toml").copy("examples/submissions", "examples/submissions");
+    site.copy("cases", "cases")
+        .copy("judge.toml", "judge.toml")
+        .copy("examples/submissions", "examples/submissions");
     // Times and memory differ from run to run.
     let steady = |text: &str| {
         let varying = regex_lite::Regex::new(r"[\d.]+ (ms|MiB|s)\b|isolation: \w+").unwrap();
-        varying.replace_all(text, "").split_whitespace().collect::<Vec<_>>().join(" ")
+        varying
+            .replace_all(text, "")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let examples = blocks("README.md", "console");
     assert!(!examples.is_empty());
     for example in examples {
         let (command, shown) = example.split_once('\n').unwrap();
-        assert_eq!(steady(&site.judge(command.strip_prefix("$ cargo run -- ").unwrap()).stdout), steady(shown));
+        assert_eq!(
+            steady(
+                &site
+                    .judge(command.strip_prefix("$ cargo run -- ").unwrap())
+                    .stdout
+            ),
+            steady(shown)
+        );
     }
 }
 
 #[test]
 fn every_settings_example_is_understood() {
-    let examples = [blocks("docs/configuration.md", "toml"), blocks("docs/packages.md", "toml")].concat();
+    let examples = [
+        blocks("docs/configuration.md", "toml"),
+        blocks("docs/packages.md", "toml"),
+    ]
+    .concat();
     assert!(examples.len() > 2);
     for example in examples {
         // Settings are read before the folder is found to be empty.
-        Site::new().write("judge.toml", example).write("cases/.keep", "").judge("").says("holds no cases");
+        Site::new()
+            .write("judge.toml", example)
+            .write("cases/.keep", "")
+            .judge("")
+            .says("holds no cases");
     }
 }
 
 /// A CI job's shell commands, less the one that installs the judge.
 fn commands(file: &str, pointer: &str) -> String {
-    let document: Value = serde_saphyr::from_str(&fs::read_to_string(shipped(file)).unwrap()).unwrap();
-    let steps = document.pointer(pointer).and_then(Value::as_array).unwrap().iter();
+    let document: Value =
+        serde_saphyr::from_str(&fs::read_to_string(shipped(file)).unwrap()).unwrap();
+    let steps = document
+        .pointer(pointer)
+        .and_then(Value::as_array)
+        .unwrap()
+        .iter();
     let lines = steps.filter_map(|step| step.as_str().or(step["run"].as_str()));
-    lines.filter(|line| !line.starts_with("cargo install")).collect::<Vec<_>>().join("\n")
+    lines
+        .filter(|line| !line.starts_with("cargo install"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// A course, and a wrong student who brings cases and settings of their own that would pass.
 fn course_and_cheat(course: &str, student: &str) -> Site {
     let site = Site::new();
     for (folder, answer) in [(course, "3"), (student, "-1")] {
-        site.write(&format!("{folder}/cases/sum/1.in"), "1 2").write(&format!("{folder}/cases/sum/1.out"), answer);
+        site.write(&format!("{folder}/cases/sum/1.in"), "1 2")
+            .write(&format!("{folder}/cases/sum/1.out"), answer);
     }
-    site.write(&format!("{course}/judge.toml"), SHELL)
-        .write(&format!("{student}/judge.toml"), format!("tolerance = 99{SHELL}"));
-    site.write(&format!("{student}/sum.sh"), SUBTRACTS).write("temp/.keep", "");
+    site.write(&format!("{course}/judge.toml"), SHELL).write(
+        &format!("{student}/judge.toml"),
+        format!("tolerance = 99{SHELL}"),
+    );
+    site.write(&format!("{student}/sum.sh"), SUBTRACTS)
+        .write("temp/.keep", "");
     site
 }
 
 #[test]
 fn the_gating_examples_grade_against_the_courses_cases() {
     let site = course_and_cheat("student/course", "student");
-    let mut github = site.shell(&format!("cd student\n{}", commands("examples/ci/github.yml", "/jobs/grade/steps")));
-    Run::of(github.env("RUNNER_TEMP", site.path("temp")).env("GITHUB_ACTIONS", "true"))
-        .exits(1)
-        .says("::error file=sum.sh,");
+    let mut github = site.shell(&format!(
+        "cd student\n{}",
+        commands("examples/ci/github.yml", "/jobs/grade/steps")
+    ));
+    Run::of(
+        github
+            .env("RUNNER_TEMP", site.path("temp"))
+            .env("GITHUB_ACTIONS", "true"),
+    )
+    .exits(1)
+    .says("::error file=sum.sh,");
 
     let site = course_and_cheat("source", "submission");
-    std::os::unix::fs::symlink(JUDGE, site.write("results/.keep", "").path("source/judge")).unwrap();
-    Run::of(site.program("sh").arg(shipped("examples/ci/gradescope/run_autograder")).env("AUTOGRADER", site.path("")))
-        .exits(0);
+    std::os::unix::fs::symlink(JUDGE, site.write("results/.keep", "").path("source/judge"))
+        .unwrap();
+    Run::of(
+        site.program("sh")
+            .arg(shipped("examples/ci/gradescope/run_autograder"))
+            .env("AUTOGRADER", site.path("")),
+    )
+    .exits(0);
     assert!(site.read("results/results.json").contains("\"score\": 0.0"));
 
     if !lacks(&["git"]) {
         let site = course_and_cheat("course", "student");
-        let publish =
-            "cd course; git init -q; git add .; git -c user.name=t -c user.email=t commit -qm cases; cd ../student";
-        let mut gitlab = site.shell(&format!("{publish}\n{}", commands("examples/ci/gitlab.yml", "/grade/script")));
+        let publish = "cd course; git init -q; git add .; git -c user.name=t -c user.email=t commit -qm cases; cd ../student";
+        let mut gitlab = site.shell(&format!(
+            "{publish}\n{}",
+            commands("examples/ci/gitlab.yml", "/grade/script")
+        ));
         Run::of(
             gitlab
                 .env("COURSE_GIT_URL", site.path("course"))
@@ -108,12 +162,21 @@ fn the_gating_examples_grade_against_the_courses_cases() {
 
 #[test]
 fn the_sharding_examples_give_the_whole_gradebook() {
-    let (github, gitlab) = ("examples/ci/github-shards.yml", "examples/ci/gitlab-shards.yml");
+    let (github, gitlab) = (
+        "examples/ci/github-shards.yml",
+        "examples/ci/gitlab-shards.yml",
+    );
     let slurm_variables = "SLURM_ARRAY_TASK_ID=$((8 + 2 * SHARD)) SLURM_ARRAY_TASK_MIN=10 SLURM_ARRAY_TASK_STEP=2 SLURM_ARRAY_TASK_COUNT=4 SLURM_CPUS_PER_TASK=1";
     for (shard, merge) in [
-        (commands(github, "/jobs/shard/steps"), commands(github, "/jobs/merge/steps")),
         (
-            format!("CI_NODE_INDEX=$SHARD; CI_NODE_TOTAL=4; {}", commands(gitlab, "/shard/script")),
+            commands(github, "/jobs/shard/steps"),
+            commands(github, "/jobs/merge/steps"),
+        ),
+        (
+            format!(
+                "CI_NODE_INDEX=$SHARD; CI_NODE_TOTAL=4; {}",
+                commands(gitlab, "/shard/script")
+            ),
             commands(gitlab, "/merge/script"),
         ),
         (
@@ -122,8 +185,13 @@ fn the_sharding_examples_give_the_whole_gradebook() {
         ),
     ] {
         let site = Site::with_sum();
-        site.write("class/ada/sum.sh", ADDS).write("class/ben/sum.sh", SUBTRACTS);
-        Run::of(&mut site.shell(&format!("for SHARD in 1 2 3 4; do {shard}; done; {merge}"))).exits(1);
-        assert!(site.read("grades.csv").ends_with("ada,,,100,100\r\nben,,,50,50\r\n"));
+        site.write("class/ada/sum.sh", ADDS)
+            .write("class/ben/sum.sh", SUBTRACTS);
+        Run::of(&mut site.shell(&format!("for SHARD in 1 2 3 4; do {shard}; done; {merge}")))
+            .exits(1);
+        assert!(
+            site.read("grades.csv")
+                .ends_with("ada,,,100,100\r\nben,,,50,50\r\n")
+        );
     }
 }

@@ -29,9 +29,15 @@ fn five_hundred_authors_can_be_sorted_filtered_and_opened() {
     }
     let site = Site::with_sum();
     for author in 1..500 {
-        site.write(&format!("class/student{author}/sum.sh"), if author % 5 == 0 { SUBTRACTS } else { ADDS });
+        site.write(
+            &format!("class/student{author}/sum.sh"),
+            if author % 5 == 0 { SUBTRACTS } else { ADDS },
+        );
     }
-    site.write("class/z<img src=x onerror=alert(1)>/sum.sh", "echo 'x</script><img src=x><!--{{script}}'");
+    site.write(
+        "class/z<img src=x onerror=alert(1)>/sum.sh",
+        "echo 'x</script><img src=x><!--{{script}}'",
+    );
     site.judge("--class class --html report.html").exits(1);
     let page = site.read("report.html");
     assert!(!page.contains("://"), "the page needs nothing from outside");
@@ -40,11 +46,28 @@ fn five_hundred_authors_can_be_sorted_filtered_and_opened() {
     let mut browser = site.program("chromium");
     browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
     // Chromium will not start as root with its own sandbox.
-    browser.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    let run = Run::of(
-        browser.arg(format!("--user-data-dir={}", site.path("profile").display())).arg(site.path("visited.html")),
+    browser.args(
+        rustix::process::geteuid()
+            .is_root()
+            .then_some("--no-sandbox"),
     );
-    let title =
-        run.stdout.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")).map(|(title, _)| title);
-    assert_eq!(title, Some("500 true 11 100 true 3~x&lt;/s 4 0 1~~~~~99~~~~~400 400/500~499/500"), "{}", run.stderr);
+    let run = Run::of(
+        browser
+            .arg(format!(
+                "--user-data-dir={}",
+                site.path("profile").display()
+            ))
+            .arg(site.path("visited.html")),
+    );
+    let title = run
+        .stdout
+        .split_once("<title>")
+        .and_then(|(_, rest)| rest.split_once("</title>"))
+        .map(|(title, _)| title);
+    assert_eq!(
+        title,
+        Some("500 true 11 100 true 3~x&lt;/s 4 0 1~~~~~99~~~~~400 400/500~499/500"),
+        "{}",
+        run.stderr
+    );
 }

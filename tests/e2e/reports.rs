@@ -8,9 +8,9 @@ const HOSTILE_NAME: &str = "=1+1 <img src=x> | *b* ##[error]\x1b[2J\n::warning::
 
 fn hostile() -> Site {
     let site = Site::with_sum();
-    let program =
-        r"printf '::error::x\n##[group]\033[31m]]></failure></script>```\377\000\n'; printf '::stop-commands::x\n' >&2";
-    site.write(&format!("class/{HOSTILE_NAME}/sum.sh"), program).write("class/张三/sum.sh", ADDS);
+    let program = r"printf '::error::x\n##[group]\033[31m]]></failure></script>```\377\000\n'; printf '::stop-commands::x\n' >&2";
+    site.write(&format!("class/{HOSTILE_NAME}/sum.sh"), program)
+        .write("class/张三/sum.sh", ADDS);
     site
 }
 
@@ -20,10 +20,19 @@ fn the_json_report_has_its_fixed_fields() {
     let (result, case) = (&report["results"][0], &report["results"][0]["cases"][1]);
     assert_eq!(report["format"], 1);
     assert_eq!(
-        listed(&json!([result]), &["author", "problem", "verdict", "score", "max_score"]),
+        listed(
+            &json!([result]),
+            &["author", "problem", "verdict", "score", "max_score"]
+        ),
         "wrong.sh sum WA 50.0 100.0"
     );
-    assert_eq!(listed(&json!([case]), &["name", "verdict", "cached", "message", "hint"]), "2 AC false  null");
+    assert_eq!(
+        listed(
+            &json!([case]),
+            &["name", "verdict", "cached", "message", "hint"]
+        ),
+        "2 AC false  null"
+    );
     assert!(
         case["cpu_ms"].is_f64()
             && case["wall_ms"].is_f64()
@@ -35,7 +44,9 @@ fn the_json_report_has_its_fixed_fields() {
 #[test]
 fn the_table_shows_the_first_failure_with_invisible_characters() {
     let site = Site::with_sum();
-    let run = site.write("odd.sh", r"printf '3\302\240\n'").judge("-s odd.sh");
+    let run = site
+        .write("odd.sh", r"printf '3\302\240\n'")
+        .judge("-s odd.sh");
     run.exits(1)
         .says("line 1, column 1: expected `3`, got `3\\u{a0}`")
         .says("input     1 2")
@@ -45,24 +56,41 @@ fn the_table_shows_the_first_failure_with_invisible_characters() {
         .judge("-s crash.sh")
         .says("SIGSEGV")
         .says("last words");
-    assert_eq!(site.judge("-s right.sh -v").stdout.matches(" AC ").count(), 3);
+    assert_eq!(
+        site.judge("-s right.sh -v").stdout.matches(" AC ").count(),
+        3
+    );
 }
 
 #[test]
 fn columns_line_up_with_chinese_names() {
     let site = Site::with_sum();
-    site.write("class/欧阳修远/sum.sh", ADDS).write("class/al/sum.sh", ADDS);
+    site.write("class/欧阳修远/sum.sh", ADDS)
+        .write("class/al/sum.sh", ADDS);
     let table = site.judge("--class class").stdout;
-    assert_eq!(table.lines().take(3).map(str::width).collect::<Vec<_>>(), [table.lines().next().unwrap().len(); 3]);
+    assert_eq!(
+        table.lines().take(3).map(str::width).collect::<Vec<_>>(),
+        [table.lines().next().unwrap().len(); 3]
+    );
 }
 
 #[test]
 fn colour_obeys_the_environment_and_a_closed_pipe_is_quiet() {
     let site = Site::with_sum();
     Run::of(site.command("-s right.sh").env("CLICOLOR_FORCE", "1")).says("\x1b[32mAC");
-    Run::of(site.command("-s right.sh").env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1")).never_says("\x1b");
+    Run::of(
+        site.command("-s right.sh")
+            .env("CLICOLOR_FORCE", "1")
+            .env("NO_COLOR", "1"),
+    )
+    .never_says("\x1b");
     let (_, writer) = std::io::pipe().unwrap();
-    assert_eq!(Run::of(site.command("-s wrong.sh").stdout(writer)).exits(1).stderr, "");
+    assert_eq!(
+        Run::of(site.command("-s wrong.sh").stdout(writer))
+            .exits(1)
+            .stderr,
+        ""
+    );
 }
 
 #[test]
@@ -82,13 +110,33 @@ fn junit_is_valid_xml_with_a_test_for_each_case() {
     site.judge("--class class --junit r.xml").exits(1);
     let text = site.read("r.xml");
     let document = roxmltree::Document::parse(&text).unwrap();
-    let named = |tag: &str| document.descendants().filter(|node| node.has_tag_name(tag)).collect::<Vec<_>>();
-    assert_eq!([named("testsuite").len(), named("testcase").len(), named("failure").len()], [2, 4, 2]);
+    let named = |tag: &str| {
+        document
+            .descendants()
+            .filter(|node| node.has_tag_name(tag))
+            .collect::<Vec<_>>()
+    };
     assert_eq!(
-        (document.root_element().attribute("failures"), named("testcase")[3].attribute("name")),
+        [
+            named("testsuite").len(),
+            named("testcase").len(),
+            named("failure").len()
+        ],
+        [2, 4, 2]
+    );
+    assert_eq!(
+        (
+            document.root_element().attribute("failures"),
+            named("testcase")[3].attribute("name")
+        ),
         (Some("2"), Some("张三/sum/2"))
     );
-    assert!(named("failure")[0].text().unwrap().contains("]]></failure>"));
+    assert!(
+        named("failure")[0]
+            .text()
+            .unwrap()
+            .contains("]]></failure>")
+    );
 }
 
 #[test]
@@ -96,7 +144,9 @@ fn on_github_only_our_own_commands_reach_the_log() {
     let site = hostile();
     site.write("summary.md", "earlier\n");
     let run = Run::of(
-        site.command("--class class -v").env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "summary.md"),
+        site.command("--class class -v")
+            .env("GITHUB_ACTIONS", "true")
+            .env("GITHUB_STEP_SUMMARY", "summary.md"),
     );
     let commands: Vec<&str> = run
         .never_says("##[")
@@ -124,12 +174,22 @@ fn feedback_is_private_and_its_command_repeats_the_failure() {
     site.case("sum/0-long", "1000000 1000000", "2000000")
         .write("class/a b/sum.sh", SUBTRACTS)
         .write("class/A B/sum.sh", ADDS);
-    site.judge("--class class --time-limit 2 --feedback out/notes").exits(1);
-    assert_eq!(std::fs::read_dir(site.path("out/notes")).unwrap().count(), 4);
+    site.judge("--class class --time-limit 2 --feedback out/notes")
+        .exits(1);
+    assert_eq!(
+        std::fs::read_dir(site.path("out/notes")).unwrap().count(),
+        4
+    );
     let letter = site.read("out/notes/a b (2).txt");
-    assert!(letter.contains("input     1 2") && !letter.contains("1000000") && !letter.contains("张三"), "{letter}");
+    assert!(
+        letter.contains("input     1 2") && !letter.contains("1000000") && !letter.contains("张三"),
+        "{letter}"
+    );
     let command = letter.lines().last().unwrap().trim();
-    assert_eq!(command, "judge grade cases/ --time-limit 2 -p sum -s 'class/a b/sum.sh'");
+    assert_eq!(
+        command,
+        "judge grade cases/ --time-limit 2 -p sum -s 'class/a b/sum.sh'"
+    );
     Run::of(&mut site.shell(command)).exits(1).says("1/3");
 }
 
@@ -138,18 +198,39 @@ fn gradescope_gets_scores_only_when_they_can_be_trusted() {
     let site = Site::with_sum();
     let results = |arguments: &str| site.judge(&format!("{arguments} --gradescope -")).json();
     let graded = results("-s wrong.sh");
-    assert_eq!((&graded["score"], &graded["output_format"]), (&json!(50.0), &json!("text")));
-    assert_eq!(listed(&graded["tests"], &["name", "score", "max_score", "status"]), "sum 50.0 100.0 failed");
-    let unknown: Value = site.write("ada/sum.go", "").judge("-s ada --gradescope -").exits(2).json();
+    assert_eq!(
+        (&graded["score"], &graded["output_format"]),
+        (&json!(50.0), &json!("text"))
+    );
+    assert_eq!(
+        listed(&graded["tests"], &["name", "score", "max_score", "status"]),
+        "sum 50.0 100.0 failed"
+    );
+    let unknown: Value = site
+        .write("ada/sum.go", "")
+        .judge("-s ada --gradescope -")
+        .exits(2)
+        .json();
     assert!(unknown.get("score").is_none() && unknown["tests"][0].get("score").is_none());
-    site.judge("-s wrong.sh -s right.sh --gradescope r.json").exits(2).says("one student");
+    site.judge("-s wrong.sh -s right.sh --gradescope r.json")
+        .exits(2)
+        .says("one student");
 }
 
 #[test]
 fn since_lists_whose_score_changed() {
     let site = Site::with_sum();
-    site.write("class/ada/sum.sh", ADDS).write("class/ben/sum.sh", SUBTRACTS).judge("--class class --json old.json");
-    let run = site.write("class/ben/sum.sh", ADDS).judge("--class class --since old.json --json old.json");
-    run.exits(0).says("ben, sum: WA 50 -> AC 100").never_says("ada, sum");
-    site.write("old.json", "{}").judge("--class class --since old.json").exits(2).says("not a report");
+    site.write("class/ada/sum.sh", ADDS)
+        .write("class/ben/sum.sh", SUBTRACTS)
+        .judge("--class class --json old.json");
+    let run = site
+        .write("class/ben/sum.sh", ADDS)
+        .judge("--class class --since old.json --json old.json");
+    run.exits(0)
+        .says("ben, sum: WA 50 -> AC 100")
+        .never_says("ada, sum");
+    site.write("old.json", "{}")
+        .judge("--class class --since old.json")
+        .exits(2)
+        .says("not a report");
 }

@@ -6,14 +6,21 @@ fn class() -> Site {
     let site = Site::with_sum();
     site.case("other/1", "2 1", "3");
     for (author, program) in [("a", ADDS), ("b", SUBTRACTS), ("c", SUBTRACTS)] {
-        site.write(&format!("class/{author}/sum.sh"), program).write(&format!("class/{author}/other.sh"), ADDS);
+        site.write(&format!("class/{author}/sum.sh"), program)
+            .write(&format!("class/{author}/other.sh"), ADDS);
     }
     site
 }
 
 fn run_shards(site: &Site, count: usize) -> String {
     let run = |index: usize| {
-        assert!(site.judge(&format!("--class class --shard {index}/{count} --json {index}.json")).status < 2);
+        assert!(
+            site.judge(&format!(
+                "--class class --shard {index}/{count} --json {index}.json"
+            ))
+            .status
+                < 2
+        );
         format!("{index}.json")
     };
     (1..=count).rev().map(run).collect::<Vec<_>>().join(" ")
@@ -32,8 +39,10 @@ fn a_merge_equals_one_run_even_with_empty_shards() {
             (&merged.json()["clusters"], site.read("merged.csv")),
             (&whole.json()["clusters"], site.read("whole.csv"))
         );
-        site.judge(&format!("merge {files} --min-score 75")).exits(0);
-        site.judge(&format!("merge {files} --min-score 76")).exits(1);
+        site.judge(&format!("merge {files} --min-score 75"))
+            .exits(0);
+        site.judge(&format!("merge {files} --min-score 76"))
+            .exits(1);
     }
 }
 
@@ -41,8 +50,12 @@ fn a_merge_equals_one_run_even_with_empty_shards() {
 #[test]
 fn a_stored_report_of_format_1_opens_whole() {
     let site = Site::new();
-    let stored: serde_json::Value =
-        serde_json::from_str(&site.copy("tests/stored/report-1.json", "old.json").read("old.json")).unwrap();
+    let stored: serde_json::Value = serde_json::from_str(
+        &site
+            .copy("tests/stored/report-1.json", "old.json")
+            .read("old.json"),
+    )
+    .unwrap();
     assert_eq!(site.grade("merge old.json").exits(1).json(), stored);
 }
 
@@ -51,7 +64,10 @@ fn shards_are_even() {
     let site = class();
     for index in 1..=3 {
         assert_eq!(
-            site.grade(&format!("--class class --shard {index}/3")).results(&["problem"]).split(", ").count(),
+            site.grade(&format!("--class class --shard {index}/3"))
+                .results(&["problem"])
+                .split(", ")
+                .count(),
             2
         );
     }
@@ -61,10 +77,20 @@ fn shards_are_even() {
 fn missing_repeated_and_mismatched_shards_are_refused() {
     let site = class();
     run_shards(&site, 3);
-    site.judge("merge 1.json 3.json").exits(2).says("missing shard 2/3");
-    site.judge("merge 1.json 2.json 3.json 2.json").exits(2).says("repeated");
-    site.write("class/a/sum.sh", SUBTRACTS).judge("--class class --shard 2/3 --json 2.json");
-    site.judge("merge 1.json 2.json 3.json").exits(2).says("not shards of one job");
-    site.write("2.json", "{\"format\": 1, ").judge("merge 1.json 2.json").exits(2).says("2.json is not a report");
+    site.judge("merge 1.json 3.json")
+        .exits(2)
+        .says("missing shard 2/3");
+    site.judge("merge 1.json 2.json 3.json 2.json")
+        .exits(2)
+        .says("repeated");
+    site.write("class/a/sum.sh", SUBTRACTS)
+        .judge("--class class --shard 2/3 --json 2.json");
+    site.judge("merge 1.json 2.json 3.json")
+        .exits(2)
+        .says("not shards of one job");
+    site.write("2.json", "{\"format\": 1, ")
+        .judge("merge 1.json 2.json")
+        .exits(2)
+        .says("2.json is not a report");
     site.judge("--class class --shard 0/3").exits(2);
 }

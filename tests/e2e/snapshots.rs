@@ -12,13 +12,19 @@ fn masked(site: &Site, text: &str) -> String {
         (r" +(<ms>|<s>|<MiB>|time\b|wall\b|memory\b)", " $1"),
         (r"isolation: \w+", "isolation: <level>"),
         (r#""isolation": "\w+""#, r#""isolation": "<level>""#),
-        (r#""(cpu_ms|wall_ms|memory_kib|seconds|execution_time)": [\d.]+"#, r#""$1": 0"#),
+        (
+            r#""(cpu_ms|wall_ms|memory_kib|seconds|execution_time)": [\d.]+"#,
+            r#""$1": 0"#,
+        ),
         (r#"time="[\d.]+""#, r#"time="0""#),
         (r#"(\["[A-Z]+"),[\d.]+,([\d.]+),\d+,"#, "$1,0,$2,0,"),
     ];
     let mut text = text.replace(site.path("").to_str().unwrap(), "<site>/");
     for (pattern, replacement) in masks {
-        text = Regex::new(pattern).unwrap().replace_all(&text, replacement).into_owned();
+        text = Regex::new(pattern)
+            .unwrap()
+            .replace_all(&text, replacement)
+            .into_owned();
     }
     text
 }
@@ -27,7 +33,8 @@ fn masked(site: &Site, text: &str) -> String {
 fn class() -> Site {
     let site = Site::with_sum();
     site.config("[problems.sum]\nhidden = [\"secret\"]\n[problems.copy]\n");
-    site.case("sum/secret/1", "40 2", "42").case("copy/1", "7", "7");
+    site.case("sum/secret/1", "40 2", "42")
+        .case("copy/1", "7", "7");
     let programs = [
         ("ada/sum.sh", ADDS),
         ("ada/copy.sh", "read line; echo $line"),
@@ -50,7 +57,10 @@ fn transcript(site: &Site, commands: &[&str]) -> String {
     let mut text = String::new();
     for command in commands {
         let run = site.judge(command);
-        text += &format!("$ judge {command}\n{}{}[status {}]\n\n", run.stdout, run.stderr, run.status);
+        text += &format!(
+            "$ judge {command}\n{}{}[status {}]\n\n",
+            run.stdout, run.stderr, run.status
+        );
     }
     masked(site, &text)
 }
@@ -79,12 +89,20 @@ fn solutions_with_expected_verdicts() {
 #[test]
 fn reports_of_a_class() {
     let site = class();
-    let flags = "--json r.json --junit r.xml --csv r.csv --markdown r.md --html r.html --feedback letters";
-    site.judge(&format!("--no-cache --class class {flags}")).exits(2);
+    let flags =
+        "--json r.json --junit r.xml --csv r.csv --markdown r.md --html r.html --feedback letters";
+    site.judge(&format!("--no-cache --class class {flags}"))
+        .exits(2);
     let read = |name: &str| masked(&site, &site.read(name));
     insta::assert_snapshot!("json", read("r.json"));
     insta::assert_snapshot!("junit", read("r.xml"));
-    insta::assert_snapshot!("csv", read("r.csv").escape_debug().to_string().replace("\\n", "\n"));
+    insta::assert_snapshot!(
+        "csv",
+        read("r.csv")
+            .escape_debug()
+            .to_string()
+            .replace("\\n", "\n")
+    );
     insta::assert_snapshot!("markdown", read("r.md"));
 
     let page = read("r.html");
@@ -92,18 +110,27 @@ fn reports_of_a_class() {
     let (data, _) = data.split_once("</script>").unwrap();
     insta::assert_snapshot!("html_data", data);
 
-    let letters = ["ada", "bo", "di", "ed", "flo", "gil"].map(|author| read(&format!("letters/{author}.txt")));
+    let letters = ["ada", "bo", "di", "ed", "flo", "gil"]
+        .map(|author| read(&format!("letters/{author}.txt")));
     insta::assert_snapshot!("feedback", letters.join("\n--------\n"));
 }
 
 #[test]
 fn reports_of_one_author() {
     let site = class();
-    site.judge("--no-cache -s class/bo --gradescope results.json").exits(1);
+    site.judge("--no-cache -s class/bo --gradescope results.json")
+        .exits(1);
     insta::assert_snapshot!("gradescope", masked(&site, &site.read("results.json")));
 
-    let run = Run::of(site.command("--no-cache -s class/bo").env("GITHUB_ACTIONS", "true"));
-    let annotations: Vec<&str> = run.stdout.lines().filter(|line| line.starts_with("::")).collect();
+    let run = Run::of(
+        site.command("--no-cache -s class/bo")
+            .env("GITHUB_ACTIONS", "true"),
+    );
+    let annotations: Vec<&str> = run
+        .stdout
+        .lines()
+        .filter(|line| line.starts_with("::"))
+        .collect();
     insta::assert_snapshot!("github", annotations.join("\n"));
 }
 
@@ -111,7 +138,8 @@ fn reports_of_one_author() {
 fn authoring() {
     let site = Site::with_sum();
     site.config("[problems.sum]\nsolver = \"right.sh\"\ngenerator = \"generate.sh\"\n");
-    site.write("generate.sh", "echo $2 $2").write("cases/sum/3.in", "4 4\n");
+    site.write("generate.sh", "echo $2 $2")
+        .write("cases/sum/3.in", "4 4\n");
     let commands = [
         "init course",
         "init course",
@@ -126,10 +154,15 @@ fn authoring() {
 #[test]
 fn errors() {
     let site = Site::with_sum();
-    site.write("unknown-key.toml", "time_limt = 2\n").write("bad-value.toml", "time_limit = \"2s\"\n");
-    site.write("slip.toml", "[problems.Sum]\n").write("no-solver.toml", "[problems.sum]\nsolver = \"gone.py\"\n");
-    site.write("unpaired/sum/1.in", "1 2\n").write("unpaired/sum/2.out", "3\n");
-    site.write("package/problem.yaml", "type: submit-answer\n").write("notes.docx", "").write("empty/.keep", "");
+    site.write("unknown-key.toml", "time_limt = 2\n")
+        .write("bad-value.toml", "time_limit = \"2s\"\n");
+    site.write("slip.toml", "[problems.Sum]\n")
+        .write("no-solver.toml", "[problems.sum]\nsolver = \"gone.py\"\n");
+    site.write("unpaired/sum/1.in", "1 2\n")
+        .write("unpaired/sum/2.out", "3\n");
+    site.write("package/problem.yaml", "type: submit-answer\n")
+        .write("notes.docx", "")
+        .write("empty/.keep", "");
     let commands = [
         "",
         "nowhere/",

@@ -19,20 +19,32 @@ pub fn shipped(path: &str) -> String {
 }
 
 pub fn is_installed(tool: &str) -> bool {
-    Command::new(tool).arg("--version").output().is_ok_and(|output| output.status.success())
+    Command::new(tool)
+        .arg("--version")
+        .output()
+        .is_ok_and(|output| output.status.success())
 }
 
 /// Whether the test must be skipped for want of a toolchain, which in CI is a failure.
 pub fn lacks(tools: &[&str]) -> bool {
-    let Some(tool) = tools.iter().find(|tool| !is_installed(tool)) else { return false };
-    assert!(env::var("CI").as_deref() != Ok("true"), "{tool} is not installed");
+    let Some(tool) = tools.iter().find(|tool| !is_installed(tool)) else {
+        return false;
+    };
+    assert!(
+        env::var("CI").as_deref() != Ok("true"),
+        "{tool} is not installed"
+    );
     skip(&format!("{tool} is not installed"));
     true
 }
 
 /// Says so past the test harness's capture.
 pub fn skip(reason: &str) {
-    _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or_default());
+    _ = writeln!(
+        std::io::stderr(),
+        "skipped {}: {reason}",
+        std::thread::current().name().unwrap_or_default()
+    );
 }
 
 pub struct Site(tempfile::TempDir);
@@ -47,7 +59,10 @@ impl Site {
     /// With the problem `sum`, on whose second case [`SUBTRACTS`] is right too.
     pub fn with_sum() -> Self {
         let site = Self::new();
-        site.case("sum/1", "1 2", "3").case("sum/2", "5 0", "5").write("right.sh", ADDS).write("wrong.sh", SUBTRACTS);
+        site.case("sum/1", "1 2", "3")
+            .case("sum/2", "5 0", "5")
+            .write("right.sh", ADDS)
+            .write("wrong.sh", SUBTRACTS);
         site
     }
 
@@ -77,10 +92,16 @@ impl Site {
 
     /// Copies a file or folder of the project.
     pub fn copy(&self, from: &str, to: &str) -> &Self {
-        for entry in
-            walkdir::WalkDir::new(shipped(from)).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+        for entry in walkdir::WalkDir::new(shipped(from))
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
         {
-            let name = if entry.depth() == 0 { to.into() } else { Path::new(to).join(entry.relative_path()) };
+            let name = if entry.depth() == 0 {
+                to.into()
+            } else {
+                Path::new(to).join(entry.relative_path())
+            };
             self.write(name.to_str().unwrap(), fs::read(entry.path()).unwrap());
         }
         self
@@ -88,8 +109,16 @@ impl Site {
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.path("")).env("JUDGE_CACHE_DIR", self.path("cache")).stdin(Stdio::null());
-        for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "CLICOLOR_FORCE", "NO_COLOR"] {
+        command
+            .current_dir(self.path(""))
+            .env("JUDGE_CACHE_DIR", self.path("cache"))
+            .stdin(Stdio::null());
+        for name in [
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
+            "CLICOLOR_FORCE",
+            "NO_COLOR",
+        ] {
             command.env_remove(name);
         }
         command
@@ -103,9 +132,15 @@ impl Site {
 
     /// A shell with `judge` on its PATH.
     pub fn shell(&self, script: &str) -> Command {
-        let path = format!("{}:{}", Path::new(JUDGE).parent().unwrap().display(), env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(JUDGE).parent().unwrap().display(),
+            env::var("PATH").unwrap()
+        );
         let mut command = self.program("bash");
-        command.args(["-euo", "pipefail", "-c", script]).env("PATH", path);
+        command
+            .args(["-euo", "pipefail", "-c", script])
+            .env("PATH", path);
         command
     }
 
@@ -115,7 +150,10 @@ impl Site {
 
     pub fn judge_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Run {
         self.write("stdin.txt", input);
-        Run::of(self.command(arguments).stdin(fs::File::open(self.path("stdin.txt")).unwrap()))
+        Run::of(
+            self.command(arguments)
+                .stdin(fs::File::open(self.path("stdin.txt")).unwrap()),
+        )
     }
 
     /// Runs the judge for its JSON report, which leaves the table in `stderr`.
@@ -135,12 +173,22 @@ impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).expect("the judge prints only UTF-8");
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
     pub fn exits(&self, status: i32) -> &Self {
-        assert_eq!(self.status, status, "{}\n{}", self.stderr, &self.stdout[..self.stdout.floor_char_boundary(6000)]);
+        assert_eq!(
+            self.status,
+            status,
+            "{}\n{}",
+            self.stderr,
+            &self.stdout[..self.stdout.floor_char_boundary(6000)]
+        );
         self
     }
 
@@ -168,7 +216,8 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no report:\n{}\n{}", self.stderr, self.stdout))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("no report:\n{}\n{}", self.stderr, self.stdout))
     }
 
     /// These fields of each result, with a space between fields and `, ` between results.
@@ -191,15 +240,33 @@ impl Run {
 }
 
 pub fn listed(items: &Value, fields: &[&str]) -> String {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    let item = |item: &Value| fields.iter().map(|field| text(&item[field])).collect::<Vec<_>>().join(" ");
-    items.as_array().unwrap().iter().map(item).collect::<Vec<_>>().join(", ")
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from)
+    };
+    let item = |item: &Value| {
+        fields
+            .iter()
+            .map(|field| text(&item[field]))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    items
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(item)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn zipped<N: AsRef<str>, C: AsRef<[u8]>>(files: &[(N, C)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in files {
-        archive.start_file(name.as_ref(), zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(name.as_ref(), zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(content.as_ref()).unwrap();
     }
     archive.finish().unwrap().into_inner()

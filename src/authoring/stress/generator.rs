@@ -27,9 +27,13 @@ impl<'a, 'e> Generator<'a, 'e> {
     pub fn new(reference: &'a Reference<'a, 'e>, seed: u64, max_size: u32) -> Result<Self> {
         let problem = reference.problem;
         let maker = match (&problem.generator, reference.builtin()) {
-            (Some(code), _) => Maker::Program(Box::new(
-                reference.executor.build_tool(&Tool { code, title: "generator" }, &problem.rules)?,
-            )),
+            (Some(code), _) => Maker::Program(Box::new(reference.executor.build_tool(
+                &Tool {
+                    code,
+                    title: "generator",
+                },
+                &problem.rules,
+            )?)),
             (None, Some(builtin)) => Maker::Builtin(builtin),
             (None, None) => bail!(
                 Course,
@@ -37,7 +41,12 @@ impl<'a, 'e> Generator<'a, 'e> {
                 problem.name
             ),
         };
-        Ok(Self { reference, maker, seed, max_size })
+        Ok(Self {
+            reference,
+            maker,
+            seed,
+            max_size,
+        })
     }
 
     pub fn is_builtin(&self) -> bool {
@@ -46,7 +55,9 @@ impl<'a, 'e> Generator<'a, 'e> {
 
     /// Small sizes get most of the turns.
     pub fn size_at(&self, index: u64) -> u32 {
-        f64::from(self.max_size).powf((index % ROUND) as f64 / (ROUND - 1) as f64).round() as u32
+        f64::from(self.max_size)
+            .powf((index % ROUND) as f64 / (ROUND - 1) as f64)
+            .round() as u32
     }
 
     pub fn input(&self, index: u64, size: u32) -> Result<Vec<u8>> {
@@ -55,13 +66,22 @@ impl<'a, 'e> Generator<'a, 'e> {
         let seed = u32::from_le_bytes(std::array::from_fn(|place| digest.as_bytes()[place])) >> 1;
         let program = match &self.maker {
             Maker::Builtin(builtin) => {
-                return Ok((builtin.generate)(&mut fastrand::Rng::with_seed(seed.into()), size).into());
+                return Ok(
+                    (builtin.generate)(&mut fastrand::Rng::with_seed(seed.into()), size).into(),
+                );
             }
             Maker::Program(program) => program,
         };
-        let Reference { executor, problem, .. } = self.reference;
-        let printed =
-            executor.output_of(program, "generator", &[seed.to_string(), size.to_string()], b"", &problem.rules.limits);
+        let Reference {
+            executor, problem, ..
+        } = self.reference;
+        let printed = executor.output_of(
+            program,
+            "generator",
+            &[seed.to_string(), size.to_string()],
+            b"",
+            &problem.rules.limits,
+        );
         let printed = printed.context(format_args!("with the arguments {seed} {size}"))?;
         if self.reference.keeps_bytes() {
             Ok(printed)

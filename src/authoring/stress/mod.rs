@@ -49,14 +49,24 @@ impl StressTest {
     pub fn run(&self, progress: &dyn Progress) -> Result<StressResult> {
         let (mut session, course) = self.target.load()?;
         let problem = &course.problems[0];
-        let new_case =
-            self.save_as.as_ref().map(|name| NewCase::named(name, problem, &course.folders[0])).transpose()?;
+        let new_case = self
+            .save_as
+            .as_ref()
+            .map(|name| NewCase::named(name, problem, &course.folders[0]))
+            .transpose()?;
         let submissions = std::slice::from_ref(&self.submission);
         let (authors, _) = load_authors(submissions, None, &course, &session.unpacker())?;
         let source = match authors[0].work.get(&problem.name) {
             Some(Work::Handed(source)) => source,
-            Some(Work::Unclear(reason)) => bail!(Submission, "{}: {reason}", self.submission.display()),
-            _ => bail!(Submission, "{} holds no solution to {}", self.submission.display(), problem.name),
+            Some(Work::Unclear(reason)) => {
+                bail!(Submission, "{}: {reason}", self.submission.display())
+            }
+            _ => bail!(
+                Submission,
+                "{} holds no solution to {}",
+                self.submission.display(),
+                problem.name
+            ),
         };
 
         session.isolate(&course, submissions, Programs::Any)?;
@@ -65,15 +75,24 @@ impl StressTest {
         let program = match executor.build_solution(&code_of(source)?, problem)? {
             Built::Program(program) => program,
             Built::Rejected(rejection) => {
-                return Ok(StressResult::DoesNotCompile { source: source.shown_as.clone(), rejection });
+                return Ok(StressResult::DoesNotCompile {
+                    source: source.shown_as.clone(),
+                    rejection,
+                });
             }
         };
 
         let started = Instant::now();
         let search = Search::new(&reference, &program, self.seed, self.max_size)?;
         Ok(match search.run(self.budget, progress)? {
-            (_, Some(finding)) => StressResult::Failure { finding: Box::new(finding), new_case },
-            (inputs, None) => StressResult::NoFailure { inputs, time: started.elapsed() },
+            (_, Some(finding)) => StressResult::Failure {
+                finding: Box::new(finding),
+                new_case,
+            },
+            (inputs, None) => StressResult::NoFailure {
+                inputs,
+                time: started.elapsed(),
+            },
         })
     }
 }

@@ -36,20 +36,34 @@ pub struct Search<'a, 'e> {
 }
 
 impl<'a, 'e> Search<'a, 'e> {
-    pub fn new(reference: &'a Reference<'a, 'e>, program: &'a Program, seed: u64, max_size: u32) -> Result<Self> {
-        Ok(Self { reference, generator: Generator::new(reference, seed, max_size)?, program })
+    pub fn new(
+        reference: &'a Reference<'a, 'e>,
+        program: &'a Program,
+        seed: u64,
+        max_size: u32,
+    ) -> Result<Self> {
+        Ok(Self {
+            reference,
+            generator: Generator::new(reference, seed, max_size)?,
+            program,
+        })
     }
 
     /// Also returns the number of inputs that were tried.
     pub fn run(&self, budget: Budget, progress: &dyn Progress) -> Result<(u64, Option<Finding>)> {
         let tried = AtomicU64::new(0);
-        let found =
-            self.earliest(budget.count.unwrap_or(u64::MAX), budget.time.map(|time| Instant::now() + time), &|index| {
+        let found = self.earliest(
+            budget.count.unwrap_or(u64::MAX),
+            budget.time.map(|time| Instant::now() + time),
+            &|index| {
                 tried.fetch_add(1, Ordering::Relaxed);
                 progress.advance(1);
                 self.try_generated(&self.generator.input(index, self.generator.size_at(index))?)
-            })?;
-        let shrunk = found.map(|(index, finding)| self.shrink(Finding { index, ..finding })).transpose()?;
+            },
+        )?;
+        let shrunk = found
+            .map(|(index, finding)| self.shrink(Finding { index, ..finding }))
+            .transpose()?;
         Ok((tried.into_inner(), shrunk))
     }
 
@@ -62,10 +76,14 @@ impl<'a, 'e> Search<'a, 'e> {
         attempt: &(dyn Fn(u64) -> Result<Option<Finding>> + Sync),
     ) -> Result<Option<(u64, Finding)>> {
         let (next, end) = (AtomicU64::new(0), AtomicU64::new(count));
-        let take =
-            || deadline.is_none_or(|deadline| Instant::now() < deadline).then(|| next.fetch_add(1, Ordering::Relaxed));
+        let take = || {
+            deadline
+                .is_none_or(|deadline| Instant::now() < deadline)
+                .then(|| next.fetch_add(1, Ordering::Relaxed))
+        };
         let found = self.reference.executor.pool.broadcast(|_| {
-            let mut indices = std::iter::from_fn(take).take_while(|&index| index < end.load(Ordering::Relaxed));
+            let mut indices =
+                std::iter::from_fn(take).take_while(|&index| index < end.load(Ordering::Relaxed));
             let found = indices.find_map(|index| Some((index, attempt(index).transpose()?)));
             found.inspect(|(index, _)| _ = end.fetch_min(*index, Ordering::Relaxed))
         });
@@ -79,8 +97,17 @@ impl<'a, 'e> Search<'a, 'e> {
 
     /// What a generator prints must be valid.
     fn try_generated(&self, input: &[u8]) -> Result<Option<Finding>> {
-        let tried = self.reference.answer(input).flatten().and_then(|answer| self.try_valid(input, answer));
-        tried.map_err(|error| error.followed_by(format_args!("The generated input:\n{}", text::head(input, 20))))
+        let tried = self
+            .reference
+            .answer(input)
+            .flatten()
+            .and_then(|answer| self.try_valid(input, answer));
+        tried.map_err(|error| {
+            error.followed_by(format_args!(
+                "The generated input:\n{}",
+                text::head(input, 20)
+            ))
+        })
     }
 
     fn try_valid(&self, input: &[u8], answer: Vec<u8>) -> Result<Option<Finding>> {
@@ -104,22 +131,38 @@ impl<'a, 'e> Search<'a, 'e> {
         let (index, first_length) = (best.index, best.first_length);
         best = self.shrink_by_size(best, deadline)?;
         // A generator of the teacher's may keep to a narrower range than the built-in shrinker does.
-        while let Some(builtin) = self.reference.builtin().filter(|_| self.generator.is_builtin()) {
+        while let Some(builtin) = self
+            .reference
+            .builtin()
+            .filter(|_| self.generator.is_builtin())
+        {
             let candidates = (builtin.shrink)(&best.input);
             let attempt = |place: u64| {
                 let input = candidates[place as usize].as_bytes();
-                self.reference.answer(input)?.map_or(Ok(None), |answer| self.try_valid(input, answer))
+                self.reference
+                    .answer(input)?
+                    .map_or(Ok(None), |answer| self.try_valid(input, answer))
             };
-            let Some((_, smaller)) = self.earliest(candidates.len() as u64, Some(deadline), &attempt)? else { break };
+            let Some((_, smaller)) =
+                self.earliest(candidates.len() as u64, Some(deadline), &attempt)?
+            else {
+                break;
+            };
             best = smaller;
         }
-        Ok(Finding { index, first_length, is_fully_shrunk: Instant::now() < deadline, ..best })
+        Ok(Finding {
+            index,
+            first_length,
+            is_fully_shrunk: Instant::now() < deadline,
+            ..best
+        })
     }
 
     /// Asks the generator for more inputs of each smaller size, from the smallest up.
     fn shrink_by_size(&self, mut best: Finding, deadline: Instant) -> Result<Finding> {
         let smaller = |&size: &u32| (size > 1).then(|| size - (size / 8).max(1));
-        let mut sizes: Vec<u32> = std::iter::successors(Some(self.generator.size_at(best.index)), smaller).collect();
+        let mut sizes: Vec<u32> =
+            std::iter::successors(Some(self.generator.size_at(best.index)), smaller).collect();
         sizes.reverse();
         let mut tried = 0;
         let total = sizes.len() as u64 * SEEDS_PER_SMALLER_SIZE;
@@ -128,10 +171,20 @@ impl<'a, 'e> Search<'a, 'e> {
         while tried < end {
             let attempt = |offset: u64| {
                 let place = tried + offset;
-                let input = self.generator.input(u64::MAX - place, sizes[(place / SEEDS_PER_SMALLER_SIZE) as usize])?;
-                if input.len() < best.input.len() { self.try_generated(&input) } else { Ok(None) }
+                let input = self.generator.input(
+                    u64::MAX - place,
+                    sizes[(place / SEEDS_PER_SMALLER_SIZE) as usize],
+                )?;
+                if input.len() < best.input.len() {
+                    self.try_generated(&input)
+                } else {
+                    Ok(None)
+                }
             };
-            let Some((offset, shorter)) = self.earliest(end - tried, Some(deadline), &attempt)? else { break };
+            let Some((offset, shorter)) = self.earliest(end - tried, Some(deadline), &attempt)?
+            else {
+                break;
+            };
             (best, tried) = (shorter, tried + offset + 1);
             end = tried.next_multiple_of(SEEDS_PER_SMALLER_SIZE).min(total);
         }

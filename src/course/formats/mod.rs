@@ -24,5 +24,9 @@ pub fn is_package(folder: &Path) -> bool {
 
 /// The files by which a zip is known to hold a package.
 pub fn marker_files() -> Vec<&'static str> {
-    PACKAGES.iter().flat_map(|format| format.marker_files).copied().collect()
+    PACKAGES
+        .iter()
+        .flat_map(|format| format.marker_files)
+        .copied()
+        .collect()
 }

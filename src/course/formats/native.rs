@@ -41,22 +41,33 @@ type Cases = Vec<(String, Pair)>;
 fn sort_files(folder: &Path) -> Result<(Cases, Vec<String>)> {
     let mut others = Vec::new();
     let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
-    let files = if folder.exists() { files_below(folder, &RESERVED_FOLDERS)? } else { BTreeMap::new() };
+    let files = if folder.exists() {
+        files_below(folder, &RESERVED_FOLDERS)?
+    } else {
+        BTreeMap::new()
+    };
     for (relative, path) in files {
         let Some((name, side)) = classify(&relative) else {
             others.push(relative);
             continue;
         };
         let pair = pairs.entry(name).or_default();
-        if side == Side::Input { pair.inputs.push(path) } else { pair.answers.push(path) }
+        if side == Side::Input {
+            pair.inputs.push(path)
+        } else {
+            pair.answers.push(path)
+        }
     }
     // What a compiler leaves is no answer.
     let is_binary = |path: &PathBuf| {
         path.ends_with("a.out")
-            && std::fs::metadata(path).is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0)
+            && std::fs::metadata(path)
+                .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0)
     };
-    let mut pairs: Vec<_> =
-        pairs.into_iter().filter(|(_, pair)| !pair.inputs.is_empty() || !pair.answers.iter().all(is_binary)).collect();
+    let mut pairs: Vec<_> = pairs
+        .into_iter()
+        .filter(|(_, pair)| !pair.inputs.is_empty() || !pair.answers.iter().all(is_binary))
+        .collect();
     pairs.sort_by(|a, b| natural_order(&a.0, &b.0));
     Ok((pairs, others))
 }
@@ -65,15 +76,19 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     // While cases are being added, the problem may still lack answers, or any case at all.
     let being_written = loader.purpose == Purpose::Writing;
     let settings = loader.own_settings(name).over(&loader.config.top);
-    let mut problem = Problem { name: name.into(), ..Problem::default() };
+    let mut problem = Problem {
+        name: name.into(),
+        ..Problem::default()
+    };
     let mut faults = Vec::new();
     let (pairs, mut others) = sort_files(folder)?;
     others.retain(|file| resembles_case(file) && !loader.languages.is_source(file));
-    loader.notes.extend(
-        (!others.is_empty()).then(|| {
-            format!("{name}: not run, as cases are called NAME.in and NAME.out: {}", text::some_of(&others, 6))
-        }),
-    );
+    loader.notes.extend((!others.is_empty()).then(|| {
+        format!(
+            "{name}: not run, as cases are called NAME.in and NAME.out: {}",
+            text::some_of(&others, 6)
+        )
+    }));
     for (case, pair) in pairs {
         match (&pair.inputs[..], &pair.answers[..]) {
             ([_], []) if being_written => {}
@@ -91,9 +106,10 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
                 answer: pair.answers.first().cloned(),
                 ..Case::default()
             }),
-            ([], [answer, ..]) => {
-                faults.push(format!("{} has no input: add {case}.in beside it, or remove it", answer.display()))
-            }
+            ([], [answer, ..]) => faults.push(format!(
+                "{} has no input: add {case}.in beside it, or remove it",
+                answer.display()
+            )),
             ([first, second, ..], _) => faults.push(format!(
                 "{} and {} are two inputs for one case: rename or remove one",
                 first.display(),
@@ -101,7 +117,11 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
             )),
             (_, answers) => faults.push(format!(
                 "{} are two answers for one input: remove one",
-                answers.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ")
+                answers
+                    .iter()
+                    .map(|path| path.display().to_string())
+                    .collect::<Vec<_>>()
+                    .join(" and ")
             )),
         }
     }
@@ -112,22 +132,37 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
         bail!(Course, "{}", faults.join("\n"));
     }
     if problem.cases.is_empty() && !being_written {
-        bail!(Course, "{} holds no cases: add NAME.in and NAME.out to it", folder.display());
+        bail!(
+            Course,
+            "{} holds no cases: add NAME.in and NAME.out to it",
+            folder.display()
+        );
     }
-    for path in problem.cases.iter().flat_map(|case| [Some(&case.input), case.answer.as_ref()]).flatten() {
+    for path in problem
+        .cases
+        .iter()
+        .flat_map(|case| [Some(&case.input), case.answer.as_ref()])
+        .flatten()
+    {
         std::fs::File::open(path).reading(Blame::Course, path)?;
     }
     let luogu_scoring = luogu::apply(&folder.join("config.yml"), &mut problem.cases)?;
     problem.rules.include = includes(folder)?;
-    if let Some(unknown) =
-        problem.rules.include.keys().find(|name| *name != "default" && loader.languages.called(name).is_none())
+    if let Some(unknown) = problem
+        .rules
+        .include
+        .keys()
+        .find(|name| *name != "default" && loader.languages.called(name).is_none())
     {
-        loader.notes.push(format!("{name}: include/{unknown} is named for no language, and is not used"));
+        loader.notes.push(format!(
+            "{name}: include/{unknown} is named for no language, and is not used"
+        ));
     }
     loader.configure(&mut problem, &settings)?;
     if !being_written {
-        let scoring = luogu_scoring
-            .filter(|_| settings.groups.is_empty() && settings.points.is_none() && settings.scoring.is_none());
+        let scoring = luogu_scoring.filter(|_| {
+            settings.groups.is_empty() && settings.points.is_none() && settings.scoring.is_none()
+        });
         problem.scoring = scoring
             .map_or_else(|| groups::scoring(&settings, &problem.cases), Ok)
             .context(format_args!("{}, problem {name}", loader.config.name()))?;

@@ -1,7 +1,10 @@
 //! The Landlock allow-list: what a program may read, run and write.
 
 use crate::exec::Job;
-use landlock::{ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope};
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    Scope,
+};
 use std::ffi::OsString;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
@@ -49,8 +52,18 @@ const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy"];
 pub fn landlock_abi() -> i32 {
     const ASK_VERSION: usize = 1;
     // SAFETY: with this flag the kernel reads nothing through the null pointer.
-    let abi = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0) as i32;
-    let cap = std::env::var("JUDGE_LANDLOCK_ABI").ok().and_then(|text| text.parse::<i32>().ok());
+    let abi = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            ASK_VERSION,
+        )
+    }
+    .max(0) as i32;
+    let cap = std::env::var("JUDGE_LANDLOCK_ABI")
+        .ok()
+        .and_then(|text| text.parse::<i32>().ok());
     abi.min(cap.unwrap_or(abi).max(1))
 }
 
@@ -66,11 +79,21 @@ pub struct FileRules {
 impl FileRules {
     pub fn new(protected: &[OsString]) -> Self {
         let abi = ABI::from(landlock_abi().min(SCOPES_SIGNALS));
-        let mut rules = Self { abi, protected: protected.iter().map(Into::into).collect(), system: Vec::new() };
+        let mut rules = Self {
+            abi,
+            protected: protected.iter().map(Into::into).collect(),
+            system: Vec::new(),
+        };
         let settings = fs::read_dir("/etc").into_iter().flatten().flatten();
-        let settings = settings
-            .filter(|entry| RUNTIME_SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name)));
-        let roots = SYSTEM.iter().map(PathBuf::from).chain(settings.map(|entry| entry.path()));
+        let settings = settings.filter(|entry| {
+            RUNTIME_SETTINGS
+                .iter()
+                .any(|name| entry.file_name().to_string_lossy().starts_with(name))
+        });
+        let roots = SYSTEM
+            .iter()
+            .map(PathBuf::from)
+            .chain(settings.map(|entry| entry.path()));
         rules.system = rules.without_protected(roots);
         rules
     }
@@ -82,7 +105,11 @@ impl FileRules {
         pending.dedup();
         let mut allowed = Vec::new();
         while let Some(path) = pending.pop() {
-            if !self.protected.iter().any(|protected| protected.starts_with(&path)) {
+            if !self
+                .protected
+                .iter()
+                .any(|protected| protected.starts_with(&path))
+            {
                 allowed.push(path);
             } else if !self.protected.contains(&path) {
                 // A link is judged by where it leads, and needs no rule.
@@ -102,29 +129,46 @@ impl FileRules {
         let read = AccessFs::from_read(self.abi);
         let mut in_folder = AccessFs::ReadFile | AccessFs::ReadDir;
         if !job.read_only {
-            in_folder |= AccessFs::WriteFile | AccessFs::Truncate | AccessFs::MakeReg | AccessFs::MakeDir;
+            in_folder |=
+                AccessFs::WriteFile | AccessFs::Truncate | AccessFs::MakeReg | AccessFs::MakeDir;
             in_folder |= AccessFs::RemoveFile | AccessFs::RemoveDir | AccessFs::Refer;
         }
         if job.builds {
             in_folder |= AccessFs::Execute;
         }
-        let mut ruleset = Ruleset::default().handle_access(known).map_err(io::Error::other)?;
+        let mut ruleset = Ruleset::default()
+            .handle_access(known)
+            .map_err(io::Error::other)?;
         if self.abi >= ABI::V6 {
-            ruleset = ruleset.scope(Scope::from_all(self.abi)).map_err(io::Error::other)?;
+            ruleset = ruleset
+                .scope(Scope::from_all(self.abi))
+                .map_err(io::Error::other)?;
         }
         let mut ruleset = ruleset.create().map_err(io::Error::other)?;
         let mut allow = |path: &Path, rights: BitFlags<AccessFs>| -> io::Result<()> {
-            let Ok(opened) = PathFd::new(path) else { return Ok(()) };
+            let Ok(opened) = PathFd::new(path) else {
+                return Ok(());
+            };
             // The crate drops folder rights from the rule for a file.
-            (&mut ruleset).add_rule(PathBeneath::new(opened, rights & known)).map(drop).map_err(io::Error::other)
+            (&mut ruleset)
+                .add_rule(PathBeneath::new(opened, rights & known))
+                .map(drop)
+                .map_err(io::Error::other)
         };
-        for path in self.system.iter().chain(&self.without_protected(job.toolchain.iter().map(Into::into))) {
+        for path in self
+            .system
+            .iter()
+            .chain(&self.without_protected(job.toolchain.iter().map(Into::into)))
+        {
             allow(path, read)?;
         }
         for path in &job.granted {
             allow(path.as_ref(), read)?;
         }
-        allow("/dev/null".as_ref(), AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate)?;
+        allow(
+            "/dev/null".as_ref(),
+            AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
+        )?;
         allow(job.folder.as_ref(), in_folder)?;
         Option::from(ruleset).ok_or(io::Error::other("Landlock made no ruleset"))
     }

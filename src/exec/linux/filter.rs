@@ -31,11 +31,20 @@ const fn fail(errno: i32) -> u32 {
 }
 
 fn instruction(code: u32, k: u32, skip_unless: usize) -> sock_filter {
-    sock_filter { code: code as u16, jt: 0, jf: u8::try_from(skip_unless).expect("a rule is a few instructions"), k }
+    sock_filter {
+        code: code as u16,
+        jt: 0,
+        jf: u8::try_from(skip_unless).expect("a rule is a few instructions"),
+        k,
+    }
 }
 
 fn load(offset: u32) -> Code {
-    vec![instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, offset, 0)]
+    vec![instruction(
+        libc::BPF_LD | libc::BPF_W | libc::BPF_ABS,
+        offset,
+        0,
+    )]
 }
 
 fn give(action: u32) -> Code {
@@ -44,17 +53,37 @@ fn give(action: u32) -> Code {
 
 /// Runs `body` if the loaded word equals `value`.
 fn if_loaded(value: u32, body: Code) -> Code {
-    [vec![instruction(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, value, body.len())], body].concat()
+    [
+        vec![instruction(
+            libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K,
+            value,
+            body.len(),
+        )],
+        body,
+    ]
+    .concat()
 }
 
 /// Gives `action` if the masked argument equals `value`.
 fn when(index: u32, mask: i32, value: i32, action: u32) -> Code {
-    let mask = vec![instruction(libc::BPF_ALU | libc::BPF_AND | libc::BPF_K, mask.cast_unsigned(), 0)];
-    [load(argument(index)), mask, if_loaded(value.cast_unsigned(), give(action))].concat()
+    let mask = vec![instruction(
+        libc::BPF_ALU | libc::BPF_AND | libc::BPF_K,
+        mask.cast_unsigned(),
+        0,
+    )];
+    [
+        load(argument(index)),
+        mask,
+        if_loaded(value.cast_unsigned(), give(action)),
+    ]
+    .concat()
 }
 
 fn when_any(index: u32, values: &[i32], action: u32) -> Code {
-    values.iter().flat_map(|&value| when(index, !0, value, action)).collect()
+    values
+        .iter()
+        .flat_map(|&value| when(index, !0, value, action))
+        .collect()
 }
 
 impl Policy {
@@ -63,12 +92,20 @@ impl Policy {
     pub fn install(&self) -> io::Result<Option<OwnedFd>> {
         rustix::thread::set_no_new_privs(true)?;
         let install = |code: Code, flags: libc::c_ulong| {
-            let program = libc::sock_fprog { len: code.len() as u16, filter: code.as_ptr().cast_mut() };
+            let program = libc::sock_fprog {
+                len: code.len() as u16,
+                filter: code.as_ptr().cast_mut(),
+            };
             // Without this flag older kernels slow every program down with a Spectre mitigation.
             let attempt = |flags: libc::c_ulong| {
                 // SAFETY: `program` points at `code`, which the kernel copies during the call.
                 super::checked(unsafe {
-                    libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program)
+                    libc::syscall(
+                        libc::SYS_seccomp,
+                        libc::SECCOMP_SET_MODE_FILTER,
+                        flags,
+                        &raw const program,
+                    )
                 })
             };
             attempt(flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW).or_else(|_| attempt(flags))
@@ -85,7 +122,11 @@ impl Policy {
             load(ARCHITECTURE),
             vec![sock_filter {
                 jt: 1,
-                ..instruction(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, arch::AUDIT_ARCH, 0)
+                ..instruction(
+                    libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K,
+                    arch::AUDIT_ARCH,
+                    0,
+                )
             }],
         ]
         .concat();
@@ -112,14 +153,34 @@ impl Policy {
         use libc::*;
         let ask = |otherwise: u32| if supervised { NOTIFY } else { otherwise };
         let (refuse, ask_or_refuse) = (fail(EPERM), ask(fail(EPERM)));
-        let high_half = [load(argument(4) + 4), if_loaded((self.password >> 32) as u32, give(ALLOW))].concat();
-        let helper = || [load(argument(4)), if_loaded(self.password as u32, high_half.clone())].concat();
+        let high_half = [
+            load(argument(4) + 4),
+            if_loaded((self.password >> 32) as u32, give(ALLOW)),
+        ]
+        .concat();
+        let helper = || {
+            [
+                load(argument(4)),
+                if_loaded(self.password as u32, high_half.clone()),
+            ]
+            .concat()
+        };
         let fork = if self.processes { ALLOW } else { ask_or_refuse };
-        let signal = if self.signals_confined { ALLOW } else { ask_or_refuse };
-        let namespaces =
-            CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET;
+        let signal = if self.signals_confined {
+            ALLOW
+        } else {
+            ask_or_refuse
+        };
+        let namespaces = CLONE_NEWNS
+            | CLONE_NEWCGROUP
+            | CLONE_NEWUTS
+            | CLONE_NEWIPC
+            | CLONE_NEWUSER
+            | CLONE_NEWPID
+            | CLONE_NEWNET;
         let thread = CLONE_THREAD | CLONE_FILES;
-        let harmless_ioctls = [TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as i32);
+        let harmless_ioctls = [TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX]
+            .map(|request| request as i32);
         const F_SETOWN_EX: i32 = 15;
 
         let mut calls = vec![
@@ -137,12 +198,35 @@ impl Policy {
             (SYS_setpgid, vec![helper(), give(fail(0))]),
             (SYS_setsid, vec![give(refuse)]),
             // libc tries a Unix socket when it looks up a user, which is no attempt on the network.
-            (SYS_socket, vec![when_any(0, &[AF_UNIX], fail(EACCES)), give(ask_or_refuse)]),
+            (
+                SYS_socket,
+                vec![when_any(0, &[AF_UNIX], fail(EACCES)), give(ask_or_refuse)],
+            ),
             // A datagram pair could still send to an outside socket.
-            (SYS_socketpair, vec![when(1, 0xf, SOCK_STREAM, ALLOW), when(1, 0xf, SOCK_SEQPACKET, ALLOW), give(refuse)]),
-            (SYS_ioctl, vec![helper(), when_any(1, &harmless_ioctls, ALLOW), give(fail(ENOTTY))]),
+            (
+                SYS_socketpair,
+                vec![
+                    when(1, 0xf, SOCK_STREAM, ALLOW),
+                    when(1, 0xf, SOCK_SEQPACKET, ALLOW),
+                    give(refuse),
+                ],
+            ),
+            (
+                SYS_ioctl,
+                vec![
+                    helper(),
+                    when_any(1, &harmless_ioctls, ALLOW),
+                    give(fail(ENOTTY)),
+                ],
+            ),
             // These aim signals at other processes, or stall their opens.
-            (SYS_fcntl, vec![when_any(1, &[F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY], refuse), give(ALLOW)]),
+            (
+                SYS_fcntl,
+                vec![
+                    when_any(1, &[F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY], refuse),
+                    give(ALLOW),
+                ],
+            ),
             (SYS_prlimit64, vec![when_any(0, &[0], ALLOW), give(refuse)]),
             // PR_SET_DUMPABLE would hide the program's open files from the helper.
             (
@@ -156,18 +240,38 @@ impl Policy {
             (SYS_fchmod, vec![helper(), give(fail(0))]),
             (
                 SYS_rt_sigaction,
-                vec![when_any(0, &[SIGCHLD], if self.processes { ask(ALLOW) } else { ALLOW }), give(ALLOW)],
+                vec![
+                    when_any(
+                        0,
+                        &[SIGCHLD],
+                        if self.processes { ask(ALLOW) } else { ALLOW },
+                    ),
+                    give(ALLOW),
+                ],
             ),
         ];
         calls.extend(arch::FORKS.iter().map(|&call| (call, vec![give(fork)])));
-        calls.extend([SYS_kill, SYS_tkill, SYS_tgkill].map(|call| (call, vec![helper(), give(signal)])));
+        calls.extend(
+            [SYS_kill, SYS_tkill, SYS_tgkill].map(|call| (call, vec![helper(), give(signal)])),
+        );
         calls.extend(arch::OPENS.iter().map(|&(call, flags)| {
             // Before its third version Landlock lets a read-only open truncate.
             let truncating_read = [O_RDONLY, O_ACCMODE]
                 .map(|mode| when(flags, O_TRUNC | O_ACCMODE, O_TRUNC | mode, fail(EACCES)))
                 .concat();
-            (call, vec![helper(), truncating_read, when(flags, O_TMPFILE, O_TMPFILE, ask(ALLOW)), give(ALLOW)])
+            (
+                call,
+                vec![
+                    helper(),
+                    truncating_read,
+                    when(flags, O_TMPFILE, O_TMPFILE, ask(ALLOW)),
+                    give(ALLOW),
+                ],
+            )
         }));
-        calls.into_iter().map(|(call, body)| (call, body.concat())).collect()
+        calls
+            .into_iter()
+            .map(|(call, body)| (call, body.concat()))
+            .collect()
     }
 }

@@ -37,13 +37,21 @@ impl Guard {
         let mut password = [0; 8];
         std::fs::File::open("/dev/urandom")?.read_exact(&mut password)?;
         let password = u64::from_ne_bytes(password);
-        let spare = setup.spare_group.map(|group| (identity::spare_id(group), group));
+        let spare = setup
+            .spare_group
+            .map(|group| (identity::spare_id(group), group));
         if spare.is_some() {
             rustix::thread::set_thread_groups(&[])?;
         }
-        let files = (setup.isolation == Isolation::Landlock).then(|| FileRules::new(&setup.protected));
+        let files =
+            (setup.isolation == Isolation::Landlock).then(|| FileRules::new(&setup.protected));
         let signals_confined = files.is_none() || files::landlock_abi() >= files::SCOPES_SIGNALS;
-        let listener = Policy { password, processes: setup.kind.processes, signals_confined }.install()?;
+        let listener = Policy {
+            password,
+            processes: setup.kind.processes,
+            signals_confined,
+        }
+        .install()?;
         let supervisor = listener.map(|listener| Supervisor { listener, password });
         Ok(Self {
             password,
@@ -63,23 +71,47 @@ impl Guard {
             [job.read_only, job.builds, job.trusted],
         );
         // After the program's own path, a granted file can be a new one under the old name, and a rule belongs to the file.
-        let only_folders = || job.granted.iter().skip(1).all(|path| std::path::Path::new(path).is_dir());
-        if let Some(kept) = self.confinement.take().filter(|kept| kept.paths == paths && only_folders()) {
+        let only_folders = || {
+            job.granted
+                .iter()
+                .skip(1)
+                .all(|path| std::path::Path::new(path).is_dir())
+        };
+        if let Some(kept) = self
+            .confinement
+            .take()
+            .filter(|kept| kept.paths == paths && only_folders())
+        {
             return Ok(kept);
         }
-        let ruleset = self.files.as_ref().map(|files| files.ruleset(job)).transpose()?;
+        let ruleset = self
+            .files
+            .as_ref()
+            .map(|files| files.ruleset(job))
+            .transpose()?;
         // A toolchain in root's home is closed to a spare user. Under Landlock the program can
         // stay root without capabilities instead, which is what an ordinary user's judge gives it.
         let can_open = |path: &OsString| {
-            !std::fs::File::open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+            !std::fs::File::open(path)
+                .is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
         };
         let reachable = || {
             identity::looking_as(self.spare, || {
-                job.toolchain.iter().chain(&job.granted).chain([&job.folder]).all(can_open)
+                job.toolchain
+                    .iter()
+                    .chain(&job.granted)
+                    .chain([&job.folder])
+                    .all(can_open)
             })
         };
-        let user = self.spare.filter(|_| !job.trusted && (ruleset.is_none() || reachable()));
-        Ok(Confinement { paths, ruleset, user })
+        let user = self
+            .spare
+            .filter(|_| !job.trusted && (ruleset.is_none() || reachable()));
+        Ok(Confinement {
+            paths,
+            ruleset,
+            user,
+        })
     }
 
     /// The user and group of the program that was started last, unless they are the judge's.
@@ -92,19 +124,36 @@ impl Guard {
         if confinement.user.is_some() {
             // Opening /dev/stdin or /dev/stdout opens the pipe anew, which its mode must allow.
             let is_pipe = |stream: &&BorrowedFd| {
-                rustix::fs::fstat(stream).is_ok_and(|stat| stat.st_mode & libc::S_IFMT == libc::S_IFIFO)
+                rustix::fs::fstat(stream)
+                    .is_ok_and(|stat| stat.st_mode & libc::S_IFMT == libc::S_IFIFO)
             };
             for pipe in streams.iter().filter(is_pipe) {
                 // SAFETY: a system call on plain integers and an open descriptor.
                 checked(unsafe {
-                    libc::syscall(libc::SYS_fchmod, pipe.as_raw_fd(), 0o666, 0usize, 0usize, self.password)
+                    libc::syscall(
+                        libc::SYS_fchmod,
+                        pipe.as_raw_fd(),
+                        0o666,
+                        0usize,
+                        0usize,
+                        self.password,
+                    )
                 })?;
             }
         }
-        let c_strings =
-            |words: &[OsString]| words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>();
-        let pointers =
-            |strings: &[CString]| strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect();
+        let c_strings = |words: &[OsString]| {
+            words
+                .iter()
+                .map(|word| CString::new(word.as_bytes()))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let pointers = |strings: &[CString]| {
+            strings
+                .iter()
+                .map(|string| string.as_ptr())
+                .chain([std::ptr::null()])
+                .collect()
+        };
         let (command, environment) = (c_strings(&job.command)?, c_strings(&job.environment)?);
         let mut launch = Launch {
             command: pointers(&command),
@@ -121,7 +170,11 @@ impl Guard {
         // or exited, so `launch` and the stack outlive its use of them. The stack's top is aligned and
         // inside the allocation. No flag asks the kernel to use the last three arguments.
         let pid = unsafe {
-            let stack_top = self.child_stack.as_mut_ptr().add(CHILD_STACK_BYTES).map_addr(|address| address & !15);
+            let stack_top = self
+                .child_stack
+                .as_mut_ptr()
+                .add(CHILD_STACK_BYTES)
+                .map_addr(|address| address & !15);
             let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
             libc::clone(
                 child_main,
@@ -144,12 +197,18 @@ impl Guard {
     }
 
     pub fn listener(&self) -> Option<BorrowedFd<'_>> {
-        self.supervisor.as_ref().map(|supervisor| supervisor.listener.as_fd())
+        self.supervisor
+            .as_ref()
+            .map(|supervisor| supervisor.listener.as_fd())
     }
 
     pub fn answer(&mut self, group: i32, job: &Job) {
-        let refusal = self.supervisor.as_ref().and_then(|supervisor| supervisor.answer(group, job));
-        self.refusals.extend(refusal.filter(|refusal| !self.refusals.contains(refusal)));
+        let refusal = self
+            .supervisor
+            .as_ref()
+            .and_then(|supervisor| supervisor.answer(group, job));
+        self.refusals
+            .extend(refusal.filter(|refusal| !self.refusals.contains(refusal)));
     }
 
     pub fn take_refusals(&mut self) -> Vec<Refusal> {
@@ -158,7 +217,16 @@ impl Guard {
 
     pub fn kill(&self, target: i32) {
         // SAFETY: a system call on plain integers, aimed at a child that is not yet reaped.
-        unsafe { libc::syscall(libc::SYS_kill, target, libc::SIGKILL, 0usize, 0usize, self.password) };
+        unsafe {
+            libc::syscall(
+                libc::SYS_kill,
+                target,
+                libc::SIGKILL,
+                0usize,
+                0usize,
+                self.password,
+            )
+        };
     }
 }
 
@@ -184,13 +252,28 @@ extern "C" fn child_main(launch: *mut c_void) -> c_int {
 
 impl Launch<'_> {
     fn exec(&self) -> io::Result<std::convert::Infallible> {
-        let succeeded = |done: bool| if done { Ok(()) } else { Err(io::Error::last_os_error()) };
+        let succeeded = |done: bool| {
+            if done {
+                Ok(())
+            } else {
+                Err(io::Error::last_os_error())
+            }
+        };
         for (target, stream) in (0..).zip(self.streams) {
             // SAFETY: the stream is open and above standard error, so none is overwritten before its turn.
             succeeded(unsafe { libc::dup2(stream.as_raw_fd(), target) } >= 0)?;
         }
         // SAFETY: a system call on plain integers.
-        checked(unsafe { libc::syscall(libc::SYS_setpgid, 0usize, 0usize, 0usize, 0usize, self.password) })?;
+        checked(unsafe {
+            libc::syscall(
+                libc::SYS_setpgid,
+                0usize,
+                0usize,
+                0usize,
+                0usize,
+                self.password,
+            )
+        })?;
         rustix::process::chdir(self.folder.as_c_str())?;
         for (resource, limit) in self.limits {
             setrlimit(resource, limit)?;
@@ -198,7 +281,13 @@ impl Launch<'_> {
         if let Some((user, group)) = self.confinement.user {
             // For any other user this limit would count processes that are not ours.
             let tasks = Some(2 * watch::MAX_THREADS as u64);
-            _ = setrlimit(Resource::Nproc, Rlimit { current: tasks, maximum: tasks });
+            _ = setrlimit(
+                Resource::Nproc,
+                Rlimit {
+                    current: tasks,
+                    maximum: tasks,
+                },
+            );
             succeeded(identity::become_user(user, group))?;
         }
         succeeded(identity::drop_capabilities())?;
@@ -214,12 +303,22 @@ impl Launch<'_> {
                 self.password,
             ))?;
             if let Some(ruleset) = &self.confinement.ruleset {
-                checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0usize))?;
+                checked(libc::syscall(
+                    libc::SYS_landlock_restrict_self,
+                    ruleset.as_raw_fd(),
+                    0usize,
+                ))?;
             }
         }
         helper::block_signals(&[]);
         // SAFETY: both lists end in a null pointer, and point at C strings that `spawn` keeps alive.
-        unsafe { libc::execve(self.command[0], self.command.as_ptr(), self.environment.as_ptr()) };
+        unsafe {
+            libc::execve(
+                self.command[0],
+                self.command.as_ptr(),
+                self.environment.as_ptr(),
+            )
+        };
         Err(io::Error::last_os_error())
     }
 }

@@ -12,7 +12,11 @@ const LOW_IDS: u32 = 61_000;
 /// The user and group id for this process's programs.
 pub fn spare_id(near: u32) -> u32 {
     let pid = std::process::id();
-    if near >= HIGH_IDS { HIGH_IDS + pid } else { LOW_IDS + pid % 4000 }
+    if near >= HIGH_IDS {
+        HIGH_IDS + pid
+    } else {
+        LOW_IDS + pid % 4000
+    }
 }
 
 /// Lets a spare group pass through the folder, if this process may do that.
@@ -26,7 +30,8 @@ pub fn claim_spare_group(folder: &Path) -> Option<u32> {
         .find(|&group| std::os::unix::fs::chown(folder, None, Some(group)).is_ok())?;
     fs::set_permissions(folder, Permissions::from_mode(0o710)).ok()?;
     // Owning the files is no use without the right to become their user, and to kill as root.
-    let can_switch = std::thread::spawn(move || holds_kill_capability() && become_user(group, group)).join();
+    let can_switch =
+        std::thread::spawn(move || holds_kill_capability() && become_user(group, group)).join();
     can_switch.ok()?.then_some(group)
 }
 
@@ -38,7 +43,8 @@ fn holds_kill_capability() -> bool {
     let (mut header, mut sets) = (CAPABILITY_HEADER, [0u32; 6]);
     // SAFETY: version 3 writes two groups of three words, which `sets` holds.
     unsafe {
-        libc::syscall(libc::SYS_capget, header.as_mut_ptr(), sets.as_mut_ptr()) == 0 && sets[0] & (1 << CAP_KILL) != 0
+        libc::syscall(libc::SYS_capget, header.as_mut_ptr(), sets.as_mut_ptr()) == 0
+            && sets[0] & (1 << CAP_KILL) != 0
     }
 }
 
@@ -61,7 +67,9 @@ pub fn become_user(user: u32, group: u32) -> bool {
 
 /// Looks at the file system with a spare user's rights. Only for the single-threaded helper.
 pub fn looking_as<T>(spare: Option<(u32, u32)>, look: impl FnOnce() -> T) -> T {
-    let Some((user, group)) = spare else { return look() };
+    let Some((user, group)) = spare else {
+        return look();
+    };
     // SAFETY: system calls on plain integers, undone below.
     let (old_group, old_user) = unsafe { (libc::setfsgid(group), libc::setfsuid(user)) };
     let seen = look();
@@ -76,8 +84,14 @@ pub fn looking_as<T>(spare: Option<(u32, u32)>, look: impl FnOnce() -> T) -> T {
 /// The paths that a spare user can read, enter or run.
 pub fn open_to_strangers(group: u32, paths: &[PathBuf]) -> Result<Vec<&PathBuf>, String> {
     use rustix::fs::{Access, access};
-    let is_open =
-        |path: &&PathBuf| [Access::READ_OK, Access::EXEC_OK].into_iter().any(|right| access(*path, right).is_ok());
+    let is_open = |path: &&PathBuf| {
+        [Access::READ_OK, Access::EXEC_OK]
+            .into_iter()
+            .any(|right| access(*path, right).is_ok())
+    };
     let probe = || become_user(group, group).then(|| paths.iter().filter(is_open).collect());
-    std::thread::scope(|scope| scope.spawn(probe).join()).ok().flatten().ok_or("cannot switch to a spare user".into())
+    std::thread::scope(|scope| scope.spawn(probe).join())
+        .ok()
+        .flatten()
+        .ok_or("cannot switch to a spare user".into())
 }

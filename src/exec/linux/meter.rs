@@ -51,7 +51,11 @@ impl Stat {
 }
 
 fn numbered_entries(folder: &Path) -> impl Iterator<Item = i32> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
 fn process_folder(pid: i32) -> PathBuf {
@@ -61,24 +65,44 @@ fn process_folder(pid: i32) -> PathBuf {
 /// A `Name: 123 kB` line, in bytes.
 fn size_field(file: &Path, name: &str) -> Option<u64> {
     let bytes = fs::read(file).ok()?;
-    let kib: u64 = String::from_utf8_lossy(&bytes)
-        .lines()
-        .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())?;
+    let kib: u64 = String::from_utf8_lossy(&bytes).lines().find_map(|line| {
+        line.strip_prefix(name)?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    })?;
     Some(kib * 1024)
 }
 
 fn resident(thread: &Path) -> Option<u64> {
-    let pages: u64 = fs::read_to_string(thread.join("statm")).ok()?.split(' ').nth(1)?.parse().ok()?;
+    let pages: u64 = fs::read_to_string(thread.join("statm"))
+        .ok()?
+        .split(' ')
+        .nth(1)?
+        .parse()
+        .ok()?;
     Some(pages * rustix::param::page_size() as u64)
 }
 
 fn cpu_time(pid: i32) -> Duration {
-    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    let (mut clock, mut time) = (
+        0,
+        libc::timespec {
+            tv_sec: 0,
+            tv_nsec: 0,
+        },
+    );
     // SAFETY: both calls write only to the live locals that they are given.
     let known = unsafe {
-        libc::clock_getcpuclockid(pid, &raw mut clock) == 0 && libc::clock_gettime(clock, &raw mut time) == 0
+        libc::clock_getcpuclockid(pid, &raw mut clock) == 0
+            && libc::clock_gettime(clock, &raw mut time) == 0
     };
-    if known { Duration::new(time.tv_sec as u64, time.tv_nsec as u32) } else { Duration::ZERO }
+    if known {
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    } else {
+        Duration::ZERO
+    }
 }
 
 /// The orphans that the helper has inherited.
@@ -91,14 +115,25 @@ pub fn adopted_children() -> Vec<i32> {
 
 impl Meter {
     pub fn new(pid: i32, family: bool, guard: Option<&Guard>) -> Self {
-        Self { pid, family, user: guard.and_then(Guard::user), own_cpu: HashMap::new(), live: Vec::new() }
+        Self {
+            pid,
+            family,
+            user: guard.and_then(Guard::user),
+            own_cpu: HashMap::new(),
+            live: Vec::new(),
+        }
     }
 
     fn members(&self) -> Vec<i32> {
         // SAFETY: a system call on a plain integer.
         let in_group = |&pid: &i32| pid == self.pid || unsafe { libc::getpgid(pid) } == self.pid;
-        let mut members =
-            if self.family { numbered_entries("/proc".as_ref()).filter(in_group).collect() } else { vec![self.pid] };
+        let mut members = if self.family {
+            numbered_entries("/proc".as_ref())
+                .filter(in_group)
+                .collect()
+        } else {
+            vec![self.pid]
+        };
         // Parents first, even after ids wrap: a child reaped in between is then missed, not counted twice.
         members.sort_by_key(|pid| (*pid < self.pid, *pid));
         members
@@ -109,9 +144,14 @@ impl Meter {
         self.live.clear();
         for pid in self.members() {
             let folder = process_folder(pid);
-            let Some(stat) = Stat::read(&folder) else { continue };
+            let Some(stat) = Stat::read(&folder) else {
+                continue;
+            };
             let own = cpu_time(pid);
-            self.own_cpu.entry(pid).and_modify(|most| *most = own.max(*most)).or_insert(own);
+            self.own_cpu
+                .entry(pid)
+                .and_modify(|most| *most = own.max(*most))
+                .or_insert(own);
             sample.cpu += own + stat.children_cpu;
             sample.threads += stat.threads;
             let tasks = folder.join("task");
@@ -125,7 +165,9 @@ impl Meter {
                 || (stat.threads > 1 && threads().any(|(stat, _)| stat.wants_to_run()));
             // Once the main thread has exited, only the others show the process's memory.
             self.live.extend(if stat.state == b'Z' {
-                threads().find(|(stat, _)| stat.state != b'Z').map(|(_, thread)| thread)
+                threads()
+                    .find(|(stat, _)| stat.state != b'Z')
+                    .map(|(_, thread)| thread)
             } else {
                 Some(folder)
             });
@@ -135,9 +177,12 @@ impl Meter {
         sample.memory = self.live.iter().filter_map(|thread| resident(thread)).sum();
         if sample.processes > 1 && sample.memory > memory_limit {
             // Forked processes share pages, which should count once. Finding that out is slow.
-            let proportional =
-                |thread: &PathBuf| size_field(&thread.join("smaps_rollup"), "Pss:").or_else(|| resident(thread));
-            sample.memory = identity::looking_as(self.user, || self.live.iter().filter_map(proportional).sum());
+            let proportional = |thread: &PathBuf| {
+                size_field(&thread.join("smaps_rollup"), "Pss:").or_else(|| resident(thread))
+            };
+            sample.memory = identity::looking_as(self.user, || {
+                self.live.iter().filter_map(proportional).sum()
+            });
         }
         (sample.threads > 0).then_some(sample)
     }
@@ -150,16 +195,28 @@ impl Meter {
         identity::looking_as(self.user, || {
             for thread in &self.live {
                 // Standard input is nameless too, but not in the working folder.
-                for link in fs::read_dir(thread.join("fd")).into_iter().flatten().flatten().map(|entry| entry.path()) {
-                    if let Some(file) = fs::metadata(&link).ok().filter(|file| file.is_file() && file.nlink() == 0)
+                for link in fs::read_dir(thread.join("fd"))
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|entry| entry.path())
+                {
+                    if let Some(file) = fs::metadata(&link)
+                        .ok()
+                        .filter(|file| file.is_file() && file.nlink() == 0)
                         && fs::read_link(&link).is_ok_and(|target| target.starts_with(folder))
                     {
                         files.insert(file.ino(), file.len());
                     }
                 }
                 let maps = fs::read(thread.join("maps")).unwrap_or_default();
-                for line in String::from_utf8_lossy(&maps).lines().filter(|line| line.ends_with(" (deleted)")) {
-                    let Some((inode, size)) = mapping(line) else { continue };
+                for line in String::from_utf8_lossy(&maps)
+                    .lines()
+                    .filter(|line| line.ends_with(" (deleted)"))
+                {
+                    let Some((inode, size)) = mapping(line) else {
+                        continue;
+                    };
                     if line.contains(&*folder_name) {
                         // Its true size cannot be seen, so a few such files use up the quota.
                         files.entry(inode).or_insert(size.max(file_limit / 4));
@@ -170,7 +227,10 @@ impl Meter {
             }
         });
         let total = |sizes: HashMap<u64, u64>| sizes.into_values().fold(0, u64::saturating_add);
-        Hidden { disk: total(files), memory: total(shared) }
+        Hidden {
+            disk: total(files),
+            memory: total(shared),
+        }
     }
 
     pub fn stack(&self) -> u64 {
@@ -181,11 +241,16 @@ impl Meter {
 /// The start and end in a line of /proc/PID/maps.
 pub(super) fn address_range(line: &str) -> Option<(usize, usize)> {
     let (start, end) = line.split(' ').next()?.split_once('-')?;
-    usize::from_str_radix(start, 16).ok().zip(usize::from_str_radix(end, 16).ok())
+    usize::from_str_radix(start, 16)
+        .ok()
+        .zip(usize::from_str_radix(end, 16).ok())
 }
 
 /// The inode and length in such a line.
 fn mapping(line: &str) -> Option<(u64, u64)> {
     let (start, end) = address_range(line)?;
-    Some((line.split_ascii_whitespace().nth(4)?.parse().ok()?, (end - start) as u64))
+    Some((
+        line.split_ascii_whitespace().nth(4)?.parse().ok()?,
+        (end - start) as u64,
+    ))
 }

@@ -23,7 +23,10 @@ use std::path::{Path, PathBuf};
 
 pub const MAXRSS_UNIT: u64 = 1024;
 
-pub fn best_isolation(spare_group: Option<u32>, protected: &[PathBuf]) -> Result<Isolation, String> {
+pub fn best_isolation(
+    spare_group: Option<u32>,
+    protected: &[PathBuf],
+) -> Result<Isolation, String> {
     if !Path::new("/proc/self/stat").exists() {
         return Err("/proc is not mounted, so time and memory cannot be watched".into());
     }
@@ -31,9 +34,13 @@ pub fn best_isolation(spare_group: Option<u32>, protected: &[PathBuf]) -> Result
         return Ok(Isolation::Landlock);
     }
     let lack = "this kernel has no Landlock (Linux 5.13 or later)";
-    let group = spare_group.ok_or(format!("{lack}, and only root can run programs as another user"))?;
-    let exposed: Vec<_> =
-        identity::open_to_strangers(group, protected)?.iter().map(|path| path.display().to_string()).collect();
+    let group = spare_group.ok_or(format!(
+        "{lack}, and only root can run programs as another user"
+    ))?;
+    let exposed: Vec<_> = identity::open_to_strangers(group, protected)?
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
     if exposed.is_empty() {
         return Ok(Isolation::User);
     }
@@ -51,18 +58,29 @@ pub fn memory_folder() -> Option<PathBuf> {
 
 /// A file that can be read, sought and mapped, but never changed.
 pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
-    let file = File::from(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    let file = File::from(rustix::fs::memfd_create(
+        "input",
+        MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
+    )?);
     file.write_all_at(bytes, 0)?;
-    rustix::fs::fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+    rustix::fs::fcntl_add_seals(
+        &file,
+        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
+    )?;
     Ok(file)
 }
 
 pub fn processor_name() -> String {
-    let lines =
-        File::open("/proc/cpuinfo").into_iter().flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
-    let name = lines
-        .take(16)
-        .find_map(|line| Some(line.strip_prefix("model name")?.trim_start_matches(['\t', ' ', ':']).to_string()));
+    let lines = File::open("/proc/cpuinfo")
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    let name = lines.take(16).find_map(|line| {
+        Some(
+            line.strip_prefix("model name")?
+                .trim_start_matches(['\t', ' ', ':'])
+                .to_string(),
+        )
+    });
     name.unwrap_or(std::env::consts::ARCH.into())
 }
 
@@ -80,7 +98,9 @@ pub fn become_helper(measures: bool) -> io::Result<()> {
         copy => {
             // SAFETY: the socket on standard input is now the copy's alone; nothing here uses it again.
             unsafe { libc::close(0) };
-            _ = rustix::io::retry_on_intr(|| process::waitpid(Pid::from_raw(copy), process::WaitOptions::empty()));
+            _ = rustix::io::retry_on_intr(|| {
+                process::waitpid(Pid::from_raw(copy), process::WaitOptions::empty())
+            });
             std::process::exit(0)
         }
     }
@@ -92,12 +112,20 @@ fn keep_code_mappings_small() {
     let step = rustix::param::page_size();
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
     let maps = String::from_utf8_lossy(&maps);
-    let ranges =
-        maps.lines().filter(|line| line.contains(" r-") && line.contains(" /")).filter_map(meter::address_range);
+    let ranges = maps
+        .lines()
+        .filter(|line| line.contains(" r-") && line.contains(" /"))
+        .filter_map(meter::address_range);
     for (start, end) in ranges {
         for piece in (start..end).step_by(2 * step) {
             // SAFETY: this advice only tunes read-ahead, and the range lies inside a mapping.
-            unsafe { libc::madvise(piece as *mut libc::c_void, step.min(end - piece), libc::MADV_RANDOM) };
+            unsafe {
+                libc::madvise(
+                    piece as *mut libc::c_void,
+                    step.min(end - piece),
+                    libc::MADV_RANDOM,
+                )
+            };
         }
     }
 }
@@ -113,5 +141,9 @@ pub fn enlarge_pipe(pipe: BorrowedFd) {
 
 /// The result of a raw system call.
 fn checked(result: libc::c_long) -> io::Result<libc::c_long> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+    if result < 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(result)
+    }
 }

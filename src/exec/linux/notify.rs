@@ -30,15 +30,25 @@ impl Supervisor {
         let refused = |refusal| (Answer::Fail(libc::EPERM), Some(refusal));
         let (answer, refusal) = match libc::c_long::from(call.data.nr) {
             libc::SYS_socket => refused(Refusal::Network),
-            libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill if is_within(call.data.args[0] as i32, group) => {
+            libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill
+                if is_within(call.data.args[0] as i32, group) =>
+            {
                 (Answer::Proceed, None)
             }
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => refused(Refusal::Signal),
             // The kernel forgets the CPU time of children whose parent ignores them.
             libc::SYS_rt_sigaction if discards_children(&call) => (Answer::Return(0), None),
             libc::SYS_rt_sigaction => (Answer::Proceed, None),
-            number if super::syscalls::arch::OPENS.iter().any(|open| open.0 == number) => {
-                (self.lend_temporary_file(&call, job).map_or(Answer::Fail(libc::EACCES), Answer::Return), None)
+            number
+                if super::syscalls::arch::OPENS
+                    .iter()
+                    .any(|open| open.0 == number) =>
+            {
+                (
+                    self.lend_temporary_file(&call, job)
+                        .map_or(Answer::Fail(libc::EACCES), Answer::Return),
+                    None,
+                )
             }
             _ => refused(Refusal::Process),
         };
@@ -51,7 +61,12 @@ impl Supervisor {
         _ = unsafe {
             self.control(
                 libc::SECCOMP_IOCTL_NOTIF_SEND,
-                &mut libc::seccomp_notif_resp { id: call.id, val, error, flags },
+                &mut libc::seccomp_notif_resp {
+                    id: call.id,
+                    val,
+                    error,
+                    flags,
+                },
             )
         };
         refusal

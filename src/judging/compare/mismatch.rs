@@ -35,12 +35,21 @@ pub fn describe<const REACH: usize>(
     output: &Window<REACH>,
     comparison: &Comparison,
 ) -> Mismatch {
-    let [expected, actual] = [(answer.bytes(), answer.position), (output.bytes(), output.position)]
-        .map(|(bytes, at)| Side::new(bytes, at, fault, REACH));
+    let [expected, actual] = [
+        (answer.bytes(), answer.position),
+        (output.bytes(), output.position),
+    ]
+    .map(|(bytes, at)| Side::new(bytes, at, fault, REACH));
     let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
     // Bytes are compared exactly, tokens as wholes.
-    let (line, column) =
-        output.place(if comparison.mode == Mode::Exact { actual.at } else { actual.token_start }, characters);
+    let (line, column) = output.place(
+        if comparison.mode == Mode::Exact {
+            actual.at
+        } else {
+            actual.token_start
+        },
+        characters,
+    );
     let what = match fault {
         Fault::Token => format!(
             "expected {}, got {}{}",
@@ -50,7 +59,11 @@ pub fn describe<const REACH: usize>(
         ),
         Fault::Spacing => format!("expected {}, got {}", expected.next(), actual.next()),
         Fault::LineBreaks => {
-            format!("{} belongs on line {}", actual.token(), answer.place(expected.at, characters).0 + 1)
+            format!(
+                "{} belongs on line {}",
+                actual.token(),
+                answer.place(expected.at, characters).0 + 1
+            )
         }
         Fault::OutputEnds => format!("expected {}, but the output ends", expected.token()),
         Fault::OutputGoesOn => format!("expected the output to end, got {}", actual.token()),
@@ -59,7 +72,11 @@ pub fn describe<const REACH: usize>(
     Mismatch {
         fault,
         message: format!("line {}, column {}: {what}", line + 1, column + 1),
-        difference: Difference { line: line + 1, column: column + 1, rows },
+        difference: Difference {
+            line: line + 1,
+            column: column + 1,
+            rows,
+        },
     }
 }
 
@@ -73,25 +90,52 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn new(bytes: &'a [u8], at: usize, fault: Fault, reach: usize) -> Self {
         let shared = if fault == Fault::Token {
-            bytes[..at].iter().rev().take(reach).take_while(|&&byte| !is_space(byte)).count()
+            bytes[..at]
+                .iter()
+                .rev()
+                .take(reach)
+                .take_while(|&&byte| !is_space(byte))
+                .count()
         } else {
             0
         };
-        Self { bytes, at, token_start: at - shared }
+        Self {
+            bytes,
+            at,
+            token_start: at - shared,
+        }
     }
 
     /// From `start`, or from shortly before the difference if that is far off.
     fn excerpt(&self, start: usize, end: usize) -> String {
-        let from = start.max(self.at.saturating_sub(LEAD_IN).min(end.saturating_sub(LINE_WIDTH)));
+        let from = start.max(
+            self.at
+                .saturating_sub(LEAD_IN)
+                .min(end.saturating_sub(LINE_WIDTH)),
+        );
         let from = (start..=from)
-            .rfind(|&offset| self.bytes.get(offset).is_none_or(|byte| byte & 0xc0 != 0x80))
+            .rfind(|&offset| {
+                self.bytes
+                    .get(offset)
+                    .is_none_or(|byte| byte & 0xc0 != 0x80)
+            })
             .unwrap_or(start);
-        let shown = clip(&visible(&self.bytes[from..end.min(from + 8 * LINE_WIDTH)]), LINE_WIDTH);
-        if from > start { format!("…{shown}") } else { shown }
+        let shown = clip(
+            &visible(&self.bytes[from..end.min(from + 8 * LINE_WIDTH)]),
+            LINE_WIDTH,
+        );
+        if from > start {
+            format!("…{shown}")
+        } else {
+            shown
+        }
     }
 
     fn token(&self) -> String {
-        let length = self.bytes[self.at..].iter().take_while(|&&byte| !is_space(byte)).count();
+        let length = self.bytes[self.at..]
+            .iter()
+            .take_while(|&&byte| !is_space(byte))
+            .count();
         format!("`{}`", self.excerpt(self.token_start, self.at + length))
     }
 
@@ -107,9 +151,11 @@ impl<'a> Side<'a> {
 
     /// The line before the difference, if any, and the lines from it on.
     fn lines(&self, mode: Mode) -> (Option<String>, Vec<String>) {
-        let line_start = |end: usize| memchr::memrchr(b'\n', &self.bytes[..end]).map_or(0, |found| found + 1);
+        let line_start =
+            |end: usize| memchr::memrchr(b'\n', &self.bytes[..end]).map_or(0, |found| found + 1);
         let show = |start: usize| {
-            let end = memchr::memchr(b'\n', &self.bytes[start..]).map_or(self.bytes.len(), |length| start + length);
+            let end = memchr::memchr(b'\n', &self.bytes[start..])
+                .map_or(self.bytes.len(), |length| start + length);
             let shown = if mode == Mode::Exact {
                 let text = self.excerpt(start, end);
                 let bare = text.trim_end_matches(' ');
@@ -137,25 +183,46 @@ impl<'a> Side<'a> {
 
 fn numeric_error(expected: &Side, actual: &Side, comparison: &Comparison) -> Option<String> {
     let tolerance = comparison.tolerance?;
-    let [expected, actual] = [expected, actual].map(|side| Number::at_start(&side.bytes[side.token_start..]));
+    let [expected, actual] =
+        [expected, actual].map(|side| Number::at_start(&side.bytes[side.token_start..]));
     let (expected, actual) = (expected?, actual?);
     if !tolerance.covers_integers && expected.is_integer() && actual.is_integer() {
         return Some(" (integers must be equal)".into());
     }
-    let allowed = tolerance.absolute.max(tolerance.relative * expected.value.abs());
-    let short = |value: f64| format!("{:e}", format!("{value:.2e}").parse::<f64>().unwrap_or(value));
-    Some(format!(" (off by {}, tolerance {})", short((expected.value - actual.value).abs()), short(allowed)))
+    let allowed = tolerance
+        .absolute
+        .max(tolerance.relative * expected.value.abs());
+    let short = |value: f64| {
+        format!(
+            "{:e}",
+            format!("{value:.2e}").parse::<f64>().unwrap_or(value)
+        )
+    };
+    Some(format!(
+        " (off by {}, tolerance {})",
+        short((expected.value - actual.value).abs()),
+        short(allowed)
+    ))
 }
 
 fn rows(expected: &Side, actual: &Side, comparison: &Comparison) -> Vec<DiffRow> {
-    let ((expected_before, expected), (actual_before, actual)) =
-        (expected.lines(comparison.mode), actual.lines(comparison.mode));
+    let ((expected_before, expected), (actual_before, actual)) = (
+        expected.lines(comparison.mode),
+        actual.lines(comparison.mode),
+    );
     let mut rows = Vec::new();
     if expected_before.is_some() && actual_before.is_some() {
-        rows.push(DiffRow { expected: expected_before, actual: actual_before, same: true });
+        rows.push(DiffRow {
+            expected: expected_before,
+            actual: actual_before,
+            same: true,
+        });
     }
-    let [old, new] = [&expected, &actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(Duration::from_millis(50)).diff_slices(&old, &new);
+    let [old, new] =
+        [&expected, &actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_millis(50))
+        .diff_slices(&old, &new);
     for (tag, old, new) in diff.ops().iter().map(similar::DiffOp::as_tag_tuple) {
         let (old, new) = (&expected[old], &actual[new]);
         let row = |index: usize| DiffRow {

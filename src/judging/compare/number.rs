@@ -16,12 +16,19 @@ impl<'a> Number<'a> {
     pub fn at_start(bytes: &'a [u8]) -> Option<Self> {
         let (value, length) = fast_float2::parse_partial::<f64, _>(bytes).ok()?;
         let text = &bytes[..length];
-        let is_decimal = text.last().is_some_and(|last| last.is_ascii_digit() || *last == b'.');
-        (is_decimal && bytes.get(length).is_none_or(|&next| is_space(next))).then_some(Self { text, value })
+        let is_decimal = text
+            .last()
+            .is_some_and(|last| last.is_ascii_digit() || *last == b'.');
+        (is_decimal && bytes.get(length).is_none_or(|&next| is_space(next)))
+            .then_some(Self { text, value })
     }
 
     fn unsigned(&self) -> &'a [u8] {
-        if matches!(self.text[0], b'+' | b'-') { &self.text[1..] } else { self.text }
+        if matches!(self.text[0], b'+' | b'-') {
+            &self.text[1..]
+        } else {
+            self.text
+        }
     }
 
     #[inline(always)]
@@ -43,15 +50,19 @@ pub fn is_close(expected: Number, actual: Number, tolerance: &Tolerance) -> bool
         return expected.canonical() == actual.canonical();
     }
     let error = (expected.value - actual.value).abs();
-    let bound = tolerance.absolute.max(tolerance.relative * expected.value.abs());
+    let bound = tolerance
+        .absolute
+        .max(tolerance.relative * expected.value.abs());
     // Doubles settle it unless their rounding could matter.
-    let rounding = 4.0 * f64::EPSILON * (expected.value.abs() + actual.value.abs() + bound) + f64::MIN_POSITIVE;
+    let rounding = 4.0 * f64::EPSILON * (expected.value.abs() + actual.value.abs() + bound)
+        + f64::MIN_POSITIVE;
     if (error - bound).abs() > rounding {
         return error < bound;
     }
     // Kattis computes in doubles: what passes there passes here.
     (tolerance.covers_integers && error <= bound && bound.is_finite())
-        || is_exactly_close(expected, actual, tolerance).unwrap_or(error <= bound && bound.is_finite())
+        || is_exactly_close(expected, actual, tolerance)
+            .unwrap_or(error <= bound && bound.is_finite())
 }
 
 #[cold]
@@ -60,5 +71,8 @@ fn is_exactly_close(expected: Number, actual: Number, tolerance: &Tolerance) -> 
     let written = |bound: f64| exact_decimal(&format!("{bound:e}"));
     let expected = exact(expected)?;
     let error = (exact(actual)? - &expected).abs();
-    Some(error <= written(tolerance.absolute)? || error <= written(tolerance.relative)? * expected.abs())
+    Some(
+        error <= written(tolerance.absolute)?
+            || error <= written(tolerance.relative)? * expected.abs(),
+    )
 }

@@ -12,7 +12,11 @@ use std::io::{self, Read};
 const LONGEST_NUMBER: usize = 4096;
 
 /// The first difference that matters, if there is one.
-pub fn compare(answer: &mut dyn Read, output: &mut dyn Read, comparison: &Comparison) -> io::Result<Option<Mismatch>> {
+pub fn compare(
+    answer: &mut dyn Read,
+    output: &mut dyn Read,
+    comparison: &Comparison,
+) -> io::Result<Option<Mismatch>> {
     compare_within::<LONGEST_NUMBER>(answer, output, comparison)
 }
 
@@ -21,7 +25,11 @@ pub(super) fn compare_within<const REACH: usize>(
     output: &mut dyn Read,
     comparison: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
-    let mut pair = Pair::<REACH> { answer: Window::new(answer), output: Window::new(output), open_gap: None };
+    let mut pair = Pair::<REACH> {
+        answer: Window::new(answer),
+        output: Window::new(output),
+        open_gap: None,
+    };
     loop {
         pair.answer.fill()?;
         pair.output.fill()?;
@@ -29,7 +37,12 @@ pub(super) fn compare_within<const REACH: usize>(
             Step::Refill => {}
             Step::Equal => return Ok(None),
             Step::Differ(fault) => {
-                return Ok(Some(mismatch::describe(fault, &pair.answer, &pair.output, comparison)));
+                return Ok(Some(mismatch::describe(
+                    fault,
+                    &pair.answer,
+                    &pair.output,
+                    comparison,
+                )));
             }
         }
     }
@@ -65,7 +78,8 @@ impl<const REACH: usize> Pair<'_, REACH> {
                 if i >= answer_horizon || j >= output_horizon {
                     break Step::Refill;
                 }
-                let ends_token = |bytes: &[u8], at: usize| bytes.get(at).is_none_or(|&byte| is_space(byte));
+                let ends_token =
+                    |bytes: &[u8], at: usize| bytes.get(at).is_none_or(|&byte| is_space(byte));
                 let (answer_pauses, output_pauses) = (ends_token(answer, i), ends_token(output, j));
                 let in_gap = (answer_pauses && output_pauses)
                     || ((answer_pauses || output_pauses) && (i == 0 || is_space(answer[i - 1])));
@@ -78,11 +92,15 @@ impl<const REACH: usize> Pair<'_, REACH> {
                         (i, j) = (i + 1, j + 1);
                         continue;
                     }
-                    let shared = answer[..i].iter().rev().take(REACH + 1).take_while(|&&byte| !is_space(byte)).count();
-                    let ends = comparison
-                        .tolerance
-                        .as_ref()
-                        .and_then(|tolerance| self.past_close_numbers(i - shared, j - shared, tolerance));
+                    let shared = answer[..i]
+                        .iter()
+                        .rev()
+                        .take(REACH + 1)
+                        .take_while(|&&byte| !is_space(byte))
+                        .count();
+                    let ends = comparison.tolerance.as_ref().and_then(|tolerance| {
+                        self.past_close_numbers(i - shared, j - shared, tolerance)
+                    });
                     if let Some(ends) = ends {
                         (i, j) = ends;
                         continue;
@@ -105,7 +123,11 @@ impl<const REACH: usize> Pair<'_, REACH> {
                 j += 1;
             }
             if comparison.mode == Mode::Lines {
-                let breaks = |gap: &[u8]| gap.iter().map(|&byte| i64::from(byte == b'\n')).sum::<i64>();
+                let breaks = |gap: &[u8]| {
+                    gap.iter()
+                        .map(|&byte| i64::from(byte == b'\n'))
+                        .sum::<i64>()
+                };
                 extra_breaks += breaks(&answer[gap_start.0..i]) - breaks(&output[gap_start.1..j]);
             }
             if i >= answer_horizon || j >= output_horizon {
@@ -126,7 +148,12 @@ impl<const REACH: usize> Pair<'_, REACH> {
 
     /// Where the numbers that start here end, if they are close enough. When one pair differs the next
     /// mostly does too, so it goes on until a pair is equal, is not close, or is spaced differently.
-    fn past_close_numbers(&self, mut i: usize, mut j: usize, tolerance: &Tolerance) -> Option<(usize, usize)> {
+    fn past_close_numbers(
+        &self,
+        mut i: usize,
+        mut j: usize,
+        tolerance: &Tolerance,
+    ) -> Option<(usize, usize)> {
         let (answer, output) = (self.answer.bytes(), self.output.bytes());
         let (answer_horizon, output_horizon) = (self.answer.horizon(), self.output.horizon());
         let mut ends = None;
@@ -139,7 +166,11 @@ impl<const REACH: usize> Pair<'_, REACH> {
             ends = Some((i, j));
             let is_spaced_alike = i < answer.len() && answer.get(i) == output.get(j);
             (i, j) = (i + 1, j + 1);
-            if !is_spaced_alike || expected.value == actual.value || i >= answer_horizon || j >= output_horizon {
+            if !is_spaced_alike
+                || expected.value == actual.value
+                || i >= answer_horizon
+                || j >= output_horizon
+            {
                 break;
             }
         }
@@ -152,7 +183,10 @@ impl<const REACH: usize> Pair<'_, REACH> {
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     const BLOCK: usize = 512;
     let mut length = 0;
-    while let (Some(x), Some(y)) = (a[length..].first_chunk::<8>(), b[length..].first_chunk::<8>()) {
+    while let (Some(x), Some(y)) = (
+        a[length..].first_chunk::<8>(),
+        b[length..].first_chunk::<8>(),
+    ) {
         let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
         if difference != 0 {
             return length + difference.trailing_zeros() as usize / 8;
@@ -167,7 +201,12 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
                     .count();
         }
     }
-    length + a[length..].iter().zip(&b[length..]).take_while(|(x, y)| x == y).count()
+    length
+        + a[length..]
+            .iter()
+            .zip(&b[length..])
+            .take_while(|(x, y)| x == y)
+            .count()
 }
 
 #[cfg(test)]
@@ -180,12 +219,22 @@ mod tests {
 
     fn check(comparison: Comparison, table: &[(&str, &str, bool)]) {
         for &(answer, output, equal) in table {
-            assert_eq!(differs(answer, output, comparison).is_none(), equal, "{answer:?} against {output:?}");
+            assert_eq!(
+                differs(answer, output, comparison).is_none(),
+                equal,
+                "{answer:?} against {output:?}"
+            );
         }
     }
 
     fn kattis(flags: &str) -> Comparison {
-        Comparison::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap()
+        Comparison::kattis(
+            &flags
+                .split_whitespace()
+                .map(String::from)
+                .collect::<Vec<_>>(),
+        )
+        .unwrap()
     }
 
     #[test]
@@ -211,7 +260,14 @@ mod tests {
                 ("1", "\n1", false),
             ],
         );
-        check(mode(Mode::Exact), &[("1\n", "1\n", true), ("1\n", "1", false), ("1\n", "1\r\n", false)]);
+        check(
+            mode(Mode::Exact),
+            &[
+                ("1\n", "1\n", true),
+                ("1\n", "1", false),
+                ("1\n", "1\r\n", false),
+            ],
+        );
     }
 
     #[test]
@@ -251,9 +307,17 @@ mod tests {
         check(kattis("case_sensitive"), &[("Yes", "yes", false)]);
         check(
             kattis("float_tolerance 1e-6"),
-            &[("10000000", "10000001", true), ("inf", "INF", true), ("nan", "-nan", false), ("16", "0x10", false)],
+            &[
+                ("10000000", "10000001", true),
+                ("inf", "INF", true),
+                ("nan", "-nan", false),
+                ("16", "0x10", false),
+            ],
         );
-        check(kattis("float_relative_tolerance 0.1"), &[("0", "0.01", false), ("10", "11", true)]);
+        check(
+            kattis("float_relative_tolerance 0.1"),
+            &[("0", "0.01", false), ("10", "11", true)],
+        );
         check(
             kattis("space_change_sensitive float_tolerance 0.1"),
             &[("1 2\n", "1.0 2.1\n", true), ("1 2\n", "1 2", false)],
@@ -263,8 +327,15 @@ mod tests {
     #[test]
     fn the_place_is_the_outputs_and_counts_characters() {
         let filler = "0123456789\n".repeat(50_000);
-        let mismatch =
-            differs(&format!("{filler}é 12\n"), &format!("{filler}\né  13\n"), Comparison::default()).unwrap();
-        assert_eq!(mismatch.message, "line 50002, column 4: expected `12`, got `13`");
+        let mismatch = differs(
+            &format!("{filler}é 12\n"),
+            &format!("{filler}\né  13\n"),
+            Comparison::default(),
+        )
+        .unwrap();
+        assert_eq!(
+            mismatch.message,
+            "line 50002, column 4: expected `12`, got `13`"
+        );
     }
 }

@@ -15,7 +15,15 @@ pub struct Window<'a, const REACH: usize> {
 
 impl<'a, const REACH: usize> Window<'a, REACH> {
     pub fn new(reader: &'a mut dyn Read) -> Self {
-        Self { reader, buffer: Vec::new(), end: 0, position: 0, at_end: false, dropped_lines: 0, dropped_columns: 0 }
+        Self {
+            reader,
+            buffer: Vec::new(),
+            end: 0,
+            position: 0,
+            at_end: false,
+            dropped_lines: 0,
+            dropped_columns: 0,
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -24,7 +32,11 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
 
     /// From this position on, too little is in view and the window must be filled.
     pub fn horizon(&self) -> usize {
-        if self.at_end { usize::MAX } else { self.end.saturating_sub(REACH + 1) }
+        if self.at_end {
+            usize::MAX
+        } else {
+            self.end.saturating_sub(REACH + 1)
+        }
     }
 
     pub fn fill(&mut self) -> io::Result<()> {
@@ -37,7 +49,8 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
         self.position -= dropped;
         self.end -= dropped;
         // Most outputs are tiny, so the buffer earns its size.
-        self.buffer.resize((2 * self.buffer.len()).clamp(4 * REACH, 32 * REACH), 0);
+        self.buffer
+            .resize((2 * self.buffer.len()).clamp(4 * REACH, 32 * REACH), 0);
         while self.position >= self.horizon() {
             match self.reader.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.at_end = true,

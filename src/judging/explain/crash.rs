@@ -46,7 +46,12 @@ pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
         return crash;
     };
     let part = |name: &str| report.name(name).map_or("", |found| found.as_str());
-    let (name, text) = (report.name("name").map_or("an exception", |name| name.as_str()), part("text"));
+    let (name, text) = (
+        report
+            .name("name")
+            .map_or("an exception", |name| name.as_str()),
+        part("text"),
+    );
     let is = |kind: &str| name.rsplit(['.', ':']).next() == Some(kind);
     let says = |texts: &[&str]| texts.iter().any(|wanted| text.contains(wanted));
     crash.out_of_memory |= name.ends_with("MemoryError") && !says(&["native thread"])
@@ -57,15 +62,27 @@ pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
     } else {
         format!("{name} at {}:{}", part("file"), part("line"))
     });
-    crash.hint = Some(if is("RecursionError") || is("StackOverflowError") || says(&["Maximum call stack size"]) {
-        Hint::StackOverflow
-    } else if is("ZeroDivisionError") || says(&["/ by zero", "divide by zero", "divisor of zero", "Division by zero"]) {
-        Hint::DivisionByZero
-    } else if is("EOFError") || is("EOFException") || (is("NoSuchElementException") && says(&["java.util.Scanner"])) {
-        Hint::ReadPastEnd
-    } else {
-        Hint::UncaughtException
-    });
+    crash.hint = Some(
+        if is("RecursionError") || is("StackOverflowError") || says(&["Maximum call stack size"]) {
+            Hint::StackOverflow
+        } else if is("ZeroDivisionError")
+            || says(&[
+                "/ by zero",
+                "divide by zero",
+                "divisor of zero",
+                "Division by zero",
+            ])
+        {
+            Hint::DivisionByZero
+        } else if is("EOFError")
+            || is("EOFException")
+            || (is("NoSuchElementException") && says(&["java.util.Scanner"]))
+        {
+            Hint::ReadPastEnd
+        } else {
+            Hint::UncaughtException
+        },
+    );
     crash
 }
 
@@ -75,26 +92,52 @@ mod tests {
 
     fn python(last_line: &str) -> Crash {
         let frames = "  File \"a.py\", line 9, in <module>\n    f()\n  File \"a.py\", line 3, in f\n    x\n  File \"/usr/lib/re.py\", line 80, in g\n    y\n";
-        examine_crash(Exit::Code(1), &format!("Traceback (most recent call last):\n{frames}{last_line}\n"))
+        examine_crash(
+            Exit::Code(1),
+            &format!("Traceback (most recent call last):\n{frames}{last_line}\n"),
+        )
     }
 
     #[test]
     fn the_place_is_the_last_one_in_the_programs_own_files() {
-        assert_eq!(python("IndexError: list index out of range").exception.as_deref(), Some("IndexError at a.py:3"));
+        assert_eq!(
+            python("IndexError: list index out of range")
+                .exception
+                .as_deref(),
+            Some("IndexError at a.py:3")
+        );
     }
 
     #[test]
     fn each_hint_has_a_trigger_and_a_near_miss() {
         for (hint, trigger, near_miss) in [
-            (Hint::StackOverflow, "RecursionError: maximum recursion depth exceeded", "ValueError: RecursionError"),
-            (Hint::DivisionByZero, "ZeroDivisionError: division by zero", "OverflowError: too large for division"),
-            (Hint::ReadPastEnd, "EOFError: EOF when reading a line", "ValueError: invalid literal for int()"),
+            (
+                Hint::StackOverflow,
+                "RecursionError: maximum recursion depth exceeded",
+                "ValueError: RecursionError",
+            ),
+            (
+                Hint::DivisionByZero,
+                "ZeroDivisionError: division by zero",
+                "OverflowError: too large for division",
+            ),
+            (
+                Hint::ReadPastEnd,
+                "EOFError: EOF when reading a line",
+                "ValueError: invalid literal for int()",
+            ),
         ] {
             assert_eq!(python(trigger).hint, Some(hint));
             assert_eq!(python(near_miss).hint, Some(Hint::UncaughtException));
         }
-        assert_eq!(examine_crash(Exit::Code(1), "IndexError: my own message\n"), Crash::default());
-        assert_eq!(examine_crash(Exit::Signal(libc::SIGSEGV), ""), Crash::default());
+        assert_eq!(
+            examine_crash(Exit::Code(1), "IndexError: my own message\n"),
+            Crash::default()
+        );
+        assert_eq!(
+            examine_crash(Exit::Signal(libc::SIGSEGV), ""),
+            Crash::default()
+        );
     }
 
     #[test]
@@ -106,7 +149,10 @@ mod tests {
             examine_crash(Exit::Code(1), &trace)
         };
         assert_eq!(java("java.util.Scanner.next").hint, Some(Hint::ReadPastEnd));
-        assert_eq!(java("java.util.ArrayDeque.pop").hint, Some(Hint::UncaughtException));
+        assert_eq!(
+            java("java.util.ArrayDeque.pop").hint,
+            Some(Hint::UncaughtException)
+        );
         assert_eq!(
             java("java.util.ArrayDeque.pop").exception.as_deref(),
             Some("java.util.NoSuchElementException at Main.java:4")

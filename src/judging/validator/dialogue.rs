@@ -44,7 +44,10 @@ impl Log {
 
     fn show(&self) -> String {
         let turn = |(speaker, said): &(&str, Vec<u8>)| {
-            text::tail(said, 3).lines().map(|line| format!("{speaker} {line}")).collect::<Vec<_>>()
+            text::tail(said, 3)
+                .lines()
+                .map(|line| format!("{speaker} {line}"))
+                .collect::<Vec<_>>()
         };
         self.0.iter().flat_map(turn).collect::<Vec<_>>().join("\n")
     }
@@ -59,8 +62,11 @@ fn relay(mut from: PipeReader, to: PipeWriter, speaker: &'static str, log: &Mute
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Ok(0) | Err(_) => return,
             Ok(count) => {
-                log.lock().unwrap_or_else(PoisonError::into_inner).record(speaker, &buffer[..count]);
-                listener = listener.filter(|mut pipe: &PipeWriter| pipe.write_all(&buffer[..count]).is_ok());
+                log.lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .record(speaker, &buffer[..count]);
+                listener = listener
+                    .filter(|mut pipe: &PipeWriter| pipe.write_all(&buffer[..count]).is_ok());
             }
         }
     }
@@ -73,41 +79,64 @@ pub fn converse(
     interactor: &ValidatorRun,
 ) -> Result<Dialogue> {
     let pipe = || io::pipe().or_blame(Blame::Machine, "cannot make a pipe");
-    let ((submission_stdin, to_submission), (from_submission, submission_stdout)) = (pipe()?, pipe()?);
-    let ((interactor_stdin, to_interactor), (from_interactor, interactor_stdout)) = (pipe()?, pipe()?);
+    let ((submission_stdin, to_submission), (from_submission, submission_stdout)) =
+        (pipe()?, pipe()?);
+    let ((interactor_stdin, to_interactor), (from_interactor, interactor_stdout)) =
+        (pipe()?, pipe()?);
     let log = Mutex::new(Log::default());
     let (submission, interactor_run, ruling) = thread::scope(|scope| -> Result<_> {
         // Threads of their own: waiting for another rayon task could deadlock.
         scope.spawn(|| relay(from_submission, to_interactor, "program >", &log));
         scope.spawn(|| relay(from_interactor, to_submission, "judge   >", &log));
         // Our ends close here, so that from now on only each side's helper holds them.
-        let (interactor_ends, submission_ends) =
-            ((interactor_stdin, interactor_stdout), (submission_stdin, submission_stdout));
-        let interactor_started =
-            host.runner.start(&interactor.job, &[interactor_ends.0.as_fd(), interactor_ends.1.as_fd()])?;
-        let submission_started = runner.start(job, &[submission_ends.0.as_fd(), submission_ends.1.as_fd()]);
+        let (interactor_ends, submission_ends) = (
+            (interactor_stdin, interactor_stdout),
+            (submission_stdin, submission_stdout),
+        );
+        let interactor_started = host.runner.start(
+            &interactor.job,
+            &[interactor_ends.0.as_fd(), interactor_ends.1.as_fd()],
+        )?;
+        let submission_started =
+            runner.start(job, &[submission_ends.0.as_fd(), submission_ends.1.as_fd()]);
         drop((interactor_ends, submission_ends));
-        let stopper = submission_started.as_ref().ok().and_then(|started| started.stopper().ok());
+        let stopper = submission_started
+            .as_ref()
+            .ok()
+            .and_then(|started| started.stopper().ok());
         let submission = scope.spawn(|| submission_started?.finish());
         let interactor_run = interactor_started.finish();
-        let ruling = interactor_run.clone().and_then(|run| interactor.ruling(&run));
-        if let Some(stopper) =
-            stopper.filter(|_| !ruling.as_ref().is_ok_and(|ruling| ruling.accepted || ruling.credit.is_some()))
-        {
+        let ruling = interactor_run
+            .clone()
+            .and_then(|run| interactor.ruling(&run));
+        if let Some(stopper) = stopper.filter(|_| {
+            !ruling
+                .as_ref()
+                .is_ok_and(|ruling| ruling.accepted || ruling.credit.is_some())
+        }) {
             stopper.stop();
         }
         Ok((
-            submission.join().map_err(|_| error!(Machine, "a thread of the judge panicked"))??,
+            submission
+                .join()
+                .map_err(|_| error!(Machine, "a thread of the judge panicked"))??,
             interactor_run?,
             ruling,
         ))
     })?;
-    let rejected = ruling.as_ref().is_ok_and(|ruling| !ruling.accepted && ruling.credit.is_none());
+    let rejected = ruling
+        .as_ref()
+        .is_ok_and(|ruling| !ruling.accepted && ruling.credit.is_none());
     Ok(Dialogue {
         rejected_first: rejected
-            && (interactor_run.ended_at < submission.ended_at || submission.breach == Some(Breach::Stopped)),
-        interactor_was_slow: interactor_run.wall.saturating_sub(interactor_run.asleep) > job.quota.wall / 4,
-        ending: log.into_inner().unwrap_or_else(PoisonError::into_inner).show(),
+            && (interactor_run.ended_at < submission.ended_at
+                || submission.breach == Some(Breach::Stopped)),
+        interactor_was_slow: interactor_run.wall.saturating_sub(interactor_run.asleep)
+            > job.quota.wall / 4,
+        ending: log
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .show(),
         submission,
         ruling,
     })

@@ -4,7 +4,9 @@
 use crate::exec::{Execution, Exit};
 use crate::files::first_bytes;
 use crate::judging::explain::examine_crash;
-use crate::model::{Blame, Context, Credit, OrBlame, Protocol, Result, Validator, bail, error, text};
+use crate::model::{
+    Blame, Context, Credit, OrBlame, Protocol, Result, Validator, bail, error, text,
+};
 use std::fs::File;
 use std::path::Path;
 
@@ -21,7 +23,10 @@ impl Ruling {
     /// Less than full credit is a wrong answer that scores.
     fn of_share(share: f64, message: String) -> Result<Self> {
         if !(0.0..=1.0).contains(&share) {
-            bail!(Course, "it gave {share} of the case's worth, which is not between 0 and 1");
+            bail!(
+                Course,
+                "it gave {share} of the case's worth, which is not between 0 and 1"
+            );
         }
         Ok(Self {
             accepted: share == 1.0,
@@ -32,26 +37,44 @@ impl Ruling {
 }
 
 /// `folder` is the feedback folder, and `stderr` the run's error output with relative file names.
-pub fn interpret(validator: &Validator, run: &Execution, stderr: &str, folder: &Path) -> Result<Ruling> {
+pub fn interpret(
+    validator: &Validator,
+    run: &Execution,
+    stderr: &str,
+    folder: &Path,
+) -> Result<Ruling> {
     let ruling = match (run.breach, run.exit, validator.protocol) {
         (None, Exit::Code(code), Protocol::Testlib) => testlib(code, stderr, validator.max_points),
         (None, Exit::Code(code), Protocol::Kattis) => kattis(code, folder),
-        (None, Exit::Code(0), Protocol::Cms) => {
-            cms(&run.stdout.first(MESSAGE_BYTES).or_blame(Blame::Machine, "cannot read its output")?, stderr)
-        }
+        (None, Exit::Code(0), Protocol::Cms) => cms(
+            &run.stdout
+                .first(MESSAGE_BYTES)
+                .or_blame(Blame::Machine, "cannot read its output")?,
+            stderr,
+        ),
         _ => Err(error!(Course, "it {}", run.ending())),
     };
-    ruling.map_err(
-        |error| {
-            if stderr.trim().is_empty() { error } else { error.followed_by(text::tail(stderr.as_bytes(), 8)) }
-        },
-    )
+    ruling.map_err(|error| {
+        if stderr.trim().is_empty() {
+            error
+        } else {
+            error.followed_by(text::tail(stderr.as_bytes(), 8))
+        }
+    })
 }
 
 fn number(text: &str, what: &str) -> Result<f64> {
-    match text.split_whitespace().next().and_then(|token| token.parse::<f64>().ok()) {
+    match text
+        .split_whitespace()
+        .next()
+        .and_then(|token| token.parse::<f64>().ok())
+    {
         Some(value) if value.is_finite() => Ok(value),
-        _ => bail!(Course, "{what} is not a number: `{}`", text::clip(&text::visible(text.trim()), 40)),
+        _ => bail!(
+            Course,
+            "{what} is not a number: `{}`",
+            text::clip(&text::visible(text.trim()), 40)
+        ),
     }
 }
 
@@ -60,13 +83,20 @@ fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
     let after = |prefix: &str| stderr.lines().find_map(|line| line.strip_prefix(prefix));
     // Partial results exit with their own number, which can be any of the codes below.
     if let Some(rest) = after("partially correct (") {
-        return Ruling::of_share(number(rest.split(')').next().unwrap_or(rest), "its percentage")? / 100.0, message);
+        return Ruling::of_share(
+            number(rest.split(')').next().unwrap_or(rest), "its percentage")? / 100.0,
+            message,
+        );
     }
-    let is_verdict = ["wrong answer", "wrong output format"].iter().any(|start| stderr.starts_with(start));
+    let is_verdict = ["wrong answer", "wrong output format"]
+        .iter()
+        .any(|start| stderr.starts_with(start));
     match code {
         0 => Ruling::of_share(1.0, message),
         // An uncaught Python, Java or Node exception exits with 1 too.
-        1 if !is_verdict && let Some(exception) = examine_crash(Exit::Code(1), stderr).exception => {
+        1 if !is_verdict
+            && let Some(exception) = examine_crash(Exit::Code(1), stderr).exception =>
+        {
             bail!(Course, "it crashed with {exception}")
         }
         1 | 2 | 4 | 8 => Ruling::of_share(0.0, message),
@@ -76,13 +106,18 @@ fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
             Ruling::of_share(points / max_points, message)
                 .context("set `max_points` beside its `source` to what it scores out of")
         }
-        _ => bail!(Course, "it exited with status {code}, which means nothing in the testlib protocol"),
+        _ => bail!(
+            Course,
+            "it exited with status {code}, which means nothing in the testlib protocol"
+        ),
     }
 }
 
 fn kattis(code: i32, folder: &Path) -> Result<Ruling> {
     let read = |name: &str| {
-        let bytes = File::open(folder.join(name)).and_then(|file| first_bytes(file, MESSAGE_BYTES)).ok()?;
+        let bytes = File::open(folder.join(name))
+            .and_then(|file| first_bytes(file, MESSAGE_BYTES))
+            .ok()?;
         Some(String::from_utf8_lossy(&bytes).trim().to_string()).filter(|text| !text.is_empty())
     };
     let message = ["teammessage.txt", "judgemessage.txt", "judgeerror.txt"]
@@ -94,7 +129,11 @@ fn kattis(code: i32, folder: &Path) -> Result<Ruling> {
         bail!(
             Course,
             "it exited with status {code}, where the Kattis protocol needs 42 or 43{}",
-            if message.is_empty() { message } else { format!("\n{message}") }
+            if message.is_empty() {
+                message
+            } else {
+                format!("\n{message}")
+            }
         );
     }
     if code == 43 && folder.join("nextpass.in").exists() {
@@ -111,7 +150,11 @@ fn kattis(code: i32, folder: &Path) -> Result<Ruling> {
             Some(Credit::Share(share))
         }
     };
-    Ok(Ruling { accepted: code == 42, credit, message })
+    Ok(Ruling {
+        accepted: code == 42,
+        credit,
+        message,
+    })
 }
 
 fn cms(stdout: &[u8], stderr: &str) -> Result<Ruling> {
@@ -121,5 +164,8 @@ fn cms(stdout: &[u8], stderr: &str) -> Result<Ruling> {
         "translate:partial" => "output is partially correct",
         own => own,
     };
-    Ruling::of_share(number(&String::from_utf8_lossy(stdout), "its outcome")?, message.into())
+    Ruling::of_share(
+        number(&String::from_utf8_lossy(stdout), "its outcome")?,
+        message.into(),
+    )
 }

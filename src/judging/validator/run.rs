@@ -29,7 +29,10 @@ pub struct ValidatorRunner<'a> {
 
 impl<'a> ValidatorRunner<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Result<Self> {
-        Ok(Self { runner: Runner::new(sandbox)?, files: sandbox.folder()? })
+        Ok(Self {
+            runner: Runner::new(sandbox)?,
+            files: sandbox.folder()?,
+        })
     }
 
     pub fn store(&self, file: CaseFile, content: &mut dyn Read) -> Result<()> {
@@ -73,7 +76,8 @@ impl<'r> ValidatorRun<'r> {
         partner_wall: Option<Duration>,
     ) -> Result<Self> {
         let folder = host.runner.scratch()?.to_path_buf();
-        let [input, answer, output] = [CaseFile::Input, CaseFile::Answer, CaseFile::Output].map(|file| host.path(file));
+        let [input, answer, output] =
+            [CaseFile::Input, CaseFile::Answer, CaseFile::Output].map(|file| host.path(file));
         let files = match (validator.protocol, partner_wall) {
             // Kattis asks for a slash at the end of the feedback folder.
             (Protocol::Kattis, _) => [input, answer, folder.join("")],
@@ -82,7 +86,12 @@ impl<'r> ValidatorRun<'r> {
             (Protocol::Cms, _) => [input, answer, output],
         };
         let output_limit = limits.output.max(LEAST_OUTPUT_LIMIT);
-        let mut job = program.job(&folder, limits.checker_seconds, limits.checker_memory, output_limit);
+        let mut job = program.job(
+            &folder,
+            limits.checker_seconds,
+            limits.checker_memory,
+            output_limit,
+        );
         job.command.extend(files.map(Into::into));
         job.command.extend(arguments.iter().map(Into::into));
         job.granted.push(host.files.path().into());
@@ -93,7 +102,12 @@ impl<'r> ValidatorRun<'r> {
             job.quota.wall += wall * 10 + Duration::from_secs(10);
             job.converses = true;
         }
-        Ok(Self { job, validator, program, feedback_folder: folder })
+        Ok(Self {
+            job,
+            validator,
+            program,
+            feedback_folder: folder,
+        })
     }
 
     pub fn protocol(&self) -> Protocol {
@@ -111,9 +125,14 @@ impl<'r> ValidatorRun<'r> {
     }
 
     pub(super) fn ruling(&self, run: &Execution) -> Result<Ruling> {
-        let title = if self.job.converses { "interactor" } else { "checker" };
+        let title = if self.job.converses {
+            "interactor"
+        } else {
+            "checker"
+        };
         let stderr = self.program.stderr_of(run);
-        interpret(self.validator, run, &stderr, &self.feedback_folder).context(format_args!("the {title} failed"))
+        interpret(self.validator, run, &stderr, &self.feedback_folder)
+            .context(format_args!("the {title} failed"))
     }
 
     /// What a testlib interactor wrote for the checker; empty if it wrote nothing.
@@ -127,7 +146,9 @@ impl<'r> ValidatorRun<'r> {
     /// If the validator asked for another pass, this stores that pass's input with the host.
     pub fn take_next_pass(&self, host: &ValidatorRunner) -> Result<bool> {
         let path = self.feedback_folder.join("nextpass.in");
-        let Ok(mut file) = File::open(&path) else { return Ok(false) };
+        let Ok(mut file) = File::open(&path) else {
+            return Ok(false);
+        };
         host.store(CaseFile::Input, &mut file)?;
         fs::remove_file(&path).writing(&path)?;
         Ok(true)

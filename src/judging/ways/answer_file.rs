@@ -20,11 +20,16 @@ impl Way for AnswerFile {
             Ending::Normal(finished) => finished,
             Ending::Failed(failure) => return Ok(failure),
         };
-        let Some(path) = &attempt.case.answer else { bail!(Course, "the case has no answer file") };
+        let Some(path) = &attempt.case.answer else {
+            bail!(Course, "the case has no answer file")
+        };
         let comparison = &attempt.case.options.comparison;
         let mut answer = open_answer(path, comparison.keeps_bytes())?;
-        let mismatch = compare(&mut answer, &mut finished.open()?, comparison).reading(Blame::Course, path)?;
-        let Some(mismatch) = mismatch else { return Ok(CaseResult::accepted()) };
+        let mismatch =
+            compare(&mut answer, &mut finished.open()?, comparison).reading(Blame::Course, path)?;
+        let Some(mismatch) = mismatch else {
+            return Ok(CaseResult::accepted());
+        };
         attempt.evidence.difference = Some(mismatch.difference);
         wrong_answer(attempt, mismatch.message, &finished, None)
     }

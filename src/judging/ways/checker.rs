@@ -10,8 +10,13 @@ use crate::judging::worker::Worker;
 use crate::model::{CaseResult, Hint, Result, Rules, Verdict};
 
 /// Many answers may be right, so only a hint that holds for all of them is given.
-const SAFE_HINTS: [Hint; 5] =
-    [Hint::NoOutput, Hint::WroteFile, Hint::ExtraText, Hint::IntegerOverflow, Hint::DecimalComma];
+const SAFE_HINTS: [Hint; 5] = [
+    Hint::NoOutput,
+    Hint::WroteFile,
+    Hint::ExtraText,
+    Hint::IntegerOverflow,
+    Hint::DecimalComma,
+];
 
 pub struct Checker;
 

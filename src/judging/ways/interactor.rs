@@ -30,9 +30,12 @@ impl Way for Interactor {
         }
         let (runner, host) = worker.both_runners()?;
         let partner_wall = Some(attempt.wall_limit());
-        judge_in_passes(attempt, host, partner_wall, &mut |attempt, host, interactor| {
-            interact(attempt, runner, host, interactor)
-        })
+        judge_in_passes(
+            attempt,
+            host,
+            partner_wall,
+            &mut |attempt, host, interactor| interact(attempt, runner, host, interactor),
+        )
     }
 
     fn answer_is_printed(&self) -> bool {
@@ -83,11 +86,20 @@ fn check_transcript(
         host.store(CaseFile::Output, &mut interactor.transcript())?;
         return Ok(None);
     }
-    if interactor.protocol() != Protocol::Testlib || is_blank(interactor.transcript()) || is_blank(attempt.answer()?) {
+    if interactor.protocol() != Protocol::Testlib
+        || is_blank(interactor.transcript())
+        || is_blank(attempt.answer()?)
+    {
         return Ok(None);
     }
-    let mismatch = compare(&mut attempt.answer()?, &mut interactor.transcript(), &attempt.case.options.comparison);
-    let Some(mismatch) = mismatch.or_blame(Blame::Machine, "cannot read the interactor's output")? else {
+    let mismatch = compare(
+        &mut attempt.answer()?,
+        &mut interactor.transcript(),
+        &attempt.case.options.comparison,
+    );
+    let Some(mismatch) =
+        mismatch.or_blame(Blame::Machine, "cannot read the interactor's output")?
+    else {
         return Ok(None);
     };
     if !check.compares_transcript {

@@ -11,7 +11,11 @@ use super::way::Way;
 use crate::model::Rules;
 
 /// The first that applies to a problem judges it.
-const WAYS: &[&dyn Way] = &[&interactor::Interactor, &checker::Checker, &builtin_checker::BuiltinChecker];
+const WAYS: &[&dyn Way] = &[
+    &interactor::Interactor,
+    &checker::Checker,
+    &builtin_checker::BuiltinChecker,
+];
 
 /// Where no other way applies, the output is compared with the answer file.
 pub fn way_for(rules: &Rules) -> &'static dyn Way {

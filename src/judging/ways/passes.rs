@@ -8,17 +8,31 @@ use std::time::Duration;
 
 /// The problem's validators in the order in which they run, each with its title.
 fn validators(rules: &Rules) -> impl Iterator<Item = (&Validator, &'static str)> {
-    let interactor = rules.check.interactor.iter().map(|interactor| (interactor, "interactor"));
-    let checkers = rules.check.checkers.iter().map(|checker| (checker, "checker"));
+    let interactor = rules
+        .check
+        .interactor
+        .iter()
+        .map(|interactor| (interactor, "interactor"));
+    let checkers = rules
+        .check
+        .checkers
+        .iter()
+        .map(|checker| (checker, "checker"));
     interactor.chain(checkers)
 }
 
 pub fn tools(rules: &Rules) -> Vec<Tool<'_>> {
-    validators(rules).map(|(validator, title)| Tool { code: &validator.code, title }).collect()
+    validators(rules)
+        .map(|(validator, title)| Tool {
+            code: &validator.code,
+            title,
+        })
+        .collect()
 }
 
 /// Runs the program once with the first validator.
-pub type Pass<'p> = &'p mut dyn FnMut(&mut Attempt, &mut ValidatorRunner, &ValidatorRun) -> Result<CaseResult>;
+pub type Pass<'p> =
+    &'p mut dyn FnMut(&mut Attempt, &mut ValidatorRunner, &ValidatorRun) -> Result<CaseResult>;
 
 /// Repeats `pass` for as long as the first validator accepts and asks for another, and then asks
 /// the other validators. `partner_wall` is the program's wall limit, if the first one talks to it.
@@ -32,8 +46,12 @@ pub fn judge_in_passes(
     host.store(CaseFile::Answer, &mut attempt.answer()?)?;
     let limits = &attempt.rules.limits;
     let arguments = &attempt.case.options.validator_arguments;
-    let mut built = validators(attempt.rules).map(|(validator, _)| validator).zip(attempt.tools);
-    let Some((first, program)) = built.next() else { bail!(Course, "the problem has no validator") };
+    let mut built = validators(attempt.rules)
+        .map(|(validator, _)| validator)
+        .zip(attempt.tools);
+    let Some((first, program)) = built.next() else {
+        bail!(Course, "the problem has no validator")
+    };
     let first_run = ValidatorRun::new(host, first, program, limits, arguments, partner_wall)?;
 
     let mut result = pass(attempt, host, &first_run)?;
@@ -41,7 +59,10 @@ pub fn judge_in_passes(
     while result.verdict == Verdict::Ac && first_run.take_next_pass(host)? {
         if passes >= first.passes {
             let allowed = text::counted(first.passes as usize, "run");
-            bail!(Course, "the validator asked for more than the {allowed} that the problem allows");
+            bail!(
+                Course,
+                "the validator asked for more than the {allowed} that the problem allows"
+            );
         }
         result = pass(attempt, host, &first_run)?;
         passes += 1;
@@ -51,7 +72,8 @@ pub fn judge_in_passes(
         if result.verdict != Verdict::Ac {
             break;
         }
-        let ruling = ValidatorRun::new(host, checker, program, limits, arguments, None)?.check(host)?;
+        let ruling =
+            ValidatorRun::new(host, checker, program, limits, arguments, None)?.check(host)?;
         let earlier_credit = result.credit.filter(|_| ruling.accepted);
         result = result_of(attempt, ruling);
         result.credit = result.credit.or(earlier_credit);
@@ -69,6 +91,13 @@ pub fn result_of(attempt: &mut Attempt, ruling: Ruling) -> CaseResult {
     if message.is_empty() && !ruling.accepted {
         message = "the checker rejected the output".into();
     }
-    let verdict = if ruling.accepted { Verdict::Ac } else { Verdict::Wa };
-    CaseResult { credit: ruling.credit, ..CaseResult::new(verdict, message) }
+    let verdict = if ruling.accepted {
+        Verdict::Ac
+    } else {
+        Verdict::Wa
+    };
+    CaseResult {
+        credit: ruling.credit,
+        ..CaseResult::new(verdict, message)
+    }
 }

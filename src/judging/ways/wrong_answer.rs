@@ -38,13 +38,30 @@ fn is_whole(start: &[u8]) -> bool {
 }
 
 /// `printed` is the start of the output.
-fn hint_for(attempt: &Attempt, finished: &Finished, printed: &[u8], is_right: Option<IsRight>) -> Result<Option<Hint>> {
+fn hint_for(
+    attempt: &Attempt,
+    finished: &Finished,
+    printed: &[u8],
+    is_right: Option<IsRight>,
+) -> Result<Option<Hint>> {
     let comparison = &attempt.case.options.comparison;
-    let answer = first_bytes(attempt.answer()?, EXAMINED_BYTES).or_blame(Blame::Course, "cannot read the answer")?;
-    let mismatch = compare(&mut attempt.answer()?, &mut finished.open()?, comparison).ok().flatten();
-    let matches_answer =
-        |mut repaired: &[u8]| matches!(compare(&mut answer.as_slice(), &mut repaired, comparison), Ok(None));
+    let answer = first_bytes(attempt.answer()?, EXAMINED_BYTES)
+        .or_blame(Blame::Course, "cannot read the answer")?;
+    let mismatch = compare(&mut attempt.answer()?, &mut finished.open()?, comparison)
+        .ok()
+        .flatten();
+    let matches_answer = |mut repaired: &[u8]| {
+        matches!(
+            compare(&mut answer.as_slice(), &mut repaired, comparison),
+            Ok(None)
+        )
+    };
     let has_all_it_needs = printed.is_empty() || (is_whole(&answer) && is_whole(printed));
     let whole = has_all_it_needs.then_some((answer.as_slice(), printed));
-    Ok(likely_mistake(whole, mismatch.as_ref(), comparison, is_right.unwrap_or(&matches_answer)))
+    Ok(likely_mistake(
+        whole,
+        mismatch.as_ref(),
+        comparison,
+        is_right.unwrap_or(&matches_answer),
+    ))
 }

@@ -9,11 +9,17 @@ use crate::model::{CaseResult, Outcome, ProblemSummary, Report, Verdict};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
-pub const FORMAT: Format =
-    Format { flag: "html", help: "One page that works offline", is_for_one_student: false, write };
+pub const FORMAT: Format = Format {
+    flag: "html",
+    help: "One page that works offline",
+    is_for_one_student: false,
+    write,
+};
 
 fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
-    let (head, tail) = include_str!("page.html").split_once("{{data}}").unwrap_or_default();
+    let (head, tail) = include_str!("page.html")
+        .split_once("{{data}}")
+        .unwrap_or_default();
     // No `</script>` or `<!--` can be left in the data.
     let embedded = |value: Value| value.to_string().replace('<', "\\u003c");
     write!(
@@ -23,17 +29,32 @@ fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
         embedded(summary(report, view))
     )?;
     for (index, row) in gradebook::rows(report).iter().enumerate() {
-        write!(out, "{}{}", if index == 0 { "" } else { ",\n" }, embedded(author(report, row)))?;
+        write!(
+            out,
+            "{}{}",
+            if index == 0 { "" } else { ",\n" },
+            embedded(author(report, row))
+        )?;
     }
-    write!(out, "]}}{}", tail.replace("{{script}}", include_str!("page.js")))
+    write!(
+        out,
+        "]}}{}",
+        tail.replace("{{script}}", include_str!("page.js"))
+    )
 }
 
 fn summary(report: &Report, view: &View) -> Value {
     let (word, reason) = remarks::outcome(report, view);
     let problem = |problem: &ProblemSummary| {
-        let sample = report.results.iter().find(|result| result.problem == problem.name && !result.cases.is_empty());
-        let cases: Vec<String> =
-            sample.iter().flat_map(|result| &result.cases).map(|case| visible(&case.name)).collect();
+        let sample = report
+            .results
+            .iter()
+            .find(|result| result.problem == problem.name && !result.cases.is_empty());
+        let cases: Vec<String> = sample
+            .iter()
+            .flat_map(|result| &result.cases)
+            .map(|case| visible(&case.name))
+            .collect();
         json!({ "name": visible(&problem.name), "cases": cases })
     };
     json!({
@@ -72,5 +93,12 @@ fn result(result: &Outcome) -> Value {
 fn case(case: &CaseResult) -> Value {
     let has_details = case.verdict != Verdict::Ac || !case.message.is_empty();
     let details = has_details.then(|| json!({ "message": visible_lines(&case.message), "hint": case.hint.map(|hint| hint.advice()), "evidence": case.evidence }));
-    json!([case.verdict, case.cpu_ms, case.time_limit_ms, case.memory_kib, case.memory_limit_kib, details])
+    json!([
+        case.verdict,
+        case.cpu_ms,
+        case.time_limit_ms,
+        case.memory_kib,
+        case.memory_limit_kib,
+        details
+    ])
 }

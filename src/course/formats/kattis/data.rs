@@ -23,7 +23,13 @@ pub enum Item {
 
 impl DataFolder {
     pub fn folders(&self) -> impl Iterator<Item = &Self> {
-        self.items.iter().filter_map(|item| if let Item::Folder(folder) = item { Some(folder) } else { None })
+        self.items.iter().filter_map(|item| {
+            if let Item::Folder(folder) = item {
+                Some(folder)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn cases(&self) -> Vec<usize> {
@@ -54,13 +60,19 @@ pub fn read(
     answers_are_optional: bool,
 ) -> Result<DataFolder> {
     if !data.is_dir() {
-        bail!(Course, "{} does not exist: a package needs NAME.in and NAME.ans under data/secret", data.display());
+        bail!(
+            Course,
+            "{} does not exist: a package needs NAME.in and NAME.ans under data/secret",
+            data.display()
+        );
     }
-    Reader { problem, validator_flags, answers_are_optional, trail: Vec::new() }.folder(
-        data,
-        String::new(),
-        &Mapping::new(),
-    )
+    Reader {
+        problem,
+        validator_flags,
+        answers_are_optional,
+        trail: Vec::new(),
+    }
+    .folder(data, String::new(), &Mapping::new())
 }
 
 impl Reader<'_> {
@@ -68,8 +80,15 @@ impl Reader<'_> {
         if self.problem.rules.constants.is_empty() || !path.exists() {
             return read_yaml(path);
         }
-        let fill = |text: String, (name, value): (&String, &String)| text.replace(&format!("{{{{{name}}}}}"), value);
-        let text = self.problem.rules.constants.iter().fold(crate::files::read_settings(path)?, fill);
+        let fill = |text: String, (name, value): (&String, &String)| {
+            text.replace(&format!("{{{{{name}}}}}"), value)
+        };
+        let text = self
+            .problem
+            .rules
+            .constants
+            .iter()
+            .fold(crate::files::read_settings(path)?, fill);
         parse_yaml(&text).reading(Blame::Course, path)
     }
 
@@ -83,9 +102,15 @@ impl Reader<'_> {
             );
         }
         self.trail.push(real);
-        let file =
-            ["test_group.yaml", "testdata.yaml"].map(|file| path.join(file)).into_iter().find(|file| file.exists());
-        let own = file.as_ref().map(|file| self.settings(file)).transpose()?.unwrap_or_default();
+        let file = ["test_group.yaml", "testdata.yaml"]
+            .map(|file| path.join(file))
+            .into_iter()
+            .find(|file| file.exists());
+        let own = file
+            .as_ref()
+            .map(|file| self.settings(file))
+            .transpose()?
+            .unwrap_or_default();
         let inherited: Mapping = above.clone().into_iter().chain(own.clone()).collect();
         let mut listing = entries(path)?;
         listing.retain(|(entry, _)| {
@@ -95,7 +120,11 @@ impl Reader<'_> {
         let mut items = Vec::new();
         for (entry, entry_path) in listing {
             let inside = |entry: &str| {
-                if name.is_empty() { entry.into() } else { format!("{name}/{entry}") }
+                if name.is_empty() {
+                    entry.into()
+                } else {
+                    format!("{name}/{entry}")
+                }
             };
             if let Some(stem) = entry.strip_suffix(".in").filter(|_| !entry_path.is_dir()) {
                 let case = self.case(inside(stem), entry_path, &inherited)?;
@@ -108,26 +137,47 @@ impl Reader<'_> {
                 && name != "sample"
                 && entry_path.with_extension("in").symlink_metadata().is_err()
             {
-                bail!(Course, "{} has no input: add the .in file beside it, or remove it", entry_path.display());
+                bail!(
+                    Course,
+                    "{} has no input: add the .in file beside it, or remove it",
+                    entry_path.display()
+                );
             }
         }
         self.trail.pop();
-        Ok(DataFolder { name, own, has_settings_file: file.is_some(), inherited, items })
+        Ok(DataFolder {
+            name,
+            own,
+            has_settings_file: file.is_some(),
+            inherited,
+            items,
+        })
     }
 
     fn case(&self, name: String, input: PathBuf, inherited: &Mapping) -> Result<Case> {
         let beside = |extension: &str| input.with_extension(extension);
         if !beside("ans").exists() && !self.answers_are_optional {
-            bail!(Course, "{} has no answer: add {}", input.display(), beside("ans").display());
+            bail!(
+                Course,
+                "{} has no answer: add {}",
+                input.display(),
+                beside("ans").display()
+            );
         }
         let own = self.settings(&beside("yaml"))?;
         let setting = |keys: &[&str]| -> Option<&Value> {
-            [&own, inherited].into_iter().find_map(|settings| keys.iter().find_map(|key| settings.get(*key)))
+            [&own, inherited]
+                .into_iter()
+                .find_map(|settings| keys.iter().find_map(|key| settings.get(*key)))
         };
         let mut validator_arguments = setting(&["output_validator_args", "output_validator_flags"]);
         if let Some(choice) = validator_arguments.and_then(Value::as_object) {
             if self.problem.rules.check.checkers.len() > 1 {
-                bail!(Course, "{}: choosing one of several validators by `name` is not supported", input.display());
+                bail!(
+                    Course,
+                    "{}: choosing one of several validators by `name` is not supported",
+                    input.display()
+                );
             }
             validator_arguments = choice.get("flags");
         }
@@ -145,9 +195,21 @@ impl Reader<'_> {
             .files;
         }
         // Links are resolved, so that a case which several groups share can be run once.
-        let resolved =
-            |path: &Path| std::fs::File::open(path).and_then(|_| path.canonicalize()).reading(Blame::Course, path);
-        let answer = beside("ans").exists().then(|| resolved(&beside("ans"))).transpose()?;
-        Ok(Case { name, input: resolved(&input)?, answer, hidden: false, options })
+        let resolved = |path: &Path| {
+            std::fs::File::open(path)
+                .and_then(|_| path.canonicalize())
+                .reading(Blame::Course, path)
+        };
+        let answer = beside("ans")
+            .exists()
+            .then(|| resolved(&beside("ans")))
+            .transpose()?;
+        Ok(Case {
+            name,
+            input: resolved(&input)?,
+            answer,
+            hidden: false,
+            options,
+        })
     }
 }

@@ -26,7 +26,9 @@ pub fn apply(
         let path = folder.join(file).display().to_string();
         stated.push((
             path.clone(),
-            text.parse::<Seconds>().or_blame(Blame::Course, format_args!("the time limit in {path}"))?.0,
+            text.parse::<Seconds>()
+                .or_blame(Blame::Course, format_args!("the time limit in {path}"))?
+                .0,
         ));
     }
     match &stated[..] {
@@ -44,19 +46,27 @@ pub fn apply(
     Ok(())
 }
 
-fn read(yaml: &Mapping, dialect: Dialect, fallback: Option<Seconds>) -> Result<(Limits, TimeDerivation)> {
+fn read(
+    yaml: &Mapping,
+    dialect: Dialect,
+    fallback: Option<Seconds>,
+) -> Result<(Limits, TimeDerivation)> {
     let size = |key: &str, default: u64| {
-        Ok(checked::<Mebibytes>(yaml, &format!("limits.{key}"))?.map_or(default * MIB, Mebibytes::bytes))
+        Ok(checked::<Mebibytes>(yaml, &format!("limits.{key}"))?
+            .map_or(default * MIB, Mebibytes::bytes))
     };
-    let time = |key: &str, default: f64| {
-        Ok(checked::<Seconds>(yaml, &format!("limits.{key}"))?.map_or(default, |seconds| seconds.0))
-    };
+    let time =
+        |key: &str, default: f64| {
+            Ok(checked::<Seconds>(yaml, &format!("limits.{key}"))?
+                .map_or(default, |seconds| seconds.0))
+        };
     let limits = Limits {
         // What the solutions get while the real limit is being derived.
         seconds: 60.0,
         memory: size("memory", 2048)?,
         output: size("output", 8)?,
-        code: checked::<NonNegative>(yaml, "limits.code")?.map(|kibibytes| (kibibytes.0 * 1024.0) as u64),
+        code: checked::<NonNegative>(yaml, "limits.code")?
+            .map(|kibibytes| (kibibytes.0 * 1024.0) as u64),
         compile_seconds: time("compilation_time", 60.0)?,
         compile_memory: size("compilation_memory", 2048)?,
         checker_seconds: time("validation_time", 60.0)?,
@@ -64,7 +74,10 @@ fn read(yaml: &Mapping, dialect: Dialect, fallback: Option<Seconds>) -> Result<(
     };
     let multiplier = time(
         "time_multipliers.ac_to_time_limit",
-        time("time_multiplier", if dialect == Dialect::Legacy { 5.0 } else { 2.0 })?,
+        time(
+            "time_multiplier",
+            if dialect == Dialect::Legacy { 5.0 } else { 2.0 },
+        )?,
     )?;
     Ok((
         limits,
@@ -79,14 +92,25 @@ fn read(yaml: &Mapping, dialect: Dialect, fallback: Option<Seconds>) -> Result<(
 fn domjudge_time_limits(folder: &Path, yaml: &Mapping) -> Result<Vec<(&'static str, String)>> {
     const INI: &str = "domjudge-problem.ini";
     let read = |name: &str| {
-        if folder.join(name).is_file() { read_settings(&folder.join(name)) } else { Ok(String::new()) }
+        if folder.join(name).is_file() {
+            read_settings(&folder.join(name))
+        } else {
+            Ok(String::new())
+        }
     };
-    let has_validator =
-        strings(yaml.get("validation")).contains(&"custom".into()) || folder.join("output_validator").is_dir();
+    let has_validator = strings(yaml.get("validation")).contains(&"custom".into())
+        || folder.join("output_validator").is_dir();
     let mut limits = vec![(".timelimit", read(".timelimit")?.trim().to_string())];
     for (key, value) in read(INI)?.lines().filter_map(|line| line.split_once('=')) {
-        let (key, value) =
-            (key.trim(), value.split([';', '#']).next().unwrap_or(value).trim().trim_matches(['"', '\'']));
+        let (key, value) = (
+            key.trim(),
+            value
+                .split([';', '#'])
+                .next()
+                .unwrap_or(value)
+                .trim()
+                .trim_matches(['"', '\'']),
+        );
         match key {
             "timelimit" => limits.push((INI, value.into())),
             "special_run" | "special_compare" if !value.is_empty() && !has_validator => bail!(
@@ -95,7 +119,8 @@ fn domjudge_time_limits(folder: &Path, yaml: &Mapping) -> Result<Vec<(&'static s
                 folder.join(INI).display()
             ),
             "special_compare_args"
-                if strings(Some(&value.into())) != strings(yaml.get("validator_flags")) && !value.is_empty() =>
+                if strings(Some(&value.into())) != strings(yaml.get("validator_flags"))
+                    && !value.is_empty() =>
             {
                 bail!(
                     Course,
