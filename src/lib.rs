@@ -47,6 +47,8 @@ mod judging;
 mod languages;
 mod library;
 mod model;
+#[cfg(test)]
+mod properties;
 mod report;
 mod sites;
 mod submissions;

@@ -121,4 +121,33 @@ mod tests {
             assert_eq!(classify(other), None, "{other}");
         }
     }
+
+    /// Each scheme's input and answer, and the case that they make. `@` is a stem and `#` a number.
+    const SCHEMES_IN_USE: [[&str; 3]; 8] = [
+        ["@.in", "@.out", "@"],
+        ["@.IN", "@.ANS", "@"],
+        ["@.in.txt", "@.out.txt", "@"],
+        ["@.in#", "@.ou#", "@#"],
+        ["in/@.txt", "out/@.txt", "@"],
+        ["input/input#.txt", "output/output#.txt", "#"],
+        ["#", "#.a", "#"],
+        ["I.#", "O.#", "#"],
+    ];
+
+    proptest::proptest! {
+        #![proptest_config(crate::properties::seeded(500))]
+
+        #[test]
+        fn any_name_pairs_up_in_any_scheme(
+            scheme in proptest::sample::select(SCHEMES_IN_USE.to_vec()),
+            group in "(g[a-z0-9 ]{0,5}/){0,2}",
+            stem in "[a-hA-H0-9é][a-hA-H0-9é_ -]{0,8}",
+            number in "[0-9]{1,3}",
+        ) {
+            let fill = |form: &str| group.clone() + &form.replace('@', &stem).replace('#', &number);
+            let [input, answer, name] = scheme.map(fill);
+            assert_eq!(classify(&input), Some((name.clone(), Side::Input)));
+            assert_eq!(classify(&answer), Some((name, Side::Answer)));
+        }
+    }
 }

@@ -13,6 +13,8 @@ mod options;
 mod outcome;
 mod plan;
 mod prepared;
+#[cfg(test)]
+mod properties;
 mod score;
 mod session;
 mod shard;

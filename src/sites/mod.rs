@@ -3,6 +3,8 @@
 mod blackboard;
 mod canvas;
 mod moodle;
+#[cfg(test)]
+mod properties;
 mod site;
 
 pub use site::SiteName;

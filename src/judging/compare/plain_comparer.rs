@@ -3,7 +3,11 @@
 use super::stream::compare_within;
 use crate::judging::tokens::{is_space, tokens};
 use crate::model::{Comparison, Mode, Tolerance, exact_decimal};
+use crate::properties::seeded;
 use num_traits::Signed;
+use proptest::prelude::*;
+use proptest::sample::select;
+use std::cell::Cell;
 use std::io::{self, Read};
 
 fn same_token(expected: &[u8], actual: &[u8], comparison: &Comparison) -> bool {
@@ -67,85 +71,91 @@ impl Read for Trickle<'_> {
     }
 }
 
+/// Tokens that differ only a little, so that a swap may or may not matter.
+const NEAR_TOKENS: [&[&str]; 6] = [
+    &[
+        "1", "1.0", "+1", "01", "1.", "1.1", "1.2", "1e0", "1E0", "1e",
+    ],
+    &["100", "101", "110", "111", "100.0", "1e2"],
+    &["0", "-0", ".05", "-.1", "0.2", ".", "-"],
+    &["yes", "Yes", "YES", "ye", "yess"],
+    &["nan", "NaN", "inf", "\u{e9}"],
+    &["-2.5", "-2.50", "-2.75", "2.5"],
+];
+const GAPS: [&str; 10] = [
+    " ", " ", "\n", "\n", "  ", "\r\n", " \n", "\n\n", "\t", "\x0b",
+];
+
+/// A piece of the answer, and the piece of the output in its place.
+type Piece = (String, String);
+
+/// One of the choices, which the output mostly repeats.
+fn piece(choices: Vec<String>) -> impl Strategy<Value = Piece> {
+    let differs = prop::bool::weighted(0.06);
+    (select(choices.clone()), select(choices), differs).prop_map(|(common, other, differs)| {
+        let printed = if differs { other } else { common.clone() };
+        (common, printed)
+    })
+}
+
+fn token() -> impl Strategy<Value = Piece> {
+    let mut families: Vec<Vec<String>> = NEAR_TOKENS
+        .iter()
+        .map(|family| family.iter().map(|token| token.to_string()).collect())
+        .collect();
+    // These are longer than the window.
+    families.push(vec!["w".repeat(700), "w".repeat(699)]);
+    prop::strategy::Union::new(families.into_iter().map(piece))
+}
+
+fn gap() -> impl Strategy<Value = Piece> {
+    let mut gaps = GAPS.map(String::from).to_vec();
+    gaps.push(" \n".repeat(90));
+    piece(gaps)
+}
+
+/// An answer and an output. Tokens never touch, so that no number outgrows the small window.
+fn answer_and_output() -> impl Strategy<Value = Piece> {
+    let edge = |choices: &[&str]| piece(choices.iter().map(|text| text.to_string()).collect());
+    let body = prop::collection::vec((token(), gap()), 0..30);
+    (edge(&["", "", " ", "\n"]), body, edge(&["", "", "5", "\n"])).prop_map(|(start, body, end)| {
+        let middle = body.into_iter().flat_map(|(token, gap)| [token, gap]);
+        [start].into_iter().chain(middle).chain([end]).collect()
+    })
+}
+
+prop_compose! {
+    fn comparison()(
+        mode in select(vec![Mode::Tokens, Mode::Lines, Mode::Exact]),
+        ignore_case: bool,
+        is_tolerant: bool,
+        relative in select(vec![0.0, 0.1]),
+        covers_integers: bool,
+    ) -> Comparison {
+        let tolerance = Tolerance { absolute: 0.1, relative, covers_integers };
+        Comparison { mode, ignore_case, tolerance: is_tolerant.then_some(tolerance) }
+    }
+}
+
 #[test]
 fn the_fast_comparer_agrees_with_the_plain_one() {
-    let (long_word, long_gap) = ("w".repeat(700), " \n".repeat(90));
-    let near_tokens: [&[&str]; 7] = [
-        &[
-            "1", "1.0", "+1", "01", "1.", "1.1", "1.2", "1e0", "1E0", "1e",
-        ],
-        &["100", "101", "110", "111", "100.0", "1e2"],
-        &["0", "-0", ".05", "-.1", "0.2", ".", "-"],
-        &["yes", "Yes", "YES", "ye", "yess"],
-        &["nan", "NaN", "inf", "\u{e9}"],
-        &["-2.5", "-2.50", "-2.75", "2.5"],
-        &[&long_word, &long_word[1..]],
-    ];
-    let gaps = [
-        " ", " ", "\n", "\n", "  ", "\r\n", " \n", "\n\n", "\t", "\x0b", "", &long_gap,
-    ];
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut equal = 0;
-    const ROUNDS: usize = 6000;
-    for _ in 0..ROUNDS {
-        let tolerance = Tolerance {
-            absolute: 0.1,
-            relative: if random.bool() { 0.1 } else { 0.0 },
-            covers_integers: random.bool(),
-        };
-        let mode = [Mode::Tokens, Mode::Lines, Mode::Exact][random.usize(..3)];
-        let comparison = Comparison {
-            mode,
-            ignore_case: random.bool(),
-            tolerance: random.bool().then_some(tolerance),
-        };
-        let (mut answer, mut output) = (String::new(), String::new());
-        let pieces = random.usize(..60);
-        for piece in 0..pieces {
-            // Only the outer gaps may be empty, so that no number outgrows the small window.
-            let inner_gaps: Vec<&str> = gaps
-                .iter()
-                .copied()
-                .filter(|gap| !gap.is_empty() || piece == 0 || piece + 1 == pieces)
-                .collect();
-            let choices = if piece % 2 == 0 {
-                &inner_gaps
-            } else {
-                near_tokens[random.usize(..near_tokens.len())]
-            };
-            let common = choices[random.usize(..choices.len())];
-            answer += common;
-            output += if random.usize(..pieces) < 2 {
-                choices[random.usize(..choices.len())]
-            } else {
-                common
-            };
-        }
-        if random.usize(..20) == 0 {
-            (if random.bool() {
-                &mut answer
-            } else {
-                &mut output
-            })
-            .push_str(" 5");
-        }
-        let mut sides = [&answer, &output].map(|text| Trickle(text.as_bytes(), random.fork()));
-        let [left, right] = &mut sides;
-        let fast = if random.bool() {
-            compare_within::<8>(left, right, &comparison)
-        } else {
-            compare_within::<256>(left, right, &comparison)
-        };
+    const ROUNDS: u32 = 4000;
+    let forgiven = Cell::new(0);
+    proptest!(seeded(ROUNDS), |((answer, output) in answer_and_output(), comparison in comparison(), seed: u64)| {
         let plain = matches(answer.as_bytes(), output.as_bytes(), &comparison);
-        assert_eq!(
-            fast.unwrap().is_none(),
-            plain,
-            "{answer:?} against {output:?} under {comparison:?}"
-        );
-        equal += usize::from(plain && answer != output);
-    }
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut answer_pieces = Trickle(answer.as_bytes(), random.fork());
+        let mut output_pieces = Trickle(output.as_bytes(), random.fork());
+        let mismatch = if random.bool() {
+            compare_within::<8>(&mut answer_pieces, &mut output_pieces, &comparison)
+        } else {
+            compare_within::<256>(&mut answer_pieces, &mut output_pieces, &comparison)
+        };
+        prop_assert_eq!(mismatch.unwrap().is_none(), plain);
+        forgiven.set(forgiven.get() + u32::from(plain && answer != output));
+    });
     assert!(
-        (ROUNDS / 20..ROUNDS / 2).contains(&equal),
-        "the inputs must exercise both outcomes, but {equal} match"
+        (ROUNDS / 20..ROUNDS / 2).contains(&forgiven.get()),
+        "the inputs must exercise both outcomes: {forgiven:?}"
     );
 }
