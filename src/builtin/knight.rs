@@ -1,7 +1,7 @@
 //! The chance that a knight is still on the board after k random moves.
 
-use super::Builtin;
 use super::numbers::{Numbers, line, smaller_quadruples};
+use super::problem::Builtin;
 use crate::model::Result;
 
 pub const PROBLEM: Builtin = Builtin {
@@ -15,6 +15,8 @@ pub const PROBLEM: Builtin = Builtin {
 
 const MAX_SIDE: usize = 25;
 const MAX_MOVES: usize = 100;
+/// A smaller chance is printed with an exponent, to spare a long run of zeros.
+const SMALLEST_PLAIN_CHANCE: f64 = 1e-9;
 const JUMPS: [(isize, isize); 8] = [
     (1, 2),
     (2, 1),
@@ -30,13 +32,11 @@ fn solve(input: &[u8]) -> Result<String> {
     let mut numbers = Numbers::new(input);
     let side = numbers.read("n", 1..=MAX_SIDE)?;
     let moves = numbers.read("k", 0..=MAX_MOVES)?;
-    let start = (
-        numbers.read("row", 0..=side - 1)?,
-        numbers.read("col", 0..=side - 1)?,
-    );
+    let row = numbers.read("row", 0..=side - 1)?;
+    let column = numbers.read("col", 0..=side - 1)?;
     numbers.finish()?;
-    let chance = chance_of_staying(side, moves, start);
-    Ok(if chance > 0.0 && chance < 1e-9 {
+    let chance = chance_of_staying(side, moves, (row, column));
+    Ok(if chance > 0.0 && chance < SMALLEST_PLAIN_CHANCE {
         format!("{chance:e}\n")
     } else {
         format!("{chance}\n")
@@ -57,7 +57,7 @@ fn landings(side: usize, (row, column): (usize, usize)) -> impl Iterator<Item = 
         .filter(move |&(row, column)| row < side && column < side)
 }
 
-/// Sums what stays rather than subtracting what leaves, which would cancel small answers to 0.
+/// It sums what stays, because subtracting what leaves would cancel small answers to 0.
 fn chance_of_staying(side: usize, moves: usize, start: (usize, usize)) -> f64 {
     let index = |(row, column)| row * side + column;
     let targets: Vec<Vec<usize>> = (0..side * side)
@@ -67,28 +67,28 @@ fn chance_of_staying(side: usize, moves: usize, start: (usize, usize)) -> f64 {
                 .collect()
         })
         .collect();
-    let (mut layer, mut next) = (vec![0.0; side * side], vec![0.0; side * side]);
-    layer[index(start)] = 1.0;
+    // The chance of being on each square, before and after a move.
+    let mut chances = vec![0.0; side * side];
+    let mut next = vec![0.0; side * side];
+    chances[index(start)] = 1.0;
     for _ in 0..moves {
         next.fill(0.0);
-        for (chance, targets) in layer.iter().zip(&targets) {
-            targets
-                .iter()
-                .for_each(|&target| next[target] += chance / 8.0);
+        for (chance, targets) in chances.iter().zip(&targets) {
+            for &target in targets {
+                next[target] += chance / JUMPS.len() as f64;
+            }
         }
-        std::mem::swap(&mut layer, &mut next);
+        std::mem::swap(&mut chances, &mut next);
     }
-    layer.iter().sum()
+    chances.iter().sum()
 }
 
 fn generate(random: &mut fastrand::Rng, size: u32) -> String {
     let side = random.usize(1..=(size as usize).min(MAX_SIDE));
-    line(&[
-        side,
-        random.usize(0..=(size as usize).min(MAX_MOVES)),
-        random.usize(..side),
-        random.usize(..side),
-    ])
+    let moves = random.usize(0..=(size as usize).min(MAX_MOVES));
+    let row = random.usize(..side);
+    let column = random.usize(..side);
+    line(&[side, moves, row, column])
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
 //! A rat that jumps right or down to the far corner. Many paths are right, so it has a checker.
 
+use super::input::MAX_INPUT_BYTES;
 use super::numbers::{Numbers, line, lower_than, shown};
-use super::{Builtin, MAX_INPUT_BYTES};
+use super::problem::Builtin;
 use crate::files::first_bytes;
-use crate::model::{Blame, Context, OrBlame, Result, bail};
+use crate::model::{Blame, Context, MIB, OrBlame, Result, bail};
 use std::io::Read;
 
 pub const PROBLEM: Builtin = Builtin {
@@ -16,11 +17,30 @@ pub const PROBLEM: Builtin = Builtin {
 };
 
 const MAX_SIDE: usize = 2000;
-const SHIPPED_RANGE: usize = 50;
+/// The generator keeps to the range of the shipped cases.
+const MAX_GENERATED_SIDE: usize = 50;
+const MAX_DEAD_END_CHANCE: f64 = 0.7;
+/// In a larger maze, the shrinker removes a row only with the column of the same number.
+const MAX_SIDE_TO_REMOVE_ANY_PAIR: usize = 8;
+/// A larger maze would have thousands of single changes.
+const MAX_SIDE_TO_LOWER_CELLS: usize = 16;
+/// The checker allows a generous layout of the marks, but does not hold a flood of output.
+const OUTPUT_BYTES_PER_MARK: u64 = 32;
 
 /// A row and a column, from 0.
 type Cell = (usize, usize);
 
+/// Every cell of a maze, row by row.
+fn cells(side: usize) -> impl Iterator<Item = Cell> {
+    (0..side * side).map(move |index| (index / side, index % side))
+}
+
+/// A cell as messages name it, counting from 1.
+fn cell_name((row, column): Cell) -> String {
+    format!("row {}, column {}", row + 1, column + 1)
+}
+
+/// Each cell holds the length of the longest jump from it.
 #[derive(Clone)]
 struct Maze(Vec<Vec<usize>>);
 
@@ -28,28 +48,29 @@ impl Maze {
     fn parse(input: &[u8]) -> Result<Self> {
         let mut numbers = Numbers::new(input);
         let side = numbers.read("N", 1..=MAX_SIDE)?;
-        let row = |row| {
-            (1..=side)
-                .map(|column| {
-                    numbers.read(format_args!("row {row}, column {column}"), 0..=usize::MAX)
-                })
-                .collect()
-        };
-        let rows = (1..=side).map(row).collect::<Result<_>>()?;
-        numbers.finish().map(|()| Self(rows))
+        let mut rows = Vec::new();
+        for row in 1..=side {
+            let read_cell =
+                |column| numbers.read(format_args!("row {row}, column {column}"), 0..=usize::MAX);
+            rows.push((1..=side).map(read_cell).collect::<Result<_>>()?);
+        }
+        numbers.finish()?;
+        Ok(Self(rows))
     }
 
     fn text(&self) -> String {
-        self.0
-            .iter()
-            .fold(line(&[self.0.len()]), |text, row| text + &line(row))
+        let mut text = line(&[self.0.len()]);
+        for row in &self.0 {
+            text += &line(row);
+        }
+        text
     }
 
-    /// The shortest jump first, and right before down.
-    fn path(&self) -> Option<Vec<Cell>> {
+    /// For each cell, whether the exit can be reached from it.
+    fn cells_that_lead_out(&self) -> Vec<Vec<bool>> {
         let last = self.0.len() - 1;
         let mut leads_out = vec![vec![false; last + 1]; last + 1];
-        // Only the nearest cell that leads out matters, which makes a cell O(1) however far it jumps.
+        // Only the nearest cell that leads out matters, so a cell is O(1) however far it jumps.
         let mut nearest_below: Vec<Option<usize>> = vec![None; last + 1];
         for row in (0..=last).rev() {
             let mut nearest_right: Option<usize> = None;
@@ -60,78 +81,93 @@ impl Maze {
                     || nearest_below[column].is_some_and(|to| to - row <= reach)
                 {
                     leads_out[row][column] = true;
-                    (nearest_right, nearest_below[column]) = (Some(column), Some(row));
+                    nearest_right = Some(column);
+                    nearest_below[column] = Some(row);
                 }
             }
         }
-        let next = |&(row, column): &Cell| {
-            let jumps = (1..=self.0[row][column].min(last))
-                .flat_map(|length| [(row, column + length), (row + length, column)]);
-            jumps
-                .into_iter()
-                .find(|&(row, column)| row <= last && column <= last && leads_out[row][column])
-        };
-        leads_out[0][0].then(|| std::iter::successors(Some((0, 0)), next).collect())
+        leads_out
     }
 
-    /// The first thing wrong with a matrix of marks.
+    /// The path that always takes the shortest jump that leads out, and right before down.
+    fn path(&self) -> Option<Vec<Cell>> {
+        let last = self.0.len() - 1;
+        let leads_out = self.cells_that_lead_out();
+        if !leads_out[0][0] {
+            return None;
+        }
+        let next = |&(row, column): &Cell| {
+            let reach = self.0[row][column].min(last);
+            (1..=reach)
+                .flat_map(|length| [(row, column + length), (row + length, column)])
+                .find(|&(row, column)| row <= last && column <= last && leads_out[row][column])
+        };
+        Some(std::iter::successors(Some((0, 0)), next).collect())
+    }
+
+    /// Follows the path in a matrix of marks. The error is the first thing wrong with it.
     fn follow(&self, output: &[u8]) -> std::result::Result<(), String> {
         let side = self.0.len();
-        let name = |(row, column): Cell| format!("row {}, column {}", row + 1, column + 1);
         let mut marks = words(output);
-        let mut at: Option<Cell> = None;
-        for cell in (0..side * side).map(|index| (index / side, index % side)) {
-            match (marks.next(), at) {
-                (None, _) => {
-                    return Err(format!(
-                        "the output ends before {}: expected {side} rows of {side} marks",
-                        name(cell)
-                    ));
-                }
-                (Some(b"0"), None) => {
-                    return Err("the start, at row 1, column 1, is not marked".into());
-                }
-                (Some(b"0"), _) => continue,
-                (Some(b"1"), None) => {}
-                (Some(b"1"), Some(from)) if from.0 != cell.0 && from.1 != cell.1 => {
-                    return Err(format!(
-                        "{} is marked, but is neither right of nor below {}",
-                        name(cell),
-                        name(from)
-                    ));
-                }
-                (Some(b"1"), Some(from)) => {
-                    let (length, reach) =
-                        (cell.0 - from.0 + cell.1 - from.1, self.0[from.0][from.1]);
-                    if length > reach {
-                        return Err(format!(
-                            "the jump from {} to {} has length {length}, but that cell holds {reach}",
-                            name(from),
-                            name(cell)
-                        ));
-                    }
-                }
-                (Some(other), _) => {
+        let mut last_marked: Option<Cell> = None;
+        for cell in cells(side) {
+            let Some(mark) = marks.next() else {
+                return Err(format!(
+                    "the output ends before {}: expected {side} rows of {side} marks",
+                    cell_name(cell)
+                ));
+            };
+            match (mark, last_marked) {
+                (b"0", None) => return Err("the start, at row 1, column 1, is not marked".into()),
+                (b"0", Some(_)) => continue,
+                (b"1", None) => {}
+                (b"1", Some(from)) => self.check_jump(from, cell)?,
+                _ => {
                     return Err(format!(
                         "expected 0 or 1 for {}, got `{}`",
-                        name(cell),
-                        shown(other)
+                        cell_name(cell),
+                        shown(mark)
                     ));
                 }
             }
-            at = Some(cell);
+            last_marked = Some(cell);
         }
-        match (marks.next(), at) {
-            (Some(extra), _) => Err(format!(
+        if let Some(extra) = marks.next() {
+            return Err(format!(
                 "expected the output to end after {side} rows, got `{}`",
                 shown(extra)
-            )),
-            (None, Some(end)) if end != (side - 1, side - 1) => Err(format!(
-                "the path stops at {}, short of the exit",
-                name(end)
-            )),
-            _ => Ok(()),
+            ));
         }
+        if let Some(end) = last_marked
+            && end != (side - 1, side - 1)
+        {
+            return Err(format!(
+                "the path stops at {}, short of the exit",
+                cell_name(end)
+            ));
+        }
+        Ok(())
+    }
+
+    /// `to` comes after `from` in reading order.
+    fn check_jump(&self, from: Cell, to: Cell) -> std::result::Result<(), String> {
+        if from.0 != to.0 && from.1 != to.1 {
+            return Err(format!(
+                "{} is marked, but is neither right of nor below {}",
+                cell_name(to),
+                cell_name(from)
+            ));
+        }
+        let length = (to.0 - from.0) + (to.1 - from.1);
+        let reach = self.0[from.0][from.1];
+        if length > reach {
+            return Err(format!(
+                "the jump from {} to {} has length {length}, but that cell holds {reach}",
+                cell_name(from),
+                cell_name(to)
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -159,10 +195,9 @@ fn solve(input: &[u8]) -> Result<String> {
     };
     let side = maze.0.len();
     let mut text = ("0 ".repeat(side - 1) + "0\n").repeat(side);
-    for offset in path
-        .into_iter()
-        .map(|(row, column)| 2 * (row * side + column))
-    {
+    for (row, column) in path {
+        // A mark and the space after it take two bytes.
+        let offset = 2 * (row * side + column);
         text.replace_range(offset..=offset, "1");
     }
     Ok(text)
@@ -185,17 +220,19 @@ fn check(
         (false, false) => {
             bail!(
                 Course,
-                "the answer file does not say `No path exists`, but there is none: correct the file"
+                "the answer file does not say `No path exists`, but there is none: \
+                 correct the file"
             )
         }
         _ => {}
     }
-    // Room for a generous layout of every mark, without holding whatever a program floods us with.
-    let room = (32 * maze.0.len().pow(2) as u64 + (1 << 20)).min(MAX_INPUT_BYTES);
+    let room = (OUTPUT_BYTES_PER_MARK * maze.0.len().pow(2) as u64 + MIB).min(MAX_INPUT_BYTES);
     let output =
         first_bytes(output, room + 1).or_blame(Blame::Machine, "cannot read the output")?;
+    if output.len() as u64 > room {
+        return Ok(Err("the output is far too long for this maze".into()));
+    }
     Ok(match (says_no_path(&output), has_path) {
-        _ if output.len() as u64 > room => Err("the output is far too long for this maze".into()),
         (true, true) => Err("the output says that no path exists, but there is one".into()),
         (true, false) => Ok(()),
         (false, true) => maze.follow(&output),
@@ -206,21 +243,18 @@ fn check(
 }
 
 fn generate(random: &mut fastrand::Rng, size: u32) -> String {
-    let side = random.usize(1..=(size as usize).min(SHIPPED_RANGE));
-    let (longest, dead_ends) = (random.usize(1..=side), random.f64() * 0.7);
+    let side = random.usize(1..=(size as usize).min(MAX_GENERATED_SIDE));
+    let longest = random.usize(1..=side);
+    let dead_end_chance = random.f64() * MAX_DEAD_END_CHANCE;
     let mut cell = || {
-        if random.f64() < dead_ends {
+        if random.f64() < dead_end_chance {
             0
         } else {
             random.usize(1..=longest)
         }
     };
-    Maze(
-        (0..side)
-            .map(|_| (0..side).map(|_| cell()).collect())
-            .collect(),
-    )
-    .text()
+    let rows = (0..side).map(|_| (0..side).map(|_| cell()).collect());
+    Maze(rows.collect()).text()
 }
 
 fn shrink(input: &[u8]) -> Vec<String> {
@@ -229,25 +263,23 @@ fn shrink(input: &[u8]) -> Vec<String> {
     };
     let side = maze.0.len();
     let mut smaller = Vec::new();
-    // Any row and column of a small maze; of a large one, only those that cross on the diagonal.
-    let crossings = (0..side * side)
-        .map(|index| (index / side, index % side))
-        .filter(|(row, column)| side > 1 && (side <= 8 || row == column));
-    for (row, column) in crossings {
-        let mut rest = maze.clone();
-        rest.0.remove(row);
-        rest.0.iter_mut().for_each(|cells| _ = cells.remove(column));
-        smaller.push(rest.text());
+    for (row, column) in cells(side) {
+        if side > 1 && (side <= MAX_SIDE_TO_REMOVE_ANY_PAIR || row == column) {
+            let mut rest = maze.clone();
+            rest.0.remove(row);
+            for other_row in &mut rest.0 {
+                other_row.remove(column);
+            }
+            smaller.push(rest.text());
+        }
     }
-    // A large maze would have thousands of single changes.
-    for (row, column) in (0..side * side)
-        .map(|index| (index / side, index % side))
-        .filter(|_| side <= 16)
-    {
-        for value in lower_than(maze.0[row][column]) {
-            let mut lowered = maze.clone();
-            lowered.0[row][column] = value;
-            smaller.push(lowered.text());
+    if side <= MAX_SIDE_TO_LOWER_CELLS {
+        for (row, column) in cells(side) {
+            for value in lower_than(maze.0[row][column]) {
+                let mut lowered = maze.clone();
+                lowered.0[row][column] = value;
+                smaller.push(lowered.text());
+            }
         }
     }
     smaller

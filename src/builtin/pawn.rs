@@ -1,7 +1,7 @@
 //! The number of paths that a pawn can take past a horse.
 
-use super::Builtin;
 use super::numbers::{Numbers, line, smaller_quadruples};
+use super::problem::Builtin;
 use crate::model::Result;
 use num_bigint::BigUint;
 
@@ -21,21 +21,26 @@ const CONTEST_RANGE: usize = 20;
 fn solve(input: &[u8]) -> Result<String> {
     let mut numbers = Numbers::new(input);
     let mut read = |name| numbers.read(name, 0..=MAX_COORDINATE);
-    let (goal, horse) = ((read("n")?, read("m")?), (read("x")?, read("y")?));
+    let goal = (read("n")?, read("m")?);
+    let horse = (read("x")?, read("y")?);
     numbers.finish()?;
     Ok(format!("{}\n", count_paths(goal, horse)))
 }
 
+/// The horse guards its own square, and those a knight's move away.
+fn is_guarded(square: (usize, usize), horse: (usize, usize)) -> bool {
+    let distance = (square.0.abs_diff(horse.0), square.1.abs_diff(horse.1));
+    matches!(distance, (0, 0) | (1, 2) | (2, 1))
+}
+
 fn count_paths(goal: (usize, usize), horse: (usize, usize)) -> BigUint {
+    // One row is enough: until a column is updated, it holds the count for the square above.
     let mut paths = vec![BigUint::ZERO; goal.1 + 1];
     paths[0] = 1u8.into();
     for row in 0..=goal.0 {
         for column in 0..=goal.1 {
             let (left, rest) = paths.split_at_mut(column);
-            if matches!(
-                (row.abs_diff(horse.0), column.abs_diff(horse.1)),
-                (0, 0) | (1, 2) | (2, 1)
-            ) {
+            if is_guarded((row, column), horse) {
                 rest[0] = BigUint::ZERO;
             } else if let Some(from_left) = left.last() {
                 rest[0] += from_left;
