@@ -2,7 +2,7 @@
 //! carries a checksum, and anything unreadable or unwritable is simply a miss.
 
 use crate::exec::make_traversable;
-use crate::files::{WholeFile, write_with_parents};
+use crate::files::{WholeFile, first_bytes, write_with_parents};
 use crate::model::{CaseResult, MIB, OrBlame, Result};
 use blake3::Hash;
 use serde::{Deserialize, Serialize};
@@ -31,16 +31,47 @@ pub enum StoredBuild {
     Rejected(String),
 }
 
+/// Sorts with the longest unused first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CacheFile {
+    last_used: SystemTime,
+    size: u64,
+    path: PathBuf,
+}
+
+impl CacheFile {
+    fn of_entry(entry: fs::DirEntry) -> Option<Self> {
+        let metadata = entry.metadata().ok()?;
+        Some(Self {
+            last_used: metadata.modified().ok()?,
+            size: metadata.len(),
+            path: entry.path(),
+        })
+    }
+}
+
+/// It depends on the key too, so a record is valid only under its own key.
+fn checksum(key: &Hash, body: &[u8]) -> Hash {
+    blake3::keyed_hash(key.as_bytes(), body)
+}
+
+/// A line of a [`ResultLog`] is a checksum in hex, then a case's key and its result in JSON.
+fn parse_record(key: &Hash, line: &[u8]) -> Option<(String, CaseResult)> {
+    let (stored_checksum, body) = line.split_at_checked(2 * blake3::OUT_LEN)?;
+    if checksum(key, body) != Hash::from_hex(stored_checksum).ok()? {
+        return None;
+    }
+    serde_json::from_slice(body).ok()
+}
+
 impl Cache {
     /// Where it is, whether or not it is in use.
     pub fn location() -> Option<PathBuf> {
-        let moved = std::env::var_os("JUDGE_CACHE_DIR").filter(|folder| !folder.is_empty());
-        Some(
-            moved
-                .map(PathBuf::from)
-                .or_else(|| Some(dirs::cache_dir()?.join("judge")))?
-                .join("entries"),
-        )
+        let parent = match std::env::var_os("JUDGE_CACHE_DIR") {
+            Some(folder) if !folder.is_empty() => PathBuf::from(folder),
+            _ => dirs::cache_dir()?.join("judge"),
+        };
+        Some(parent.join("entries"))
     }
 
     pub fn open() -> Option<Self> {
@@ -64,7 +95,7 @@ impl Cache {
     fn read(path: &Path) -> Option<Vec<u8>> {
         let file = File::open(path).ok()?;
         _ = file.set_modified(SystemTime::now());
-        crate::files::first_bytes(file, u64::MAX).ok()
+        first_bytes(file, u64::MAX).ok()
     }
 
     pub fn has_build(&self, key: &Hash) -> bool {
@@ -73,36 +104,30 @@ impl Cache {
 
     pub fn build(&self, key: &Hash) -> Option<StoredBuild> {
         let bytes = Self::read(&self.path(key, "build"))?;
-        let (checksum, body) = bytes.split_first_chunk::<32>()?;
-        (blake3::keyed_hash(key.as_bytes(), body) == *checksum)
-            .then(|| postcard::from_bytes(body).ok())?
+        let (stored_checksum, body) = bytes.split_first_chunk::<{ blake3::OUT_LEN }>()?;
+        if checksum(key, body) != *stored_checksum {
+            return None;
+        }
+        postcard::from_bytes(body).ok()
     }
 
     pub fn keep_build(&self, key: &Hash, build: &StoredBuild) {
         let Ok(body) = postcard::to_stdvec(build) else {
             return;
         };
-        let checksum = blake3::keyed_hash(key.as_bytes(), &body);
+        let checksum = checksum(key, &body);
         _ = WholeFile::at(&self.path(key, "build")).write(|file| {
-            file.write_all(checksum.as_bytes())
-                .and_then(|()| file.write_all(&body))
+            file.write_all(checksum.as_bytes())?;
+            file.write_all(&body)
         });
         self.has_grown.store(true, Ordering::Relaxed);
     }
 
     pub fn results(&self, key: &Hash) -> ResultLog<'_> {
         let path = self.path(key, "results");
-        let record = |line: &[u8]| {
-            let (checksum, body) = line.split_at_checked(64)?;
-            let is_intact =
-                blake3::keyed_hash(key.as_bytes(), body) == Hash::from_hex(checksum).ok()?;
-            serde_json::from_slice(body).ok().filter(|_| is_intact)
-        };
-        let known = Self::read(&path)
-            .unwrap_or_default()
-            .split(|&byte| byte == b'\n')
-            .filter_map(record)
-            .collect();
+        let bytes = Self::read(&path).unwrap_or_default();
+        let lines = bytes.split(|&byte| byte == b'\n');
+        let known = lines.filter_map(|line| parse_record(key, line)).collect();
         ResultLog {
             cache: self,
             key: *key,
@@ -112,26 +137,18 @@ impl Cache {
         }
     }
 
-    /// Each file with its size, the longest unused first.
-    fn files(&self) -> Vec<(SystemTime, u64, PathBuf)> {
-        let describe = |entry: fs::DirEntry| {
-            entry
-                .metadata()
-                .ok()
-                .and_then(|file| Some((file.modified().ok()?, file.len(), entry.path())))
+    /// The longest unused comes first.
+    fn files(&self) -> Vec<CacheFile> {
+        let Ok(entries) = fs::read_dir(&self.folder) else {
+            return Vec::new();
         };
-        let mut files: Vec<_> = fs::read_dir(&self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(describe)
-            .collect();
+        let mut files: Vec<_> = entries.flatten().filter_map(CacheFile::of_entry).collect();
         files.sort();
         files
     }
 
     pub fn size(&self) -> u64 {
-        self.files().iter().map(|(_, size, _)| size).sum()
+        self.files().iter().map(|file| file.size).sum()
     }
 
     pub fn size_limit() -> u64 {
@@ -144,12 +161,13 @@ impl Cache {
 
     /// Removes the longest unused files until the cache is within its limit.
     pub fn trim(&self) {
-        if self.has_grown.load(Ordering::Relaxed) {
-            let mut excess = self.size().saturating_sub(Self::size_limit());
-            for (_, size, path) in self.files() {
-                if excess > 0 && fs::remove_file(path).is_ok() {
-                    excess = excess.saturating_sub(size);
-                }
+        if !self.has_grown.load(Ordering::Relaxed) {
+            return;
+        }
+        let mut excess = self.size().saturating_sub(Self::size_limit());
+        for file in self.files() {
+            if excess > 0 && fs::remove_file(file.path).is_ok() {
+                excess = excess.saturating_sub(file.size);
             }
         }
     }
@@ -160,8 +178,10 @@ impl Cache {
 }
 
 impl StoredBuild {
+    /// Nothing if the build is too large to keep, or cannot be read.
     pub fn of_folder(folder: &Path) -> Option<Self> {
-        let (mut files, mut room) = (Vec::new(), LARGEST_BUILD);
+        let mut files = Vec::new();
+        let mut room = LARGEST_BUILD;
         for entry in walkdir::WalkDir::new(folder) {
             let entry = entry.ok()?;
             if entry.file_type().is_file() {
@@ -176,9 +196,9 @@ impl StoredBuild {
     }
 
     pub fn unpack(files: &[(String, Vec<u8>)], folder: &Path) -> Result<()> {
-        files
-            .iter()
-            .try_for_each(|(name, bytes)| write_with_parents(&folder.join(name), bytes))?;
+        for (name, bytes) in files {
+            write_with_parents(&folder.join(name), bytes)?;
+        }
         make_traversable(folder, 0o755).writing(folder)
     }
 }
@@ -195,12 +215,9 @@ pub struct ResultLog<'a> {
 
 impl ResultLog<'_> {
     pub fn get(&self, case: &Hash) -> Option<CaseResult> {
-        self.known
-            .get(case.to_hex().as_str())
-            .map(|result| CaseResult {
-                cached: true,
-                ..result.clone()
-            })
+        let mut result = self.known.get(case.to_hex().as_str())?.clone();
+        result.cached = true;
+        Some(result)
     }
 
     pub fn keep(&self, case: &Hash, result: &CaseResult) {
@@ -208,21 +225,9 @@ impl ResultLog<'_> {
             return;
         };
         // The line break comes first, so that a record cut off by a kill cannot spoil the next.
-        let line = format!(
-            "\n{}{body}",
-            blake3::keyed_hash(self.key.as_bytes(), body.as_bytes()).to_hex()
-        );
-        if let Some(mut file) = self
-            .file
-            .get_or_init(|| {
-                File::options()
-                    .create(true)
-                    .append(true)
-                    .open(&self.path)
-                    .ok()
-            })
-            .as_ref()
-        {
+        let line = format!("\n{}{body}", checksum(&self.key, body.as_bytes()).to_hex());
+        let open = || File::options().create(true).append(true).open(&self.path);
+        if let Some(mut file) = self.file.get_or_init(|| open().ok()).as_ref() {
             _ = file.write_all(line.as_bytes());
             self.cache.has_grown.store(true, Ordering::Relaxed);
         }

@@ -8,48 +8,70 @@ use std::collections::BTreeMap;
 /// Runs a package's grader with these arguments on this input, and returns what it prints.
 pub type Grader<'a> = &'a dyn Fn(&[String], &[u8]) -> Result<Vec<u8>>;
 
+/// How far a validator's points may exceed a case's worth, as they were rounded for printing.
+const ROUNDING_ALLOWANCE: f64 = 1e-6;
+
+/// What a package's grader calls each verdict. A name that it prints means its first verdict here.
+const GRADER_VERDICTS: [(&str, Verdict); 6] = [
+    ("AC", Verdict::Ac),
+    ("WA", Verdict::Wa),
+    ("TLE", Verdict::Tle),
+    ("RTE", Verdict::Re),
+    ("RTE", Verdict::Mle),
+    ("WA", Verdict::Ole),
+];
+
 /// The most that a group can earn. Zero where only a validator knows.
 pub fn max_score(group: &Group) -> Points {
-    let members = |per_case: Points| {
-        let of_member = move |member: &Member| {
-            if let Member::Group(inner) = member {
-                max_score(inner)
-            } else {
-                per_case.clone()
-            }
-        };
-        group
-            .members
-            .iter()
-            .filter(|member| !is_ignored(member, group))
-            .map(of_member)
-    };
     match &group.rule {
         Rule::Each(points) | Rule::All(points) | Rule::PassFail(points) => points.clone(),
-        Rule::Sum => members(Points::default()).sum(),
-        Rule::Least => members(Points::default()).min().unwrap_or_default(),
-        Rule::Legacy(rule) => rule
-            .best_score
-            .clone()
-            .unwrap_or_else(|| aggregate(rule, members(rule.accept_score.clone()).collect())),
+        Rule::Sum => member_max_scores(group, &Points::default())
+            .into_iter()
+            .sum(),
+        Rule::Least => least(member_max_scores(group, &Points::default())),
+        Rule::Legacy(rule) => match &rule.best_score {
+            Some(best) => best.clone(),
+            None => aggregate(rule, member_max_scores(group, &rule.accept_score)),
+        },
     }
 }
 
+fn member_max_scores(group: &Group, per_case: &Points) -> Vec<Points> {
+    let of_member = |member: &Member| match member {
+        Member::Group(inner) => max_score(inner),
+        Member::Case(_) => per_case.clone(),
+    };
+    group
+        .members
+        .iter()
+        .filter(|member| !is_ignored(member, group))
+        .map(of_member)
+        .collect()
+}
+
+fn least(scores: Vec<Points>) -> Points {
+    scores.into_iter().min().unwrap_or_default()
+}
+
+/// A legacy package can leave its samples out of the grade.
 fn is_ignored(member: &Member, parent: &Group) -> bool {
-    matches!((member, &parent.rule), (Member::Group(inner), Rule::Legacy(rule)) if inner.name == "sample" && rule.has("ignore_sample"))
+    let (Member::Group(inner), Rule::Legacy(rule)) = (member, &parent.rule) else {
+        return false;
+    };
+    inner.name == "sample" && rule.has("ignore_sample")
 }
 
 fn aggregate(rule: &LegacyRule, scores: Vec<Points>) -> Points {
     let count = scores.len();
     match rule.last_of(&["sum", "avg", "min", "max"]) {
-        "min" => scores.into_iter().min().unwrap_or_default(),
+        "min" => least(scores),
         "max" => scores.into_iter().max().unwrap_or_default(),
         "avg" => scores.into_iter().sum::<Points>().share(count),
         _ => scores.into_iter().sum(),
     }
 }
 
-/// By group name; the whole problem is the empty name.
+/// The grade of each group, by name. The whole problem has the empty name.
 pub fn grades(
     root: &Group,
     cases: &[CaseResult],
@@ -63,12 +85,9 @@ pub fn grades(
     };
     let mut whole = scorer.grade(root)?;
     // Outside legacy packages, a problem is accepted in part as soon as it scores.
-    if !matches!(root.rule, Rule::Legacy(_)) && !whole.score.is_zero() {
-        whole.verdict = if whole.score < max_score(root) {
-            Verdict::Ac
-        } else {
-            whole.verdict
-        };
+    let is_legacy = matches!(root.rule, Rule::Legacy(_));
+    if !is_legacy && !whole.score.is_zero() && whole.score < max_score(root) {
+        whole.verdict = Verdict::Ac;
     }
     scorer.grades.insert(String::new(), whole);
     Ok(scorer.grades)
@@ -82,83 +101,78 @@ struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
+    /// Grades a group, and records the grade.
     fn grade(&mut self, group: &Group) -> Result<Grade> {
-        let all_pass = |cases: Vec<usize>| {
-            cases
-                .into_iter()
-                .all(|index| self.cases[index].verdict == Verdict::Ac)
-        };
-        let (is_open, is_solved) = (
-            group
-                .requires
-                .iter()
-                .all(|name| all_pass(self.root.cases_of(name))),
-            all_pass(group.cases()),
-        );
+        let grade = self.apply_rule(group)?;
+        self.grades.insert(group.name.clone(), grade.clone());
+        Ok(grade)
+    }
+
+    fn all_pass(&self, cases: &[usize]) -> bool {
+        cases
+            .iter()
+            .all(|&index| self.cases[index].verdict == Verdict::Ac)
+    }
+
+    fn apply_rule(&mut self, group: &Group) -> Result<Grade> {
+        let meets_requirements = group
+            .requires
+            .iter()
+            .all(|name| self.all_pass(&self.root.cases_of(name)));
+        let is_solved = self.all_pass(&group.cases());
         let score = match &group.rule {
-            Rule::Legacy(rule) => {
-                return self
-                    .legacy(group, rule)
-                    .inspect(|grade| _ = self.grades.insert(group.name.clone(), grade.clone()));
-            }
-            _ if !is_open => Points::default(),
+            Rule::Legacy(rule) => return self.legacy(group, rule),
+            _ if !meets_requirements => Points::default(),
             Rule::PassFail(points) => {
-                if let Some(index) = group
-                    .cases()
-                    .into_iter()
-                    .find(|&index| self.cases[index].credit.is_some() && !group.name.is_empty())
-                {
-                    bail!(
-                        Course,
-                        "the validator scored the case {}, but its group is pass-fail",
-                        self.cases[index].name
-                    );
-                }
+                self.refuse_credit(group)?;
                 if is_solved {
                     points.clone()
                 } else {
                     Points::default()
                 }
             }
-            Rule::Each(points) => self.shared(group, &points.share(group.members.len()))?,
-            Rule::All(points) => self
-                .scores(group, Some(points))?
-                .into_iter()
-                .min()
-                .unwrap_or_default(),
+            Rule::Each(points) => self.sum_of_cases(group, &points.share(group.members.len()))?,
+            Rule::All(points) => least(self.scores(group, Some(points))?),
             Rule::Sum => self.scores(group, None)?.into_iter().sum(),
-            Rule::Least => self
-                .scores(group, None)?
-                .into_iter()
-                .min()
-                .unwrap_or_default(),
+            Rule::Least => least(self.scores(group, None)?),
         };
-        let grade = Grade {
-            verdict: if is_solved { Verdict::Ac } else { Verdict::Wa },
-            score,
-        };
-        self.grades.insert(group.name.clone(), grade.clone());
-        Ok(grade)
+        let verdict = if is_solved { Verdict::Ac } else { Verdict::Wa };
+        Ok(Grade { verdict, score })
     }
 
-    /// Plain passes are counted rather than added, as adding fractions is slow.
-    fn shared(&self, group: &Group, worth: &Points) -> Result<Points> {
-        let (credited, plain): (Vec<&CaseResult>, Vec<&CaseResult>) = group
-            .cases()
-            .into_iter()
-            .map(|index| &self.cases[index])
-            .partition(|case| case.credit.is_some());
-        let passes = Points::whole(
-            plain
-                .iter()
-                .filter(|case| case.verdict == Verdict::Ac)
-                .count(),
-        );
-        credited
-            .into_iter()
-            .map(|case| case_score(case, Some(worth)))
-            .chain([Ok(worth * &passes)])
-            .sum()
+    /// A validator must not score the cases of a pass-fail group, unless that is the whole problem.
+    fn refuse_credit(&self, group: &Group) -> Result<()> {
+        if group.name.is_empty() {
+            return Ok(());
+        }
+        for index in group.cases() {
+            let case = &self.cases[index];
+            if case.credit.is_some() {
+                bail!(
+                    Course,
+                    "the validator scored the case {}, but its group is pass-fail",
+                    case.name
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The score of a group whose cases are each worth `worth`.
+    fn sum_of_cases(&self, group: &Group, worth: &Points) -> Result<Points> {
+        let mut scores = Vec::new();
+        // Plain passes are counted rather than added, as adding fractions is slow.
+        let mut plain_passes = 0;
+        for index in group.cases() {
+            let case = &self.cases[index];
+            if case.credit.is_some() {
+                scores.push(case_score(case, Some(worth))?);
+            } else if case.verdict == Verdict::Ac {
+                plain_passes += 1;
+            }
+        }
+        scores.push(worth * &Points::whole(plain_passes));
+        Ok(scores.into_iter().sum())
     }
 
     fn scores(&mut self, group: &Group, worth: Option<&Points>) -> Result<Vec<Points>> {
@@ -174,126 +188,113 @@ impl Scorer<'_> {
         for member in &group.members {
             let grade = match member {
                 Member::Group(inner) => self.grade(inner)?,
-                Member::Case(index) => {
-                    let CaseResult {
-                        verdict, credit, ..
-                    } = self.cases[*index];
-                    let score = match (verdict, credit) {
-                        (Verdict::Ac, Some(Credit::Points(points))) => Points::written_as(points),
-                        (_, Some(Credit::Share(share))) => {
-                            &rule.accept_score * &Points::written_as(share)
-                        }
-                        (Verdict::Ac, None) => rule.accept_score.clone(),
-                        _ => rule.reject_score.clone(),
-                    };
-                    Grade { verdict, score }
-                }
+                Member::Case(index) => legacy_case_grade(&self.cases[*index], rule),
             };
-            if grade.verdict != Verdict::Skip && !is_ignored(member, group) {
-                grades.push(grade);
+            if grade.verdict == Verdict::Skip || is_ignored(member, group) {
+                continue;
             }
-            if rule.stop_on_reject
-                && grades
-                    .last()
-                    .is_some_and(|grade| grade.verdict != Verdict::Ac)
-            {
+            let is_rejected = grade.verdict != Verdict::Ac;
+            grades.push(grade);
+            if is_rejected && rule.stop_on_reject {
                 break;
             }
         }
-        let grade = match grades.iter().find(|grade| grade.verdict != Verdict::Ac) {
-            _ if grades.is_empty() => Grade {
+        let mut grade = if grades.is_empty() {
+            Grade {
                 verdict: Verdict::Skip,
                 score: Points::default(),
-            },
-            _ if rule.custom_grader => self.ask_grader(rule, &grades)?,
-            failed => {
-                let is_forgiven = rule.last_of(&["worst_error", "first_error", "always_accept"])
-                    == "always_accept"
-                    || (rule.has("accept_if_any_accepted")
-                        && grades.iter().any(|grade| grade.verdict == Verdict::Ac));
-                let verdict = failed
-                    .filter(|_| !is_forgiven)
-                    .map_or(Verdict::Ac, |grade| grade.verdict);
-                Grade {
-                    verdict,
-                    score: aggregate(rule, grades.into_iter().map(|grade| grade.score).collect()),
-                }
             }
-        };
-        Ok(if grade.verdict.is_failure() {
-            Grade {
-                score: rule.reject_score.clone(),
-                ..grade
-            }
+        } else if rule.custom_grader {
+            self.ask_grader(rule, &grades)?
         } else {
-            grade
-        })
+            default_grader(rule, grades)
+        };
+        if grade.verdict.is_failure() {
+            grade.score = rule.reject_score.clone();
+        }
+        Ok(grade)
     }
 
     fn ask_grader(&self, rule: &LegacyRule, grades: &[Grade]) -> Result<Grade> {
-        const NAMES: [(&str, Verdict); 6] = [
-            ("AC", Verdict::Ac),
-            ("WA", Verdict::Wa),
-            ("TLE", Verdict::Tle),
-            ("RTE", Verdict::Re),
-            ("RTE", Verdict::Mle),
-            ("WA", Verdict::Ole),
-        ];
-        let line = |grade: &Grade| {
-            format!(
-                "{} {}\n",
-                NAMES
-                    .iter()
-                    .find(|(_, verdict)| *verdict == grade.verdict)
-                    .map_or("JE", |(name, _)| name),
-                grade.score.to_f64()
-            )
-        };
-        let said = (self.grader)(
-            &rule.grader_flags,
-            grades.iter().map(line).collect::<String>().as_bytes(),
-        )?;
-        if let [name, score] = String::from_utf8_lossy(&said)
-            .split_whitespace()
-            .collect::<Vec<_>>()[..]
-            && let (Some((_, verdict)), Some(score)) = (
-                NAMES.iter().find(|(known, _)| *known == name),
-                Points::parse(score),
-            )
-        {
-            return Ok(Grade {
-                verdict: *verdict,
-                score,
-            });
+        let input: String = grades.iter().map(line_for_grader).collect();
+        let printed = (self.grader)(&rule.grader_flags, input.as_bytes())?;
+        match parse_grade(&String::from_utf8_lossy(&printed)) {
+            Some(grade) => Ok(grade),
+            None => bail!(
+                Course,
+                "the grader printed `{}`, not a verdict and a score",
+                text::head(&printed, 1)
+            ),
         }
-        bail!(
-            Course,
-            "the grader printed `{}`, not a verdict and a score",
-            text::head(&said, 1)
-        )
+    }
+}
+
+fn line_for_grader(grade: &Grade) -> String {
+    let known = GRADER_VERDICTS
+        .iter()
+        .find(|(_, verdict)| *verdict == grade.verdict);
+    let name = known.map_or("JE", |(name, _)| name);
+    format!("{name} {}\n", grade.score.to_f64())
+}
+
+fn parse_grade(printed: &str) -> Option<Grade> {
+    let words: Vec<&str> = printed.split_whitespace().collect();
+    let [name, score] = words[..] else {
+        return None;
+    };
+    let &(_, verdict) = GRADER_VERDICTS.iter().find(|(known, _)| *known == name)?;
+    let score = Points::parse(score)?;
+    Some(Grade { verdict, score })
+}
+
+/// Combines the grades of a legacy group's members, where the package has no grader of its own.
+fn default_grader(rule: &LegacyRule, grades: Vec<Grade>) -> Grade {
+    let mode = rule.last_of(&["worst_error", "first_error", "always_accept"]);
+    let any_accepted = grades.iter().any(|grade| grade.verdict == Verdict::Ac);
+    let is_forgiven =
+        mode == "always_accept" || (rule.has("accept_if_any_accepted") && any_accepted);
+    let verdict = match grades.iter().find(|grade| grade.verdict != Verdict::Ac) {
+        Some(first_failure) if !is_forgiven => first_failure.verdict,
+        _ => Verdict::Ac,
+    };
+    let scores = grades.into_iter().map(|grade| grade.score).collect();
+    Grade {
+        verdict,
+        score: aggregate(rule, scores),
+    }
+}
+
+fn legacy_case_grade(case: &CaseResult, rule: &LegacyRule) -> Grade {
+    let score = match (case.verdict, case.credit) {
+        (Verdict::Ac, Some(Credit::Points(points))) => Points::written_as(points),
+        (_, Some(Credit::Share(share))) => &rule.accept_score * &Points::written_as(share),
+        (Verdict::Ac, None) => rule.accept_score.clone(),
+        _ => rule.reject_score.clone(),
+    };
+    Grade {
+        verdict: case.verdict,
+        score,
     }
 }
 
 /// `worth` is absent where the score is unbounded.
 fn case_score(case: &CaseResult, worth: Option<&Points>) -> Result<Points> {
+    let is_too_many =
+        |points: f64| worth.is_some_and(|worth| points > worth.to_f64() + ROUNDING_ALLOWANCE);
     Ok(match (case.credit, worth) {
         // A sample is worth nothing, whatever its validator gives.
         (_, Some(worth)) if worth.is_zero() => Points::default(),
-        (Some(Credit::Points(points)), _)
-            if points < 0.0 || worth.is_some_and(|worth| points > worth.to_f64() + 1e-6) =>
-        {
+        (Some(Credit::Points(points)), _) if points < 0.0 || is_too_many(points) => {
             bail!(
                 Course,
                 "the validator gave the case {} {points} points, outside what it is worth",
                 case.name
             )
         }
-        (Some(Credit::Points(points)), _) => worth
-            .into_iter()
-            .cloned()
-            .chain([Points::written_as(points)])
-            .min()
-            .unwrap_or_default(),
+        (Some(Credit::Points(points)), Some(worth)) => {
+            worth.clone().min(Points::written_as(points))
+        }
+        (Some(Credit::Points(points)), None) => Points::written_as(points),
         (Some(Credit::Share(share)), Some(worth)) => worth * &Points::written_as(share),
         _ if case.verdict != Verdict::Ac => Points::default(),
         (None, Some(worth)) => worth.clone(),

@@ -27,17 +27,19 @@ impl<'a, 'e> Generator<'a, 'e> {
     pub fn new(reference: &'a Reference<'a, 'e>, seed: u64, max_size: u32) -> Result<Self> {
         let problem = reference.problem;
         let maker = match (&problem.generator, reference.builtin()) {
-            (Some(code), _) => Maker::Program(Box::new(reference.executor.build_tool(
-                &Tool {
+            (Some(code), _) => {
+                let tool = Tool {
                     code,
                     title: "generator",
-                },
-                &problem.rules,
-            )?)),
+                };
+                let program = reference.executor.build_tool(&tool, &problem.rules)?;
+                Maker::Program(Box::new(program))
+            }
             (None, Some(builtin)) => Maker::Builtin(builtin),
             (None, None) => bail!(
                 Course,
-                "{0} has no generator: under [problems.{0}] in judge.toml, set `generator` to a program that takes a seed and a size and prints an input",
+                "{0} has no generator: under [problems.{0}] in judge.toml, set \
+                 `generator` to a program that takes a seed and a size and prints an input",
                 problem.name
             ),
         };
@@ -53,25 +55,31 @@ impl<'a, 'e> Generator<'a, 'e> {
         matches!(self.maker, Maker::Builtin(_))
     }
 
-    /// Small sizes get most of the turns.
+    /// Sizes grow geometrically through a round, so small ones get most of the turns.
     pub fn size_at(&self, index: u64) -> u32 {
-        f64::from(self.max_size)
-            .powf((index % ROUND) as f64 / (ROUND - 1) as f64)
-            .round() as u32
+        let share_of_round = (index % ROUND) as f64 / (ROUND - 1) as f64;
+        f64::from(self.max_size).powf(share_of_round).round() as u32
+    }
+
+    /// The seed of one input. It fits a signed 32-bit integer, as generators tend to assume.
+    fn seed_at(&self, index: u64) -> u32 {
+        let digest = blake3::hash([self.seed, index].map(u64::to_le_bytes).as_flattened());
+        let first_four = std::array::from_fn(|place| digest.as_bytes()[place]);
+        u32::from_le_bytes(first_four) >> 1
     }
 
     pub fn input(&self, index: u64, size: u32) -> Result<Vec<u8>> {
-        let digest = blake3::hash([self.seed, index].map(u64::to_le_bytes).as_flattened());
-        // It fits a signed 32-bit integer, as generators tend to assume.
-        let seed = u32::from_le_bytes(std::array::from_fn(|place| digest.as_bytes()[place])) >> 1;
-        let program = match &self.maker {
+        let seed = self.seed_at(index);
+        match &self.maker {
             Maker::Builtin(builtin) => {
-                return Ok(
-                    (builtin.generate)(&mut fastrand::Rng::with_seed(seed.into()), size).into(),
-                );
+                let mut random = fastrand::Rng::with_seed(seed.into());
+                Ok((builtin.generate)(&mut random, size).into())
             }
-            Maker::Program(program) => program,
-        };
+            Maker::Program(program) => self.run(program, seed, size),
+        }
+    }
+
+    fn run(&self, program: &Program, seed: u32, size: u32) -> Result<Vec<u8>> {
         let Reference {
             executor, problem, ..
         } = self.reference;

@@ -3,14 +3,16 @@
 
 use super::generator::Generator;
 use crate::authoring::reference::Reference;
+use crate::builtin::Builtin;
 use crate::engine::Progress;
 use crate::languages::Program;
 use crate::model::{CaseResult, Result, Verdict, error, text};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-/// Every try of a program that times out costs the whole limit.
+/// Shrinking needs a deadline, as every try of a program that times out costs the whole limit.
 const SHRINKING_TIME: Duration = Duration::from_secs(30);
+const INPUT_LINES_SHOWN: usize = 20;
 const SEEDS_PER_SMALLER_SIZE: u64 = 30;
 
 #[derive(Clone, Copy)]
@@ -52,18 +54,18 @@ impl<'a, 'e> Search<'a, 'e> {
     /// Also returns the number of inputs that were tried.
     pub fn run(&self, budget: Budget, progress: &dyn Progress) -> Result<(u64, Option<Finding>)> {
         let tried = AtomicU64::new(0);
-        let found = self.earliest(
-            budget.count.unwrap_or(u64::MAX),
-            budget.time.map(|time| Instant::now() + time),
-            &|index| {
-                tried.fetch_add(1, Ordering::Relaxed);
-                progress.advance(1);
-                self.try_generated(&self.generator.input(index, self.generator.size_at(index))?)
-            },
-        )?;
-        let shrunk = found
-            .map(|(index, finding)| self.shrink(Finding { index, ..finding }))
-            .transpose()?;
+        let count = budget.count.unwrap_or(u64::MAX);
+        let deadline = budget.time.map(|time| Instant::now() + time);
+        let attempt = |index| {
+            tried.fetch_add(1, Ordering::Relaxed);
+            progress.advance(1);
+            let input = self.generator.input(index, self.generator.size_at(index))?;
+            self.try_generated(&input)
+        };
+        let shrunk = match self.earliest(count, deadline, &attempt)? {
+            Some((index, finding)) => Some(self.shrink(Finding { index, ..finding })?),
+            None => None,
+        };
         Ok((tried.into_inner(), shrunk))
     }
 
@@ -75,37 +77,38 @@ impl<'a, 'e> Search<'a, 'e> {
         deadline: Option<Instant>,
         attempt: &(dyn Fn(u64) -> Result<Option<Finding>> + Sync),
     ) -> Result<Option<(u64, Finding)>> {
-        let (next, end) = (AtomicU64::new(0), AtomicU64::new(count));
-        let take = || {
-            deadline
-                .is_none_or(|deadline| Instant::now() < deadline)
-                .then(|| next.fetch_add(1, Ordering::Relaxed))
+        let next = AtomicU64::new(0);
+        // A finding lowers this, which keeps the other workers from going past it.
+        let end = AtomicU64::new(count);
+        let work = || {
+            while deadline.is_none_or(|deadline| Instant::now() < deadline) {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                if index >= end.load(Ordering::Relaxed) {
+                    break;
+                }
+                if let Some(finding_or_error) = attempt(index).transpose() {
+                    end.fetch_min(index, Ordering::Relaxed);
+                    return Some((index, finding_or_error));
+                }
+            }
+            None
         };
-        let found = self.reference.executor.pool.broadcast(|_| {
-            let mut indices =
-                std::iter::from_fn(take).take_while(|&index| index < end.load(Ordering::Relaxed));
-            let found = indices.find_map(|index| Some((index, attempt(index).transpose()?)));
-            found.inspect(|(index, _)| _ = end.fetch_min(*index, Ordering::Relaxed))
-        });
-        found
-            .into_iter()
-            .flatten()
-            .min_by_key(|(index, _)| *index)
-            .map(|(index, finding)| Ok((index, finding?)))
-            .transpose()
+        let by_worker = self.reference.executor.pool.broadcast(|_| work());
+        let found = by_worker.into_iter().flatten();
+        match found.min_by_key(|(index, _)| *index) {
+            Some((index, finding)) => Ok(Some((index, finding?))),
+            None => Ok(None),
+        }
     }
 
-    /// What a generator prints must be valid.
+    /// What a generator prints must be valid, so the solver's refusal is an error here.
     fn try_generated(&self, input: &[u8]) -> Result<Option<Finding>> {
-        let tried = self
-            .reference
-            .answer(input)
-            .flatten()
-            .and_then(|answer| self.try_valid(input, answer));
+        let answer = self.reference.answer(input).flatten();
+        let tried = answer.and_then(|answer| self.try_valid(input, answer));
         tried.map_err(|error| {
             error.followed_by(format_args!(
                 "The generated input:\n{}",
-                text::head(input, 20)
+                text::head(input, INPUT_LINES_SHOWN)
             ))
         })
     }
@@ -126,29 +129,18 @@ impl<'a, 'e> Search<'a, 'e> {
         }
     }
 
-    fn shrink(&self, mut best: Finding) -> Result<Finding> {
+    fn shrink(&self, first: Finding) -> Result<Finding> {
         let deadline = Instant::now() + SHRINKING_TIME;
-        let (index, first_length) = (best.index, best.first_length);
-        best = self.shrink_by_size(best, deadline)?;
-        // A generator of the teacher's may keep to a narrower range than the built-in shrinker does.
-        while let Some(builtin) = self
-            .reference
-            .builtin()
-            .filter(|_| self.generator.is_builtin())
+        let index = first.index;
+        let first_length = first.first_length;
+        let mut best = self.shrink_by_size(first, deadline)?;
+        // The teacher's own generator may keep to a narrower range than the built-in shrinker does.
+        if let Some(builtin) = self.reference.builtin()
+            && self.generator.is_builtin()
         {
-            let candidates = (builtin.shrink)(&best.input);
-            let attempt = |place: u64| {
-                let input = candidates[place as usize].as_bytes();
-                self.reference
-                    .answer(input)?
-                    .map_or(Ok(None), |answer| self.try_valid(input, answer))
-            };
-            let Some((_, smaller)) =
-                self.earliest(candidates.len() as u64, Some(deadline), &attempt)?
-            else {
-                break;
-            };
-            best = smaller;
+            while let Some(smaller) = self.shrink_one_step(builtin, &best.input, deadline)? {
+                best = smaller;
+            }
         }
         Ok(Finding {
             index,
@@ -158,23 +150,37 @@ impl<'a, 'e> Search<'a, 'e> {
         })
     }
 
+    /// The first of the built-in shrinker's candidates that is valid and still fails.
+    fn shrink_one_step(
+        &self,
+        builtin: &Builtin,
+        input: &[u8],
+        deadline: Instant,
+    ) -> Result<Option<Finding>> {
+        let candidates = (builtin.shrink)(input);
+        let attempt = |place: u64| {
+            let candidate = candidates[place as usize].as_bytes();
+            match self.reference.answer(candidate)? {
+                Ok(answer) => self.try_valid(candidate, answer),
+                Err(_refusal) => Ok(None),
+            }
+        };
+        let found = self.earliest(candidates.len() as u64, Some(deadline), &attempt)?;
+        Ok(found.map(|(_, finding)| finding))
+    }
+
     /// Asks the generator for more inputs of each smaller size, from the smallest up.
     fn shrink_by_size(&self, mut best: Finding, deadline: Instant) -> Result<Finding> {
-        let smaller = |&size: &u32| (size > 1).then(|| size - (size / 8).max(1));
-        let mut sizes: Vec<u32> =
-            std::iter::successors(Some(self.generator.size_at(best.index)), smaller).collect();
-        sizes.reverse();
-        let mut tried = 0;
+        let sizes = sizes_up_to(self.generator.size_at(best.index));
         let total = sizes.len() as u64 * SEEDS_PER_SMALLER_SIZE;
+        let mut tried = 0;
         let mut end = total;
-        // The rest of the first size that fails is tried too, for a shorter input still.
         while tried < end {
             let attempt = |offset: u64| {
                 let place = tried + offset;
-                let input = self.generator.input(
-                    u64::MAX - place,
-                    sizes[(place / SEEDS_PER_SMALLER_SIZE) as usize],
-                )?;
+                let size = sizes[(place / SEEDS_PER_SMALLER_SIZE) as usize];
+                // Counting down from the top gives indices that the search has not used.
+                let input = self.generator.input(u64::MAX - place, size)?;
                 if input.len() < best.input.len() {
                     self.try_generated(&input)
                 } else {
@@ -185,9 +191,23 @@ impl<'a, 'e> Search<'a, 'e> {
             else {
                 break;
             };
-            (best, tried) = (shorter, tried + offset + 1);
+            best = shorter;
+            tried += offset + 1;
+            // The rest of the first size that fails is tried too, for a shorter input still.
             end = tried.next_multiple_of(SEEDS_PER_SMALLER_SIZE).min(total);
         }
         Ok(best)
     }
+}
+
+/// Sizes from 1 to `largest`, each about an eighth smaller than the next.
+fn sizes_up_to(largest: u32) -> Vec<u32> {
+    let mut sizes = vec![largest];
+    let mut size = largest;
+    while size > 1 {
+        size -= (size / 8).max(1);
+        sizes.push(size);
+    }
+    sizes.reverse();
+    sizes
 }
