@@ -12,6 +12,9 @@ const LINES_SHOWN: usize = 3;
 const LINE_WIDTH: usize = 72;
 /// How much of a long line is shown before the difference.
 const LEAD_IN: usize = 24;
+/// More than enough bytes to fill a line, whatever its characters.
+const EXCERPT_BYTES: usize = 8 * LINE_WIDTH;
+const DIFF_TIMEOUT: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
@@ -35,21 +38,17 @@ pub fn describe<const REACH: usize>(
     output: &Window<REACH>,
     comparison: &Comparison,
 ) -> Mismatch {
-    let [expected, actual] = [
-        (answer.bytes(), answer.position),
-        (output.bytes(), output.position),
-    ]
-    .map(|(bytes, at)| Side::new(bytes, at, fault, REACH));
-    let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-    // Bytes are compared exactly, tokens as wholes.
-    let (line, column) = output.place(
-        if comparison.mode == Mode::Exact {
-            actual.at
-        } else {
-            actual.token_start
-        },
-        characters,
-    );
+    let expected = Side::new(answer.bytes(), answer.position, fault, REACH);
+    let actual = Side::new(output.bytes(), output.position, fault, REACH);
+    // An exact comparison points at the byte that differs, and the others at its token.
+    let offset = if comparison.mode == Mode::Exact {
+        actual.at
+    } else {
+        actual.token_start
+    };
+    let place = output.place(offset, count_characters);
+    let line = place.line + 1;
+    let column = place.column + 1;
     let what = match fault {
         Fault::Token => format!(
             "expected {}, got {}{}",
@@ -59,11 +58,8 @@ pub fn describe<const REACH: usize>(
         ),
         Fault::Spacing => format!("expected {}, got {}", expected.next(), actual.next()),
         Fault::LineBreaks => {
-            format!(
-                "{} belongs on line {}",
-                actual.token(),
-                answer.place(expected.at, characters).0 + 1
-            )
+            let right_line = answer.place(expected.at, count_characters).line + 1;
+            format!("{} belongs on line {right_line}", actual.token())
         }
         Fault::OutputEnds => format!("expected {}, but the output ends", expected.token()),
         Fault::OutputGoesOn => format!("expected the output to end, got {}", actual.token()),
@@ -71,59 +67,57 @@ pub fn describe<const REACH: usize>(
     let rows = rows(&expected, &actual, comparison);
     Mismatch {
         fault,
-        message: format!("line {}, column {}: {what}", line + 1, column + 1),
-        difference: Difference {
-            line: line + 1,
-            column: column + 1,
-            rows,
-        },
+        message: format!("line {line}, column {column}: {what}"),
+        difference: Difference { line, column, rows },
     }
+}
+
+/// In UTF-8, only the later bytes of a character start with the bits 10.
+fn starts_character(byte: u8) -> bool {
+    byte & 0b1100_0000 != 0b1000_0000
+}
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| starts_character(byte)).count()
 }
 
 /// The bytes around the difference, on one side.
 struct Side<'a> {
     bytes: &'a [u8],
+    /// The offset of the difference.
     at: usize,
     token_start: usize,
 }
 
 impl<'a> Side<'a> {
     fn new(bytes: &'a [u8], at: usize, fault: Fault, reach: usize) -> Self {
-        let shared = if fault == Fault::Token {
-            bytes[..at]
-                .iter()
-                .rev()
-                .take(reach)
-                .take_while(|&&byte| !is_space(byte))
-                .count()
-        } else {
-            0
-        };
+        let mut token_start = at;
+        if fault == Fault::Token {
+            let backwards = bytes[..at].iter().rev().take(reach);
+            token_start -= backwards.take_while(|&&byte| !is_space(byte)).count();
+        }
         Self {
             bytes,
             at,
-            token_start: at - shared,
+            token_start,
         }
     }
 
-    /// From `start`, or from shortly before the difference if that is far off.
+    /// The text from `start`, or from shortly before the difference if that is far off.
     fn excerpt(&self, start: usize, end: usize) -> String {
-        let from = start.max(
-            self.at
-                .saturating_sub(LEAD_IN)
-                .min(end.saturating_sub(LINE_WIDTH)),
-        );
-        let from = (start..=from)
-            .rfind(|&offset| {
-                self.bytes
-                    .get(offset)
-                    .is_none_or(|byte| byte & 0xc0 != 0x80)
-            })
-            .unwrap_or(start);
-        let shown = clip(
-            &visible(&self.bytes[from..end.min(from + 8 * LINE_WIDTH)]),
-            LINE_WIDTH,
-        );
+        let near_difference = self.at.saturating_sub(LEAD_IN);
+        let last_full_width = end.saturating_sub(LINE_WIDTH);
+        let mut from = near_difference.min(last_full_width).max(start);
+        let splits_character = |offset: usize| {
+            self.bytes
+                .get(offset)
+                .is_some_and(|&byte| !starts_character(byte))
+        };
+        while from > start && splits_character(from) {
+            from -= 1;
+        }
+        let to = end.min(from + EXCERPT_BYTES);
+        let shown = clip(&visible(&self.bytes[from..to]), LINE_WIDTH);
         if from > start {
             format!("…{shown}")
         } else {
@@ -139,6 +133,7 @@ impl<'a> Side<'a> {
         format!("`{}`", self.excerpt(self.token_start, self.at + length))
     }
 
+    /// Names what stands at the difference.
     fn next(&self) -> String {
         match self.bytes.get(self.at) {
             None => "the end of the output".into(),
@@ -149,82 +144,96 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// The line before the difference, if any, and the lines from it on.
-    fn lines(&self, mode: Mode) -> (Option<String>, Vec<String>) {
-        let line_start =
-            |end: usize| memchr::memrchr(b'\n', &self.bytes[..end]).map_or(0, |found| found + 1);
-        let show = |start: usize| {
-            let end = memchr::memchr(b'\n', &self.bytes[start..])
-                .map_or(self.bytes.len(), |length| start + length);
-            let shown = if mode == Mode::Exact {
-                let text = self.excerpt(start, end);
-                let bare = text.trim_end_matches(' ');
-                format!(
-                    "{bare}{}{}",
-                    "·".repeat(text.len() - bare.len()),
-                    if end < self.bytes.len() { "⏎" } else { "" }
-                )
-            } else {
-                self.excerpt(start, start + self.bytes[start..end].trim_ascii_end().len())
-            };
-            (shown, end + 1)
-        };
-        let mut start = line_start(self.at);
-        let before = start.checked_sub(1).map(|end| show(line_start(end)).0);
+    fn line_start(&self, offset: usize) -> usize {
+        memchr::memrchr(b'\n', &self.bytes[..offset]).map_or(0, |found| found + 1)
+    }
+
+    fn line_end(&self, offset: usize) -> usize {
+        memchr::memchr(b'\n', &self.bytes[offset..])
+            .map_or(self.bytes.len(), |length| offset + length)
+    }
+
+    /// White space at the end of a line is marked where it matters, and left out elsewhere.
+    fn show_line(&self, start: usize, end: usize, mode: Mode) -> String {
+        if mode != Mode::Exact {
+            let length = self.bytes[start..end].trim_ascii_end().len();
+            return self.excerpt(start, start + length);
+        }
+        let text = self.excerpt(start, end);
+        let bare = text.trim_end_matches(' ');
+        let spaces = "·".repeat(text.len() - bare.len());
+        let line_break = if end < self.bytes.len() { "⏎" } else { "" };
+        format!("{bare}{spaces}{line_break}")
+    }
+
+    fn line_before_difference(&self, mode: Mode) -> Option<String> {
+        let end = self.line_start(self.at).checked_sub(1)?;
+        Some(self.show_line(self.line_start(end), end, mode))
+    }
+
+    fn lines_from_difference(&self, mode: Mode) -> Vec<String> {
+        let mut start = self.line_start(self.at);
         let mut lines = Vec::new();
         while start < self.bytes.len() && lines.len() < LINES_SHOWN {
-            let (line, next) = show(start);
-            lines.push(line);
-            start = next;
+            let end = self.line_end(start);
+            lines.push(self.show_line(start, end, mode));
+            start = end + 1;
         }
-        (before, lines)
+        lines
+    }
+
+    fn number(&self) -> Option<Number<'a>> {
+        Number::at_start(&self.bytes[self.token_start..])
     }
 }
 
+/// Says why the tolerance did not help, if there is one and both tokens are numbers.
 fn numeric_error(expected: &Side, actual: &Side, comparison: &Comparison) -> Option<String> {
     let tolerance = comparison.tolerance?;
-    let [expected, actual] =
-        [expected, actual].map(|side| Number::at_start(&side.bytes[side.token_start..]));
-    let (expected, actual) = (expected?, actual?);
+    let expected = expected.number()?;
+    let actual = actual.number()?;
     if !tolerance.covers_integers && expected.is_integer() && actual.is_integer() {
         return Some(" (integers must be equal)".into());
     }
     let allowed = tolerance
         .absolute
         .max(tolerance.relative * expected.value.abs());
-    let short = |value: f64| {
-        format!(
-            "{:e}",
-            format!("{value:.2e}").parse::<f64>().unwrap_or(value)
-        )
-    };
+    let error = (expected.value - actual.value).abs();
     Some(format!(
         " (off by {}, tolerance {})",
-        short((expected.value - actual.value).abs()),
-        short(allowed)
+        three_digits(error),
+        three_digits(allowed)
     ))
 }
 
+/// Scientific notation with at most three digits. Parsing it back drops the trailing zeros.
+fn three_digits(value: f64) -> String {
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    format!("{rounded:e}")
+}
+
 fn rows(expected: &Side, actual: &Side, comparison: &Comparison) -> Vec<DiffRow> {
-    let ((expected_before, expected), (actual_before, actual)) = (
-        expected.lines(comparison.mode),
-        actual.lines(comparison.mode),
-    );
+    let mode = comparison.mode;
     let mut rows = Vec::new();
-    if expected_before.is_some() && actual_before.is_some() {
+    if let Some(expected) = expected.line_before_difference(mode)
+        && let Some(actual) = actual.line_before_difference(mode)
+    {
         rows.push(DiffRow {
-            expected: expected_before,
-            actual: actual_before,
+            expected: Some(expected),
+            actual: Some(actual),
             same: true,
         });
     }
+    let expected = expected.lines_from_difference(mode);
+    let actual = actual.lines_from_difference(mode);
     let [old, new] =
         [&expected, &actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
     let diff = TextDiff::configure()
-        .timeout(Duration::from_millis(50))
+        .timeout(DIFF_TIMEOUT)
         .diff_slices(&old, &new);
     for (tag, old, new) in diff.ops().iter().map(similar::DiffOp::as_tag_tuple) {
-        let (old, new) = (&expected[old], &actual[new]);
+        let old = &expected[old];
+        let new = &actual[new];
         let row = |index: usize| DiffRow {
             expected: old.get(index).cloned(),
             actual: new.get(index).cloned(),

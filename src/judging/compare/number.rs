@@ -16,6 +16,7 @@ impl<'a> Number<'a> {
     pub fn at_start(bytes: &'a [u8]) -> Option<Self> {
         let (value, length) = fast_float2::parse_partial::<f64, _>(bytes).ok()?;
         let text = &bytes[..length];
+        // The parser takes `nan` and `inf` too, but those end in a letter.
         let is_decimal = text
             .last()
             .is_some_and(|last| last.is_ascii_digit() || *last == b'.');
@@ -44,6 +45,8 @@ impl<'a> Number<'a> {
     }
 }
 
+/// Whether `actual` is within the tolerance. It runs for each pair of numbers that differ, so it is
+/// on the hot path.
 #[inline(always)]
 pub fn is_close(expected: Number, actual: Number, tolerance: &Tolerance) -> bool {
     if !tolerance.covers_integers && expected.is_integer() && actual.is_integer() {
@@ -53,18 +56,20 @@ pub fn is_close(expected: Number, actual: Number, tolerance: &Tolerance) -> bool
     let bound = tolerance
         .absolute
         .max(tolerance.relative * expected.value.abs());
-    // Doubles settle it unless their rounding could matter.
+    // Doubles decide, unless the error is so near the bound that their rounding could matter.
     let rounding = 4.0 * f64::EPSILON * (expected.value.abs() + actual.value.abs() + bound)
         + f64::MIN_POSITIVE;
     if (error - bound).abs() > rounding {
         return error < bound;
     }
-    // Kattis computes in doubles: what passes there passes here.
+    // Kattis, whose tolerance covers integers, computes in doubles, and what passes there must pass
+    // here. Otherwise exact arithmetic decides, where it can.
     (tolerance.covers_integers && error <= bound && bound.is_finite())
         || is_exactly_close(expected, actual, tolerance)
             .unwrap_or(error <= bound && bound.is_finite())
 }
 
+/// The same test in exact fractions. Nothing if a number cannot be made into one.
 #[cold]
 fn is_exactly_close(expected: Number, actual: Number, tolerance: &Tolerance) -> Option<bool> {
     let exact = |number: Number| exact_decimal(str::from_utf8(number.text).ok()?);

@@ -20,6 +20,7 @@ pub fn compare(
     compare_within::<LONGEST_NUMBER>(answer, output, comparison)
 }
 
+/// `REACH` is the length of the longest number. Tests make it small, to cross many window edges.
 pub(super) fn compare_within<const REACH: usize>(
     answer: &mut dyn Read,
     output: &mut dyn Read,
@@ -51,11 +52,13 @@ pub(super) fn compare_within<const REACH: usize>(
 struct Pair<'a, const REACH: usize> {
     answer: Window<'a, REACH>,
     output: Window<'a, REACH>,
-    /// Set while white space runs on past a window: the answer's line breaks in it, less the output's.
+    /// A gap is a run of white space. This is set when one runs on past a window, and holds how
+    /// many more line breaks the answer has had in it than the output.
     open_gap: Option<i64>,
 }
 
 enum Step {
+    /// One side has reached its horizon.
     Refill,
     Equal,
     Differ(Fault),
@@ -63,6 +66,9 @@ enum Step {
 
 impl<const REACH: usize> Pair<'_, REACH> {
     /// Works through what is in view. `i` indexes the answer and `j` the output.
+    ///
+    /// Each turn skips the bytes that are equal, then deals with the difference after them, which
+    /// is either inside a token or in a gap. This is the hot path, so it is kept in one piece.
     fn advance(&mut self, comparison: &Comparison) -> Step {
         let (answer, output) = (self.answer.bytes(), self.output.bytes());
         let (answer_horizon, output_horizon) = (self.answer.horizon(), self.output.horizon());
@@ -71,6 +77,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
         let step = loop {
             let mut extra_breaks = 0;
             if let Some(carried) = open_gap.take() {
+                // The last call stopped inside a gap, so this one goes straight on with it.
                 extra_breaks = carried;
             } else {
                 let common = common_prefix(&answer[i..], &output[j..]);
@@ -81,6 +88,8 @@ impl<const REACH: usize> Pair<'_, REACH> {
                 let ends_token =
                     |bytes: &[u8], at: usize| bytes.get(at).is_none_or(|&byte| is_space(byte));
                 let (answer_pauses, output_pauses) = (ends_token(answer, i), ends_token(output, j));
+                // The difference is only in white space if both sides have ended a token, or if
+                // one side has more white space where the other starts its next token.
                 let in_gap = (answer_pauses && output_pauses)
                     || ((answer_pauses || output_pauses) && (i == 0 || is_space(answer[i - 1])));
                 if !in_gap {
@@ -92,6 +101,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
                         (i, j) = (i + 1, j + 1);
                         continue;
                     }
+                    // The tokens differ, but may be close numbers. Both start `shared` bytes back.
                     let shared = answer[..i]
                         .iter()
                         .rev()
@@ -107,6 +117,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
                     }
                     break Step::Differ(Fault::Token);
                 }
+                // An exact comparison allows no difference in a gap.
                 if comparison.mode == Mode::Exact {
                     break if i == answer.len() && j == output.len() {
                         Step::Equal
@@ -115,6 +126,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
                     };
                 }
             }
+            // Both sides skip the rest of their gap.
             let gap_start = (i, j);
             while i < answer.len() && is_space(answer[i]) {
                 i += 1;
@@ -134,6 +146,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
                 self.open_gap = Some(extra_breaks);
                 break Step::Refill;
             }
+            // Short of the horizon, the end of a window is the end of its stream.
             match (i == answer.len(), j == output.len()) {
                 (false, false) if extra_breaks == 0 => {}
                 (false, false) => break Step::Differ(Fault::LineBreaks),
@@ -146,8 +159,9 @@ impl<const REACH: usize> Pair<'_, REACH> {
         step
     }
 
-    /// Where the numbers that start here end, if they are close enough. When one pair differs the next
-    /// mostly does too, so it goes on until a pair is equal, is not close, or is spaced differently.
+    /// Where the numbers that start here end, if they are close enough. When one pair differs the
+    /// next mostly does too, so this goes on until a pair is equal, is not close, or is spaced
+    /// differently.
     fn past_close_numbers(
         &self,
         mut i: usize,
@@ -165,6 +179,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
             (i, j) = (i + expected.text.len(), j + actual.text.len());
             ends = Some((i, j));
             let is_spaced_alike = i < answer.len() && answer.get(i) == output.get(j);
+            // The next pair starts after one byte of white space.
             (i, j) = (i + 1, j + 1);
             if !is_spaced_alike
                 || expected.value == actual.value
@@ -178,9 +193,11 @@ impl<const REACH: usize> Pair<'_, REACH> {
     }
 }
 
-/// A word at a time while a difference is likely to be near, then by blocks.
+/// How many bytes at the start are equal. It compares eight at a time while a difference is likely
+/// to be near, and then whole blocks.
 #[inline(always)]
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    const NEAR: usize = 64;
     const BLOCK: usize = 512;
     let mut length = 0;
     while let (Some(x), Some(y)) = (
@@ -189,10 +206,11 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     ) {
         let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
         if difference != 0 {
+            // The words are little-endian, so the lowest set bit is in the first byte that differs.
             return length + difference.trailing_zeros() as usize / 8;
         }
         length += 8;
-        if length == 64 {
+        if length == NEAR {
             length += BLOCK
                 * a[length..]
                     .chunks_exact(BLOCK)
@@ -201,6 +219,7 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
                     .count();
         }
     }
+    // Fewer than eight bytes are left on one side.
     length
         + a[length..]
             .iter()

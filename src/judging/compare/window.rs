@@ -2,15 +2,24 @@
 
 use std::io::{self, Read};
 
+/// A line and a column, both from 0.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub line: u64,
+    pub column: u64,
+}
+
 pub struct Window<'a, const REACH: usize> {
     reader: &'a mut dyn Read,
     buffer: Vec<u8>,
+    /// How much of the buffer is filled.
     end: usize,
+    /// How far into the buffer the comparison has come.
     pub position: usize,
+    /// Whether the stream has nothing more to read.
     pub at_end: bool,
-    /// The line breaks in what was dropped, and the bytes dropped since the last of them.
-    dropped_lines: u64,
-    dropped_columns: u64,
+    /// Where the buffer starts in the stream, with the column counted in bytes.
+    start: Place,
 }
 
 impl<'a, const REACH: usize> Window<'a, REACH> {
@@ -21,8 +30,7 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
             end: 0,
             position: 0,
             at_end: false,
-            dropped_lines: 0,
-            dropped_columns: 0,
+            start: Place::default(),
         }
     }
 
@@ -39,18 +47,19 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
         }
     }
 
+    /// Once the position has reached the horizon, drops what is out of reach and reads on.
     pub fn fill(&mut self) -> io::Result<()> {
         if self.position < self.horizon() {
             return Ok(());
         }
         let dropped = self.position.saturating_sub(REACH + 1);
-        (self.dropped_lines, self.dropped_columns) = self.place(dropped, <[u8]>::len);
+        self.start = self.place(dropped, <[u8]>::len);
         self.buffer.copy_within(dropped..self.end, 0);
         self.position -= dropped;
         self.end -= dropped;
-        // Most outputs are tiny, so the buffer earns its size.
-        self.buffer
-            .resize((2 * self.buffer.len()).clamp(4 * REACH, 32 * REACH), 0);
+        // Most outputs are tiny, so the buffer starts small and doubles with each fill.
+        let size = (2 * self.buffer.len()).clamp(4 * REACH, 32 * REACH);
+        self.buffer.resize(size, 0);
         while self.position >= self.horizon() {
             match self.reader.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.at_end = true,
@@ -62,13 +71,14 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
         Ok(())
     }
 
-    /// The line and column of an offset, both from 0.
-    pub fn place(&self, offset: usize, width: fn(&[u8]) -> usize) -> (u64, u64) {
+    /// Where an offset into the buffer is in the stream. `width` counts the columns of some bytes.
+    pub fn place(&self, offset: usize, width: fn(&[u8]) -> usize) -> Place {
         let before = &self.buffer[..offset];
-        let line = self.dropped_lines + memchr::memchr_iter(b'\n', before).count() as u64;
-        match memchr::memrchr(b'\n', before) {
-            Some(last) => (line, width(&before[last + 1..]) as u64),
-            None => (line, self.dropped_columns + width(before) as u64),
-        }
+        let line = self.start.line + memchr::memchr_iter(b'\n', before).count() as u64;
+        let column = match memchr::memrchr(b'\n', before) {
+            Some(last) => width(&before[last + 1..]) as u64,
+            None => self.start.column + width(before) as u64,
+        };
+        Place { line, column }
     }
 }

@@ -14,22 +14,99 @@ pub struct Crash {
 }
 
 /// How each runtime reports an uncaught exception: `name`, perhaps with `text`, `file` and `line`.
-/// The program's own files have relative names by now, the runtime's do not.
+/// The paths of the program's own files have been made relative, which tells them from the
+/// runtime's. The first pattern that matches is used.
 static REPORTS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     [
+// Python, with the last frame that is in the program's own files.
         r#"Traceback \(most recent call last\):\n(?s:.*)  File "(?<file>[^/<"][^"]*)", line (?<line>\d+).*\n(?:[ …].*\n)*(?<name>[\w.]+)(?<text>.*)"#,
+// Java, with the first frame outside its base library.
         r#"Exception in thread "[^"]*" (?<name>[\w.$]+)(?<text>.*(?:\n[^\t].*)*(?:\n\tat java\.base/.*)*)(?:\n\tat [^(]*\((?<file>[^:)]+):(?<line>\d+))?"#,
+// Node, with the first frame that is in the program's own files.
         r"(?m)^(?<name>\w*Error)\b(?<text>.*)\n(?:\s+at .*\n)*?\s+at (?:.* \()?(?:file://)?(?<file>[^/:()\s][^:()]*\.[cm]?js):(?<line>\d+)",
+// Node, with no such frame.
         r"(?m)^(?<name>\w*Error)\b(?<text>.*)\n(?s:.*)^Node\.js v",
+// Rust.
         r"thread '[^']*'(?: \(\d+\))? (?<name>panic)ked at (?:\./)?(?<file>[^:]+):(?<line>\d+):\d+:\n(?<text>.*)",
+// C++.
         r"terminate called after throwing an instance of '(?<name>[^']+)'(?<text>)",
-        // The report's frame alone, as when a bare string is thrown.
+        // Python or Node with no name for the exception, as when a bare string is thrown.
         r"Traceback \(most recent call last\):|(?m)^Node\.js v\d",
     ]
     .iter()
     .map(|pattern| Regex::new(pattern).expect("the patterns are fixed"))
     .collect()
 });
+
+/// An uncaught exception or panic. The parts that its report lacks are empty.
+struct Exception<'a> {
+    name: &'a str,
+    text: &'a str,
+    file: &'a str,
+    line: &'a str,
+}
+
+impl<'a> Exception<'a> {
+    fn find(stderr: &'a str) -> Option<Self> {
+        let report = REPORTS
+            .iter()
+            .find_map(|pattern| pattern.captures(stderr))?;
+        let part = |name: &str| report.name(name).map(|found| found.as_str());
+        Some(Self {
+            name: part("name").unwrap_or("an exception"),
+            text: part("text").unwrap_or_default(),
+            file: part("file").unwrap_or_default(),
+            line: part("line").unwrap_or_default(),
+        })
+    }
+
+    /// Whether it has this name, in whatever package or namespace.
+    fn is(&self, kind: &str) -> bool {
+        self.name.rsplit(['.', ':']).next() == Some(kind)
+    }
+
+    fn says(&self, words: &str) -> bool {
+        self.text.contains(words)
+    }
+
+    fn is_out_of_memory(&self) -> bool {
+        // Java also throws OutOfMemoryError when it cannot start a thread.
+        (self.name.ends_with("MemoryError") && !self.says("native thread"))
+            || self.is("bad_alloc")
+            || self.says("Array buffer allocation failed")
+    }
+
+    fn hint(&self) -> Hint {
+        if self.is("RecursionError")
+            || self.is("StackOverflowError")
+            || self.says("Maximum call stack size")
+        {
+            Hint::StackOverflow
+        } else if self.is("ZeroDivisionError")
+            || self.says("/ by zero")
+            || self.says("divide by zero")
+            || self.says("divisor of zero")
+            || self.says("Division by zero")
+        {
+            Hint::DivisionByZero
+        } else if self.is("EOFError")
+            || self.is("EOFException")
+            || (self.is("NoSuchElementException") && self.says("java.util.Scanner"))
+        {
+            Hint::ReadPastEnd
+        } else {
+            Hint::UncaughtException
+        }
+    }
+
+    fn name_and_place(&self) -> String {
+        if self.file.is_empty() {
+            self.name.into()
+        } else {
+            format!("{} at {}:{}", self.name, self.file, self.line)
+        }
+    }
+}
 
 pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
     let fatal = |text: &str| matches!(exit, Exit::Signal(_)) && stderr.contains(text);
@@ -42,47 +119,11 @@ pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
     } else if exit == Exit::Signal(libc::SIGFPE) {
         crash.hint = Some(Hint::DivisionByZero);
     }
-    let Some(report) = REPORTS.iter().find_map(|pattern| pattern.captures(stderr)) else {
-        return crash;
-    };
-    let part = |name: &str| report.name(name).map_or("", |found| found.as_str());
-    let (name, text) = (
-        report
-            .name("name")
-            .map_or("an exception", |name| name.as_str()),
-        part("text"),
-    );
-    let is = |kind: &str| name.rsplit(['.', ':']).next() == Some(kind);
-    let says = |texts: &[&str]| texts.iter().any(|wanted| text.contains(wanted));
-    crash.out_of_memory |= name.ends_with("MemoryError") && !says(&["native thread"])
-        || is("bad_alloc")
-        || says(&["Array buffer allocation failed"]);
-    crash.exception = Some(if part("file").is_empty() {
-        name.into()
-    } else {
-        format!("{name} at {}:{}", part("file"), part("line"))
-    });
-    crash.hint = Some(
-        if is("RecursionError") || is("StackOverflowError") || says(&["Maximum call stack size"]) {
-            Hint::StackOverflow
-        } else if is("ZeroDivisionError")
-            || says(&[
-                "/ by zero",
-                "divide by zero",
-                "divisor of zero",
-                "Division by zero",
-            ])
-        {
-            Hint::DivisionByZero
-        } else if is("EOFError")
-            || is("EOFException")
-            || (is("NoSuchElementException") && says(&["java.util.Scanner"]))
-        {
-            Hint::ReadPastEnd
-        } else {
-            Hint::UncaughtException
-        },
-    );
+    if let Some(exception) = Exception::find(stderr) {
+        crash.out_of_memory |= exception.is_out_of_memory();
+        crash.exception = Some(exception.name_and_place());
+        crash.hint = Some(exception.hint());
+    }
     crash
 }
 

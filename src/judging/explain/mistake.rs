@@ -1,12 +1,17 @@
 //! Names the likely mistake behind a wrong answer. A hint is given only when undoing that one
 //! mistake accounts for the whole output.
 
+use super::extra_text::without_extra_text;
 use crate::judging::compare::{Fault, Mismatch, Number, compare};
-use crate::judging::tokens::{is_space, tokens};
-use crate::model::{Comparison, Hint, Mode};
+use crate::judging::tokens::tokens;
+use crate::model::{Comparison, Hint};
 use num_bigint::BigInt;
 use num_traits::Zero;
-use std::collections::HashSet;
+
+/// Ten to the minus this is still within the range of a double.
+const MOST_DECIMALS: usize = 300;
+/// A number of this many bytes is exact in any JSON reader.
+const DIGEST_BYTES: usize = 6;
 
 /// `whole` is the answer and the output, where both are short enough to try repairs on, and
 /// `is_right` judges a repaired output.
@@ -25,53 +30,63 @@ pub fn likely_mistake(
     if tokens(output).next().is_none() {
         return tokens(answer).next().map(|_| Hint::NoOutput);
     }
-    let repairs = |repaired: Vec<u8>| !tokens(&repaired).eq(tokens(output)) && is_right(&repaired);
-    let every_wrong_token = |has_fault: fn(Number, Number) -> bool| {
-        let same = |(a, b): &(&[u8], &[u8])| matches(a, b, comparison);
-        let mut wrong = tokens(answer)
-            .zip(tokens(output))
-            .filter(|pair| !same(pair))
-            .peekable();
-        let is_explained = |(a, b)| {
-            Number::at_start(a)
-                .zip(Number::at_start(b))
-                .is_some_and(|(a, b)| has_fault(a, b))
-        };
-        tokens(answer).count() == tokens(output).count()
-            && wrong.peek().is_some()
-            && wrong.all(is_explained)
-    };
     if cut_short.is_some() {
-        cut_short
-    } else if !matches(answer, output, comparison)
-        && matches(
-            answer,
-            output,
-            &Comparison {
-                ignore_case: true,
-                ..*comparison
-            },
-        )
-    {
+        return cut_short;
+    }
+    let is_repair = |changed: Vec<u8>| !tokens(&changed).eq(tokens(output)) && is_right(&changed);
+    if differs_only_in_case(answer, output, comparison) {
         Some(Hint::LetterCase)
-    } else if repairs(with_decimal_points(output)) {
+    } else if is_repair(with_decimal_points(output)) {
         Some(Hint::DecimalComma)
-    } else if every_wrong_token(is_wrapped) {
+    } else if explains_every_wrong_token(is_wrapped, answer, output, comparison) {
         Some(Hint::IntegerOverflow)
-    } else if every_wrong_token(is_rounded) {
+    } else if explains_every_wrong_token(is_rounded, answer, output, comparison) {
         Some(Hint::TooFewDecimals)
     } else {
-        without_extra_text(answer, output, comparison.mode)
+        let candidates = without_extra_text(answer, output, comparison.mode);
+        candidates
             .into_iter()
-            .any(repairs)
+            .any(is_repair)
             .then_some(Hint::ExtraText)
     }
+}
+
+fn differs_only_in_case(answer: &[u8], output: &[u8], comparison: &Comparison) -> bool {
+    let ignoring_case = Comparison {
+        ignore_case: true,
+        ..*comparison
+    };
+    !matches(answer, output, comparison) && matches(answer, output, &ignoring_case)
+}
+
+/// Whether some tokens are wrong, and each of them is a number that has this fault.
+fn explains_every_wrong_token(
+    has_fault: fn(Number, Number) -> bool,
+    answer: &[u8],
+    output: &[u8],
+    comparison: &Comparison,
+) -> bool {
+    if tokens(answer).count() != tokens(output).count() {
+        return false;
+    }
+    let mut any_wrong = false;
+    for (expected, actual) in tokens(answer).zip(tokens(output)) {
+        if matches(expected, actual, comparison) {
+            continue;
+        }
+        match (Number::at_start(expected), Number::at_start(actual)) {
+            (Some(expected), Some(actual)) if has_fault(expected, actual) => any_wrong = true,
+            _ => return false,
+        }
+    }
+    any_wrong
 }
 
 fn matches(mut answer: &[u8], mut output: &[u8], comparison: &Comparison) -> bool {
     answer == output || matches!(compare(&mut answer, &mut output, comparison), Ok(None))
 }
 
+/// The output with a point for each comma that is between digits.
 fn with_decimal_points(output: &[u8]) -> Vec<u8> {
     let is_digit = |index: usize| output.get(index).is_some_and(u8::is_ascii_digit);
     let repair = |(index, &byte): (usize, &u8)| {
@@ -84,6 +99,7 @@ fn with_decimal_points(output: &[u8]) -> Vec<u8> {
     output.iter().enumerate().map(repair).collect()
 }
 
+/// Whether `actual` is what is left of `expected` in a 32-bit or 64-bit integer, signed or not.
 fn is_wrapped(expected: Number, actual: Number) -> bool {
     let integer =
         |number: Number| BigInt::parse_bytes(number.text, 10).filter(|_| number.is_integer());
@@ -98,6 +114,7 @@ fn is_wrapped(expected: Number, actual: Number) -> bool {
     })
 }
 
+/// Whether `actual` is `expected` rounded to fewer decimals.
 fn is_rounded(expected: Number, actual: Number) -> bool {
     let decimals = actual
         .text
@@ -106,81 +123,32 @@ fn is_rounded(expected: Number, actual: Number) -> bool {
         .skip(1)
         .count();
     let is_plain = !actual.text.iter().any(|byte| matches!(byte, b'e' | b'E'));
-    let half_unit = 0.5000001 * 10f64.powi(-(decimals.min(300) as i32));
+    // Half a unit in the last place, and a little more for the error of doubles.
+    let half_unit = 0.5000001 * 10f64.powi(-(decimals.min(MOST_DECIMALS) as i32));
     // Python prints a wrong zero as 0.0, which is no rounding.
-    let enough = if actual.value == 0.0 { 2 } else { 1 };
-    let shortened = expected.value != actual.value || actual.text.len() < expected.text.len();
+    let fewest_decimals = if actual.value == 0.0 { 2 } else { 1 };
+    // An answer with an exponent can be the shorter text and still hold more decimals.
+    let has_lost_digits = actual.text.len() < expected.text.len()
+        || (expected.text.contains(&b'e') && expected.value != actual.value);
     is_plain
-        && decimals >= enough
-        && shortened
+        && decimals >= fewest_decimals
+        && has_lost_digits
         && (expected.value - actual.value).abs() <= half_unit
-        && (actual.text.len() < expected.text.len() || expected.text.contains(&b'e'))
 }
 
-/// The output less its prompts, and less its debug lines too.
-fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u8>> {
-    let is_word = |token: &[u8]| {
-        token
-            .iter()
-            .any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
-            && Number::at_start(token).is_none()
-    };
-    let answer_words: HashSet<&[u8]> = tokens(answer).filter(|token| is_word(token)).collect();
-    let is_stray = |token: &[u8]| is_word(token) && !answer_words.contains(token);
-    let has_stray = |line: &[u8]| tokens(line).any(is_stray);
-    let lines = || output.split_inclusive(|&byte| byte == b'\n');
-    let after_prompt = |line: &[u8]| -> Vec<u8> {
-        let colon = memchr::memmem::rfind(line, "：".as_bytes()).map(|start| start + 3);
-        let end = line
-            .iter()
-            .rposition(|byte| b":=?>".contains(byte))
-            .map(|index| index + 1)
-            .max(colon)
-            .filter(|&end| has_stray(&line[..end]));
-        end.map_or(line, |end| {
-            if mode == Mode::Exact {
-                line[end..].trim_ascii_start()
-            } else {
-                &line[end..]
-            }
-        })
-        .to_vec()
-    };
-    let mut repairs = vec![
-        lines()
-            .filter(|line| !has_stray(line))
-            .collect::<Vec<_>>()
-            .concat(),
-        lines().flat_map(after_prompt).collect(),
-    ];
-    // Among words, a stray one can change the meaning: "not possible".
-    if answer_words.is_empty() {
-        let without_words = |text: &[u8]| {
-            text.split_inclusive(|&byte| is_space(byte))
-                .filter(|piece| !is_stray(piece.trim_ascii()))
-                .collect::<Vec<_>>()
-                .concat()
-        };
-        repairs.extend([without_words(output), without_words(&repairs[1])]);
-    }
-    let last_prompted = lines().rfind(|line| has_stray(line)).map(after_prompt);
-    repairs.extend(last_prompted);
-    repairs
-}
-
-/// The same for outputs that differ only in white space.
+/// A digest that is the same for outputs that differ only in white space.
 pub fn output_digest(output: &[u8]) -> u64 {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&tokens(output).collect::<Vec<_>>().join(&b' '));
     let mut bytes = [0; 8];
-    // Six bytes are exact in any JSON reader.
-    hasher.finalize_xof().fill(&mut bytes[..6]);
+    hasher.finalize_xof().fill(&mut bytes[..DIGEST_BYTES]);
     u64::from_le_bytes(bytes)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Mode;
 
     fn hint(answer: &str, output: &str, tolerance: Option<f64>) -> Option<Hint> {
         let (answer, output, comparison) = (

@@ -2,6 +2,7 @@
 //! into a right one.
 
 mod crash;
+mod extra_text;
 mod mistake;
 
 pub use crash::examine_crash;

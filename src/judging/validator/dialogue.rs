@@ -7,12 +7,14 @@ use crate::exec::{Breach, Execution, Job, Runner};
 use crate::model::{Blame, OrBlame, Result, error, text};
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 const TURNS_KEPT: usize = 10;
 const TURN_BYTES: usize = 400;
+const LINES_SHOWN_PER_TURN: usize = 3;
+const RELAY_BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Dialogue {
     pub submission: Execution,
@@ -21,41 +23,64 @@ pub struct Dialogue {
     pub rejected_first: bool,
     /// Whether the submission may have run out of wall time waiting for a slow reply.
     pub interactor_was_slow: bool,
+    /// The last turns, as text.
     pub ending: String,
 }
 
-/// The last turns, each marked with its speaker.
+struct Turn {
+    speaker: &'static str,
+    said: Vec<u8>,
+}
+
+/// The last turns, and only the end of each.
 #[derive(Default)]
-struct Log(VecDeque<(&'static str, Vec<u8>)>);
+struct Log(VecDeque<Turn>);
 
 impl Log {
     fn record(&mut self, speaker: &'static str, said: &[u8]) {
-        if self.0.back().is_none_or(|(last, _)| *last != speaker) {
-            self.0.push_back((speaker, Vec::new()));
+        if self.0.back().is_none_or(|turn| turn.speaker != speaker) {
+            self.0.push_back(Turn {
+                speaker,
+                said: Vec::new(),
+            });
             if self.0.len() > TURNS_KEPT {
                 self.0.pop_front();
             }
         }
-        if let Some((_, turn)) = self.0.back_mut() {
-            turn.extend(&said[said.len().saturating_sub(TURN_BYTES)..]);
-            turn.drain(..turn.len().saturating_sub(TURN_BYTES));
+        if let Some(turn) = self.0.back_mut() {
+            turn.said
+                .extend(&said[said.len().saturating_sub(TURN_BYTES)..]);
+            let excess = turn.said.len().saturating_sub(TURN_BYTES);
+            turn.said.drain(..excess);
         }
     }
 
     fn show(&self) -> String {
-        let turn = |(speaker, said): &(&str, Vec<u8>)| {
-            text::tail(said, 3)
-                .lines()
-                .map(|line| format!("{speaker} {line}"))
-                .collect::<Vec<_>>()
-        };
-        self.0.iter().flat_map(turn).collect::<Vec<_>>().join("\n")
+        let mut lines = Vec::new();
+        for Turn { speaker, said } in &self.0 {
+            for line in text::tail(said, LINES_SHOWN_PER_TURN).lines() {
+                lines.push(format!("{speaker} {line}"));
+            }
+        }
+        lines.join("\n")
+    }
+}
+
+/// A program's standard input and output.
+struct Streams {
+    stdin: PipeReader,
+    stdout: PipeWriter,
+}
+
+impl Streams {
+    fn descriptors(&self) -> [BorrowedFd<'_>; 2] {
+        [self.stdin.as_fd(), self.stdout.as_fd()]
     }
 }
 
 /// Copies until the speaker has ended. Once the listener is gone, the rest is dropped.
 fn relay(mut from: PipeReader, to: PipeWriter, speaker: &'static str, log: &Mutex<Log>) {
-    let mut buffer = vec![0; 64 << 10];
+    let mut buffer = vec![0; RELAY_BUFFER_BYTES];
     let mut listener = Some(to);
     loop {
         match from.read(&mut buffer) {
@@ -65,8 +90,11 @@ fn relay(mut from: PipeReader, to: PipeWriter, speaker: &'static str, log: &Mute
                 log.lock()
                     .unwrap_or_else(PoisonError::into_inner)
                     .record(speaker, &buffer[..count]);
-                listener = listener
-                    .filter(|mut pipe: &PipeWriter| pipe.write_all(&buffer[..count]).is_ok());
+                if let Some(pipe) = &mut listener
+                    && pipe.write_all(&buffer[..count]).is_err()
+                {
+                    listener = None;
+                }
             }
         }
     }
@@ -79,27 +107,24 @@ pub fn converse(
     interactor: &ValidatorRun,
 ) -> Result<Dialogue> {
     let pipe = || io::pipe().or_blame(Blame::Machine, "cannot make a pipe");
-    let ((submission_stdin, to_submission), (from_submission, submission_stdout)) =
-        (pipe()?, pipe()?);
-    let ((interactor_stdin, to_interactor), (from_interactor, interactor_stdout)) =
-        (pipe()?, pipe()?);
+    let (stdin, to_submission) = pipe()?;
+    let (from_submission, stdout) = pipe()?;
+    let submission_streams = Streams { stdin, stdout };
+    let (stdin, to_interactor) = pipe()?;
+    let (from_interactor, stdout) = pipe()?;
+    let interactor_streams = Streams { stdin, stdout };
     let log = Mutex::new(Log::default());
     let (submission, interactor_run, ruling) = thread::scope(|scope| -> Result<_> {
-        // Threads of their own: waiting for another rayon task could deadlock.
+        // The relays get threads of their own, as waiting for another rayon task could deadlock.
         scope.spawn(|| relay(from_submission, to_interactor, "program >", &log));
         scope.spawn(|| relay(from_interactor, to_submission, "judge   >", &log));
-        // Our ends close here, so that from now on only each side's helper holds them.
-        let (interactor_ends, submission_ends) = (
-            (interactor_stdin, interactor_stdout),
-            (submission_stdin, submission_stdout),
-        );
-        let interactor_started = host.runner.start(
-            &interactor.job,
-            &[interactor_ends.0.as_fd(), interactor_ends.1.as_fd()],
-        )?;
-        let submission_started =
-            runner.start(job, &[submission_ends.0.as_fd(), submission_ends.1.as_fd()]);
-        drop((interactor_ends, submission_ends));
+        let interactor_started = host
+            .runner
+            .start(&interactor.job, &interactor_streams.descriptors())?;
+        let submission_started = runner.start(job, &submission_streams.descriptors());
+        // From now on only each side's helper holds these, so they close when that side ends.
+        drop(interactor_streams);
+        drop(submission_streams);
         let stopper = submission_started
             .as_ref()
             .ok()
@@ -109,35 +134,29 @@ pub fn converse(
         let ruling = interactor_run
             .clone()
             .and_then(|run| interactor.ruling(&run));
-        if let Some(stopper) = stopper.filter(|_| {
-            !ruling
-                .as_ref()
-                .is_ok_and(|ruling| ruling.accepted || ruling.credit.is_some())
-        }) {
+        let may_score = ruling.as_ref().is_ok_and(earns_something);
+        if !may_score && let Some(stopper) = stopper {
             stopper.stop();
         }
-        Ok((
-            submission
-                .join()
-                .map_err(|_| error!(Machine, "a thread of the judge panicked"))??,
-            interactor_run?,
-            ruling,
-        ))
+        let submission = submission
+            .join()
+            .map_err(|_| error!(Machine, "a thread of the judge panicked"))?;
+        Ok((submission?, interactor_run?, ruling))
     })?;
-    let rejected = ruling
-        .as_ref()
-        .is_ok_and(|ruling| !ruling.accepted && ruling.credit.is_none());
+    let rejected = ruling.as_ref().is_ok_and(|ruling| !earns_something(ruling));
+    let interactor_ended_first =
+        interactor_run.ended_at < submission.ended_at || submission.breach == Some(Breach::Stopped);
+    let interactor_awake = interactor_run.wall.saturating_sub(interactor_run.asleep);
+    let log = log.into_inner().unwrap_or_else(PoisonError::into_inner);
     Ok(Dialogue {
-        rejected_first: rejected
-            && (interactor_run.ended_at < submission.ended_at
-                || submission.breach == Some(Breach::Stopped)),
-        interactor_was_slow: interactor_run.wall.saturating_sub(interactor_run.asleep)
-            > job.quota.wall / 4,
-        ending: log
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .show(),
+        rejected_first: rejected && interactor_ended_first,
+        interactor_was_slow: interactor_awake > job.quota.wall / 4,
+        ending: log.show(),
         submission,
         ruling,
     })
+}
+
+fn earns_something(ruling: &Ruling) -> bool {
+    ruling.accepted || ruling.credit.is_some()
 }

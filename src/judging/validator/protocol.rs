@@ -11,6 +11,19 @@ use std::fs::File;
 use std::path::Path;
 
 const MESSAGE_BYTES: u64 = 64 << 10;
+const STDERR_LINES_SHOWN: usize = 8;
+const TOKEN_CHARACTERS_SHOWN: usize = 40;
+
+// The exit codes of each protocol.
+const TESTLIB_OK: i32 = 0;
+const TESTLIB_WRONG_ANSWER: i32 = 1;
+const TESTLIB_PRESENTATION_ERROR: i32 = 2;
+const TESTLIB_FAIL: i32 = 3;
+const TESTLIB_DIRT: i32 = 4;
+const TESTLIB_POINTS: i32 = 7;
+const TESTLIB_UNEXPECTED_EOF: i32 = 8;
+const KATTIS_ACCEPTED: i32 = 42;
+const KATTIS_REJECTED: i32 = 43;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ruling {
@@ -22,18 +35,23 @@ pub struct Ruling {
 impl Ruling {
     /// Less than full credit is a wrong answer that scores.
     fn of_share(share: f64, message: String) -> Result<Self> {
-        if !(0.0..=1.0).contains(&share) {
-            bail!(
-                Course,
-                "it gave {share} of the case's worth, which is not between 0 and 1"
-            );
-        }
+        check_share(share)?;
         Ok(Self {
             accepted: share == 1.0,
             credit: (share > 0.0 && share < 1.0).then_some(Credit::Share(share)),
             message,
         })
     }
+}
+
+fn check_share(share: f64) -> Result<()> {
+    if !(0.0..=1.0).contains(&share) {
+        bail!(
+            Course,
+            "it gave {share} of the case's worth, which is not between 0 and 1"
+        );
+    }
+    Ok(())
 }
 
 /// `folder` is the feedback folder, and `stderr` the run's error output with relative file names.
@@ -46,34 +64,33 @@ pub fn interpret(
     let ruling = match (run.breach, run.exit, validator.protocol) {
         (None, Exit::Code(code), Protocol::Testlib) => testlib(code, stderr, validator.max_points),
         (None, Exit::Code(code), Protocol::Kattis) => kattis(code, folder),
-        (None, Exit::Code(0), Protocol::Cms) => cms(
-            &run.stdout
+        (None, Exit::Code(0), Protocol::Cms) => {
+            let stdout = run
+                .stdout
                 .first(MESSAGE_BYTES)
-                .or_blame(Blame::Machine, "cannot read its output")?,
-            stderr,
-        ),
+                .or_blame(Blame::Machine, "cannot read its output")?;
+            cms(&stdout, stderr)
+        }
         _ => Err(error!(Course, "it {}", run.ending())),
     };
     ruling.map_err(|error| {
         if stderr.trim().is_empty() {
             error
         } else {
-            error.followed_by(text::tail(stderr.as_bytes(), 8))
+            error.followed_by(text::tail(stderr.as_bytes(), STDERR_LINES_SHOWN))
         }
     })
 }
 
+/// The number that `text` starts with. `what` names it in the error.
 fn number(text: &str, what: &str) -> Result<f64> {
-    match text
-        .split_whitespace()
-        .next()
-        .and_then(|token| token.parse::<f64>().ok())
-    {
+    let first_word = text.split_whitespace().next();
+    match first_word.and_then(|word| word.parse::<f64>().ok()) {
         Some(value) if value.is_finite() => Ok(value),
         _ => bail!(
             Course,
             "{what} is not a number: `{}`",
-            text::clip(&text::visible(text.trim()), 40)
+            text::clip(&text::visible(text.trim()), TOKEN_CHARACTERS_SHOWN)
         ),
     }
 }
@@ -83,25 +100,28 @@ fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
     let after = |prefix: &str| stderr.lines().find_map(|line| line.strip_prefix(prefix));
     // Partial results exit with their own number, which can be any of the codes below.
     if let Some(rest) = after("partially correct (") {
-        return Ruling::of_share(
-            number(rest.split(')').next().unwrap_or(rest), "its percentage")? / 100.0,
-            message,
-        );
+        let in_brackets = rest.split(')').next().unwrap_or(rest);
+        let percent = number(in_brackets, "its percentage")?;
+        return Ruling::of_share(percent / 100.0, message);
     }
     let is_verdict = ["wrong answer", "wrong output format"]
         .iter()
         .any(|start| stderr.starts_with(start));
     match code {
-        0 => Ruling::of_share(1.0, message),
+        TESTLIB_OK => Ruling::of_share(1.0, message),
         // An uncaught Python, Java or Node exception exits with 1 too.
-        1 if !is_verdict
-            && let Some(exception) = examine_crash(Exit::Code(1), stderr).exception =>
+        TESTLIB_WRONG_ANSWER
+            if !is_verdict
+                && let Some(exception) = examine_crash(Exit::Code(code), stderr).exception =>
         {
             bail!(Course, "it crashed with {exception}")
         }
-        1 | 2 | 4 | 8 => Ruling::of_share(0.0, message),
-        3 => bail!(Course, "it reported a fault in itself or in the test data"),
-        7 => {
+        TESTLIB_WRONG_ANSWER
+        | TESTLIB_PRESENTATION_ERROR
+        | TESTLIB_DIRT
+        | TESTLIB_UNEXPECTED_EOF => Ruling::of_share(0.0, message),
+        TESTLIB_FAIL => bail!(Course, "it reported a fault in itself or in the test data"),
+        TESTLIB_POINTS => {
             let points = number(after("points ").unwrap_or_default(), "its `points`")?;
             Ruling::of_share(points / max_points, message)
                 .context("set `max_points` beside its `source` to what it scores out of")
@@ -125,33 +145,37 @@ fn kattis(code: i32, folder: &Path) -> Result<Ruling> {
         .filter_map(read)
         .collect::<Vec<_>>()
         .join("\n");
-    if code != 42 && code != 43 {
-        bail!(
-            Course,
-            "it exited with status {code}, where the Kattis protocol needs 42 or 43{}",
-            if message.is_empty() {
-                message
+    let accepted = match code {
+        KATTIS_ACCEPTED => true,
+        KATTIS_REJECTED => false,
+        _ => {
+            let fault = error!(
+                Course,
+                "it exited with status {code}, where the Kattis protocol needs 42 or 43"
+            );
+            return Err(if message.is_empty() {
+                fault
             } else {
-                format!("\n{message}")
-            }
-        );
-    }
-    if code == 43 && folder.join("nextpass.in").exists() {
+                fault.followed_by(message)
+            });
+        }
+    };
+    if !accepted && folder.join("nextpass.in").exists() {
         bail!(Course, "it asked for another pass, but rejected this one");
     }
     let credit = match (read("score.txt"), read("score_multiplier.txt")) {
-        _ if code == 43 => None,
+        _ if !accepted => None,
         (None, None) => None,
         (Some(_), Some(_)) => bail!(Course, "it wrote both score.txt and score_multiplier.txt"),
         (Some(score), None) => Some(Credit::Points(number(&score, "score.txt")?)),
         (None, Some(share)) => {
             let share = number(&share, "score_multiplier.txt")?;
-            Ruling::of_share(share, String::new())?;
+            check_share(share)?;
             Some(Credit::Share(share))
         }
     };
     Ok(Ruling {
-        accepted: code == 42,
+        accepted,
         credit,
         message,
     })
@@ -164,8 +188,6 @@ fn cms(stdout: &[u8], stderr: &str) -> Result<Ruling> {
         "translate:partial" => "output is partially correct",
         own => own,
     };
-    Ruling::of_share(
-        number(&String::from_utf8_lossy(stdout), "its outcome")?,
-        message.into(),
-    )
+    let share = number(&String::from_utf8_lossy(stdout), "its outcome")?;
+    Ruling::of_share(share, message.into())
 }
