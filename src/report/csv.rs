@@ -1,7 +1,7 @@
-//! The gradebook.
+//! The gradebook as CSV, with a row for each author and a column for each problem.
 
 use super::format::Format;
-use crate::gradebook;
+use crate::gradebook::{self, Row};
 use crate::model::{Points, Report, text::visible};
 use std::io::{self, Write};
 
@@ -12,49 +12,53 @@ pub const FORMAT: Format = Format {
     write: |report, _, out| write(report, out),
 };
 
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    // Without the mark, Excel reads the file in the machine's old code page.
+    // Without a byte order mark, Excel reads the file in the machine's old code page.
     out.write_all("\u{feff}".as_bytes())?;
     let mut writer = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .from_writer(out);
-    let problems = || report.problems.iter().map(|problem| problem.name.as_str());
-    writer.write_record(
-        ["author", "id", "late"]
-            .into_iter()
-            .chain(problems())
-            .chain(["total"])
-            .map(as_text),
-    )?;
+    writer.write_record(header(report))?;
     for row in gradebook::rows(report) {
-        let first = row.results[0];
-        let who = [
-            row.author,
-            first.id.as_deref().unwrap_or_default(),
-            if first.late { "late" } else { "" },
-        ]
-        .map(as_text);
-        let scores = problems()
-            .map(|problem| {
-                row.on(problem)
-                    .and_then(|result| result.exact_score.clone())
-            })
-            .chain([row.total()]);
-        writer.write_record(who.into_iter().chain(
-            scores.map(|score| score.as_ref().map(Points::to_string).unwrap_or_default()),
-        ))?;
+        writer.write_record(record(report, &row))?;
     }
     writer.flush()
+}
+
+fn header(report: &Report) -> Vec<String> {
+    let mut titles = vec!["author", "id", "late"];
+    titles.extend(report.problems.iter().map(|problem| problem.name.as_str()));
+    titles.push("total");
+    titles.into_iter().map(as_text).collect()
+}
+
+fn record(report: &Report, row: &Row) -> Vec<String> {
+    let first = row.results[0];
+    let id = first.id.as_deref().unwrap_or_default();
+    let late = if first.late { "late" } else { "" };
+    let mut cells = vec![as_text(row.author), as_text(id), as_text(late)];
+    for problem in &report.problems {
+        let score = row
+            .on(&problem.name)
+            .and_then(|result| result.exact_score.as_ref());
+        cells.push(as_number(score));
+    }
+    cells.push(as_number(row.total().as_ref()));
+    cells
+}
+
+fn as_number(score: Option<&Points>) -> String {
+    score.map(Points::to_string).unwrap_or_default()
 }
 
 /// Puts an apostrophe before whatever a spreadsheet would take for a formula. In many countries it
 /// splits cells at semicolons, so a formula can start after one too.
 fn as_text(text: &str) -> String {
     let guard = |part: &str| {
-        if part
-            .trim_start_matches([' ', '"'])
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        {
+        let start = part.trim_start_matches([' ', '"']);
+        if start.starts_with(FORMULA_STARTS) {
             format!("'{part}")
         } else {
             part.into()

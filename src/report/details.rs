@@ -1,14 +1,33 @@
 //! A failure in words, as every text report shows it.
 
 use crate::model::text::{counted, visible, visible_lines};
-use crate::model::{CaseResult, DiffRow, Difference, Outcome, Verdict};
+use crate::model::{CaseResult, Difference, Outcome, Verdict};
 use anstyle::Style;
+use std::collections::HashMap;
 
 const LABEL_WIDTH: usize = 10;
 
-/// Lines that are safe to print, under a label; the opening message has none.
+/// The explanation of a failure, in labelled parts.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Details(Vec<(&'static str, String)>);
+pub struct Details(Vec<Part>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Part {
+    /// Empty for an opening message.
+    label: &'static str,
+    /// Already safe to print.
+    lines: String,
+}
+
+/// One side of a difference, as text.
+fn joined<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let text = lines.collect::<Vec<_>>().join("\n");
+    if text.trim().is_empty() {
+        "(nothing)".into()
+    } else {
+        text
+    }
+}
 
 impl Details {
     fn new(message: &str) -> Self {
@@ -16,8 +35,10 @@ impl Details {
     }
 
     fn with(mut self, label: &'static str, text: &str) -> Self {
-        self.0
-            .extend((!text.is_empty()).then(|| (label, visible_lines(text))));
+        if !text.is_empty() {
+            let lines = visible_lines(text);
+            self.0.push(Part { label, lines });
+        }
         self
     }
 
@@ -26,21 +47,10 @@ impl Details {
     }
 
     fn with_difference(self, difference: &Difference) -> Self {
-        let side = |line: fn(&DiffRow) -> &Option<String>| {
-            let lines = difference
-                .rows
-                .iter()
-                .filter_map(|row| line(row).as_deref())
-                .collect::<Vec<_>>()
-                .join("\n");
-            if lines.trim().is_empty() {
-                "(nothing)".into()
-            } else {
-                lines
-            }
-        };
-        self.with("expected", &side(|row| &row.expected))
-            .with("got", &side(|row| &row.actual))
+        let rows = &difference.rows;
+        let expected = joined(rows.iter().filter_map(|row| row.expected.as_deref()));
+        let actual = joined(rows.iter().filter_map(|row| row.actual.as_deref()));
+        self.with("expected", &expected).with("got", &actual)
     }
 
     pub fn of_case(case: &CaseResult) -> Self {
@@ -54,14 +64,12 @@ impl Details {
         let Some(evidence) = &case.evidence else {
             return details;
         };
-        details = details.with(
-            "input",
-            if evidence.input.is_empty() {
-                "(nothing)"
-            } else {
-                &evidence.input
-            },
-        );
+        let input = if evidence.input.is_empty() {
+            "(nothing)"
+        } else {
+            &evidence.input
+        };
+        details = details.with("input", input);
         if let Some(difference) = &evidence.difference {
             details = details.with_difference(difference);
         }
@@ -75,16 +83,16 @@ impl Details {
     /// The result's own message, such as the compiler's, and this case of it.
     pub fn of_result(result: &Outcome, case: Option<&CaseResult>) -> Self {
         let mut details = Self::new(&result.message);
-        details
-            .0
-            .extend(case.into_iter().flat_map(|case| Self::of_case(case).0));
+        if let Some(case) = case {
+            details.0.extend(Self::of_case(case).0);
+        }
         details
     }
 
     /// Each line ends in a line break.
     pub fn styled(&self, indent: &str, label_style: Style) -> String {
         let mut text = String::new();
-        for (label, lines) in &self.0 {
+        for Part { label, lines } in &self.0 {
             for (index, line) in lines.lines().enumerate() {
                 let lead = match (*label, index) {
                     ("", _) => String::new(),
@@ -103,7 +111,7 @@ impl Details {
     }
 }
 
-/// "wrong answer on case big (3 of 20 cases fail)".
+/// A failure in one line, as in "wrong answer on case big (3 of 20 cases fail)".
 pub fn headline(result: &Outcome, case: Option<&CaseResult>) -> String {
     let what = match (case, result.failures().count()) {
         (None, _) => result.verdict.meaning().into(),
@@ -115,16 +123,12 @@ pub fn headline(result: &Outcome, case: Option<&CaseResult>) -> String {
             counted(result.cases.len(), "case")
         ),
     };
-    visible(
-        match result
-            .expected
-            .as_ref()
-            .filter(|_| result.as_expected == Some(false))
-        {
-            Some(expected) => format!("expected {expected}, but got {what}"),
-            None => what,
-        },
-    )
+    match &result.expected {
+        Some(expected) if result.as_expected == Some(false) => {
+            visible(format!("expected {expected}, but got {what}"))
+        }
+        _ => visible(what),
+    }
 }
 
 /// One explanation, and all the results that it fits word for word.
@@ -136,7 +140,7 @@ pub struct Failure<'a> {
 }
 
 impl Failure<'_> {
-    /// "knight, ada, bob: wrong answer on case big".
+    /// For example, "knight by ada, bob: wrong answer on case big".
     pub fn title(&self) -> String {
         let authors: Vec<&str> = self
             .results
@@ -154,16 +158,18 @@ impl Failure<'_> {
 
 /// What needs explaining. Missing work does not: the table says it all.
 pub fn failures(results: &[Outcome]) -> Vec<Failure<'_>> {
-    let (mut failures, mut places) = (Vec::<Failure>::new(), std::collections::HashMap::new());
-    for result in results
-        .iter()
-        .filter(|result| result.fails() && result.verdict != Verdict::Miss)
-    {
+    let mut failures: Vec<Failure> = Vec::new();
+    // The index in `failures` of each explanation that has been seen.
+    let mut places = HashMap::new();
+    for result in results {
+        if !result.fails() || result.verdict == Verdict::Miss {
+            continue;
+        }
         let case = result.deciding_case();
-        let (headline, details) = (headline(result, case), Details::of_result(result, case));
-        let place = *places
-            .entry((&result.problem, headline.clone(), details.clone()))
-            .or_insert(failures.len());
+        let headline = headline(result, case);
+        let details = Details::of_result(result, case);
+        let explanation = (&result.problem, headline.clone(), details.clone());
+        let place = *places.entry(explanation).or_insert(failures.len());
         if place == failures.len() {
             failures.push(Failure {
                 results: Vec::new(),

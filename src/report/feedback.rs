@@ -10,23 +10,30 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
-/// File systems allow 255.
+/// File systems allow 255 bytes, and a suffix has to fit too.
 const NAME_BYTES: usize = 200;
+const CASE_NAMES_SHOWN: usize = 30;
 
 pub fn write(report: &Report, folder: &Path) -> Result<()> {
     let mut taken = HashSet::new();
     for row in gradebook::rows(report) {
-        let stem = file_stem(row.author);
-        let mut names = std::iter::once(format!("{stem}.txt"))
-            .chain((2..).map(|copy| format!("{stem} ({copy}).txt")));
-        // The folder may be copied to a system that ignores letter case.
-        let name = names
-            .find(|name| taken.insert(name.to_lowercase().nfc().collect::<String>()))
-            .unwrap_or_default();
-        WholeFile::at(&folder.join(name))
-            .write(|out| out.write_all(letter(report, &row).as_bytes()))?;
+        let name = claim_file_name(&file_stem(row.author), &mut taken);
+        let text = letter(report, &row);
+        WholeFile::at(&folder.join(name)).write(|out| out.write_all(text.as_bytes()))?;
     }
     Ok(())
+}
+
+/// The first of `stem.txt`, `stem (2).txt` and so on that is free, which it adds to `taken`.
+fn claim_file_name(stem: &str, taken: &mut HashSet<String>) -> String {
+    let mut name = format!("{stem}.txt");
+    let mut copy = 1;
+    // The folder may be copied to a system that ignores letter case and Unicode normalization.
+    while !taken.insert(name.to_lowercase().nfc().collect()) {
+        copy += 1;
+        name = format!("{stem} ({copy}).txt");
+    }
+    name
 }
 
 fn file_stem(author: &str) -> String {
@@ -41,26 +48,20 @@ fn file_stem(author: &str) -> String {
 
 fn letter(report: &Report, row: &Row) -> String {
     let late = if row.results[0].late { " (late)" } else { "" };
-    let mut text = visible(format!(
-        "Feedback for {}{late}: {}",
-        row.author,
-        score_text(row.total().as_ref(), &row.max_total())
-    )) + "\n";
-    for note in report
-        .notes
-        .iter()
-        .filter(|note| note.author.as_deref() == Some(row.author))
-    {
-        text += &format!("Note: {}\n", visible(&note.text));
+    let total = score_text(row.total().as_ref(), &row.max_total());
+    let mut text = visible(format!("Feedback for {}{late}: {total}", row.author)) + "\n";
+    for note in &report.notes {
+        if note.author.as_deref() == Some(row.author) {
+            text += &format!("Note: {}\n", visible(&note.text));
+        }
     }
     for result in &row.results {
         let score = score_text(result.exact_score.as_ref(), &result.exact_max_score);
-        text += &format!(
-            "\n{}\n{}",
-            visible(format!("== {}: {} {score}", result.problem, result.verdict)),
-            of_result(result)
-        );
-        if let Some(command) = repeat_command(report, result).filter(|_| result.fails()) {
+        let heading = visible(format!("== {}: {} {score}", result.problem, result.verdict));
+        text += &format!("\n{heading}\n{}", of_result(result));
+        if result.fails()
+            && let Some(command) = repeat_command(report, result)
+        {
             text += &format!("\nTo repeat this:\n    {command}\n");
         }
     }
@@ -78,16 +79,16 @@ pub(super) fn of_result(result: &Outcome) -> String {
         );
     }
     let mut by_verdict: BTreeMap<Verdict, Vec<&str>> = BTreeMap::new();
-    result
-        .cases
-        .iter()
-        .filter(|case| case.verdict != Verdict::Ac)
-        .for_each(|case| by_verdict.entry(case.verdict).or_default().push(&case.name));
+    for case in &result.cases {
+        if case.verdict != Verdict::Ac {
+            by_verdict.entry(case.verdict).or_default().push(&case.name);
+        }
+    }
     for (verdict, names) in by_verdict {
         text += &format!(
             "    {}: {}\n",
             verdict.meaning(),
-            visible(some_of(&names, 30))
+            visible(some_of(&names, CASE_NAMES_SHOWN))
         );
     }
     if result.verdict != Verdict::Ac {
@@ -108,33 +109,24 @@ pub(super) fn of_result(result: &Outcome) -> String {
 
 fn repeat_command(report: &Report, result: &Outcome) -> Option<String> {
     let source = result.source.as_deref()?;
-    let folder = || source.rsplit_once('/').map_or(".", |(folder, _)| folder);
-    let operand = |flag: &str, long: &str, value: &str| {
-        if value.starts_with('-') {
-            vec![format!("{long}={value}")]
-        } else {
-            vec![flag.into(), value.into()]
-        }
+    let submission = if result.several_files {
+        source.rsplit_once('/').map_or(".", |(folder, _)| folder)
+    } else {
+        source
     };
-    let words = [
-        report.arguments.clone(),
-        operand("-p", "--problem", &result.problem),
-        operand(
-            "-s",
-            "--submission",
-            if result.several_files {
-                folder()
-            } else {
-                source
-            },
-        ),
-    ]
-    .concat();
-    shlex::try_join(
-        ["judge", "grade"]
-            .into_iter()
-            .chain(words.iter().map(String::as_str)),
-    )
-    .ok()
-    .map(visible)
+    let mut words = vec!["judge".to_string(), "grade".to_string()];
+    words.extend_from_slice(&report.arguments);
+    words.extend(option_words("-p", "--problem", &result.problem));
+    words.extend(option_words("-s", "--submission", submission));
+    let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
+    Some(visible(command))
+}
+
+/// A value that starts with a dash would be taken for a flag if it stood alone.
+fn option_words(short: &str, long: &str, value: &str) -> Vec<String> {
+    if value.starts_with('-') {
+        vec![format!("{long}={value}")]
+    } else {
+        vec![short.into(), value.into()]
+    }
 }

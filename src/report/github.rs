@@ -1,6 +1,8 @@
 //! What GitHub Actions shows by itself: annotations and the step summary.
 
-use super::{View, details, markdown};
+use super::details::{Details, headline};
+use super::format::View;
+use super::markdown;
 use crate::model::text::{clip, visible};
 use crate::model::{MIB, Outcome, Report, Verdict};
 use std::io::{self, Write};
@@ -12,68 +14,54 @@ const MESSAGE_CHARACTERS: usize = 4000;
 const SUMMARY_BYTES: usize = MIB as usize - 1024;
 
 pub fn write_annotations(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let message = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let property = |text: &str| {
-        message(&visible(text))
-            .replace(':', "%3A")
-            .replace(',', "%2C")
-    };
-    for result in report
-        .results
-        .iter()
-        .filter(|result| result.fails())
-        .take(MOST_ANNOTATIONS)
-    {
-        let case = result.deciding_case();
-        let place = result.source.as_ref().map(|file| {
-            format!(
-                "file={},line={},",
-                property(file.trim_start_matches("./")),
-                first_faulty_line(result).unwrap_or(1)
-            )
-        });
-        let title = property(&format!(
-            "{} {} by {}",
-            result.verdict, result.problem, result.author
-        ));
-        let text = format!(
-            "{}\n{}",
-            details::headline(result, case),
-            details::Details::of_result(result, case).plain("")
-        );
-        writeln!(
-            out,
-            "::error {}title={title}::{}",
-            place.unwrap_or_default(),
-            message(&clip(text.trim_end(), MESSAGE_CHARACTERS))
-        )?;
+    let failures = report.results.iter().filter(|result| result.fails());
+    for result in failures.take(MOST_ANNOTATIONS) {
+        writeln!(out, "{}", annotation(result))?;
     }
     Ok(())
 }
 
-/// From a compiler's `FILE:LINE:`.
-fn first_faulty_line(result: &Outcome) -> Option<u32> {
-    let marker = format!(
-        "{}:",
-        result
-            .source
-            .as_ref()
-            .filter(|_| result.verdict == Verdict::Ce)?
-            .rsplit('/')
-            .next()?
-    );
-    result
-        .message
-        .split(&marker)
-        .skip(1)
-        .find_map(|rest| rest.split([':', '\n']).next()?.parse().ok())
+fn annotation(result: &Outcome) -> String {
+    let mut properties = String::new();
+    if let Some(source) = &result.source {
+        let file = escape_property(source.trim_start_matches("./"));
+        let line = first_faulty_line(result).unwrap_or(1);
+        properties += &format!("file={file},line={line},");
+    }
+    let title = format!("{} {} by {}", result.verdict, result.problem, result.author);
+    properties += &format!("title={}", escape_property(&title));
+
+    let case = result.deciding_case();
+    let details = Details::of_result(result, case).plain("");
+    let text = format!("{}\n{details}", headline(result, case));
+    let message = escape_message(&clip(text.trim_end(), MESSAGE_CHARACTERS));
+    format!("::error {properties}::{message}")
 }
 
-/// `used` is what the summary already holds.
+fn escape_message(text: &str) -> String {
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+}
+
+fn escape_property(text: &str) -> String {
+    escape_message(&visible(text))
+        .replace(':', "%3A")
+        .replace(',', "%2C")
+}
+
+/// The line of a compile error, from the compiler's first `FILE:LINE:`.
+fn first_faulty_line(result: &Outcome) -> Option<u32> {
+    if result.verdict != Verdict::Ce {
+        return None;
+    }
+    let file_name = result.source.as_ref()?.rsplit('/').next()?;
+    let marker = format!("{file_name}:");
+    let mut after_markers = result.message.split(&marker).skip(1);
+    after_markers.find_map(|rest| rest.split([':', '\n']).next()?.parse().ok())
+}
+
+/// `used` is the number of bytes that the summary already holds.
 pub fn write_summary(
     report: &Report,
     view: &View,

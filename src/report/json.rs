@@ -1,4 +1,4 @@
-//! The JSON report, out and back in.
+//! Writes the JSON report, and reads it back.
 
 use super::format::Format;
 use crate::files::decoded;

@@ -2,7 +2,7 @@
 
 use super::details::{Details, headline};
 use super::format::Format;
-use crate::model::{Outcome, Report, Verdict, text::visible};
+use crate::model::{CaseResult, Outcome, Report, Verdict, text::visible};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use std::io::{self, Write};
@@ -25,7 +25,7 @@ enum Status {
 struct Test<'a> {
     result: &'a Outcome,
     /// Nothing where the whole result is the test.
-    case: Option<&'a crate::model::CaseResult>,
+    case: Option<&'a CaseResult>,
     status: Status,
 }
 
@@ -60,34 +60,29 @@ fn tests_of(result: &Outcome) -> Vec<Test<'_>> {
         .collect()
 }
 
-fn counts<'a>(results: impl IntoIterator<Item = &'a Outcome>) -> [(&'static str, String); 4] {
-    let statuses: Vec<Status> = results
-        .into_iter()
-        .flat_map(tests_of)
-        .map(|test| test.status)
-        .collect();
-    let count = |status| {
-        statuses
-            .iter()
-            .filter(|&&other| other == status)
-            .count()
-            .to_string()
-    };
+type Attribute = (&'static str, String);
+
+/// The attributes of a suite, or of all the suites together.
+fn suite_attributes(name: String, milliseconds: f64, results: &[Outcome]) -> [Attribute; 6] {
+    let tests = results.iter().flat_map(tests_of);
+    let statuses: Vec<Status> = tests.map(|test| test.status).collect();
+    let count = |status| statuses.iter().filter(|&&other| other == status).count();
     [
+        ("name", name),
+        ("time", seconds(milliseconds)),
         ("tests", statuses.len().to_string()),
-        ("failures", count(Status::Failure)),
-        ("errors", count(Status::Error)),
-        ("skipped", count(Status::Skipped)),
+        ("failures", count(Status::Failure).to_string()),
+        ("errors", count(Status::Error).to_string()),
+        ("skipped", count(Status::Skipped).to_string()),
     ]
 }
 
 fn seconds(milliseconds: f64) -> String {
+    // The sum of no times is -0.0, which would print with its sign.
     format!("{:.3}", milliseconds.abs() / 1000.0)
 }
 
-fn borrowed<'a>(
-    attributes: &'a [(&'static str, String)],
-) -> impl Iterator<Item = (&'a str, &'a str)> {
+fn borrowed(attributes: &[Attribute]) -> impl Iterator<Item = (&str, &str)> {
     attributes
         .iter()
         .map(|(name, value)| (*name, value.as_str()))
@@ -96,69 +91,47 @@ fn borrowed<'a>(
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = Writer::new_with_indent(&mut *out, b' ', 2);
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let attributes = [
-        [
-            ("name", "judge".into()),
-            ("time", seconds(report.seconds * 1000.0)),
-        ]
-        .as_slice(),
-        &counts(&report.results),
-    ]
-    .concat();
+    let attributes = suite_attributes("judge".into(), report.seconds * 1000.0, &report.results);
     writer
         .create_element("testsuites")
         .with_attributes(borrowed(&attributes))
         .write_inner_content(|writer| {
-            report
-                .results
-                .iter()
-                .try_for_each(|result| write_suite(result, writer))
+            for result in &report.results {
+                write_suite(result, writer)?;
+            }
+            Ok(())
         })?;
     writeln!(out)
 }
 
 fn write_suite(result: &Outcome, writer: &mut Writer<impl Write>) -> io::Result<()> {
     let name = visible(format!("{}/{}", result.author, result.problem));
-    let attributes = [
-        [
-            ("name", name),
-            (
-                "time",
-                seconds(result.cases.iter().map(|case| case.cpu_ms).sum()),
-            ),
-        ]
-        .as_slice(),
-        &counts([result]),
-    ]
-    .concat();
-    let suite = writer
+    let milliseconds = result.cases.iter().map(|case| case.cpu_ms).sum();
+    let attributes = suite_attributes(name, milliseconds, std::slice::from_ref(result));
+    writer
         .create_element("testsuite")
-        .with_attributes(borrowed(&attributes));
-    suite
+        .with_attributes(borrowed(&attributes))
         .write_inner_content(|writer| {
-            tests_of(result)
-                .iter()
-                .try_for_each(|test| write_test(test, writer))
-        })
-        .map(drop)
+            for test in tests_of(result) {
+                write_test(test, writer)?;
+            }
+            Ok(())
+        })?;
+    Ok(())
 }
 
-fn write_test(
-    &Test {
+fn write_test(test: Test, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    let Test {
         result,
         case,
         status,
-    }: &Test,
-    writer: &mut Writer<impl Write>,
-) -> io::Result<()> {
-    // GitLab drops a test whose name it has seen, and Jenkins splits the class at its last dot.
-    let name = format!(
-        "{}/{}{}",
-        result.author,
-        result.problem,
-        case.map(|case| format!("/{}", case.name))
-            .unwrap_or_default()
-    );
+    } = test;
+    // GitLab drops a test whose name it has seen, so the name says whose it is.
+    let mut name = format!("{}/{}", result.author, result.problem);
+    if let Some(case) = case {
+        name += &format!("/{}", case.name);
+    }
+    // Jenkins splits the class at its last dot.
     let class = format!("{}.{}", result.author, result.problem.replace('.', "_"));
     let attributes = [
         ("classname", visible(class)),
@@ -189,13 +162,12 @@ fn write_test(
     // GitLab shows only the body.
     let body = format!("{summary}\n{}", details.plain(""));
     let attributes = [("type", verdict.code()), ("message", summary.as_str())];
-    element
-        .write_inner_content(|writer| {
-            writer
-                .create_element(tag)
-                .with_attributes(attributes)
-                .write_text_content(BytesText::new(&body))
-                .map(drop)
-        })
-        .map(drop)
+    element.write_inner_content(|writer| {
+        writer
+            .create_element(tag)
+            .with_attributes(attributes)
+            .write_text_content(BytesText::new(&body))?;
+        Ok(())
+    })?;
+    Ok(())
 }

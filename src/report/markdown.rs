@@ -1,8 +1,9 @@
 //! GitHub-flavoured Markdown, for a comment or a step summary.
 
-use super::format::Format;
-use super::table::{Align, Cell};
-use super::{View, details, overview, remarks};
+use super::format::{Format, View};
+use super::remarks::{self, Conclusion};
+use super::table::{Align, Column, Table};
+use super::{details, overview};
 use crate::model::Report;
 use std::io::{self, Write};
 
@@ -14,51 +15,27 @@ pub const FORMAT: Format = Format {
 };
 
 fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
-    blocks(report, view)
-        .iter()
-        .try_for_each(|block| out.write_all(block.as_bytes()))
+    for block in blocks(report, view) {
+        out.write_all(block.as_bytes())?;
+    }
+    Ok(())
 }
 
 /// The document in pieces, after any of which it can be cut.
 pub(super) fn blocks(report: &Report, view: &View) -> Vec<String> {
-    let (word, reason) = remarks::outcome(report, view);
+    let Conclusion { word, reason } = remarks::conclusion(report, view);
     let mut blocks = vec![format!(
         "## {word}: {reason}\n\n{}\n\n",
         escaped(&remarks::circumstances(report))
     )];
-    let table = overview::verdict_table(report);
-    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let text = |cell: &Cell| escaped(&cell.text);
-    if !table.rows.is_empty() {
-        let rule = table.columns.iter().map(|(_, align)| {
-            if *align == Align::Right {
-                "---:"
-            } else {
-                "---"
-            }
-            .into()
-        });
-        blocks.push(
-            line(table.columns.iter().map(|(title, _)| text(title)).collect())
-                + &line(rule.collect()),
-        );
-    }
-    blocks.extend(
-        table
-            .rows
-            .iter()
-            .map(|row| line(row.iter().map(text).collect())),
-    );
+    blocks.extend(table_blocks(&overview::verdict_table(report)));
     for section in remarks::sections(report, view) {
         blocks.push(format!("\n### {}\n\n", section.title));
         for remark in &section.remarks {
             blocks.push(format!("- {}\n", escaped(remark.text.trim_start())));
-            blocks.extend(
-                remark
-                    .more
-                    .iter()
-                    .map(|line| format!("  - {}\n", escaped(line))),
-            );
+            for line in &remark.more {
+                blocks.push(format!("  - {}\n", escaped(line)));
+            }
         }
     }
     for failure in details::failures(&report.results) {
@@ -70,6 +47,28 @@ pub(super) fn blocks(report: &Report, view: &View) -> Vec<String> {
         ));
     }
     blocks
+}
+
+/// The head of the table is one block, and each row is another.
+fn table_blocks(table: &Table) -> Vec<String> {
+    if table.rows.is_empty() {
+        return Vec::new();
+    }
+    let rule = |column: &Column| match column.align {
+        Align::Left => "---".to_string(),
+        Align::Right => "---:".to_string(),
+    };
+    let titles = table_line(&table.columns, |column| escaped(&column.title.text));
+    let mut blocks = vec![titles + &table_line(&table.columns, rule)];
+    for row in &table.rows {
+        blocks.push(table_line(row, |cell| escaped(&cell.text)));
+    }
+    blocks
+}
+
+fn table_line<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
+    let cells: Vec<String> = items.iter().map(text).collect();
+    format!("| {} |\n", cells.join(" | "))
 }
 
 fn escaped(text: &str) -> String {
@@ -88,6 +87,7 @@ fn escaped(text: &str) -> String {
             }
             // These start a list only at the start of a line.
             '-' | '+' if offset == 0 => safe.extend(['\\', character]),
+            // So do "1. " and "1) ".
             '.' | ')'
                 if text[offset + 1..].starts_with(' ')
                     && before.bytes().all(|byte| byte.is_ascii_digit()) =>
@@ -100,7 +100,7 @@ fn escaped(text: &str) -> String {
     safe
 }
 
-/// In a fence that is longer than any inside it.
+/// A code block, whose fence is longer than any run of backticks inside it.
 fn fenced(lines: &str) -> String {
     let longest = lines
         .split(|character| character != '`')

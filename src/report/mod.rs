@@ -1,5 +1,6 @@
-//! Every report is a function of a finished [`Report`](crate::model::Report). A report may have been
-//! read from a file, so each one makes all of its text safe for where it goes.
+//! Writes a finished [`Report`](crate::model::Report) in each format. It runs nothing and changes
+//! no verdict or score. A report may have been read from a file, so each format makes all of its
+//! text safe for where it goes.
 
 mod csv;
 mod details;

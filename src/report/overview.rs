@@ -4,34 +4,45 @@ use super::table::{Align::*, BAD, Cell, GOOD, Table, WARNING, style_of};
 use crate::gradebook::{self, Row};
 use crate::model::{CaseResult, Outcome, Points, Report, Verdict, text};
 
+const CATCHING_CASES_SHOWN: usize = 2;
+
 pub fn verdict_table(report: &Report) -> Table {
     let rows = gradebook::rows(report);
-    let has_solutions = report
-        .results
-        .iter()
-        .any(|result| result.expected.is_some());
-    if rows.len() > 1 && !has_solutions {
+    if rows.len() > 1 && !has_solutions(report) {
         grid(report, &rows)
     } else {
-        list(report, has_solutions)
+        list(report)
     }
+}
+
+/// Whether the report holds solutions with expected verdicts.
+pub fn has_solutions(report: &Report) -> bool {
+    report
+        .results
+        .iter()
+        .any(|result| result.expected.is_some())
 }
 
 pub fn score_text(score: Option<&Points>, out_of: &Points) -> String {
     format!("{}/{out_of}", score.map_or("-".into(), Points::to_string))
 }
 
-fn time_cell(milliseconds: f64, is_close: bool) -> Cell {
-    let time = if milliseconds < 999.5 {
+fn time_text(milliseconds: f64) -> String {
+    // Anything more would be rounded to "1000 ms".
+    if milliseconds < 999.5 {
         format!("{milliseconds:.0} ms")
     } else {
         format!("{:.2} s", milliseconds / 1000.0)
-    };
-    if is_close {
-        Cell::styled(format!("{time}*"), WARNING)
-    } else {
-        Cell::plain(time)
     }
+}
+
+/// A time that came close to the limit.
+fn starred_time_cell(milliseconds: f64) -> Cell {
+    Cell::styled(time_text(milliseconds) + "*", WARNING)
+}
+
+fn time_cell(milliseconds: f64) -> Cell {
+    Cell::plain(time_text(milliseconds))
 }
 
 fn memory_cell(kibibytes: u64) -> Cell {
@@ -43,93 +54,85 @@ pub fn came_close(result: &Outcome) -> bool {
 }
 
 /// A line for each result.
-fn list(report: &Report, has_solutions: bool) -> Table {
-    let (mut table, results) = (Table::default(), &report.results[..]);
-    let if_run = |cell: fn(&Outcome) -> Cell| {
-        move |result: &Outcome| {
-            if result.cases.is_empty() {
-                Cell::default()
-            } else {
-                cell(result)
-            }
-        }
+fn list(report: &Report) -> Table {
+    let results = &report.results[..];
+    let (author_title, verdict_title) = if has_solutions(report) {
+        ("solution", "got")
+    } else {
+        ("author", "verdict")
     };
+    let mut table = Table::default();
     table.column("problem", Left, results, |result| {
         Cell::plain(&result.problem)
     });
-    table.column(
-        if has_solutions { "solution" } else { "author" },
-        Left,
-        results,
-        |result| Cell::plain(&result.author),
-    );
+    table.column(author_title, Left, results, |result| {
+        Cell::plain(&result.author)
+    });
     table.column("expected", Left, results, |result| {
         Cell::plain(result.expected.as_deref().unwrap_or_default())
     });
-    table.column(
-        if has_solutions { "got" } else { "verdict" },
-        Left,
-        results,
-        |result| match result.as_expected {
-            Some(true) => Cell::styled(result.verdict.code(), GOOD),
-            Some(false) => Cell::styled(format!("{} (unexpected)", result.verdict), BAD),
-            None => Cell::styled(result.verdict.code(), style_of(result.verdict)),
-        },
-    );
-    table.column(
-        "cases",
-        Right,
-        results,
-        if_run(|result| Cell::plain(format!("{}/{}", result.passed_cases(), result.cases.len()))),
-    );
-    table.column("score", Right, results, |result| {
-        Cell::plain(score_text(
-            result.exact_score.as_ref(),
-            &result.exact_max_score,
-        ))
-    });
-    table.column(
-        "time",
-        Right,
-        results,
-        if_run(|result| {
-            time_cell(
-                result
-                    .cases
-                    .iter()
-                    .map(|case| case.cpu_ms)
-                    .fold(0.0, f64::max),
-                came_close(result),
-            )
-        }),
-    );
-    table.column(
-        "memory",
-        Right,
-        results,
-        if_run(|result| {
-            memory_cell(
-                result
-                    .cases
-                    .iter()
-                    .map(|case| case.memory_kib)
-                    .max()
-                    .unwrap_or(0),
-            )
-        }),
-    );
-    table.column("caught by", Left, results, |result| {
-        let names: Vec<&str> = result
-            .failures()
-            .filter(|_| result.expected.is_some())
-            .map(|case| case.name.as_str())
-            .collect();
-        Cell::plain(text::some_of(&names, 2))
-    });
+    table.column(verdict_title, Left, results, verdict_cell);
+    table.column("cases", Right, results, if_run(passed_cases_cell));
+    table.column("score", Right, results, score_cell);
+    table.column("time", Right, results, if_run(longest_time_cell));
+    table.column("memory", Right, results, if_run(peak_memory_cell));
+    table.column("caught by", Left, results, caught_by_cell);
     table
 }
 
-/// Authors by problems.
+/// Leaves the cell empty for a result that has no cases.
+fn if_run(cell: fn(&Outcome) -> Cell) -> impl Fn(&Outcome) -> Cell {
+    move |result| {
+        if result.cases.is_empty() {
+            Cell::default()
+        } else {
+            cell(result)
+        }
+    }
+}
+
+fn verdict_cell(result: &Outcome) -> Cell {
+    match result.as_expected {
+        Some(true) => Cell::styled(result.verdict.code(), GOOD),
+        Some(false) => Cell::styled(format!("{} (unexpected)", result.verdict), BAD),
+        None => Cell::styled(result.verdict.code(), style_of(result.verdict)),
+    }
+}
+
+fn passed_cases_cell(result: &Outcome) -> Cell {
+    Cell::plain(format!("{}/{}", result.passed_cases(), result.cases.len()))
+}
+
+fn score_cell(result: &Outcome) -> Cell {
+    let score = result.exact_score.as_ref();
+    Cell::plain(score_text(score, &result.exact_max_score))
+}
+
+fn longest_time_cell(result: &Outcome) -> Cell {
+    let times = result.cases.iter().map(|case| case.cpu_ms);
+    let longest = times.fold(0.0, f64::max);
+    if came_close(result) {
+        starred_time_cell(longest)
+    } else {
+        time_cell(longest)
+    }
+}
+
+fn peak_memory_cell(result: &Outcome) -> Cell {
+    let peak = result.cases.iter().map(|case| case.memory_kib).max();
+    memory_cell(peak.unwrap_or(0))
+}
+
+/// The cases that a solution with an expected verdict fails.
+fn caught_by_cell(result: &Outcome) -> Cell {
+    let mut names: Vec<&str> = Vec::new();
+    if result.expected.is_some() {
+        names.extend(result.failures().map(|case| case.name.as_str()));
+    }
+    Cell::plain(text::some_of(&names, CATCHING_CASES_SHOWN))
+}
+
+/// A row for each author and a column for each problem.
 fn grid(report: &Report, rows: &[Row]) -> Table {
     let mut table = Table::default();
     table.column("author", Left, rows, |row| Cell::plain(row.author));
@@ -151,64 +154,59 @@ fn grid(report: &Report, rows: &[Row]) -> Table {
 }
 
 fn grid_cell(result: &Outcome) -> Cell {
-    let verdict = format!(
-        "{}{}",
-        result.verdict,
-        if came_close(result) { "*" } else { "" }
-    );
-    let score = result
-        .exact_score
-        .as_ref()
-        .filter(|_| result.verdict != Verdict::Miss);
-    Cell::styled(
-        score.map_or(verdict.clone(), |score| format!("{verdict:<3} {score}")),
-        style_of(result.verdict),
-    )
+    let star = if came_close(result) { "*" } else { "" };
+    let verdict = format!("{}{star}", result.verdict);
+    let text = match &result.exact_score {
+        Some(score) if result.verdict != Verdict::Miss => format!("{verdict:<3} {score}"),
+        _ => verdict,
+    };
+    Cell::styled(text, style_of(result.verdict))
 }
 
 pub fn case_table(cases: &[CaseResult]) -> Table {
+    let cpu = unless_skipped(cpu_time_cell);
+    let wall = unless_skipped(|case| time_cell(case.wall_ms));
+    let memory = unless_skipped(|case| memory_cell(case.memory_kib));
     let mut table = Table::default();
-    let if_run = |cell: fn(&CaseResult) -> Cell| {
-        move |case: &CaseResult| {
-            if case.verdict == Verdict::Skip {
-                Cell::default()
-            } else {
-                cell(case)
-            }
-        }
-    };
     table.column("case", Left, cases, |case| Cell::plain(&case.name));
     table.column("verdict", Left, cases, |case| {
         Cell::styled(case.verdict.code(), style_of(case.verdict))
     });
-    table.column(
-        "time",
-        Right,
-        cases,
-        if_run(|case| time_cell(case.cpu_ms, case.close)),
-    );
-    table.column(
-        "wall",
-        Right,
-        cases,
-        if_run(|case| time_cell(case.wall_ms, false)),
-    );
-    table.column(
-        "memory",
-        Right,
-        cases,
-        if_run(|case| memory_cell(case.memory_kib)),
-    );
-    table.column("", Left, cases, |case| {
-        let marks = [(case.cached, "reused"), (case.rerun, "run again alone")]
-            .into_iter()
-            .filter_map(|(applies, mark)| applies.then_some(mark));
-        Cell::plain(
-            marks
-                .chain(case.message.lines().next())
-                .collect::<Vec<_>>()
-                .join("; "),
-        )
-    });
+    table.column("time", Right, cases, cpu);
+    table.column("wall", Right, cases, wall);
+    table.column("memory", Right, cases, memory);
+    table.column("", Left, cases, case_notes_cell);
     table
+}
+
+fn unless_skipped(cell: fn(&CaseResult) -> Cell) -> impl Fn(&CaseResult) -> Cell {
+    move |case| {
+        if case.verdict == Verdict::Skip {
+            Cell::default()
+        } else {
+            cell(case)
+        }
+    }
+}
+
+fn cpu_time_cell(case: &CaseResult) -> Cell {
+    if case.close {
+        starred_time_cell(case.cpu_ms)
+    } else {
+        time_cell(case.cpu_ms)
+    }
+}
+
+fn case_notes_cell(case: &CaseResult) -> Cell {
+    let mut notes = Vec::new();
+    if case.cached {
+        notes.push("reused");
+    }
+    if case.rerun {
+        notes.push("run again alone");
+    }
+    if let Some(first_line) = case.message.lines().next() {
+        notes.push(first_line);
+    }
+    Cell::plain(notes.join("; "))
 }

@@ -1,11 +1,13 @@
 //! What is said around the table: shared mistakes, warnings, notes, changes and the outcome.
 
-use super::View;
-use super::overview::came_close;
+use super::format::View;
+use super::overview::{came_close, has_solutions};
 use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
 use crate::model::{Cluster, Outcome, Points, Report, SuspectCase, Verdict};
 use std::collections::BTreeMap;
+
+const CASE_NAMES_SHOWN: usize = 4;
 
 #[derive(serde::Serialize)]
 pub struct Section {
@@ -20,126 +22,120 @@ pub struct Remark {
     pub more: Vec<String>,
 }
 
-/// Only those that have something to say.
+/// The sections that have something to say.
 pub fn sections(report: &Report, view: &View) -> Vec<Section> {
-    let bare = |lines: Vec<String>| {
-        lines
-            .iter()
-            .map(|line| Remark {
-                text: visible(line),
-                more: Vec::new(),
-            })
-            .collect()
-    };
-    let all = [
-        ("Check these cases", bare(suspect_cases(report))),
-        (
-            "Shared mistakes",
-            report.clusters.iter().map(shared_mistake).collect(),
-        ),
-        ("Notes", bare(notes(report))),
-        (
-            "Changed scores",
-            bare(
-                view.since
-                    .map(|old| changes(old, report))
-                    .unwrap_or_default(),
-            ),
-        ),
+    let shared_mistakes = report.clusters.iter().map(shared_mistake).collect();
+    let changed_scores = view.since.map(|old| changes(old, report));
+    let mut sections = vec![
+        Section::of_lines("Check these cases", &suspect_cases(report)),
+        Section {
+            title: "Shared mistakes",
+            remarks: shared_mistakes,
+        },
+        Section::of_lines("Notes", &notes(report)),
+        Section::of_lines("Changed scores", &changed_scores.unwrap_or_default()),
     ];
-    all.into_iter()
-        .map(|(title, remarks)| Section { title, remarks })
-        .filter(|section| !section.remarks.is_empty())
-        .collect()
+    sections.retain(|section| !section.remarks.is_empty());
+    sections
+}
+
+impl Section {
+    fn of_lines(title: &'static str, lines: &[String]) -> Self {
+        let remark = |line| Remark {
+            text: visible(line),
+            more: Vec::new(),
+        };
+        Self {
+            title,
+            remarks: lines.iter().map(remark).collect(),
+        }
+    }
 }
 
 fn shared_mistake(cluster: &Cluster) -> Remark {
-    let (authors, cases) = (
-        counted(cluster.authors.len(), "author"),
-        counted(cluster.cases.len(), "case"),
+    let authors = counted(cluster.authors.len(), "author");
+    let cases = counted(cluster.cases.len(), "case");
+    let text = format!(
+        "{}: {authors} get {} on {cases}",
+        cluster.problem, cluster.verdict
     );
-    let lists = [
-        format!("cases: {}", some_of(&cluster.cases, 4)),
-        format!("authors: {}", cluster.authors.join(", ")),
-    ];
-    let hint = cluster.hint.map(|hint| format!("hint: {}", hint.advice()));
+    let mut more = Vec::new();
+    if let Some(hint) = cluster.hint {
+        more.push(format!("hint: {}", hint.advice()));
+    }
+    more.push(format!(
+        "cases: {}",
+        some_of(&cluster.cases, CASE_NAMES_SHOWN)
+    ));
+    more.push(format!("authors: {}", cluster.authors.join(", ")));
     Remark {
-        text: visible(format!(
-            "{}: {authors} get {} on {cases}",
-            cluster.problem, cluster.verdict
-        )),
-        more: hint.into_iter().chain(lists).map(visible).collect(),
+        text: visible(text),
+        more: more.into_iter().map(visible).collect(),
     }
 }
 
 fn suspect_cases(report: &Report) -> Vec<String> {
     let describe = |suspect: &SuspectCase| {
         format!(
-            "{}/{}: {} of {} authors agree on an output that differs from the answer file, which is probably wrong",
+            "{}/{}: {} of {} authors agree on an output that differs from the answer file, \
+             which is probably wrong",
             suspect.problem, suspect.case, suspect.agreeing, suspect.of
         )
     };
     report.suspect_cases.iter().map(describe).collect()
 }
 
-fn notes(report: &Report) -> Vec<String> {
-    let mut lines: Vec<String> = report
-        .notes
-        .iter()
-        .map(|note| {
-            note.author.as_ref().map_or(note.text.clone(), |author| {
-                format!("{author}: {}", note.text)
-            })
-        })
-        .collect();
-    let derived = report
-        .problems
-        .iter()
-        .filter(|problem| problem.time_limit_derived && problem.time_limit > 0.0);
-    lines.extend(derived.map(|problem| {
-        format!(
-            "{}: the time limit of {} s is derived from its solutions",
-            problem.name,
-            (problem.time_limit * 1000.0).round() / 1000.0
-        )
-    }));
-    let skipped = report
+fn count_results(report: &Report, matches: fn(&Outcome) -> bool) -> usize {
+    report
         .results
         .iter()
-        .filter(|result| result.verdict == Verdict::Skip)
-        .count();
-    lines.extend((skipped > 0).then(|| {
-        format!(
+        .filter(|result| matches(result))
+        .count()
+}
+
+fn notes(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    for note in &report.notes {
+        lines.push(match &note.author {
+            Some(author) => format!("{author}: {}", note.text),
+            None => note.text.clone(),
+        });
+    }
+    for problem in &report.problems {
+        if problem.time_limit_derived && problem.time_limit > 0.0 {
+            let seconds = (problem.time_limit * 1000.0).round() / 1000.0;
+            lines.push(format!(
+                "{}: the time limit of {seconds} s is derived from its solutions",
+                problem.name
+            ));
+        }
+    }
+    let skipped = count_results(report, |result| result.verdict == Verdict::Skip);
+    if skipped > 0 {
+        lines.push(format!(
             "SKIP marks {} in a language that is not set up or not installed; see `judge doctor`",
             counted(skipped, "solution")
-        )
-    }));
-    lines.extend(
-        report
-            .results
-            .iter()
-            .any(came_close)
-            .then(|| "* marks a pass that came close to the time limit".into()),
-    );
+        ));
+    }
+    if report.results.iter().any(came_close) {
+        lines.push("* marks a pass that came close to the time limit".into());
+    }
     lines
 }
 
+/// The verdict and the score, as in "WA 7.5".
+fn standing(result: &Outcome) -> String {
+    match result.score {
+        Some(score) => format!("{} {}", result.verdict, Points::written_as(score)),
+        None => format!("{} -", result.verdict),
+    }
+}
+
 fn changes(old: &Report, new: &Report) -> Vec<String> {
-    // A label gains its id when a namesake turns up, so the id is the better key.
+    // An author's name gains the id when a namesake turns up, so the id is the better key.
     let key = |result: &Outcome| {
-        (
-            result.id.clone().unwrap_or(result.author.clone()),
-            result.problem.clone(),
-        )
-    };
-    let standing = |result: &Outcome| {
-        format!(
-            "{} {}",
-            result.verdict,
-            result
-                .score
-                .map_or("-".into(), |score| Points::written_as(score).to_string())
-        )
+        let who = result.id.as_ref().unwrap_or(&result.author);
+        (who.clone(), result.problem.clone())
     };
     let mut before: BTreeMap<_, &Outcome> = old
         .results
@@ -159,21 +155,21 @@ fn changes(old: &Report, new: &Report) -> Vec<String> {
             ));
         }
     }
-    let is_gone = |result: &&&Outcome| {
-        new.shard.is_none()
-            && new
-                .problems
-                .iter()
-                .any(|problem| problem.name == result.problem)
-    };
-    lines.extend(before.values().filter(is_gone).map(|result| {
-        format!(
-            "{}, {}: {} -> no longer there",
-            result.author,
-            result.problem,
-            standing(result)
-        )
-    }));
+    for result in before.values() {
+        // A shard, or a run without this problem, says nothing of whether the work is gone.
+        let has_problem = new
+            .problems
+            .iter()
+            .any(|problem| problem.name == result.problem);
+        if new.shard.is_none() && has_problem {
+            lines.push(format!(
+                "{}, {}: {} -> no longer there",
+                result.author,
+                result.problem,
+                standing(result)
+            ));
+        }
+    }
     if lines.is_empty() {
         vec!["none".into()]
     } else {
@@ -181,85 +177,75 @@ fn changes(old: &Report, new: &Report) -> Vec<String> {
     }
 }
 
-/// One word for the gate, and the rest of the sentence.
-pub fn outcome(report: &Report, view: &View) -> (&'static str, String) {
-    let count = |matches: fn(&Outcome) -> bool| {
-        report
-            .results
-            .iter()
-            .filter(|result| matches(result))
-            .count()
-    };
-    let gate = gradebook::gate(report, view.min_score);
-    let has_solutions = count(|result| result.expected.is_some()) > 0;
-    let reason = match (gate, count(Outcome::has_judge_error), view.min_score) {
-        (Gate::Untrustworthy, 0, _) => "nothing could be run".into(),
-        (Gate::Untrustworthy, errors, _) => {
-            format!(
-                "{} with a judge error (JE), for which no author is to blame",
-                counted(errors, "result")
-            )
-        }
-        (_, _, Some(percent))
-            if report.shard.is_none()
-                && !has_solutions
-                && count(|result| result.max_score > 0.0) > 0 =>
-        {
-            let authors = gradebook::rows(report).len();
-            format!(
-                "{} of {} reached {percent}%",
-                authors - gradebook::failing_rows(report, view.min_score).len(),
-                counted(authors, "author")
-            )
-        }
-        _ => {
-            let judged = count(|result| result.verdict != Verdict::Skip);
-            format!(
-                "{} of {judged} {}",
-                judged - count(Outcome::fails),
-                if has_solutions {
-                    "as expected"
-                } else {
-                    "accepted"
-                }
-            )
-        }
-    };
-    let word = match gate {
-        Gate::Passed => "Passed",
-        Gate::Failed => "Failed",
-        Gate::Untrustworthy => "Incomplete",
-    };
-    (word, reason)
+/// How the run ended, as in "Failed: 3 of 4 accepted".
+pub struct Conclusion {
+    pub word: &'static str,
+    pub reason: String,
 }
 
-/// "72 cases in 0.08 s, 12 reused from the cache; isolation: landlock".
-pub fn circumstances(report: &Report) -> String {
-    let cases = || {
-        report
-            .results
-            .iter()
-            .flat_map(|result| &result.cases)
-            .filter(|case| case.verdict != Verdict::Skip)
+pub fn conclusion(report: &Report, view: &View) -> Conclusion {
+    let (word, reason) = match gradebook::gate(report, view.min_score) {
+        Gate::Passed => ("Passed", tally(report, view)),
+        Gate::Failed => ("Failed", tally(report, view)),
+        Gate::Untrustworthy => ("Incomplete", why_incomplete(report)),
     };
-    let reused = Some(cases().filter(|case| case.cached).count())
-        .filter(|&count| count > 0)
-        .map(|count| format!(", {count} reused from the cache"));
-    let shard = report
-        .shard
-        .as_ref()
-        .map(|shard| format!("shard {}/{}: ", shard.index, shard.count));
-    let limits_only = if report.isolation == "none" {
-        " (limits only)"
+    Conclusion { word, reason }
+}
+
+fn why_incomplete(report: &Report) -> String {
+    match count_results(report, Outcome::has_judge_error) {
+        0 => "nothing could be run".into(),
+        errors => format!(
+            "{} with a judge error (JE), for which no author is to blame",
+            counted(errors, "result")
+        ),
+    }
+}
+
+/// Counts the authors who reached the minimum score where that applies, and otherwise the results.
+fn tally(report: &Report, view: &View) -> String {
+    let has_solutions = has_solutions(report);
+    let has_points = report.results.iter().any(|result| result.max_score > 0.0);
+    if let Some(percent) = view.min_score
+        && report.shard.is_none()
+        && !has_solutions
+        && has_points
+    {
+        let authors = gradebook::rows(report).len();
+        let reached = authors - gradebook::failing_rows(report, view.min_score).len();
+        return format!(
+            "{reached} of {} reached {percent}%",
+            counted(authors, "author")
+        );
+    }
+    let judged = count_results(report, |result| result.verdict != Verdict::Skip);
+    let passed = judged - count_results(report, Outcome::fails);
+    let how = if has_solutions {
+        "as expected"
     } else {
-        ""
+        "accepted"
     };
-    visible(format!(
-        "{}{} in {:.2} s{}; isolation: {}{limits_only}",
-        shard.unwrap_or_default(),
-        counted(cases().count(), "case"),
-        report.seconds,
-        reused.unwrap_or_default(),
-        report.isolation
-    ))
+    format!("{passed} of {judged} {how}")
+}
+
+/// How the run went, as in "72 cases in 0.08 s, 12 reused from the cache; isolation: landlock".
+pub fn circumstances(report: &Report) -> String {
+    let all_cases = report.results.iter().flat_map(|result| &result.cases);
+    let judged = all_cases.filter(|case| case.verdict != Verdict::Skip);
+    let cases = counted(judged.clone().count(), "case");
+    let reused = judged.filter(|case| case.cached).count();
+
+    let mut text = String::new();
+    if let Some(shard) = &report.shard {
+        text += &format!("shard {}/{}: ", shard.index, shard.count);
+    }
+    text += &format!("{cases} in {:.2} s", report.seconds);
+    if reused > 0 {
+        text += &format!(", {reused} reused from the cache");
+    }
+    text += &format!("; isolation: {}", report.isolation);
+    if report.isolation == "none" {
+        text += " (limits only)";
+    }
+    visible(text)
 }

@@ -5,6 +5,8 @@ use anstyle::{AnsiColor, Style};
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
+const COLUMN_GAP: usize = 2;
+
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -46,9 +48,14 @@ pub enum Align {
     Right,
 }
 
+pub struct Column {
+    pub title: Cell,
+    pub align: Align,
+}
+
 #[derive(Default)]
 pub struct Table {
-    pub columns: Vec<(Cell, Align)>,
+    pub columns: Vec<Column>,
     pub rows: Vec<Vec<Cell>>,
 }
 
@@ -56,13 +63,14 @@ impl Table {
     /// Adds a column with a cell for each item, unless all the cells are empty.
     pub fn column<T>(&mut self, title: &str, align: Align, items: &[T], cell: impl Fn(&T) -> Cell) {
         let cells: Vec<Cell> = items.iter().map(cell).collect();
-        if cells.iter().any(|cell| !cell.text.is_empty()) {
-            self.columns.push((Cell::styled(title, BOLD), align));
-            self.rows.resize(items.len(), Vec::new());
-            self.rows
-                .iter_mut()
-                .zip(cells)
-                .for_each(|(row, cell)| row.push(cell));
+        if cells.iter().all(|cell| cell.text.is_empty()) {
+            return;
+        }
+        let title = Cell::styled(title, BOLD);
+        self.columns.push(Column { title, align });
+        self.rows.resize(items.len(), Vec::new());
+        for (row, cell) in self.rows.iter_mut().zip(cells) {
+            row.push(cell);
         }
     }
 
@@ -70,28 +78,29 @@ impl Table {
         let titles: Vec<Cell> = self
             .columns
             .iter()
-            .map(|(title, _)| title.clone())
+            .map(|column| column.title.clone())
             .collect();
         let rows = || std::iter::once(&titles).chain(&self.rows);
         let widths: Vec<usize> = (0..titles.len())
             .map(|index| rows().map(|row| row[index].text.width()).max().unwrap_or(0))
             .collect();
         for row in rows().filter(|row| !row.is_empty()) {
-            // Padding is owed until there is text after it, so that no line ends in spaces.
-            let mut owed = indent.len();
-            for ((Cell { text, style }, (_, align)), width) in
-                row.iter().zip(&self.columns).zip(&widths)
-            {
-                let padding = width - text.width();
-                owed += if *align == Align::Right { padding } else { 0 };
-                if !text.is_empty() {
-                    write!(
-                        out,
-                        "{}{style}{text}{style:#}",
-                        " ".repeat(std::mem::take(&mut owed))
-                    )?;
+            // Spaces are held back until there is text after them, so that no line ends in spaces.
+            let mut spaces = indent.len();
+            for (index, Cell { text, style }) in row.iter().enumerate() {
+                let align = self.columns[index].align;
+                let padding = widths[index] - text.width();
+                if align == Align::Right {
+                    spaces += padding;
                 }
-                owed += 2 + if *align == Align::Left { padding } else { 0 };
+                if !text.is_empty() {
+                    write!(out, "{}{style}{text}{style:#}", " ".repeat(spaces))?;
+                    spaces = 0;
+                }
+                if align == Align::Left {
+                    spaces += padding;
+                }
+                spaces += COLUMN_GAP;
             }
             writeln!(out)?;
         }

@@ -1,50 +1,36 @@
 //! What the judge prints. It always writes colour; the stream drops it where it is not wanted.
 
 use super::details::{self, Details};
+use super::format::View;
+use super::overview;
+use super::remarks::{self, Conclusion};
 use super::table::{BAD, BOLD, DIM, GOOD, style_of};
-use super::{View, overview, remarks};
 use crate::gradebook::{self, Gate};
 use crate::model::text::visible;
-use crate::model::{CaseResult, Difference, Report};
+use crate::model::{CaseResult, Difference, Report, Verdict};
 use std::io::{self, Write};
 
 const INDENT: &str = "    ";
 
 pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     overview::verdict_table(report).write(out, "")?;
-    for result in report
-        .results
-        .iter()
-        .filter(|result| view.verbose && !result.cases.is_empty())
-    {
-        writeln!(
-            out,
-            "\n{BOLD}{}{BOLD:#}",
-            visible(format!("{} by {}", result.problem, result.author))
-        )?;
-        overview::case_table(&result.cases).write(out, INDENT)?;
+    if view.verbose {
+        write_case_tables(report, out)?;
     }
     for failure in details::failures(&report.results) {
-        let style = style_of(failure.verdict);
-        write!(
-            out,
-            "\n{style}{:<3}{style:#} {BOLD}{}{BOLD:#}\n{}",
-            failure.verdict,
-            failure.title(),
-            failure.details.styled(INDENT, DIM)
-        )?;
+        writeln!(out)?;
+        write_failure(failure.verdict, &failure.title(), &failure.details, out)?;
     }
     for section in remarks::sections(report, view) {
         writeln!(out, "\n{BOLD}{}{BOLD:#}", section.title)?;
         for remark in &section.remarks {
             writeln!(out, "{INDENT}{}", remark.text)?;
-            remark
-                .more
-                .iter()
-                .try_for_each(|line| writeln!(out, "{INDENT}{INDENT}{line}"))?;
+            for line in &remark.more {
+                writeln!(out, "{INDENT}{INDENT}{line}")?;
+            }
         }
     }
-    let (word, reason) = remarks::outcome(report, view);
+    let Conclusion { word, reason } = remarks::conclusion(report, view);
     let style = if gradebook::gate(report, view.min_score) == Gate::Passed {
         GOOD.bold()
     } else {
@@ -57,16 +43,31 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
     )
 }
 
+fn write_case_tables(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for result in &report.results {
+        if !result.cases.is_empty() {
+            let title = visible(format!("{} by {}", result.problem, result.author));
+            writeln!(out, "\n{BOLD}{title}{BOLD:#}")?;
+            overview::case_table(&result.cases).write(out, INDENT)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_failure(
+    verdict: Verdict,
+    title: &str,
+    details: &Details,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let style = style_of(verdict);
+    writeln!(out, "{style}{verdict:<3}{style:#} {BOLD}{title}{BOLD:#}")?;
+    write!(out, "{}", details.styled(INDENT, DIM))
+}
+
 /// One failure outside any report.
 pub fn write_case(case: &CaseResult, title: &str, out: &mut dyn Write) -> io::Result<()> {
-    let style = style_of(case.verdict);
-    write!(
-        out,
-        "{style}{:<3}{style:#} {BOLD}{}{BOLD:#}\n{}",
-        case.verdict,
-        visible(title),
-        Details::of_case(case).styled(INDENT, DIM)
-    )
+    write_failure(case.verdict, &visible(title), &Details::of_case(case), out)
 }
 
 pub fn write_difference(

@@ -1,8 +1,9 @@
 //! One self-contained page. The report goes in as data, which the script only ever sets as text.
+//! This file only gathers the data; the layout is left to page.js and page.css.
 
 use super::details::headline;
-use super::format::Format;
-use super::{View, remarks};
+use super::format::{Format, View};
+use super::remarks::{self, Conclusion};
 use crate::gradebook::{self, Row};
 use crate::model::text::{visible, visible_lines};
 use crate::model::{CaseResult, Outcome, ProblemSummary, Report, Verdict};
@@ -20,31 +21,27 @@ fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     let (head, tail) = include_str!("page.html")
         .split_once("{{data}}")
         .unwrap_or_default();
-    // No `</script>` or `<!--` can be left in the data.
-    let embedded = |value: Value| value.to_string().replace('<', "\\u003c");
-    write!(
-        out,
-        "{}{{\"summary\":{},\"authors\":[",
-        head.replace("{{style}}", include_str!("page.css")),
-        embedded(summary(report, view))
-    )?;
+    let head = head.replace("{{style}}", include_str!("page.css"));
+    let tail = tail.replace("{{script}}", include_str!("page.js"));
+    let summary = embedded(&summary(report, view));
+    // The outer object is written by hand, so that only one author's data is held at a time.
+    write!(out, r#"{head}{{"summary":{summary},"authors":["#)?;
     for (index, row) in gradebook::rows(report).iter().enumerate() {
-        write!(
-            out,
-            "{}{}",
-            if index == 0 { "" } else { ",\n" },
-            embedded(author(report, row))
-        )?;
+        if index > 0 {
+            writeln!(out, ",")?;
+        }
+        write!(out, "{}", embedded(&author(report, row)))?;
     }
-    write!(
-        out,
-        "]}}{}",
-        tail.replace("{{script}}", include_str!("page.js"))
-    )
+    write!(out, "]}}{tail}")
+}
+
+/// JSON without any `<`, so that it cannot hold `</script>` or `<!--`.
+fn embedded(value: &Value) -> String {
+    value.to_string().replace('<', "\\u003c")
 }
 
 fn summary(report: &Report, view: &View) -> Value {
-    let (word, reason) = remarks::outcome(report, view);
+    let Conclusion { word, reason } = remarks::conclusion(report, view);
     let problem = |problem: &ProblemSummary| {
         let sample = report
             .results
@@ -66,13 +63,18 @@ fn summary(report: &Report, view: &View) -> Value {
 }
 
 fn author(report: &Report, row: &Row) -> Value {
+    let results: Vec<Option<Value>> = report
+        .problems
+        .iter()
+        .map(|problem| row.on(&problem.name).map(result))
+        .collect();
     json!({
         "name": visible(row.author),
         "id": visible(row.results[0].id.as_deref().unwrap_or_default()),
         "late": row.results[0].late,
         "total": row.total().map(|total| total.to_f64()),
         "maxTotal": row.max_total().to_f64(),
-        "results": report.problems.iter().map(|problem| row.on(&problem.name).map(result)).collect::<Vec<_>>(),
+        "results": results,
     })
 }
 
@@ -89,10 +91,16 @@ fn result(result: &Outcome) -> Value {
     })
 }
 
-/// As a tuple, since a class has very many.
+/// An array rather than an object, to keep the page small: a class has very many cases.
 fn case(case: &CaseResult) -> Value {
     let has_details = case.verdict != Verdict::Ac || !case.message.is_empty();
-    let details = has_details.then(|| json!({ "message": visible_lines(&case.message), "hint": case.hint.map(|hint| hint.advice()), "evidence": case.evidence }));
+    let details = has_details.then(|| {
+        json!({
+            "message": visible_lines(&case.message),
+            "hint": case.hint.map(|hint| hint.advice()),
+            "evidence": case.evidence,
+        })
+    });
     json!([
         case.verdict,
         case.cpu_ms,
