@@ -1,4 +1,4 @@
-//! `judge cache`.
+//! `judge cache`, which shows the size of the cache or clears it.
 
 use super::console::print_line;
 use crate::engine::Cache;
@@ -18,10 +18,13 @@ enum Action {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    if let (Some(Action::Clear), Some(cache)) = (&arguments.action, Cache::open()) {
+    if let Some(Action::Clear) = arguments.action
+        && let Some(cache) = Cache::open()
+    {
         cache.clear()?;
     }
-    print_line(description()).map(|()| Gate::Passed)
+    print_line(description())?;
+    Ok(Gate::Passed)
 }
 
 pub fn description() -> String {

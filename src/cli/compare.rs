@@ -1,11 +1,11 @@
-//! `judge compare`.
+//! `judge compare`, which compares an output with an answer and shows the first difference.
 
 use super::console;
 use crate::course::NonNegative;
 use crate::files::open_answer;
 use crate::gradebook::Gate;
 use crate::judging::compare;
-use crate::model::{Blame, Comparison, Mode, OrBlame, Result, bail};
+use crate::model::{Blame, Comparison, Mode, OrBlame, Result, bail, error};
 use crate::report::terminal;
 use std::fs::File;
 use std::io::{self, Read};
@@ -23,29 +23,39 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
     /// Compare as the Kattis default validator does, with these flags ("" for none)
-    #[arg(long, value_name = "FLAGS", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["tolerance", "mode"])]
+    #[arg(
+        long,
+        value_name = "FLAGS",
+        num_args = 0..=1,
+        default_missing_value = "",
+        conflicts_with_all = ["tolerance", "mode"]
+    )]
     kattis: Option<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let comparison = match &arguments.kattis {
-        Some(flags) => Comparison::kattis(
-            &flags
-                .split_whitespace()
-                .map(String::from)
-                .collect::<Vec<_>>(),
-        )
-        .or_blame(Blame::CommandLine, "--kattis")?,
-        None if arguments.mode == Mode::Exact && arguments.tolerance.is_some() => {
+impl Arguments {
+    fn comparison(&self) -> Result<Comparison> {
+        if let Some(flags) = &self.kattis {
+            let flags: Vec<String> = flags.split_whitespace().map(String::from).collect();
+            return Comparison::kattis(&flags).or_blame(Blame::CommandLine, "--kattis");
+        }
+        if self.mode == Mode::Exact && self.tolerance.is_some() {
             bail!(
                 CommandLine,
                 "--mode exact compares bytes, so it can have no --tolerance"
-            )
+            );
         }
-        None => Comparison::native(arguments.mode, arguments.tolerance.map(|bound| bound.0)),
-    };
+        let tolerance = self.tolerance.map(|bound| bound.0);
+        Ok(Comparison::native(self.mode, tolerance))
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<Gate> {
+    let comparison = arguments.comparison()?;
     let path = &arguments.output;
-    let mut answer = open_answer(&arguments.answer, comparison.keeps_bytes())?;
+    // This answer is named on the command line, so no course is to blame for it.
+    let mut answer = open_answer(&arguments.answer, comparison.keeps_bytes())
+        .map_err(|cause| error!(CommandLine, "{cause}"))?;
     let mut output: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin().lock())
     } else {
@@ -59,11 +69,9 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
             path.display()
         ),
     )?;
-    match mismatch {
-        None => Ok(Gate::Passed),
-        Some(mismatch) => console::print(|out| {
-            terminal::write_difference(&mismatch.message, &mismatch.difference, out)
-        })
-        .map(|()| Gate::Failed),
-    }
+    let Some(mismatch) = mismatch else {
+        return Ok(Gate::Passed);
+    };
+    console::print(|out| terminal::write_difference(&mismatch.message, &mismatch.difference, out))?;
+    Ok(Gate::Failed)
 }

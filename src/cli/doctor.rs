@@ -1,4 +1,4 @@
-//! `judge doctor`.
+//! `judge doctor`, which says what isolation, cache and languages work here.
 
 use super::console::{self, print_line};
 use crate::course::load_languages;
@@ -43,32 +43,63 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     print_line(super::cache::description())?;
 
     let builder = Builder::new(&sandbox, &languages);
-    let examine = |language: &Arc<Language>| match builder.identity(language) {
-        Err(absence) => ("missing", absence.to_string()),
-        Ok(identity) if language.echo.is_empty() => (
-            "untried",
-            format!("{} (it has no `echo` program)", identity.version),
-        ),
-        Ok(identity) => builder.prove(language).map_or_else(
-            |fault| ("broken", fault.to_string()),
-            |()| ("ok", identity.version),
-        ),
-    };
-    let findings: Vec<(&str, String)> = languages.all().par_iter().map(examine).collect();
-    for (language, (state, detail)) in languages.all().iter().zip(&findings) {
-        console::print(|out| {
-            writeln!(
-                out,
-                "{}",
-                visible_lines(&format!("{:<12}{state:<9}{detail}", language.title))
-            )
-        })?;
+    let findings: Vec<Finding> = languages
+        .all()
+        .par_iter()
+        .map(|language| examine(&builder, language))
+        .collect();
+    for (language, Finding { state, detail }) in languages.all().iter().zip(&findings) {
+        let line = format!("{:<12}{:<9}{detail}", language.title, state.name());
+        console::print(|out| writeln!(out, "{}", visible_lines(&line)))?;
     }
-    Ok(
-        if isolated.is_ok() && findings.iter().all(|(state, _)| *state != "broken") {
-            Gate::Passed
-        } else {
-            Gate::Untrustworthy
-        },
-    )
+    let any_broken = findings
+        .iter()
+        .any(|finding| finding.state == State::Broken);
+    if isolated.is_err() || any_broken {
+        Ok(Gate::Untrustworthy)
+    } else {
+        Ok(Gate::Passed)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Missing,
+    Untried,
+    Broken,
+    Working,
+}
+
+impl State {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Missing => "missing",
+            Self::Untried => "untried",
+            Self::Broken => "broken",
+            Self::Working => "ok",
+        }
+    }
+}
+
+struct Finding {
+    state: State,
+    detail: String,
+}
+
+fn examine(builder: &Builder, language: &Arc<Language>) -> Finding {
+    let finding = |state, detail| Finding { state, detail };
+    let version = match builder.identity(language) {
+        Ok(identity) => identity.version,
+        Err(absence) => return finding(State::Missing, absence.to_string()),
+    };
+    if language.echo.is_empty() {
+        return finding(
+            State::Untried,
+            format!("{version} (it has no `echo` program)"),
+        );
+    }
+    match builder.prove(language) {
+        Ok(()) => finding(State::Working, version),
+        Err(fault) => finding(State::Broken, fault.to_string()),
+    }
 }
