@@ -1,15 +1,60 @@
 //! Drains a program's output in bounded memory, so that printing never blocks it.
 
-use super::Output;
+use super::job::Output;
+use super::platform;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::OpenOptionsExt;
 
 /// Longer output goes to a file.
 const INLINE_BYTES: usize = 32 << 10;
 const STDERR_HEAD: usize = 8 << 10;
 const STDERR_TAIL: usize = 4 << 10;
+/// After this many reads, let output gather: waking us for each line costs the program CPU time.
+const CHATTY_READS: u32 = 32;
+const SMALL_READ_BYTES: usize = 4096;
+
+/// A program's two output pipes, and what is kept of each.
+pub struct Streams<'a> {
+    pub stdout: Drain,
+    pub stderr: Drain,
+    pub kept_stdout: StdoutSink<'a>,
+    pub kept_stderr: StderrSink,
+    reads: u32,
+}
+
+impl<'a> Streams<'a> {
+    pub fn new(stdout: Drain, stderr: Drain, spill: &'a OsStr) -> Self {
+        Self {
+            stdout,
+            stderr,
+            kept_stdout: StdoutSink::new(spill),
+            kept_stderr: StderrSink::default(),
+            reads: 0,
+        }
+    }
+
+    /// Whether the program prints often and in small pieces, given the size of the last read.
+    pub fn is_trickling(&self, last_read: usize) -> bool {
+        self.reads > CHATTY_READS && (1..SMALL_READ_BYTES).contains(&last_read)
+    }
+
+    /// Returns the number of bytes that were waiting.
+    pub fn drain(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.reads = self.reads.saturating_add(1);
+        if self.reads == CHATTY_READS {
+            platform::enlarge_pipe(self.stdout.pipe.as_fd());
+        }
+        let printed = self.stdout.read(buffer)?;
+        self.kept_stdout.push(printed)?;
+        let count = printed.len();
+        let logged = self.stderr.read(buffer)?;
+        self.kept_stderr.push(logged);
+        Ok(count + logged.len())
+    }
+}
 
 /// The read end of a pipe, which never blocks.
 pub struct Drain {
@@ -22,14 +67,12 @@ impl Drain {
     pub fn new() -> io::Result<(Self, PipeWriter)> {
         let (pipe, writer) = io::pipe()?;
         rustix::fs::fcntl_setfl(&pipe, rustix::fs::OFlags::NONBLOCK)?;
-        Ok((
-            Self {
-                pipe,
-                closed: false,
-                total: 0,
-            },
-            writer,
-        ))
+        let drain = Self {
+            pipe,
+            closed: false,
+            total: 0,
+        };
+        Ok((drain, writer))
     }
 
     /// What is in the pipe now, up to the buffer's size.
@@ -51,6 +94,7 @@ impl Drain {
     }
 }
 
+/// Keeps all output: in memory while it is short, and then in the file `spill`.
 pub struct StdoutSink<'a> {
     bytes: Vec<u8>,
     file: Option<File>,
@@ -68,15 +112,14 @@ impl<'a> StdoutSink<'a> {
 
     pub fn push(&mut self, chunk: &[u8]) -> io::Result<()> {
         if self.file.is_none() && self.bytes.len() + chunk.len() > INLINE_BYTES {
-            // A new file, since ext4 flushes one that is truncated and rewritten.
+            // The file is made anew, since ext4 flushes one that is truncated and rewritten.
             _ = std::fs::remove_file(self.spill);
-            let file = self.file.insert(
-                File::options()
-                    .write(true)
-                    .create_new(true)
-                    .mode(0o600)
-                    .open(self.spill)?,
-            );
+            let file = File::options()
+                .write(true)
+                .create_new(true)
+                .mode(0o600)
+                .open(self.spill)?;
+            let file = self.file.insert(file);
             file.write_all(&self.bytes)?;
         }
         match &mut self.file {
@@ -104,21 +147,18 @@ pub struct StderrSink {
 
 impl StderrSink {
     pub fn push(&mut self, chunk: &[u8]) {
-        let (first, rest) = chunk.split_at(chunk.len().min(STDERR_HEAD - self.head.len()));
+        let room_in_head = STDERR_HEAD - self.head.len();
+        let (first, rest) = chunk.split_at(chunk.len().min(room_in_head));
         self.head.extend(first);
         self.cut |= self.tail.len() + rest.len() > STDERR_TAIL;
-        self.tail
-            .extend(&rest[rest.len().saturating_sub(STDERR_TAIL)..]);
-        self.tail
-            .drain(..self.tail.len().saturating_sub(STDERR_TAIL));
+        let newest = &rest[rest.len().saturating_sub(STDERR_TAIL)..];
+        self.tail.extend(newest);
+        let excess = self.tail.len().saturating_sub(STDERR_TAIL);
+        self.tail.drain(..excess);
     }
 
     pub fn finish(self) -> Vec<u8> {
-        [
-            &self.head,
-            if self.cut { "\n…\n" } else { "" }.as_bytes(),
-            &self.tail,
-        ]
-        .concat()
+        let gap = if self.cut { "\n…\n" } else { "" };
+        [&self.head, gap.as_bytes(), &self.tail].concat()
     }
 }

@@ -12,6 +12,8 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 const HEADER: usize = size_of::<u32>();
+/// A message carries at most standard input and standard output.
+const MAX_FILES: usize = 2;
 
 pub fn send(
     mut socket: &UnixStream,
@@ -23,7 +25,7 @@ pub fn send(
     bytes[..HEADER].copy_from_slice(&length.to_ne_bytes());
     let mut sent = 0;
     if !files.is_empty() {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FILES))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(files));
         sent = retry_on_intr(|| {
@@ -41,7 +43,7 @@ pub fn send(
 /// Fails with `UnexpectedEof` once the other side is gone.
 pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
     let mut header = [0; HEADER];
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FILES))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let received = retry_on_intr(|| {
         net::recvmsg(
@@ -63,8 +65,6 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     socket.read_exact(&mut header[received.bytes..])?;
     let mut bytes = vec![0; u32::from_ne_bytes(header) as usize];
     socket.read_exact(&mut bytes)?;
-    Ok((
-        postcard::from_bytes(&bytes).map_err(io::Error::other)?,
-        files,
-    ))
+    let message = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+    Ok((message, files))
 }

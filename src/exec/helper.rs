@@ -1,9 +1,11 @@
 //! The processes that the judge starts from its own binary. Each has a socket to the judge as its
 //! standard input, and ends when that closes.
 
-use super::job::{Request, Setup};
+use super::isolation::Isolation;
+use super::job::{Job, Request, Setup};
 use super::platform::{self, Guard};
-use super::{Isolation, Job, channel, scratch, watch};
+use super::signals::block_signals;
+use super::{channel, scratch, watch};
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::AsFd;
@@ -13,6 +15,10 @@ use std::path::Path;
 pub(super) const HELPER_ARGUMENT: &str = "--internal-helper";
 /// Followed by the folders to remove when the judge is gone.
 pub(super) const JANITOR_ARGUMENT: &str = "--internal-janitor";
+
+const READ_BUFFER_BYTES: usize = 64 << 10;
+/// Real-time signals start above this number.
+const LAST_STANDARD_SIGNAL: i32 = 31;
 
 /// Does not return if these are the arguments of a helper.
 pub fn serve_if_helper(arguments: &[OsString]) {
@@ -26,29 +32,30 @@ pub fn serve_if_helper(arguments: &[OsString]) {
 
 fn clean_up_after_judge(folders: &[OsString]) -> io::Result<()> {
     detach();
-    // The judge and every helper hold the other end, so no program is running by then.
+    // The judge and every helper hold the other end of this pipe, so once it closes no program
+    // is running.
     io::copy(&mut io::stdin(), &mut io::sink())?;
-    folders
-        .iter()
-        .for_each(|folder| scratch::remove(Path::new(folder)));
+    for folder in folders {
+        scratch::remove(Path::new(folder));
+    }
     Ok(())
+}
+
+fn socket_to_judge() -> io::Result<UnixStream> {
+    let descriptor = io::stdin().as_fd().try_clone_to_owned()?;
+    Ok(descriptor.into())
 }
 
 fn serve() -> io::Result<()> {
     detach();
-    let connect = || {
-        io::stdin()
-            .as_fd()
-            .try_clone_to_owned()
-            .map(UnixStream::from)
-    };
-    let (setup, _) = channel::receive::<Setup>(&connect()?)?;
+    let (setup, _) = channel::receive::<Setup>(&socket_to_judge()?)?;
     platform::become_helper(setup.kind.measures)?;
-    let socket = connect()?;
-    let mut guard = (setup.isolation != Isolation::None)
-        .then(|| Guard::install(&setup))
-        .transpose();
-    let mut buffer = vec![0; 64 << 10];
+    let socket = socket_to_judge()?;
+    let mut guard = match setup.isolation {
+        Isolation::None => Ok(None),
+        Isolation::Landlock | Isolation::User => Guard::install(&setup).map(Some),
+    };
+    let mut buffer = vec![0; READ_BUFFER_BYTES];
     loop {
         // A stop that came too late for its run is dropped.
         let (Request::<Job>::Run(job), files) = channel::receive(&socket)? else {
@@ -59,8 +66,8 @@ fn serve() -> io::Result<()> {
                 .map_err(|error| error.to_string()),
             Err(error) => Err(format!("cannot set up the sandbox: {error}")),
         };
-        // The files close only after this, so a partner sees the end of its input only once
-        // this program's end is on record.
+        // The files close only after the reply is sent. The other side of a conversation thus sees
+        // the end of its input only once this program's end is on record.
         channel::send(&socket, &reply, &[])?;
     }
 }
@@ -69,7 +76,7 @@ fn serve() -> io::Result<()> {
 fn detach() {
     _ = rustix::process::setsid();
     block_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGPIPE]);
-    for signal in 1..32 {
+    for signal in 1..=LAST_STANDARD_SIGNAL {
         // SAFETY: the default action needs no handler. Programs would inherit an ignored signal.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
@@ -78,21 +85,11 @@ fn detach() {
     let open: Vec<i32> = open
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
         .collect();
-    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+    for descriptor in open
+        .into_iter()
+        .filter(|&descriptor| descriptor > libc::STDERR_FILENO)
+    {
         // SAFETY: this process has only just started, and owns nothing above standard error.
         unsafe { libc::close(descriptor) };
-    }
-}
-
-/// Blocks exactly these signals. Safe to call between fork and exec.
-pub(super) fn block_signals(signals: &[i32]) {
-    // SAFETY: the set is initialised by sigemptyset before it is used, and outlives the calls.
-    unsafe {
-        let mut set = std::mem::zeroed();
-        libc::sigemptyset(&raw mut set);
-        for &signal in signals {
-            libc::sigaddset(&raw mut set, signal);
-        }
-        libc::sigprocmask(libc::SIG_SETMASK, &raw const set, std::ptr::null_mut());
     }
 }

@@ -1,5 +1,6 @@
 //! What the judge asks of a helper, and what it hears back.
 
+use super::isolation::Isolation;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::fs::File;
@@ -7,6 +8,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// A program to run, with what it may touch and use.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     /// The first word is the program's absolute path.
@@ -22,14 +24,17 @@ pub struct Job {
     pub read_only: bool,
     /// Whether what is written to the folder may be run, as a build script's tools are.
     pub builds: bool,
+    /// Whether the program may start other processes.
     pub processes: bool,
-    /// The judge's own code, which keeps the judge's user.
+    /// Whether it is the judge's own code, which keeps the judge's user.
     pub trusted: bool,
-    /// Waiting for an interactor's reply is not idling, so long as the program keeps going.
+    /// Whether it talks to an interactor. Waiting for a reply then does not count against the
+    /// wall limit, so long as the program keeps using CPU time.
     pub converses: bool,
     pub quota: Quota,
 }
 
+/// The limits of one run. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Quota {
     pub cpu: Duration,
@@ -62,6 +67,7 @@ pub enum Breach {
     Stopped,
 }
 
+/// Something that the program tried and the sandbox refused.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Refusal {
     Process,
@@ -69,6 +75,7 @@ pub enum Refusal {
     Signal,
 }
 
+/// The facts about a finished run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Execution {
     pub exit: Exit,
@@ -85,7 +92,7 @@ pub struct Execution {
     pub refusals: Vec<Refusal>,
     pub left_files: bool,
     pub stdout: Output,
-    /// Its start and its end.
+    /// The start and the end of the error output. A long middle is left out.
     pub stderr: Vec<u8>,
 }
 
@@ -124,7 +131,8 @@ impl Execution {
 
     /// Whether the program spent much of its time waiting for a processor.
     pub fn was_crowded(&self) -> bool {
-        self.wall.saturating_sub(self.cpu + self.asleep) > self.wall / 10
+        let queued = self.wall.saturating_sub(self.cpu + self.asleep);
+        queued > self.wall / 10
     }
 
     /// How it ended, to follow a subject: "exited with status 3".
@@ -171,7 +179,7 @@ pub(super) struct Kind {
 /// The first message to a helper.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Setup {
-    pub isolation: super::Isolation,
+    pub isolation: Isolation,
     pub kind: Kind,
     /// The group that a root judge's programs run in.
     pub spare_group: Option<u32>,

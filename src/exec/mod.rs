@@ -10,11 +10,16 @@
 mod capture;
 mod channel;
 mod helper;
+mod isolation;
 mod job;
 mod plain;
 mod runner;
 mod sandbox;
 mod scratch;
+mod self_test;
+mod signals;
+mod sweep;
+mod usage;
 mod watch;
 
 #[cfg_attr(
@@ -36,8 +41,9 @@ mod watch;
 mod platform;
 
 pub use helper::serve_if_helper;
+pub use isolation::Isolation;
 pub use job::{Breach, Execution, Exit, Job, Output, Quota, Refusal};
 pub use platform::processor_name;
 pub use runner::Runner;
-pub use sandbox::{Isolation, Sandbox};
+pub use sandbox::Sandbox;
 pub use scratch::{Folder, make_traversable};

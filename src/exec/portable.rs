@@ -1,8 +1,10 @@
 //! Systems without the sandbox: CPU time and memory are known only once a program has ended.
+//!
+//! Every item here mirrors the one of the same name in `linux/`, where it is described.
 
-use super::job::Setup;
-use super::watch::{Hidden, Sample};
-use super::{Isolation, Job, Refusal};
+use super::isolation::Isolation;
+use super::job::{Job, Refusal, Setup};
+use super::usage::{Hidden, Sample};
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -74,7 +76,7 @@ impl Meter {
     }
 }
 
-/// There is never one here.
+/// It has no variants, because no sandbox can be installed here.
 pub enum Guard {}
 
 impl Guard {

@@ -1,8 +1,10 @@
-//! The judge's side of a helper.
+//! The judge's side of a helper: starts it, sends it jobs, and reads its replies.
 
 use super::helper::HELPER_ARGUMENT;
-use super::job::{Kind, Request, Setup};
-use super::{Execution, Folder, Job, Sandbox, channel, platform};
+use super::job::{Execution, Job, Kind, Request, Setup};
+use super::sandbox::Sandbox;
+use super::scratch::{Folder, make_traversable};
+use super::{channel, platform};
 use crate::model::{Blame, MIB, OrBlame, Result, error};
 use std::collections::HashMap;
 use std::fs::{self, File, Permissions};
@@ -64,13 +66,9 @@ impl<'a> Runner<'a> {
     pub fn seed(&mut self, name: &str, content: &mut dyn Read) -> Result<u64> {
         self.scratch_is_dirty = true;
         let path = self.scratch.path().join(name);
-        let size = path
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| io::copy(content, &mut File::create(&path)?));
-        super::make_traversable(self.scratch.path(), 0o777)
-            .and(size)
-            .writing(&path)
+        let size = write_new_file(&path, content);
+        make_traversable(self.scratch.path(), 0o777).writing(&path)?;
+        size.writing(&path)
     }
 
     /// Runs the job on this input, capturing its output.
@@ -86,13 +84,8 @@ impl<'a> Runner<'a> {
             return self.start(job, &[stdin.as_fd()])?.finish();
         }
         let path = self.spool.path().join("input");
-        let stored = File::create(&path)
-            .and_then(|mut file| io::copy(&mut start.as_slice().chain(input), &mut file));
-        let stdin = stored
-            .and_then(|_| fs::set_permissions(&path, Permissions::from_mode(0o644)))
-            .and_then(|()| File::open(&path))
-            .writing(&path)?;
-        // Opening /dev/stdin opens this file anew.
+        let stdin = store_input(&path, &mut start.as_slice().chain(input)).writing(&path)?;
+        // Opening /dev/stdin opens this file anew, so the program needs the right to read it.
         let mut job = job.clone();
         job.granted.push(path.clone().into());
         let execution = self.start(&job, &[stdin.as_fd()])?.finish();
@@ -130,13 +123,12 @@ impl<'a> Runner<'a> {
     }
 
     fn take_helper(&mut self, kind: Kind) -> Result<Helper> {
-        self.helpers.remove(&kind).map_or_else(
-            || {
-                self.start_helper(kind)
-                    .or_blame(Blame::Machine, "cannot start a helper process")
-            },
-            Ok,
-        )
+        match self.helpers.remove(&kind) {
+            Some(helper) => Ok(helper),
+            None => self
+                .start_helper(kind)
+                .or_blame(Blame::Machine, "cannot start a helper process"),
+        }
     }
 
     fn start_helper(&self, kind: Kind) -> io::Result<Helper> {
@@ -165,6 +157,21 @@ impl<'a> Runner<'a> {
     }
 }
 
+/// Makes the file's folders too, and returns its size.
+fn write_new_file(path: &Path, content: &mut dyn Read) -> io::Result<u64> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    io::copy(content, &mut File::create(path)?)
+}
+
+/// Writes the input to a file that any user may read, and opens that for reading.
+fn store_input(path: &Path, input: &mut impl Read) -> io::Result<File> {
+    io::copy(input, &mut File::create(path)?)?;
+    fs::set_permissions(path, Permissions::from_mode(0o644))?;
+    File::open(path)
+}
+
 impl Started<'_, '_> {
     fn socket(&self) -> io::Result<&UnixStream> {
         self.runner
@@ -181,20 +188,24 @@ impl Started<'_, '_> {
             .or_blame(Blame::Machine, "cannot reach a helper process")
     }
 
+    /// Waits for the run to end.
     pub fn finish(self) -> Result<Execution> {
-        let reply = self
-            .socket()
-            .and_then(channel::receive::<std::result::Result<Execution, String>>);
-        let execution = reply
-            .or_blame(Blame::Machine, "a helper process died")
-            .and_then(|(reply, _)| reply.map_err(|fault| error!(Machine, "{fault}")));
-        self.runner.scratch_is_dirty |= execution
-            .as_ref()
-            .map_or(true, |execution| execution.left_files);
-        if execution.is_err() {
-            self.runner.helpers.remove(&self.kind);
+        let reply = self.receive_reply();
+        match &reply {
+            Ok(execution) => self.runner.scratch_is_dirty |= execution.left_files,
+            Err(_) => {
+                self.runner.scratch_is_dirty = true;
+                self.runner.helpers.remove(&self.kind);
+            }
         }
-        execution
+        reply
+    }
+
+    fn receive_reply(&self) -> Result<Execution> {
+        type Reply = std::result::Result<Execution, String>;
+        let received = self.socket().and_then(channel::receive::<Reply>);
+        let (reply, _) = received.or_blame(Blame::Machine, "a helper process died")?;
+        reply.map_err(|fault| error!(Machine, "{fault}"))
     }
 }
 

@@ -1,41 +1,23 @@
 //! What the runners of one command share: the isolation level and the temporary folders.
 
 use super::helper::JANITOR_ARGUMENT;
-use super::{Folder, Job, Quota, Runner, platform};
-use crate::model::{Blame, Context, MIB, OrBlame, Result, bail, error};
-use serde::{Deserialize, Serialize};
+use super::isolation::Isolation;
+use super::platform;
+use super::scratch::Folder;
+use crate::model::{Blame, OrBlame, Result};
 use std::io::{self, PipeWriter};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 use std::{env, fs};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Isolation {
-    /// Landlock and seccomp.
-    Landlock,
-    /// A spare user and seccomp, for root on a kernel without Landlock.
-    User,
-    None,
-}
-
-impl Isolation {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Landlock => "landlock",
-            Self::User => "user",
-            Self::None => "none",
-        }
-    }
-}
 
 pub struct Sandbox {
     pub(super) isolation: Isolation,
+    /// The group that a root judge's programs run in.
     pub(super) spare_group: Option<u32>,
+    /// Paths that no program may read.
     pub(super) protected: Vec<PathBuf>,
     pub(super) executable: PathBuf,
-    on_disk: Folder,
+    pub(super) on_disk: Folder,
     in_memory: Option<Folder>,
     /// When the last copy of this closes, the janitor removes the folders.
     pub(super) lifeline: PipeWriter,
@@ -61,16 +43,15 @@ impl Sandbox {
         )?;
         let in_memory =
             platform::memory_folder().and_then(|parent| Folder::create(&parent, 0o700).ok());
-        let folders: Vec<&Path> = [Some(&on_disk), in_memory.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(Folder::path)
-            .collect();
-        let spare_group = folders
+        let mut folders = vec![on_disk.path()];
+        if let Some(folder) = &in_memory {
+            folders.push(folder.path());
+        }
+        // `None` is the least, so there is a group only if every folder could be given to one.
+        let claims = folders
             .iter()
-            .map(|folder| platform::claim_spare_group(folder))
-            .min()
-            .flatten();
+            .map(|folder| platform::claim_spare_group(folder));
+        let spare_group = claims.min().flatten();
         let (reader, lifeline) = io::pipe().or_blame(Blame::Machine, "cannot make a pipe")?;
         let mut janitor = Command::new(&executable);
         janitor
@@ -93,73 +74,6 @@ impl Sandbox {
             lifeline,
             janitor,
         })
-    }
-
-    /// Picks the best level that passes a self-test, or stays at limits only and says why.
-    /// No program will be able to read the `protected` paths, or the judge's binary.
-    pub fn isolate(&mut self, protected: Vec<PathBuf>) -> Result<()> {
-        let judges = which::which_all(env!("CARGO_PKG_NAME"))
-            .into_iter()
-            .flatten()
-            .chain([self.executable.clone()]);
-        self.protected = protected
-            .into_iter()
-            .chain(judges)
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
-        self.protected.sort();
-        self.protected.dedup();
-        self.isolation = platform::best_isolation(self.spare_group, &self.protected)
-            .map_err(|reason| error!(Machine, "{reason}"))?;
-        self.protected.push(self.on_disk.path().into());
-        self.self_test()
-            .inspect_err(|_| self.isolation = Isolation::None)
-    }
-
-    /// A shell must start, and must fail to read a file that it was not given.
-    fn self_test(&self) -> Result<()> {
-        let folder = self.folder()?;
-        let canary = folder.path().join("canary");
-        let mode = if self.isolation == Isolation::Landlock {
-            0o644
-        } else {
-            0o600
-        };
-        fs::write(&canary, "leaked\n")
-            .and_then(|()| fs::set_permissions(&canary, fs::Permissions::from_mode(mode)))
-            .writing(&canary)?;
-        let mut runner = Runner::new(self)?;
-        let seconds = Duration::from_secs(5);
-        let job = Job {
-            command: vec![
-                "/bin/sh".into(),
-                "-c".into(),
-                r#"read line <"$0"; echo "ran $line""#.into(),
-                canary.into(),
-            ],
-            folder: runner.scratch()?.into(),
-            builds: true,
-            quota: Quota {
-                cpu: seconds,
-                wall: seconds,
-                memory: 256 * MIB,
-                output: MIB,
-                stderr_is_output: false,
-                disk: MIB,
-            },
-            ..Job::default()
-        };
-        let run = runner
-            .run(&job, &mut io::empty())
-            .context("the self-test failed")?;
-        match run.stdout.first(64).unwrap_or_default().trim_ascii() {
-            b"ran" => Ok(()),
-            b"ran leaked" => bail!(
-                Machine,
-                "the self-test could read a file outside the sandbox"
-            ),
-            _ => bail!(Machine, "the self-test's shell {}", run.ending()),
-        }
     }
 
     pub fn isolation(&self) -> Isolation {

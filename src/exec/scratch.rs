@@ -74,37 +74,34 @@ fn empty(root: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The bytes in a folder's files, counting at least one for each entry.
+/// The bytes in a folder's files, counting at least one for each entry. A folder that is too
+/// deep, too full or closed to us counts as `u64::MAX`, which breaks any quota.
 pub(super) fn usage(folder: &Path) -> u64 {
     let mut bytes = 0u64;
-    for (count, entry) in walkdir::WalkDir::new(folder)
-        .min_depth(1)
-        .into_iter()
-        .enumerate()
-    {
-        match entry.and_then(|entry| {
-            Ok((
-                entry.depth(),
-                entry.metadata()?.len(),
-                entry.file_type().is_dir(),
-            ))
-        }) {
-            Ok((depth, ..)) if depth > MAX_DEPTH || count > MAX_FILES => return u64::MAX,
-            Ok((_, size, is_folder)) => {
-                bytes = bytes.saturating_add(if is_folder { 1 } else { size.max(1) })
-            }
-            Err(error)
-                if error
-                    .io_error()
-                    .is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied) =>
-            {
-                return u64::MAX;
-            }
-            // Deleted while we looked.
-            Err(_) => {}
+    let entries = walkdir::WalkDir::new(folder).min_depth(1);
+    for (count, entry) in entries.into_iter().enumerate() {
+        let inspected = entry.and_then(|entry| Ok((entry.metadata()?, entry)));
+        let (metadata, entry) = match inspected {
+            Ok(inspected) => inspected,
+            Err(error) if is_permission_denied(&error) => return u64::MAX,
+            // It was deleted while we looked.
+            Err(_) => continue,
+        };
+        if entry.depth() > MAX_DEPTH || count > MAX_FILES {
+            return u64::MAX;
         }
+        let size = if entry.file_type().is_dir() {
+            1
+        } else {
+            metadata.len().max(1)
+        };
+        bytes = bytes.saturating_add(size);
     }
     bytes
+}
+
+fn is_permission_denied(error: &walkdir::Error) -> bool {
+    error.io_error().map(io::Error::kind) == Some(io::ErrorKind::PermissionDenied)
 }
 
 /// Gives everything in `folder` to the judge's user with this mode, whatever the umask, so that a

@@ -1,9 +1,11 @@
 //! One run, inside the helper: start the program, watch its limits, and leave nothing behind.
 
-use super::capture::{Drain, StderrSink, StdoutSink};
-use super::job::{Request, Setup};
+use super::capture::{Drain, Streams};
+use super::job::{Breach, Execution, Exit, Job, Request, Setup};
 use super::platform::{self, Guard, Meter};
-use super::{Breach, Execution, Exit, Job, channel, plain, scratch};
+use super::sweep::{Remains, sweep};
+use super::usage::{MAX_PROCESSES, MAX_THREADS};
+use super::{channel, plain, scratch};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use std::io;
@@ -12,25 +14,21 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+/// How often the program is measured.
 const TICK: Duration = Duration::from_millis(10);
 /// Looking for hidden files costs more than a sample, so it is done on every few ticks.
 const DISK_TICKS: u32 = 4;
-const MAX_PROCESSES: usize = 64;
-pub const MAX_THREADS: usize = 1024;
-/// After this many reads, let output gather: waking us for each line costs the program CPU time.
-const CHATTY_READS: u32 = 32;
+/// After a longer gap we were kept waiting ourselves, and one sample says little about that time.
+const MAX_TICKS_PER_SAMPLE: u32 = 4;
 const NAP: Duration = Duration::from_millis(1);
+/// How long to keep trying to start a binary that is still open for writing.
+const BUSY_BINARY_TIMEOUT: Duration = Duration::from_secs(10);
+/// However busy the machine is, a run ends after this many wall limits plus the margin.
+const PATIENCE_FACTOR: u32 = 10;
+const PATIENCE_MARGIN: Duration = Duration::from_secs(10);
 
-/// What a running program and its descendants use.
-#[derive(Default)]
-pub struct Sample {
-    pub cpu: Duration,
-    pub memory: u64,
-    pub processes: usize,
-    pub threads: usize,
-    pub wants_to_run: bool,
-}
-
+/// Runs the job to its end. `files` holds standard input and, unless it is to be captured,
+/// standard output.
 pub fn run(
     job: &Job,
     files: &[OwnedFd],
@@ -49,47 +47,24 @@ pub fn run(
         files.get(1).map_or(stdout_writer.as_fd(), AsFd::as_fd),
         stderr_writer.as_fd(),
     ];
-    let first_try = Instant::now();
-    let (started, spawned) = loop {
-        let started = Instant::now();
-        match guard.as_mut().map_or_else(
-            || plain::spawn(job, streams),
-            |guard| guard.spawn(job, streams),
-        ) {
-            // A binary that the judge just wrote stays open in any process that it was starting at that moment.
-            Err(error)
-                if error.kind() == io::ErrorKind::ExecutableFileBusy
-                    && first_try.elapsed() < Duration::from_secs(10) =>
-            {
-                std::thread::sleep(NAP)
-            }
-            spawned => break (started, spawned),
-        }
-    };
-    let pid = spawned.map_err(|error| {
-        io::Error::other(format!(
-            "cannot start {}: {error}",
-            job.command[0].display()
-        ))
-    })?;
-    // Told of the exit directly, we need not be woken by each pipe's closing as well.
+    let Spawned { pid, started } = spawn(job, streams, guard.as_deref_mut())?;
     let exit_notice = platform::exit_notice(pid);
-    let _writers = exit_notice
-        .is_some()
-        .then_some((stdout_writer, stderr_writer));
+    // With an exit notice we keep the pipes open, so that their closing does not wake us as well.
+    let _writers = if exit_notice.is_some() {
+        Some((stdout_writer, stderr_writer))
+    } else {
+        drop(stdout_writer);
+        drop(stderr_writer);
+        None
+    };
+    let may_fork = job.processes || guard.is_none();
     let mut watch = Watch {
         job,
         pid,
         started,
-        meter: Meter::new(pid, job.processes || guard.is_none(), guard.as_deref()),
+        meter: Meter::new(pid, may_fork, guard.as_deref()),
         guard,
-        streams: Streams {
-            stdout,
-            stderr,
-            kept_stdout: StdoutSink::new(&setup.spill),
-            kept_stderr: StderrSink::default(),
-            reads: 0,
-        },
+        streams: Streams::new(stdout, stderr, &setup.spill),
         last_tick: started,
         ticks: 0,
         cpu: Duration::ZERO,
@@ -109,29 +84,18 @@ pub fn run(
     let breach = breach?;
     while !watch.printed_too_much() && watch.streams.drain(buffer)? > 0 {}
 
-    // Limits are checked once more: a short run ends before the first tick.
-    let (cpu, memory) = (remains.cpu.max(watch.cpu), remains.memory.max(watch.memory));
+    watch.cpu = watch.cpu.max(remains.cpu);
+    watch.memory = watch.memory.max(remains.memory);
     let disk = scratch::usage(Path::new(&job.folder));
-    let breach = breach.or(first_of([
-        (
-            cpu > job.quota.cpu || remains.exit == Exit::Signal(libc::SIGXCPU),
-            Breach::Cpu,
-        ),
-        (memory > job.quota.memory, Breach::Memory),
-        (watch.printed_too_much(), Breach::Output),
-        (
-            disk > job.quota.disk || remains.exit == Exit::Signal(libc::SIGXFSZ),
-            Breach::Disk,
-        ),
-    ]));
+    let breach = breach.or(watch.breach_at_end(&remains, disk));
     Ok(Execution {
         exit: remains.exit,
         breach,
-        cpu,
+        cpu: watch.cpu,
         wall,
         asleep: watch.asleep,
         ended_at: ended_at.try_into().unwrap_or_default(),
-        memory,
+        memory: watch.memory,
         stack,
         refusals: watch.guard.map(Guard::take_refusals).unwrap_or_default(),
         left_files: disk > 0,
@@ -140,36 +104,39 @@ pub fn run(
     })
 }
 
-fn first_of<const N: usize>(checks: [(bool, Breach); N]) -> Option<Breach> {
-    checks
-        .into_iter()
-        .find_map(|(broken, breach)| broken.then_some(breach))
+struct Spawned {
+    pid: i32,
+    started: Instant,
 }
 
-struct Streams<'a> {
-    stdout: Drain,
-    stderr: Drain,
-    kept_stdout: StdoutSink<'a>,
-    kept_stderr: StderrSink,
-    reads: u32,
-}
-
-impl Streams<'_> {
-    /// Returns the number of bytes that were waiting.
-    fn drain(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reads = self.reads.saturating_add(1);
-        if self.reads == CHATTY_READS {
-            platform::enlarge_pipe(self.stdout.pipe.as_fd());
+/// Starts the program, waiting if its binary is busy. A binary that the judge has just written
+/// stays open for writing in any process that the judge was starting at that moment.
+fn spawn(
+    job: &Job,
+    streams: [BorrowedFd; 3],
+    mut guard: Option<&mut Guard>,
+) -> io::Result<Spawned> {
+    let first_try = Instant::now();
+    loop {
+        let started = Instant::now();
+        let attempt = match &mut guard {
+            Some(guard) => guard.spawn(job, streams),
+            None => plain::spawn(job, streams),
+        };
+        let error = match attempt {
+            Ok(pid) => return Ok(Spawned { pid, started }),
+            Err(error) => error,
+        };
+        let is_busy = error.kind() == io::ErrorKind::ExecutableFileBusy;
+        if !is_busy || first_try.elapsed() >= BUSY_BINARY_TIMEOUT {
+            let program = job.command[0].display();
+            return Err(io::Error::other(format!("cannot start {program}: {error}")));
         }
-        let printed = self.stdout.read(buffer)?;
-        self.kept_stdout.push(printed)?;
-        let count = printed.len();
-        let logged = self.stderr.read(buffer)?;
-        self.kept_stderr.push(logged);
-        Ok(count + logged.len())
+        std::thread::sleep(NAP);
     }
 }
 
+/// A running program, and the most that it has been seen to use.
 struct Watch<'a> {
     job: &'a Job,
     pid: i32,
@@ -194,23 +161,25 @@ impl Watch<'_> {
         exit_notice: Option<&OwnedFd>,
         buffer: &mut [u8],
     ) -> io::Result<Option<Breach>> {
+        // While napping we read the pipes on a timer, instead of being woken by each write.
         let mut napping = false;
         loop {
-            let pipe = |drain: &'_ Drain| !napping && !drain.closed;
+            let should_poll = |drain: &Drain| !napping && !drain.closed;
             let Streams { stdout, stderr, .. } = &self.streams;
-            let brief = napping || (exit_notice.is_none() && stdout.closed);
-            let timeout = if brief {
+            // Without an exit notice, closed output is the sign that the exit is near.
+            let exit_is_near = exit_notice.is_none() && stdout.closed;
+            let timeout = if napping || exit_is_near {
                 NAP
             } else {
                 TICK.saturating_sub(self.last_tick.elapsed())
             };
-            let [judge_spoke, exited, asked, printed, logged] = wait_for(
+            let [judge_spoke, exited, call_waits, printed, logged] = wait_for(
                 [
                     Some(socket.as_fd()),
                     exit_notice.map(AsFd::as_fd),
                     self.guard.as_ref().and_then(|guard| guard.listener()),
-                    pipe(stdout).then(|| stdout.pipe.as_fd()),
-                    pipe(stderr).then(|| stderr.pipe.as_fd()),
+                    should_poll(stdout).then(|| stdout.pipe.as_fd()),
+                    should_poll(stderr).then(|| stderr.pipe.as_fd()),
                 ],
                 timeout,
             )?;
@@ -218,15 +187,16 @@ impl Watch<'_> {
                 return Ok(None);
             }
             if judge_spoke {
-                // Either a stop, or the judge is gone.
-                return channel::receive::<Request<Job>>(socket).map(|_| Some(Breach::Stopped));
+                // The judge either sent a stop or is gone, which is an error.
+                channel::receive::<Request<Job>>(socket)?;
+                return Ok(Some(Breach::Stopped));
             }
-            if let Some(guard) = self.guard.as_mut().filter(|_| asked) {
+            if call_waits && let Some(guard) = &mut self.guard {
                 guard.answer(self.pid, self.job);
             }
             if printed || logged || napping {
                 let count = self.streams.drain(buffer)?;
-                napping = self.streams.reads > CHATTY_READS && (1..4096).contains(&count);
+                napping = self.streams.is_trickling(count);
                 if self.printed_too_much() {
                     return Ok(Some(Breach::Output));
                 }
@@ -248,22 +218,23 @@ impl Watch<'_> {
         self.streams.stdout.total + logged > self.job.quota.output
     }
 
+    /// Measures the program, and returns the limit that it has broken, if any.
     fn tick(&mut self) -> Option<Breach> {
         let quota = &self.job.quota;
-        // After a long gap we were kept waiting ourselves, and one look says little about it.
         let gap = self.last_tick.elapsed();
         self.last_tick = Instant::now();
         self.ticks += 1;
         let sample = self.meter.sample(quota.memory);
         let span = if sample.is_some() {
-            gap.min(4 * TICK)
+            gap.min(MAX_TICKS_PER_SAMPLE * TICK)
         } else {
             gap
         };
         let sample = sample.unwrap_or_default();
         if !sample.wants_to_run {
             self.asleep += span;
-            if !(self.job.converses && sample.cpu > self.cpu) {
+            let awaits_reply = self.job.converses && sample.cpu > self.cpu;
+            if !awaits_reply {
                 self.idle += span;
             }
         }
@@ -277,22 +248,39 @@ impl Watch<'_> {
             self.memory = self.memory.max(hidden.memory);
         }
         let elapsed = self.started.elapsed();
-        let out_of_patience = elapsed > quota.wall * 10 + Duration::from_secs(10);
-        first_of([
-            (self.cpu > quota.cpu, Breach::Cpu),
-            (self.memory > quota.memory, Breach::Memory),
-            (disk > quota.disk, Breach::Disk),
-            (
-                sample.processes > MAX_PROCESSES || sample.threads > MAX_THREADS,
-                Breach::Processes,
-            ),
-            (
-                self.cpu + self.idle > quota.wall
-                    || (out_of_patience && self.asleep > elapsed * 3 / 4),
-                Breach::Wall,
-            ),
-            (out_of_patience, Breach::Starved),
-        ])
+        let out_of_patience = elapsed > quota.wall * PATIENCE_FACTOR + PATIENCE_MARGIN;
+        let mostly_asleep = self.asleep > elapsed * 3 / 4;
+        if self.cpu > quota.cpu {
+            Some(Breach::Cpu)
+        } else if self.memory > quota.memory {
+            Some(Breach::Memory)
+        } else if disk > quota.disk {
+            Some(Breach::Disk)
+        } else if sample.processes > MAX_PROCESSES || sample.threads > MAX_THREADS {
+            Some(Breach::Processes)
+        } else if self.cpu + self.idle > quota.wall || (out_of_patience && mostly_asleep) {
+            Some(Breach::Wall)
+        } else if out_of_patience {
+            Some(Breach::Starved)
+        } else {
+            None
+        }
+    }
+
+    /// Checks the limits once more, because a short run ends before the first tick.
+    fn breach_at_end(&self, remains: &Remains, disk: u64) -> Option<Breach> {
+        let quota = &self.job.quota;
+        if self.cpu > quota.cpu || remains.exit == Exit::Signal(libc::SIGXCPU) {
+            Some(Breach::Cpu)
+        } else if self.memory > quota.memory {
+            Some(Breach::Memory)
+        } else if self.printed_too_much() {
+            Some(Breach::Output)
+        } else if disk > quota.disk || remains.exit == Exit::Signal(libc::SIGXFSZ) {
+            Some(Breach::Disk)
+        } else {
+            None
+        }
     }
 }
 
@@ -315,75 +303,9 @@ fn wait_for<const N: usize>(
 /// Does not reap, so the id stays ours until the sweep.
 fn has_exited(pid: i32) -> bool {
     let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-    Pid::from_raw(pid).is_none_or(|pid| !matches!(waitid(WaitId::Pid(pid), options), Ok(None)))
-}
-
-struct Remains {
-    exit: Exit,
-    cpu: Duration,
-    memory: u64,
-}
-
-/// Kills and reaps the program and all its descendants, adding up what they used.
-fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
-    let kill = |target: i32| match guard {
-        Some(guard) => guard.kill(target),
-        // SAFETY: a system call on plain integers, aimed at a child that is not yet reaped.
-        None => _ = unsafe { libc::kill(target, libc::SIGKILL) },
+    let Some(pid) = Pid::from_raw(pid) else {
+        return true;
     };
-    kill(-pid);
-    if guard.is_none() {
-        kill(pid);
-    }
-    let mut remains = Remains {
-        exit: Exit::Signal(libc::SIGKILL),
-        cpu: Duration::ZERO,
-        memory: 0,
-    };
-    let mut options = 0;
-    loop {
-        let mut status = 0;
-        // SAFETY: rusage is plain integers, for which zero is valid, and both pointers are to live locals.
-        let (reaped, usage) = unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            (
-                libc::wait4(-1, &raw mut status, options, &raw mut usage),
-                usage,
-            )
-        };
-        match reaped {
-            -1 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
-            -1 => return remains,
-            // Without the sandbox a descendant can leave the process group.
-            0 => {
-                platform::adopted_children().into_iter().for_each(kill);
-                std::thread::sleep(NAP);
-            }
-            _ => {
-                let time = |time: libc::timeval| {
-                    Duration::from_secs(time.tv_sec as u64)
-                        + Duration::from_micros(time.tv_usec as u64)
-                };
-                remains.cpu += time(usage.ru_utime) + time(usage.ru_stime);
-                remains.memory = remains
-                    .memory
-                    .max(usage.ru_maxrss as u64 * platform::MAXRSS_UNIT);
-                if reaped == pid {
-                    remains.exit = if libc::WIFEXITED(status) {
-                        Exit::Code(libc::WEXITSTATUS(status))
-                    } else {
-                        Exit::Signal(libc::WTERMSIG(status))
-                    };
-                    options = libc::WNOHANG;
-                }
-            }
-        }
-    }
-}
-
-/// Storage that neither the folder's listing nor the resident size shows.
-#[derive(Default)]
-pub struct Hidden {
-    pub disk: u64,
-    pub memory: u64,
+    let still_runs = matches!(waitid(WaitId::Pid(pid), options), Ok(None));
+    !still_runs
 }

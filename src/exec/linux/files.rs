@@ -1,6 +1,6 @@
 //! The Landlock allow-list: what a program may read, run and write.
 
-use crate::exec::Job;
+use crate::exec::job::Job;
 use landlock::{
     ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr, RulesetCreatedAttr,
     Scope,
@@ -52,15 +52,15 @@ const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy"];
 pub fn landlock_abi() -> i32 {
     const ASK_VERSION: usize = 1;
     // SAFETY: with this flag the kernel reads nothing through the null pointer.
-    let abi = unsafe {
+    let answer = unsafe {
         libc::syscall(
             libc::SYS_landlock_create_ruleset,
             0usize,
             0usize,
             ASK_VERSION,
         )
-    }
-    .max(0) as i32;
+    };
+    let abi = answer.max(0) as i32;
     let cap = std::env::var("JUDGE_LANDLOCK_ABI")
         .ok()
         .and_then(|text| text.parse::<i32>().ok());
@@ -105,20 +105,20 @@ impl FileRules {
         pending.dedup();
         let mut allowed = Vec::new();
         while let Some(path) = pending.pop() {
-            if !self
+            let holds_protected = self
                 .protected
                 .iter()
-                .any(|protected| protected.starts_with(&path))
-            {
+                .any(|protected| protected.starts_with(&path));
+            if !holds_protected {
                 allowed.push(path);
             } else if !self.protected.contains(&path) {
                 // A link is judged by where it leads, and needs no rule.
                 let entries = fs::read_dir(&path).into_iter().flatten().flatten();
-                pending.extend(
-                    entries
-                        .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
-                        .map(|entry| entry.path()),
-                );
+                for entry in entries {
+                    if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
+                        pending.push(entry.path());
+                    }
+                }
             }
         }
         allowed
@@ -155,11 +155,8 @@ impl FileRules {
                 .map(drop)
                 .map_err(io::Error::other)
         };
-        for path in self
-            .system
-            .iter()
-            .chain(&self.without_protected(job.toolchain.iter().map(Into::into)))
-        {
+        let toolchain = self.without_protected(job.toolchain.iter().map(Into::into));
+        for path in self.system.iter().chain(&toolchain) {
             allow(path, read)?;
         }
         for path in &job.granted {

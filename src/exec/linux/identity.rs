@@ -8,14 +8,22 @@ use std::path::{Path, PathBuf};
 const HIGH_IDS: u32 = 2_000_000_000;
 /// For a user namespace that maps only 65,536 ids.
 const LOW_IDS: u32 = 61_000;
+const LOW_ID_COUNT: u32 = 4000;
 
-/// The user and group id for this process's programs.
+/// A user and group that own nothing.
+#[derive(Clone, Copy)]
+pub struct SpareUser {
+    pub user: u32,
+    pub group: u32,
+}
+
+/// The user and group id for this process's programs, from the same range as `near`.
 pub fn spare_id(near: u32) -> u32 {
     let pid = std::process::id();
     if near >= HIGH_IDS {
         HIGH_IDS + pid
     } else {
-        LOW_IDS + pid % 4000
+        LOW_IDS + pid % LOW_ID_COUNT
     }
 }
 
@@ -29,7 +37,8 @@ pub fn claim_spare_group(folder: &Path) -> Option<u32> {
         .into_iter()
         .find(|&group| std::os::unix::fs::chown(folder, None, Some(group)).is_ok())?;
     fs::set_permissions(folder, Permissions::from_mode(0o710)).ok()?;
-    // Owning the files is no use without the right to become their user, and to kill as root.
+    // The group is of use only if we may also switch to it, and kill another user's processes.
+    // The switch cannot be undone, so it is tried on a thread of its own.
     let can_switch =
         std::thread::spawn(move || holds_kill_capability() && become_user(group, group)).join();
     can_switch.ok()?.then_some(group)
@@ -40,7 +49,8 @@ const CAPABILITY_HEADER: [u32; 2] = [0x2008_0522, 0];
 
 fn holds_kill_capability() -> bool {
     const CAP_KILL: u32 = 5;
-    let (mut header, mut sets) = (CAPABILITY_HEADER, [0u32; 6]);
+    let mut header = CAPABILITY_HEADER;
+    let mut sets = [0u32; 6];
     // SAFETY: version 3 writes two groups of three words, which `sets` holds.
     unsafe {
         libc::syscall(libc::SYS_capget, header.as_mut_ptr(), sets.as_mut_ptr()) == 0
@@ -48,9 +58,11 @@ fn holds_kill_capability() -> bool {
     }
 }
 
-/// With no_new_privs set, not even root gets them back on exec. Safe between vfork and exec.
+/// Gives up every capability. With no_new_privs set, not even root gets them back on exec.
+/// Safe between vfork and exec.
 pub fn drop_capabilities() -> bool {
-    let (mut header, sets) = (CAPABILITY_HEADER, [0u32; 6]);
+    let mut header = CAPABILITY_HEADER;
+    let sets = [0u32; 6];
     // SAFETY: version 3 reads two groups of three words, which `sets` holds.
     unsafe { libc::syscall(libc::SYS_capset, header.as_mut_ptr(), sets.as_ptr()) == 0 }
 }
@@ -66,14 +78,16 @@ pub fn become_user(user: u32, group: u32) -> bool {
 }
 
 /// Looks at the file system with a spare user's rights. Only for the single-threaded helper.
-pub fn looking_as<T>(spare: Option<(u32, u32)>, look: impl FnOnce() -> T) -> T {
-    let Some((user, group)) = spare else {
+pub fn looking_as<T>(spare: Option<SpareUser>, look: impl FnOnce() -> T) -> T {
+    let Some(SpareUser { user, group }) = spare else {
         return look();
     };
-    // SAFETY: system calls on plain integers, undone below.
-    let (old_group, old_user) = unsafe { (libc::setfsgid(group), libc::setfsuid(user)) };
+    // SAFETY: a system call on a plain integer, undone below.
+    let old_group = unsafe { libc::setfsgid(group) };
+    // SAFETY: a system call on a plain integer, undone below.
+    let old_user = unsafe { libc::setfsuid(user) };
     let seen = look();
-    // SAFETY: as above.
+    // SAFETY: system calls on plain integers, which restore the ids from before.
     unsafe {
         libc::setfsuid(old_user.cast_unsigned());
         libc::setfsgid(old_group.cast_unsigned());

@@ -1,116 +1,31 @@
 //! Measures a running program and its descendants through /proc.
 
-use super::{Guard, identity};
-use crate::exec::watch::{Hidden, Sample};
+use super::guard::Guard;
+use super::identity::{self, SpareUser};
+use super::procfs::{self, Mapping, Stat, Thread};
+use crate::exec::usage::{Hidden, Sample};
 use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// The true size of a deleted file that is only mapped cannot be seen, so each is charged enough
+/// for this many of them to use up the disk quota.
+const MAPPED_FILES_PER_QUOTA: u64 = 4;
+
+/// Sizes in bytes by inode, so that a file that is seen twice counts once.
+type Sizes = HashMap<u64, u64>;
+
 pub struct Meter {
     pid: i32,
     /// Whether there can be other processes.
     family: bool,
-    user: Option<(u32, u32)>,
+    user: Option<SpareUser>,
     /// The most that each process was seen to use, in case nobody ever waits for it.
     own_cpu: HashMap<i32, Duration>,
     /// The /proc folder of a live thread of each process, as of the last sample.
     live: Vec<PathBuf>,
-}
-
-/// The fields of /proc/PID/stat that matter here.
-struct Stat {
-    state: u8,
-    parent: i32,
-    children_cpu: Duration,
-    threads: usize,
-}
-
-impl Stat {
-    fn read(folder: &Path) -> Option<Self> {
-        let bytes = fs::read(folder.join("stat")).ok()?;
-        // The name before the bracket is the program's to choose, and can hold anything.
-        let text = str::from_utf8(&bytes[memchr::memrchr(b')', &bytes)? + 1..]).ok()?;
-        let fields: Vec<&str> = text.split_ascii_whitespace().collect();
-        // Numbered as in proc_pid_stat(5).
-        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        Some(Self {
-            state: *fields.first()?.as_bytes().first()?,
-            parent: field(4)? as i32,
-            children_cpu: Duration::from_millis(
-                (field(16)? + field(17)?) * 1000 / rustix::param::clock_ticks_per_second(),
-            ),
-            threads: field(20)? as usize,
-        })
-    }
-
-    fn wants_to_run(&self) -> bool {
-        matches!(self.state, b'R' | b'D')
-    }
-}
-
-fn numbered_entries(folder: &Path) -> impl Iterator<Item = i32> + use<> {
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-}
-
-fn process_folder(pid: i32) -> PathBuf {
-    format!("/proc/{pid}").into()
-}
-
-/// A `Name: 123 kB` line, in bytes.
-fn size_field(file: &Path, name: &str) -> Option<u64> {
-    let bytes = fs::read(file).ok()?;
-    let kib: u64 = String::from_utf8_lossy(&bytes).lines().find_map(|line| {
-        line.strip_prefix(name)?
-            .split_whitespace()
-            .next()?
-            .parse()
-            .ok()
-    })?;
-    Some(kib * 1024)
-}
-
-fn resident(thread: &Path) -> Option<u64> {
-    let pages: u64 = fs::read_to_string(thread.join("statm"))
-        .ok()?
-        .split(' ')
-        .nth(1)?
-        .parse()
-        .ok()?;
-    Some(pages * rustix::param::page_size() as u64)
-}
-
-fn cpu_time(pid: i32) -> Duration {
-    let (mut clock, mut time) = (
-        0,
-        libc::timespec {
-            tv_sec: 0,
-            tv_nsec: 0,
-        },
-    );
-    // SAFETY: both calls write only to the live locals that they are given.
-    let known = unsafe {
-        libc::clock_getcpuclockid(pid, &raw mut clock) == 0
-            && libc::clock_gettime(clock, &raw mut time) == 0
-    };
-    if known {
-        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-    } else {
-        Duration::ZERO
-    }
-}
-
-/// The orphans that the helper has inherited.
-pub fn adopted_children() -> Vec<i32> {
-    let helper = std::process::id().cast_signed();
-    numbered_entries("/proc".as_ref())
-        .filter(|&pid| Stat::read(&process_folder(pid)).is_some_and(|stat| stat.parent == helper))
-        .collect()
 }
 
 impl Meter {
@@ -128,9 +43,7 @@ impl Meter {
         // SAFETY: a system call on a plain integer.
         let in_group = |&pid: &i32| pid == self.pid || unsafe { libc::getpgid(pid) } == self.pid;
         let mut members = if self.family {
-            numbered_entries("/proc".as_ref())
-                .filter(in_group)
-                .collect()
+            procfs::process_ids().filter(in_group).collect()
         } else {
             vec![self.pid]
         };
@@ -139,118 +52,131 @@ impl Meter {
         members
     }
 
+    /// What the program uses now, or `None` if none of its processes can be seen.
     pub fn sample(&mut self, memory_limit: u64) -> Option<Sample> {
         let mut sample = Sample::default();
         self.live.clear();
         for pid in self.members() {
-            let folder = process_folder(pid);
+            let folder = procfs::process_folder(pid);
             let Some(stat) = Stat::read(&folder) else {
                 continue;
             };
-            let own = cpu_time(pid);
-            self.own_cpu
-                .entry(pid)
-                .and_modify(|most| *most = own.max(*most))
-                .or_insert(own);
+            let own = procfs::cpu_time(pid);
+            let most = self.own_cpu.entry(pid).or_default();
+            *most = own.max(*most);
             sample.cpu += own + stat.children_cpu;
             sample.threads += stat.threads;
-            let tasks = folder.join("task");
-            let threads = || {
-                numbered_entries(&tasks)
-                    .map(|id| tasks.join(id.to_string()))
-                    .filter_map(|thread| Some((Stat::read(&thread)?, thread)))
-            };
-            sample.wants_to_run = sample.wants_to_run
-                || stat.wants_to_run()
-                || (stat.threads > 1 && threads().any(|(stat, _)| stat.wants_to_run()));
-            // Once the main thread has exited, only the others show the process's memory.
-            self.live.extend(if stat.state == b'Z' {
-                threads()
-                    .find(|(stat, _)| stat.state != b'Z')
-                    .map(|(_, thread)| thread)
-            } else {
-                Some(folder)
-            });
+            sample.wants_to_run = sample.wants_to_run || any_thread_wants_to_run(&folder, &stat);
+            if let Some(thread) = live_thread(folder, &stat) {
+                self.live.push(thread);
+            }
         }
         sample.cpu = sample.cpu.max(self.own_cpu.values().sum());
         sample.processes = self.live.len();
-        sample.memory = self.live.iter().filter_map(|thread| resident(thread)).sum();
+        sample.memory = self
+            .live
+            .iter()
+            .filter_map(|thread| procfs::resident(thread))
+            .sum();
         if sample.processes > 1 && sample.memory > memory_limit {
             // Forked processes share pages, which should count once. Finding that out is slow.
-            let proportional = |thread: &PathBuf| {
-                size_field(&thread.join("smaps_rollup"), "Pss:").or_else(|| resident(thread))
-            };
-            sample.memory = identity::looking_as(self.user, || {
-                self.live.iter().filter_map(proportional).sum()
-            });
+            sample.memory = identity::looking_as(self.user, || self.proportional_memory());
         }
         (sample.threads > 0).then_some(sample)
+    }
+
+    /// The resident size, with each shared page divided among the processes that share it.
+    fn proportional_memory(&self) -> u64 {
+        let mut total = 0;
+        for thread in &self.live {
+            let share = procfs::size_field(&thread.join("smaps_rollup"), "Pss:");
+            total += share.or_else(|| procfs::resident(thread)).unwrap_or(0);
+        }
+        total
     }
 
     /// Files that are deleted but still open or mapped, and shared memory, which stays allocated
     /// when its pages leave the resident set.
     pub fn hidden(&self, folder: &Path, file_limit: u64) -> Hidden {
-        let (mut files, mut shared) = (HashMap::new(), HashMap::new());
-        let folder_name = folder.to_string_lossy();
+        let mut storage = HiddenStorage::default();
         identity::looking_as(self.user, || {
             for thread in &self.live {
-                // Standard input is nameless too, but not in the working folder.
-                for link in fs::read_dir(thread.join("fd"))
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .map(|entry| entry.path())
-                {
-                    if let Some(file) = fs::metadata(&link)
-                        .ok()
-                        .filter(|file| file.is_file() && file.nlink() == 0)
-                        && fs::read_link(&link).is_ok_and(|target| target.starts_with(folder))
-                    {
-                        files.insert(file.ino(), file.len());
-                    }
-                }
-                let maps = fs::read(thread.join("maps")).unwrap_or_default();
-                for line in String::from_utf8_lossy(&maps)
-                    .lines()
-                    .filter(|line| line.ends_with(" (deleted)"))
-                {
-                    let Some((inode, size)) = mapping(line) else {
-                        continue;
-                    };
-                    if line.contains(&*folder_name) {
-                        // Its true size cannot be seen, so a few such files use up the quota.
-                        files.entry(inode).or_insert(size.max(file_limit / 4));
-                    } else if line.ends_with("/dev/zero (deleted)") {
-                        shared.insert(inode, size);
-                    }
-                }
+                storage.add_open_files(thread, folder);
+                storage.add_mappings(thread, folder, file_limit);
             }
         });
-        let total = |sizes: HashMap<u64, u64>| sizes.into_values().fold(0, u64::saturating_add);
+        let total = |sizes: Sizes| sizes.into_values().fold(0, u64::saturating_add);
         Hidden {
-            disk: total(files),
-            memory: total(shared),
+            disk: total(storage.files),
+            memory: total(storage.shared_memory),
         }
     }
 
+    /// The size of the main thread's stack.
     pub fn stack(&self) -> u64 {
-        size_field(&process_folder(self.pid).join("status"), "VmStk:").unwrap_or(0)
+        let status = procfs::process_folder(self.pid).join("status");
+        procfs::size_field(&status, "VmStk:").unwrap_or(0)
     }
 }
 
-/// The start and end in a line of /proc/PID/maps.
-pub(super) fn address_range(line: &str) -> Option<(usize, usize)> {
-    let (start, end) = line.split(' ').next()?.split_once('-')?;
-    usize::from_str_radix(start, 16)
-        .ok()
-        .zip(usize::from_str_radix(end, 16).ok())
+fn any_thread_wants_to_run(process: &Path, stat: &Stat) -> bool {
+    if stat.wants_to_run() {
+        return true;
+    }
+    stat.threads > 1 && Thread::all_of(process).any(|thread| thread.stat.wants_to_run())
 }
 
-/// The inode and length in such a line.
-fn mapping(line: &str) -> Option<(u64, u64)> {
-    let (start, end) = address_range(line)?;
-    Some((
-        line.split_ascii_whitespace().nth(4)?.parse().ok()?,
-        (end - start) as u64,
-    ))
+/// Once the main thread has exited, only the others show the process's memory.
+fn live_thread(process: PathBuf, stat: &Stat) -> Option<PathBuf> {
+    if !stat.is_zombie() {
+        return Some(process);
+    }
+    let thread = Thread::all_of(&process).find(|thread| !thread.stat.is_zombie())?;
+    Some(thread.folder)
+}
+
+#[derive(Default)]
+struct HiddenStorage {
+    files: Sizes,
+    shared_memory: Sizes,
+}
+
+impl HiddenStorage {
+    /// Adds the deleted files of the working folder that the thread holds open.
+    fn add_open_files(&mut self, thread: &Path, folder: &Path) {
+        let Ok(descriptors) = fs::read_dir(thread.join("fd")) else {
+            return;
+        };
+        for descriptor in descriptors.flatten() {
+            let link = descriptor.path();
+            let Ok(file) = fs::metadata(&link) else {
+                continue;
+            };
+            let is_nameless = file.is_file() && file.nlink() == 0;
+            // Standard input is nameless too, but not in the working folder.
+            if is_nameless && fs::read_link(&link).is_ok_and(|target| target.starts_with(folder)) {
+                self.files.insert(file.ino(), file.len());
+            }
+        }
+    }
+
+    /// Adds the deleted files of the working folder and the shared memory that the thread has mapped.
+    fn add_mappings(&mut self, thread: &Path, folder: &Path, file_limit: u64) {
+        let folder_name = folder.to_string_lossy();
+        let maps = fs::read(thread.join("maps")).unwrap_or_default();
+        for line in String::from_utf8_lossy(&maps).lines() {
+            if !line.ends_with(" (deleted)") {
+                continue;
+            }
+            let Some(Mapping { inode, size }) = Mapping::parse(line) else {
+                continue;
+            };
+            if line.contains(&*folder_name) {
+                let charge = size.max(file_limit / MAPPED_FILES_PER_QUOTA);
+                self.files.entry(inode).or_insert(charge);
+            } else if line.ends_with("/dev/zero (deleted)") {
+                self.shared_memory.insert(inode, size);
+            }
+        }
+    }
 }

@@ -1,28 +1,43 @@
 //! Linux: Landlock confines files, seccomp confines everything else, and /proc does the measuring.
+//!
+//! This module confines and measures. It does not decide when a limit is broken, and it knows
+//! nothing of runners or sandboxes. `portable.rs` mirrors what it exports.
 
+mod bpf;
+mod errno;
 mod files;
 mod filter;
 mod guard;
 mod identity;
+mod launch;
 mod meter;
 mod notify;
+mod procfs;
 mod syscalls;
 
 pub use guard::Guard;
 pub use identity::claim_spare_group;
-pub use meter::{Meter, adopted_children};
+pub use meter::Meter;
+pub use procfs::adopted_children;
 
-use super::Isolation;
+use super::isolation::Isolation;
 use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::process::{self, Pid, PidfdFlags};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
+use std::ops::Range;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+/// The bytes in one unit of `ru_maxrss`.
 pub const MAXRSS_UNIT: u64 = 1024;
+const MIN_TMPFS_FREE_BYTES: u64 = 4 << 30;
+const LARGE_PIPE_BYTES: usize = 1 << 20;
+/// The first processor's name comes within this many lines of /proc/cpuinfo.
+const CPUINFO_LINES: usize = 16;
 
+/// The strongest level that this kernel and user allow, or why there is none.
 pub fn best_isolation(
     spare_group: Option<u32>,
     protected: &[PathBuf],
@@ -53,7 +68,8 @@ pub fn best_isolation(
 /// A tmpfs makes a scratch folder cheap, but Docker's is only 64 MiB.
 pub fn memory_folder() -> Option<PathBuf> {
     let space = rustix::fs::statvfs("/dev/shm").ok()?;
-    (space.f_bavail.saturating_mul(space.f_frsize) >= 4 << 30).then(|| "/dev/shm".into())
+    let free = space.f_bavail.saturating_mul(space.f_frsize);
+    (free >= MIN_TMPFS_FREE_BYTES).then(|| "/dev/shm".into())
 }
 
 /// A file that can be read, sought and mapped, but never changed.
@@ -74,17 +90,16 @@ pub fn processor_name() -> String {
     let lines = File::open("/proc/cpuinfo")
         .into_iter()
         .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
-    let name = lines.take(16).find_map(|line| {
-        Some(
-            line.strip_prefix("model name")?
-                .trim_start_matches(['\t', ' ', ':'])
-                .to_string(),
-        )
-    });
-    name.unwrap_or(std::env::consts::ARCH.into())
+    for line in lines.take(CPUINFO_LINES) {
+        if let Some(rest) = line.strip_prefix("model name") {
+            return rest.trim_start_matches(['\t', ' ', ':']).into();
+        }
+    }
+    std::env::consts::ARCH.into()
 }
 
-/// Makes this process small, and the heir of every orphan below it.
+/// Makes this process small, and makes it adopt every orphan below it. It forks, and only the
+/// copy returns: the original waits for it and exits.
 pub fn become_helper(measures: bool) -> io::Result<()> {
     // A program's peak memory starts from its parent's. A forked copy of this process has none of
     // the code pages that starting up touched, so the copy does the work.
@@ -107,7 +122,8 @@ pub fn become_helper(measures: bool) -> io::Result<()> {
 }
 
 /// A page fault maps in a whole large folio, up to the edge of its mapping, so touching one function
-/// can make megabytes resident. Differing advice cuts each read-only mapping into small ones.
+/// can make megabytes resident. Giving every other page different advice makes the kernel cut
+/// each read-only file mapping into small ones.
 fn keep_code_mappings_small() {
     let step = rustix::param::page_size();
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
@@ -115,8 +131,8 @@ fn keep_code_mappings_small() {
     let ranges = maps
         .lines()
         .filter(|line| line.contains(" r-") && line.contains(" /"))
-        .filter_map(meter::address_range);
-    for (start, end) in ranges {
+        .filter_map(procfs::address_range);
+    for Range { start, end } in ranges {
         for piece in (start..end).step_by(2 * step) {
             // SAFETY: this advice only tunes read-ahead, and the range lies inside a mapping.
             unsafe {
@@ -136,14 +152,5 @@ pub fn exit_notice(pid: i32) -> Option<OwnedFd> {
 }
 
 pub fn enlarge_pipe(pipe: BorrowedFd) {
-    _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
-}
-
-/// The result of a raw system call.
-fn checked(result: libc::c_long) -> io::Result<libc::c_long> {
-    if result < 0 {
-        Err(io::Error::last_os_error())
-    } else {
-        Ok(result)
-    }
+    _ = rustix::pipe::fcntl_setpipe_size(pipe, LARGE_PIPE_BYTES);
 }

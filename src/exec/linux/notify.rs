@@ -1,8 +1,9 @@
 //! Answers the system calls that the filter passes to the helper. No refusal rests on what is read
 //! from the program's memory, which it could change in the meantime.
 
-use super::checked;
-use crate::exec::{Job, Refusal};
+use super::errno::checked;
+use super::syscalls::arch;
+use crate::exec::job::{Job, Refusal};
 use std::ffi::CString;
 use std::fs::File;
 use std::io;
@@ -18,6 +19,8 @@ enum Answer {
     Proceed,
     Return(i64),
     Fail(i32),
+    /// Fails with EPERM, and is reported to the judge.
+    Refuse(Refusal),
 }
 
 impl Supervisor {
@@ -27,49 +30,48 @@ impl Supervisor {
         let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
         // SAFETY: this request fills in a seccomp_notif.
         unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }.ok()?;
-        let refused = |refusal| (Answer::Fail(libc::EPERM), Some(refusal));
-        let (answer, refusal) = match libc::c_long::from(call.data.nr) {
-            libc::SYS_socket => refused(Refusal::Network),
-            libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill
-                if is_within(call.data.args[0] as i32, group) =>
-            {
-                (Answer::Proceed, None)
-            }
-            libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => refused(Refusal::Signal),
-            // The kernel forgets the CPU time of children whose parent ignores them.
-            libc::SYS_rt_sigaction if discards_children(&call) => (Answer::Return(0), None),
-            libc::SYS_rt_sigaction => (Answer::Proceed, None),
-            number
-                if super::syscalls::arch::OPENS
-                    .iter()
-                    .any(|open| open.0 == number) =>
-            {
-                (
-                    self.lend_temporary_file(&call, job)
-                        .map_or(Answer::Fail(libc::EACCES), Answer::Return),
-                    None,
-                )
-            }
-            _ => refused(Refusal::Process),
+        let answer = self.decide(&call, group, job);
+        let mut response = libc::seccomp_notif_resp {
+            id: call.id,
+            val: 0,
+            error: 0,
+            flags: 0,
         };
-        let (val, error, flags) = match answer {
-            Answer::Proceed => (0, 0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-            Answer::Return(value) => (value, 0, 0),
-            Answer::Fail(errno) => (0, -errno, 0),
-        };
+        match answer {
+            Answer::Proceed => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Answer::Return(value) => response.val = value,
+            Answer::Fail(errno) => response.error = -errno,
+            Answer::Refuse(_) => response.error = -libc::EPERM,
+        }
         // SAFETY: this request reads a seccomp_notif_resp. It fails only if the caller is gone.
-        _ = unsafe {
-            self.control(
-                libc::SECCOMP_IOCTL_NOTIF_SEND,
-                &mut libc::seccomp_notif_resp {
-                    id: call.id,
-                    val,
-                    error,
-                    flags,
-                },
-            )
-        };
-        refusal
+        _ = unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response) };
+        match answer {
+            Answer::Refuse(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    fn decide(&self, call: &libc::seccomp_notif, group: i32, job: &Job) -> Answer {
+        match libc::c_long::from(call.data.nr) {
+            libc::SYS_socket => Answer::Refuse(Refusal::Network),
+            libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => {
+                let target = call.data.args[0] as i32;
+                if is_within(target, group) {
+                    Answer::Proceed
+                } else {
+                    Answer::Refuse(Refusal::Signal)
+                }
+            }
+            // The kernel forgets the CPU time of children whose parent ignores them, so such a
+            // call only seems to succeed.
+            libc::SYS_rt_sigaction if discards_children(call) => Answer::Return(0),
+            libc::SYS_rt_sigaction => Answer::Proceed,
+            number if is_open_call(number) => match self.lend_temporary_file(call, job) {
+                Ok(descriptor) => Answer::Return(descriptor),
+                Err(_) => Answer::Fail(libc::EACCES),
+            },
+            _ => Answer::Refuse(Refusal::Process),
+        }
     }
 
     /// C's `tmpfile` asks for a nameless file in /tmp, whatever TMPDIR says: it gets one in the working folder.
@@ -79,17 +81,19 @@ impl Supervisor {
         }
         let folder = CString::new(job.folder.as_bytes())?;
         let flags = libc::O_TMPFILE | libc::O_RDWR | libc::O_EXCL | libc::O_CLOEXEC;
-        // SAFETY: the path is a live C string, and the new descriptor has no other owner.
-        let file = unsafe {
-            OwnedFd::from_raw_fd(checked(libc::syscall(
+        // SAFETY: the path is a live C string.
+        let descriptor = checked(unsafe {
+            libc::syscall(
                 libc::SYS_openat,
                 libc::AT_FDCWD,
                 folder.as_ptr(),
                 flags,
                 0o600,
                 self.password,
-            ))? as i32)
-        };
+            )
+        })?;
+        // SAFETY: the new descriptor has no other owner.
+        let file = unsafe { OwnedFd::from_raw_fd(descriptor as i32) };
         let mut request = libc::seccomp_notif_addfd {
             id: call.id,
             flags: 0,
@@ -118,6 +122,11 @@ impl Supervisor {
     }
 }
 
+fn is_open_call(number: libc::c_long) -> bool {
+    arch::OPENS.iter().any(|&(call, _)| call == number)
+}
+
+/// Whether a signal for `target`, as kill(2) reads it, stays inside the process group.
 fn is_within(target: i32, group: i32) -> bool {
     // SAFETY: a system call on a plain integer.
     target == 0 || target == -group || (target > 0 && unsafe { libc::getpgid(target) } == group)
