@@ -1,35 +1,52 @@
 //! Java ties a file's name to its public class, and starts from a class rather than a file.
 
+use super::class_file::declares_main;
 use super::scan::without_comments;
 use crate::model::names::stem_of;
 use std::path::Path;
 
-/// The types that a file declares outside any other, each with whether it is public.
-fn top_level_types(text: &[u8]) -> Vec<(String, bool)> {
+/// A type that a file declares outside any other.
+struct TopLevelType {
+    name: String,
+    is_public: bool,
+}
+
+/// The words outside all braces and parentheses, with spaces in place of everything else.
+fn outermost_words(text: &[u8]) -> String {
+    let mut words = String::new();
     let mut depth = 0i32;
-    let outer_character = |character: char| {
-        depth +=
-            i32::from(matches!(character, '{' | '(')) - i32::from(matches!(character, '}' | ')'));
-        if depth == 0 && (character.is_alphanumeric() || "_$".contains(character)) {
+    for character in without_comments(text).chars() {
+        match character {
+            '{' | '(' => depth += 1,
+            '}' | ')' => depth -= 1,
+            _ => {}
+        }
+        let is_in_word = character.is_alphanumeric() || "_$".contains(character);
+        words.push(if depth == 0 && is_in_word {
             character
         } else {
             ' '
-        }
-    };
-    let outer: String = without_comments(text)
-        .chars()
-        .map(outer_character)
-        .collect();
-    let (mut types, mut public) = (Vec::new(), false);
-    let mut words = outer.split_whitespace();
+        });
+    }
+    words
+}
+
+fn top_level_types(text: &[u8]) -> Vec<TopLevelType> {
+    let outermost = outermost_words(text);
+    let mut words = outermost.split_whitespace();
+    let mut types = Vec::new();
+    let mut is_public = false;
     while let Some(word) = words.next() {
         match word {
-            "public" => public = true,
-            "class" | "interface" | "enum" | "record" => types.extend(
-                words
-                    .next()
-                    .map(|name| (name.to_string(), std::mem::take(&mut public))),
-            ),
+            "public" => is_public = true,
+            "class" | "interface" | "enum" | "record" => {
+                let Some(name) = words.next() else { break };
+                types.push(TopLevelType {
+                    name: name.into(),
+                    is_public,
+                });
+                is_public = false;
+            }
             _ => {}
         }
     }
@@ -38,9 +55,10 @@ fn top_level_types(text: &[u8]) -> Vec<(String, bool)> {
 
 /// The name that javac insists on, if the file has a public class.
 pub fn required_stem(text: &[u8]) -> Option<String> {
-    top_level_types(text)
+    let public = top_level_types(text)
         .into_iter()
-        .find_map(|(name, public)| public.then_some(name))
+        .find(|found| found.is_public)?;
+    Some(public.name)
 }
 
 /// The compiled class with a main method, by preference one from the entry file.
@@ -51,91 +69,38 @@ pub fn main_class(build: &Path, entry: &str, entry_text: &[u8]) -> Option<String
         build.into()
     };
     let own_types = top_level_types(entry_text);
-    let files = walkdir::WalkDir::new(&classes)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    let runnable = files.filter(|file| {
-        std::fs::read(file.path()).is_ok_and(|bytes| declares_main(&bytes) == Some(true))
-    });
-    let names = runnable.filter_map(|file| {
-        Some(
-            file.path()
-                .strip_prefix(&classes)
-                .ok()?
-                .to_str()?
-                .strip_suffix(".class")?
-                .replace('/', "."),
-        )
-    });
-    names.min_by_key(|class| {
+    runnable_classes(&classes).into_iter().min_by_key(|class| {
         let simple = class.rsplit('.').next().unwrap_or(class);
+        let is_named_as_entry = simple == stem_of(entry);
+        let is_from_entry = own_types.iter().any(|own| own.name == simple);
+        let is_nested = simple.contains('$');
+        // The preferences in order of weight; `false` sorts first.
         (
-            simple != stem_of(entry),
-            !own_types.iter().any(|(name, _)| name == simple),
+            !is_named_as_entry,
+            !is_from_entry,
             simple != "Main",
-            simple.contains('$'),
+            is_nested,
         )
     })
 }
 
-/// Reads a class file as far as its methods (JVM specification, chapter 4).
-fn declares_main(bytes: &[u8]) -> Option<bool> {
-    let mut class = Cursor(bytes.strip_prefix(b"\xca\xfe\xba\xbe")?);
-    class.take(4)?;
-    let count = class.number(2)?;
-    let mut texts: Vec<&[u8]> = vec![b""];
-    while texts.len() < count {
-        let tag = class.number(1)?;
-        let length = match tag {
-            1 => class.number(2)?,
-            7 | 8 | 16 | 19 | 20 => 2,
-            15 => 3,
-            5 | 6 => 8,
-            _ => 4,
-        };
-        let content = class.take(length)?;
-        // A long or a double takes two slots.
-        texts.extend(std::iter::repeat_n(
-            content,
-            if matches!(tag, 5 | 6) { 2 } else { 1 },
-        ));
-    }
-    class.take(6)?;
-    let interfaces = class.number(2)?;
-    class.take(2 * interfaces)?;
-    // Fields and methods have one layout, and only a method's descriptor starts with a bracket.
-    for _ in 0..2 {
-        for _ in 0..class.number(2)? {
-            class.take(2)?;
-            let (name, descriptor) = (*texts.get(class.number(2)?)?, *texts.get(class.number(2)?)?);
-            if name == b"main" && matches!(descriptor, b"([Ljava/lang/String;)V" | b"()V") {
-                return Some(true);
-            }
-            for _ in 0..class.number(2)? {
-                class.take(2)?;
-                let length = class.number(4)?;
-                class.take(length)?;
-            }
+/// The full names of the classes under `root` that have a main method.
+fn runnable_classes(root: &Path) -> Vec<String> {
+    let mut names = Vec::new();
+    let tree = walkdir::WalkDir::new(root).sort_by_file_name();
+    for file in tree.into_iter().flatten() {
+        let has_main = std::fs::read(file.path()).is_ok_and(|bytes| declares_main(&bytes));
+        if has_main && let Some(name) = class_name(root, file.path()) {
+            names.push(name);
         }
     }
-    Some(false)
+    names
 }
 
-struct Cursor<'a>(&'a [u8]);
-
-impl<'a> Cursor<'a> {
-    fn take(&mut self, count: usize) -> Option<&'a [u8]> {
-        self.0.split_off(..count)
-    }
-
-    fn number(&mut self, width: usize) -> Option<usize> {
-        Some(
-            self.take(width)?
-                .iter()
-                .fold(0, |value, &byte| value << 8 | usize::from(byte)),
-        )
-    }
+/// `a.b.C` for `root/a/b/C.class`.
+fn class_name(root: &Path, file: &Path) -> Option<String> {
+    let relative = file.strip_prefix(root).ok()?.to_str()?;
+    Some(relative.strip_suffix(".class")?.replace('/', "."))
 }
 
 #[cfg(test)]

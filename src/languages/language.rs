@@ -89,7 +89,7 @@ language_keys! {
     /// Given to the compiler unless the problem uses named files.
     streams_flag: String,
     static_flag: String,
-    /// The number of cases from which quicker starts repay the slower link.
+    /// The number of runs from which static linking pays: it links slower but starts quicker.
     static_from: usize,
     /// A header that is worth precompiling.
     precompile: String,
@@ -158,7 +158,7 @@ impl Language {
                 .is_ok_and(|pattern| pattern.is_match(&without_comments(text)))
     }
 
-    /// Of a program's sources, those where it may start. More than one is a doubt.
+    /// Of a program's sources, those where it may start. Several mean that it is unclear.
     pub fn entry_candidates<'a>(&self, sources: &[(&'a str, &[u8])]) -> Vec<&'a str> {
         let mut candidates = sources.to_vec();
         let is_imported = |name: &str| {
@@ -166,27 +166,46 @@ impl Language {
                 .iter()
                 .any(|(other, text)| *other != name && mentions(text, stem_of(name)))
         };
-        type Test<'t> = &'t dyn Fn(&str, &[u8]) -> bool;
-        let tests: [Test; 3] = [
-            &|_, text| self.has_main(text),
-            &|name, _| is_called_main(name),
-            &|name, _| !is_imported(name),
-        ];
-        for test in tests {
-            if candidates.len() > 1 {
-                let passing: Vec<_> = candidates
-                    .iter()
-                    .copied()
-                    .filter(|(name, text)| test(name, text))
-                    .collect();
-                candidates = if passing.is_empty() {
-                    candidates
-                } else {
-                    passing
-                };
+        narrow(&mut candidates, |(_, text)| self.has_main(text));
+        narrow(&mut candidates, |(name, _)| is_called_main(name));
+        narrow(&mut candidates, |(name, _)| !is_imported(name));
+        candidates.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// The first words of its compile and run commands.
+    fn tools(&self) -> [Option<String>; 2] {
+        [self.compile.0.first().cloned(), self.run.0.first().cloned()]
+    }
+
+    /// Applies, and takes out of `changes`, those under any of this built-in language's names.
+    fn take_changes(&mut self, changes: &mut BTreeMap<String, LanguageSettings>) {
+        let built_in_tools = self.tools();
+        let own: Vec<_> = changes
+            .extract_if(.., |name, _| self.is_called(name))
+            .collect();
+        for (_, settings) in own {
+            let sets_locate = settings.locate.is_some();
+            self.apply(settings);
+            // Another tool need not understand the old one's arguments, but every Python does.
+            if !sets_locate && self.tools() != built_in_tools && self.name != "python" {
+                self.locate = Words::default();
             }
         }
-        candidates.into_iter().map(|(name, _)| name).collect()
+    }
+}
+
+/// Keeps the candidates that pass the test, unless none does.
+fn narrow<T: Copy>(candidates: &mut Vec<T>, test: impl Fn(T) -> bool) {
+    if candidates.len() <= 1 {
+        return;
+    }
+    let passing: Vec<T> = candidates
+        .iter()
+        .copied()
+        .filter(|&one| test(one))
+        .collect();
+    if !passing.is_empty() {
+        *candidates = passing;
     }
 }
 
@@ -194,7 +213,8 @@ pub(super) fn is_called_main(file: &str) -> bool {
     stem_of(file).trim_matches('_').eq_ignore_ascii_case("main")
 }
 
-/// Those of judge.toml come first, so that they win an extension.
+/// All known languages. Those that judge.toml adds come first, so that they win when two
+/// languages claim one extension.
 #[derive(Clone, Debug)]
 pub struct Languages(Vec<Arc<Language>>);
 
@@ -207,37 +227,21 @@ impl Languages {
         for (name, settings) in built_in {
             let mut language = Language::named(&name);
             language.apply(settings);
-            let tools = |language: &Language| {
-                [
-                    language.compile.0.first().cloned(),
-                    language.run.0.first().cloned(),
-                ]
-            };
-            let (built_in_tools, changed): (_, Vec<_>) = (
-                tools(&language),
-                changes
-                    .extract_if(.., |name, _| language.is_called(name))
-                    .collect(),
-            );
-            for (_, settings) in changed {
-                let own_locate = settings.locate.is_some();
-                language.apply(settings);
-                // Another tool need not understand the old one's arguments.
-                if !own_locate && tools(&language) != built_in_tools && language.name != "python" {
-                    language.locate = Words::default();
-                }
-            }
+            language.take_changes(&mut changes);
             languages.push(language);
         }
         for (name, settings) in changes {
-            languages.insert(0, Language::named(&name));
-            languages[0].apply(settings);
+            let mut language = Language::named(&name);
+            language.apply(settings);
+            languages.insert(0, language);
         }
-        languages
-            .into_iter()
-            .map(|language| checked(language, base).map(Arc::new))
-            .collect::<Result<_>>()
-            .map(Self)
+        let mut table = Vec::new();
+        for mut language in languages {
+            validate(&language)?;
+            normalise(&mut language, base);
+            table.push(Arc::new(language));
+        }
+        Ok(Self(table))
     }
 
     pub fn all(&self) -> &[Arc<Language>] {
@@ -265,7 +269,7 @@ impl Languages {
     }
 }
 
-fn checked(mut language: Language, base: &Path) -> Result<Language> {
+fn validate(language: &Language) -> Result<()> {
     const PLACEHOLDERS: [&str; 7] = [
         "{flags}",
         "{sources}",
@@ -275,7 +279,7 @@ fn checked(mut language: Language, base: &Path) -> Result<Language> {
         "{class}",
         "{memory}",
     ];
-    let name = language.name.clone();
+    let name = &language.name;
     if language.extensions.is_empty() || language.run.0.is_empty() {
         bail!(
             Course,
@@ -307,18 +311,25 @@ fn checked(mut language: Language, base: &Path) -> Result<Language> {
             );
         }
     }
-    language
-        .extensions
-        .iter_mut()
-        .for_each(|extension| *extension = extension.trim_start_matches('.').into());
-    let tools = [&mut language.compile, &mut language.run]
-        .into_iter()
-        .filter_map(|command| command.0.first_mut());
-    for path in tools
-        .filter(|tool| tool.contains('/') && !tool.starts_with('{'))
-        .chain(&mut language.read)
-    {
-        *path = base.join(&*path).to_string_lossy().into();
+    Ok(())
+}
+
+/// Takes the dots off extensions, and makes relative paths start from `base`.
+fn normalise(language: &mut Language, base: &Path) {
+    for extension in &mut language.extensions {
+        *extension = extension.trim_start_matches('.').into();
     }
-    Ok(language)
+    let resolve = |path: &mut String| *path = base.join(&*path).to_string_lossy().into();
+    for command in [&mut language.compile, &mut language.run] {
+        // A bare name is looked up on PATH, and a placeholder is filled in later.
+        if let Some(tool) = command.0.first_mut()
+            && tool.contains('/')
+            && !tool.starts_with('{')
+        {
+            resolve(tool);
+        }
+    }
+    for path in &mut language.read {
+        resolve(path);
+    }
 }

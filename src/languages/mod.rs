@@ -1,6 +1,9 @@
 //! From source files to something that can be run. Languages are data: see `languages.toml`.
+//!
+//! This module knows no test cases or verdicts, and leaves limits and confinement to `exec`.
 
 mod build;
+mod class_file;
 mod companions;
 mod java;
 mod language;

@@ -1,9 +1,15 @@
 //! A precompiled header, offered only to files that begin by including it. GCC finds it on the
 //! include path in place of the real one, so no file sees anything that it did not ask for.
 
-use super::Recipe;
+use super::recipe::Recipe;
 use super::scan::without_comments;
 use std::collections::BTreeMap;
+
+/// What to compile, and how, to precompile a header.
+pub(super) struct HeaderBuild {
+    pub recipe: Recipe,
+    pub command: Vec<String>,
+}
 
 impl Recipe {
     /// Whether the precompiled header can stand in without changing what any source means.
@@ -21,9 +27,9 @@ impl Recipe {
             && self.sources.iter().all(starts_with_it)
     }
 
-    /// The recipe and command that precompile the header. The file itself only passes on to the
-    /// real header, for when GCC cannot use the precompiled one.
-    pub(super) fn for_common_header(&self) -> (Self, Vec<String>) {
+    /// The recipe and command that precompile the header. A stub under the header's own name
+    /// includes the real one, for when GCC cannot use the precompiled one.
+    pub(super) fn for_common_header(&self) -> HeaderBuild {
         let header = &self.language.precompile;
         let files = BTreeMap::from([
             (header.clone(), format!("#include_next <{header}>\n").into()),
@@ -38,14 +44,12 @@ impl Recipe {
             .chain(["-x", "c++-header", "all.h", "-o"].map(String::from))
             .chain([format!("{header}.gch")])
             .collect();
-        (
-            Self {
-                language: self.language.clone(),
-                files,
-                flags: self.flags.clone(),
-                ..Self::default()
-            },
-            command,
-        )
+        let recipe = Self {
+            language: self.language.clone(),
+            files,
+            flags: self.flags.clone(),
+            ..Self::default()
+        };
+        HeaderBuild { recipe, command }
     }
 }

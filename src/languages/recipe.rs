@@ -1,8 +1,8 @@
 //! Settles what is to be compiled: the language, the files as they will lie, and where it starts.
 
-use super::language::is_called_main;
+use super::java;
+use super::language::{Language, Languages, is_called_main};
 use super::scan::mentions;
-use super::{Language, Languages, java};
 use crate::files::{decoded, first_bytes};
 use crate::model::names::{extension_of, file_name_of, folder_of, stem_of};
 use crate::model::{Code, Error, Rejection, Rules, error};
@@ -10,6 +10,10 @@ use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+/// A Python file declares its encoding in its first two lines, so this much is searched for it.
+const ENCODING_DECLARATION_BYTES: usize = 200;
+
+/// Everything that decides what a build produces, apart from the toolchain.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Recipe {
     pub language: Arc<Language>,
@@ -61,29 +65,8 @@ impl Recipe {
         languages: &Languages,
     ) -> Result<Self, Unbuildable> {
         let language = language_of(code, languages)?;
-        if let Some(allowed) = rules
-            .languages
-            .as_ref()
-            .filter(|allowed| !allowed.iter().any(|name| language.is_called(name)))
-        {
-            return Err(rejected(format!(
-                "this problem does not allow {}, only {}",
-                language.title,
-                allowed.join(", ")
-            )));
-        }
-        if let Some(limit) = rules.limits.code.filter(|&limit| {
-            code.files
-                .values()
-                .map(|text| text.len() as u64)
-                .sum::<u64>()
-                > limit
-        }) {
-            return Err(rejected(format!(
-                "the source is larger than this problem's limit of {} KiB",
-                limit / 1024
-            )));
-        }
+        check_language_allowed(language, rules)?;
+        check_size(code, rules)?;
         let is_own = |name: &str| {
             code.entry.as_deref() == Some(name)
                 || languages
@@ -94,7 +77,7 @@ impl Recipe {
             language: language.clone(),
             ..Self::default()
         };
-        // Contest code looks for it before it redirects its streams to the author's own files.
+        // Contest code often redirects its streams to the author's own files unless this flag is set.
         if !language.streams_flag.is_empty()
             && rules.input_file.is_none()
             && rules.output_file.is_none()
@@ -111,19 +94,7 @@ impl Recipe {
             }
         }
         if recipe.entry.is_empty() {
-            let sources: Vec<(&str, &[u8])> = recipe
-                .sources
-                .iter()
-                .map(|name| (name.as_str(), recipe.files[name].as_slice()))
-                .collect();
-            let first = language
-                .entry_candidates(&sources)
-                .first()
-                .map(|name| name.to_string());
-            recipe.entry = first.ok_or(rejected(format!(
-                "there is no {} source file",
-                language.title
-            )))?;
+            recipe.entry = recipe.likeliest_entry()?;
         }
         recipe.drop_rival_mains();
         let include = rules
@@ -144,46 +115,60 @@ impl Recipe {
         Ok(recipe)
     }
 
+    /// The source to start from, when the submission names none.
+    fn likeliest_entry(&self) -> Result<String, Unbuildable> {
+        let sources: Vec<(&str, &[u8])> = self
+            .sources
+            .iter()
+            .map(|name| (name.as_str(), self.files[name].as_slice()))
+            .collect();
+        match self.language.entry_candidates(&sources).first() {
+            Some(name) => Ok(name.to_string()),
+            None => Err(rejected(format!(
+                "there is no {} source file",
+                self.language.title
+            ))),
+        }
+    }
+
     /// Adds a file under a name that its compiler accepts, and returns that name.
     fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
         let is_code = is_source || self.language.is_header(name);
-        let text = if is_code {
+        let mut text = if is_code {
             first_bytes(decoded(text), u64::MAX).unwrap_or_default()
         } else {
             text.to_vec()
         };
-        // A comment saved in an old code page should cost nothing. Python can be told its encoding.
-        let start = String::from_utf8_lossy(&text[..text.len().min(200)]).to_lowercase();
-        let declares_encoding =
-            (start.contains("coding:") || start.contains("coding=")) && !start.contains("utf");
-        let text = if is_source && self.language.needs_utf8 && !declares_encoding {
-            String::from_utf8_lossy(&text).into_owned().into()
-        } else {
-            text
-        };
         let mut staged = name.to_string();
         if is_source {
-            let folder = folder_of(name);
-            let required = self
-                .language
-                .uses("{class}")
-                .then(|| java::required_stem(&text))
-                .flatten();
-            let extensions = &self.language.extensions;
-            let known = |extension: &str| extensions.iter().find(|known| *known == extension);
-            let extension = known(extension_of(name))
-                .or(known(&extension_of(name).to_lowercase()))
-                .unwrap_or(&extensions[0]);
-            staged = format!(
-                "{folder}{}.{extension}",
-                required.as_deref().unwrap_or(stem_of(name))
-            );
+            // A comment saved in an old code page should not fail the build, so stray bytes are
+            // replaced. A Python file that declares such an encoding is right as it is.
+            if self.language.needs_utf8 && !declares_legacy_encoding(&text) {
+                text = String::from_utf8_lossy(&text).into_owned().into();
+            }
+            staged = self.source_name(name, &text);
             if !self.sources.contains(&staged) {
                 self.sources.push(staged.clone());
             }
         }
         self.files.insert(staged.clone(), text);
         staged
+    }
+
+    /// The name with an extension that the language knows and, for Java, its public class as stem.
+    fn source_name(&self, name: &str, text: &[u8]) -> String {
+        let required = if self.language.uses("{class}") {
+            java::required_stem(text)
+        } else {
+            None
+        };
+        let stem = required.as_deref().unwrap_or(stem_of(name));
+        let extensions = &self.language.extensions;
+        let known = |extension: &str| extensions.iter().find(|known| *known == extension);
+        let extension = known(extension_of(name))
+            .or(known(&extension_of(name).to_lowercase()))
+            .unwrap_or(&extensions[0]);
+        format!("{}{stem}.{extension}", folder_of(name))
     }
 
     /// A scratch test or an old attempt beside the program would fail the link.
@@ -303,19 +288,19 @@ impl Recipe {
             .collect()
     }
 
-    /// The language's proof that its toolchain works.
+    /// The language's tiny program that copies its input, which proves that the toolchain works.
     pub fn echo(language: &Arc<Language>) -> Option<Self> {
-        let entry = format!(
-            "{}.{}",
-            if language.uses("{class}") {
-                "Main"
-            } else {
-                "main"
-            },
-            language.extensions.first()?
-        );
+        if language.echo.is_empty() {
+            return None;
+        }
+        let stem = if language.uses("{class}") {
+            "Main"
+        } else {
+            "main"
+        };
+        let entry = format!("{stem}.{}", language.extensions.first()?);
         let files = BTreeMap::from([(entry.clone(), language.echo.clone().into_bytes())]);
-        (!language.echo.is_empty()).then(|| Self {
+        Some(Self {
             language: language.clone(),
             files,
             sources: vec![entry.clone()],
@@ -325,6 +310,42 @@ impl Recipe {
     }
 }
 
+fn check_language_allowed(language: &Language, rules: &Rules) -> Result<(), Unbuildable> {
+    let Some(allowed) = &rules.languages else {
+        return Ok(());
+    };
+    if allowed.iter().any(|name| language.is_called(name)) {
+        return Ok(());
+    }
+    Err(rejected(format!(
+        "this problem does not allow {}, only {}",
+        language.title,
+        allowed.join(", ")
+    )))
+}
+
+fn check_size(code: &Code, rules: &Rules) -> Result<(), Unbuildable> {
+    let Some(limit) = rules.limits.code else {
+        return Ok(());
+    };
+    let size: u64 = code.files.values().map(|text| text.len() as u64).sum();
+    if size <= limit {
+        return Ok(());
+    }
+    Err(rejected(format!(
+        "the source is larger than this problem's limit of {} KiB",
+        limit / 1024
+    )))
+}
+
+/// Whether it starts with a line such as `# coding: latin-1`.
+fn declares_legacy_encoding(text: &[u8]) -> bool {
+    let start = &text[..text.len().min(ENCODING_DECLARATION_BYTES)];
+    let start = String::from_utf8_lossy(start).to_lowercase();
+    (start.contains("coding:") || start.contains("coding=")) && !start.contains("utf")
+}
+
+/// The language that the code names, or else that of its entry file, or else that of all its sources.
 fn language_of<'a>(
     code: &Code,
     languages: &'a Languages,

@@ -1,7 +1,8 @@
 //! A program that is ready to run, and the jobs that run it.
 
+use super::language::Language;
+use super::recipe::Recipe;
 use super::toolchain::Toolchain;
-use super::{Language, Recipe};
 use crate::builtin;
 use crate::exec::{Execution, Folder, Job, Quota, Sandbox};
 use crate::model::MIB;
@@ -10,8 +11,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// No source file is called this.
+/// The compiled program's name, which no source file has.
 pub(super) const BINARY: &str = "program.bin";
+/// The least that `{memory}` is filled in with.
+const MIN_MEMORY_MIB: u64 = 16;
 
 pub struct Program {
     /// With `{memory}` still to be filled in.
@@ -41,22 +44,32 @@ pub(super) fn expand(
             format!("{base}{name}")
         }
     };
-    let fill = |(index, word): (usize, &String)| match (word.as_str(), toolchain.path_of(word)) {
-        (_, Some(tool)) if index == 0 => vec![tool.to_string_lossy().into()],
-        ("{flags}", _) => [&recipe.flags[..], &recipe.language.flags.0].concat(),
-        ("{header_folders}", _) => recipe.header_folder_flags(),
-        ("{sources}", _) => recipe.sources.iter().map(|name| file(name)).collect(),
-        _ => {
-            let word = word
-                .replace("{dir}", &folder.to_string_lossy())
-                .replace("{binary}", &file(BINARY));
-            vec![
-                word.replace("{class}", class)
-                    .replace("{main}", &file(&recipe.entry)),
-            ]
+    let mut command = Vec::new();
+    for (index, word) in template.iter().enumerate() {
+        if index == 0
+            && let Some(tool) = toolchain.path_of(word)
+        {
+            command.push(tool.to_string_lossy().into());
+            continue;
         }
-    };
-    template.iter().enumerate().flat_map(fill).collect()
+        match word.as_str() {
+            "{flags}" => {
+                command.extend_from_slice(&recipe.flags);
+                command.extend_from_slice(&recipe.language.flags.0);
+            }
+            "{header_folders}" => command.extend(recipe.header_folder_flags()),
+            "{sources}" => command.extend(recipe.sources.iter().map(|name| file(name))),
+            _ => {
+                let filled = word
+                    .replace("{dir}", &folder.to_string_lossy())
+                    .replace("{binary}", &file(BINARY))
+                    .replace("{class}", class)
+                    .replace("{main}", &file(&recipe.entry));
+                command.push(filled);
+            }
+        }
+    }
+    command
 }
 
 /// A job in `folder`, with nothing of the judge's environment.
@@ -86,6 +99,7 @@ pub(super) fn job_in(
     }
 }
 
+/// The wall limit follows from the CPU limit, and files may take as much as output.
 pub(super) fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
     let cpu = Duration::from_secs_f64(seconds);
     Quota {
@@ -164,7 +178,7 @@ impl Program {
 
     /// A run in `folder`. The time factor is the caller's to apply.
     pub fn job(&self, folder: &Path, seconds: f64, memory: u64, output: u64) -> Job {
-        let mebibytes = memory.div_ceil(MIB).max(16).to_string();
+        let mebibytes = memory.div_ceil(MIB).max(MIN_MEMORY_MIB).to_string();
         let command = self
             .command
             .iter()

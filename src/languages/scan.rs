@@ -16,6 +16,7 @@ pub fn without_comments(text: &[u8]) -> String {
     let mut code = Vec::with_capacity(text.len());
     let mut rest = text;
     while let [first, ..] = rest {
+        // The length up to and including the next `end`, or of all that is left.
         let through = |from: usize, end: &str| {
             memchr::memmem::find(&rest[from..], end.as_bytes())
                 .map_or(rest.len(), |found| from + found + end.len())
@@ -33,7 +34,8 @@ pub fn without_comments(text: &[u8]) -> String {
     String::from_utf8_lossy(&code).into()
 }
 
-/// A literal that is not closed ends with its line.
+/// The length of the literal that opens the text, with its quotes. One that is not closed
+/// ends with its line.
 fn literal_length(text: &[u8]) -> usize {
     let mut length = 1;
     while length < text.len() && text[length] != text[0] && text[length] != b'\n' {

@@ -1,6 +1,6 @@
 //! Finds a language's compiler and runtime, and the folders that they need to read.
 
-use super::Language;
+use super::language::Language;
 use crate::model::{Blame, OrBlame, Result, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,19 +9,27 @@ use std::sync::OnceLock;
 
 #[derive(Debug, Default)]
 pub struct Toolchain {
-    /// By the word that names each in the language's commands.
-    tools: Vec<(String, PathBuf)>,
+    tools: Vec<Tool>,
+    /// The paths that its programs need to read.
     pub readable: Vec<OsString>,
     version_arguments: Vec<String>,
-    /// The teacher's own headers and libraries may lie there.
+    /// The language's `read` setting. The teacher's own headers and libraries may lie there.
     named_paths: Vec<String>,
     identity: OnceLock<Result<Identity>>,
 }
 
+#[derive(Debug)]
+struct Tool {
+    /// What the language's commands call it.
+    word: String,
+    path: PathBuf,
+}
+
+/// Tells one toolchain from another.
 #[derive(Clone, Debug)]
 pub struct Identity {
     pub version: String,
-    /// Of the tools' bytes, what they say of their version, and the files under `read`.
+    /// A hash of the tools' bytes, what they say of their version, and the files under `read`.
     pub digest: blake3::Hash,
 }
 
@@ -43,31 +51,13 @@ impl Toolchain {
             named_paths: language.read.clone(),
             ..Self::default()
         };
-        for word in [&language.compile, &language.run]
-            .into_iter()
-            .filter_map(|command| command.0.first())
-        {
-            if word.starts_with('{') || toolchain.path_of(word).is_some() {
+        for command in [&language.compile, &language.run] {
+            let Some(word) = command.0.first() else {
                 continue;
-            }
-            let Ok(found) =
-                which::which(word).map(|path| std::path::absolute(&path).unwrap_or(path))
-            else {
-                bail!(
-                    Machine,
-                    "{} needs `{word}`, which is not installed or not on PATH",
-                    language.title
-                );
             };
-            let tool = behind_shim(&found, language).unwrap_or(found);
-            let real = tool.canonicalize().reading(Blame::Machine, &tool)?;
-            toolchain.readable.extend(
-                [&tool, &real]
-                    .into_iter()
-                    .flat_map(|path| installation_of(path))
-                    .map(Into::into),
-            );
-            toolchain.tools.push((word.clone(), tool));
+            if !word.starts_with('{') && toolchain.path_of(word).is_none() {
+                toolchain.add_tool(word, language)?;
+            }
         }
         toolchain
             .readable
@@ -77,60 +67,91 @@ impl Toolchain {
         Ok(toolchain)
     }
 
+    fn add_tool(&mut self, word: &str, language: &Language) -> Result<()> {
+        let Ok(found) = which::which(word) else {
+            bail!(
+                Machine,
+                "{} needs `{word}`, which is not installed or not on PATH",
+                language.title
+            );
+        };
+        let found = std::path::absolute(&found).unwrap_or(found);
+        let path = behind_shim(&found, language).unwrap_or(found);
+        let real = path.canonicalize().reading(Blame::Machine, &path)?;
+        for location in [&path, &real] {
+            let folders = installation_of(location);
+            self.readable.extend(folders.into_iter().map(Into::into));
+        }
+        self.tools.push(Tool {
+            word: word.into(),
+            path,
+        });
+        Ok(())
+    }
+
     pub fn path_of(&self, word: &str) -> Option<&Path> {
-        self.tools
-            .iter()
-            .find(|(name, _)| name == word)
-            .map(|(_, path)| path.as_path())
+        let tool = self.tools.iter().find(|tool| tool.word == word)?;
+        Some(&tool.path)
     }
 
     /// The value of PATH for its programs.
     pub fn search_path(&self) -> OsString {
-        let own = self.tools.iter().filter_map(|(_, path)| path.parent());
+        let own = self.tools.iter().filter_map(|tool| tool.path.parent());
         std::env::join_paths(own.chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new)))
             .unwrap_or_default()
     }
 
     pub fn identity(&self) -> Result<Identity> {
-        let identify = || {
-            let (mut hasher, mut version) = (blake3::Hasher::new(), String::new());
-            for (_, tool) in &self.tools {
-                std::fs::File::open(tool)
-                    .and_then(|file| hasher.update_reader(file).map(drop))
-                    .reading(Blame::Machine, tool)?;
-                let said = ask(tool, &self.version_arguments)
-                    .map(|output| [output.stdout, output.stderr].concat())
-                    .unwrap_or_default();
-                hasher.update(&said);
-                if version.is_empty() {
-                    version = String::from_utf8_lossy(&said)
-                        .lines()
-                        .find(|line| !line.starts_with("Picked up"))
-                        .unwrap_or_default()
-                        .into();
-                }
-            }
-            let named = self
-                .named_paths
-                .iter()
-                .flat_map(|path| {
-                    walkdir::WalkDir::new(path)
-                        .follow_links(true)
-                        .sort_by_file_name()
-                })
-                .flatten();
-            for entry in named.filter(|entry| entry.file_type().is_file()) {
-                hasher.update(entry.path().as_os_str().as_encoded_bytes());
-                _ = std::fs::File::open(entry.path())
-                    .and_then(|file| hasher.update_reader(file).map(drop));
-            }
-            Ok(Identity {
-                version,
-                digest: hasher.finalize(),
-            })
-        };
-        self.identity.get_or_init(identify).clone()
+        self.identity.get_or_init(|| self.identify()).clone()
     }
+
+    fn identify(&self) -> Result<Identity> {
+        let mut hasher = blake3::Hasher::new();
+        let mut version = String::new();
+        for Tool { path, .. } in &self.tools {
+            hash_file(&mut hasher, path).reading(Blame::Machine, path)?;
+            let answer = match ask(path, &self.version_arguments) {
+                Some(output) => [output.stdout, output.stderr].concat(),
+                None => Vec::new(),
+            };
+            hasher.update(&answer);
+            if version.is_empty() {
+                version = version_line(&answer);
+            }
+        }
+        for path in &self.named_paths {
+            hash_tree(&mut hasher, path);
+        }
+        Ok(Identity {
+            version,
+            digest: hasher.finalize(),
+        })
+    }
+}
+
+fn hash_file(hasher: &mut blake3::Hasher, path: &Path) -> std::io::Result<()> {
+    hasher.update_reader(std::fs::File::open(path)?)?;
+    Ok(())
+}
+
+/// Hashes the path of each file under `root`, and its bytes if they can be read.
+fn hash_tree(hasher: &mut blake3::Hasher, root: &str) {
+    let tree = walkdir::WalkDir::new(root)
+        .follow_links(true)
+        .sort_by_file_name();
+    for entry in tree.into_iter().flatten() {
+        if entry.file_type().is_file() {
+            hasher.update(entry.path().as_os_str().as_encoded_bytes());
+            _ = hash_file(hasher, entry.path());
+        }
+    }
+}
+
+/// The first line, not counting Java's notices such as "Picked up JAVA_TOOL_OPTIONS".
+fn version_line(answer: &[u8]) -> String {
+    let answer = String::from_utf8_lossy(answer);
+    let line = answer.lines().find(|line| !line.starts_with("Picked up"));
+    line.unwrap_or_default().into()
 }
 
 /// A pyenv or rustup shim forks and is slow, so it is asked once for the real program.
@@ -148,7 +169,8 @@ fn behind_shim(tool: &Path, language: &Language) -> Option<PathBuf> {
     (real.is_absolute() && real.is_file()).then_some(real)
 }
 
-/// The prefix that a tool is installed under; of one that holds other things too, only the usual parts.
+/// What a tool needs to read: the prefix that it is installed under. If that prefix holds other
+/// things too, as a home folder does, only its usual folders for software are given.
 fn installation_of(tool: &Path) -> Vec<PathBuf> {
     let Some(prefix) = tool
         .parent()
