@@ -1,5 +1,6 @@
 //! The ways in which contests and judges name their test files.
 
+use crate::model::names::file_name_of;
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -8,6 +9,13 @@ pub enum Side {
     Input,
     Answer,
 }
+
+/// Nearly every file ends in one of these, which spares it the patterns.
+const PLAIN_ENDINGS: [(&str, Side); 3] = [
+    (".in", Side::Input),
+    (".out", Side::Answer),
+    (".ans", Side::Answer),
+];
 
 /// Each pattern's groups, joined, are the case's name.
 static SCHEMES: LazyLock<Vec<(Regex, Side)>> = LazyLock::new(|| {
@@ -37,8 +45,7 @@ pub fn side_of_folder(name: &str) -> Option<Side> {
 
 /// Whether a file that no scheme takes seems meant as a case all the same.
 pub fn resembles_case(path: &str) -> bool {
-    let mut words =
-        crate::model::names::file_name_of(path).split(|character: char| !character.is_alphabetic());
+    let mut words = file_name_of(path).split(|character: char| !character.is_alphabetic());
     words.any(|word| {
         side_of_folder(word).is_some()
             || ["ans", "expected"].contains(&word.to_lowercase().as_str())
@@ -51,28 +58,9 @@ pub fn classify(path: &str) -> Option<(String, Side)> {
     let file = parts.pop()?;
     let folder_side = parts.iter().rev().find_map(|part| side_of_folder(part));
     parts.retain(|part| side_of_folder(part).is_none());
-    let by_scheme = || {
-        let (pattern, side) = SCHEMES.iter().find(|(pattern, _)| pattern.is_match(file))?;
-        Some((
-            pattern
-                .captures(file)?
-                .iter()
-                .skip(1)
-                .flatten()
-                .map(|group| group.as_str())
-                .collect::<String>(),
-            *side,
-        ))
-    };
-    // Nearly every file is named this way, and needs no pattern.
-    let plainly = [
-        (".in", Side::Input),
-        (".out", Side::Answer),
-        (".ans", Side::Answer),
-    ]
-    .into_iter()
-    .find_map(|(end, side)| Some((file.strip_suffix(end)?.into(), side)));
-    let (name, side) = match (plainly.or_else(by_scheme), folder_side) {
+    let named = by_plain_ending(file).or_else(|| by_scheme(file));
+    // A folder such as `in` decides the side, and makes a case of any file but a README.
+    let (name, side) = match (named, folder_side) {
         (Some((name, side)), _) => (name, folder_side.unwrap_or(side)),
         (None, Some(side)) if !file.to_lowercase().starts_with("readme") => {
             (file.strip_suffix(".txt").unwrap_or(file).into(), side)
@@ -81,6 +69,24 @@ pub fn classify(path: &str) -> Option<(String, Side)> {
     };
     parts.push(&name);
     Some((parts.join("/"), side))
+}
+
+fn by_plain_ending(file: &str) -> Option<(String, Side)> {
+    for (ending, side) in PLAIN_ENDINGS {
+        if let Some(name) = file.strip_suffix(ending) {
+            return Some((name.into(), side));
+        }
+    }
+    None
+}
+
+fn by_scheme(file: &str) -> Option<(String, Side)> {
+    let (pattern, side) = SCHEMES.iter().find(|(pattern, _)| pattern.is_match(file))?;
+    let captures = pattern.captures(file)?;
+    // Capture 0 is the whole match.
+    let groups = captures.iter().skip(1).flatten();
+    let name = groups.map(|group| group.as_str()).collect();
+    Some((name, *side))
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
-//! judge.toml as it is written.
+//! Finds and parses judge.toml, and explains a mistake in it.
 
 use crate::files::read_settings;
 use crate::languages::LanguageSettings;
-use crate::model::{Error, MIB, Mode, Protocol, Result, bail, error, text};
+use crate::model::{Blame, Error, MIB, Mode, Points, Protocol, Result, bail, error, text};
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -28,7 +28,8 @@ macro_rules! bounded_number {
         impl std::str::FromStr for $name {
             type Err = &'static str;
             fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-                text.parse::<f64>().map_or(Err($needed), Self::try_from)
+                let value: f64 = text.parse().map_err(|_| $needed)?;
+                Self::try_from(value)
             }
         }
     };
@@ -49,6 +50,12 @@ bounded_number!(NonNegative, 0.0..=1e15, "must be a number, from 0 to 1e15");
 impl Mebibytes {
     pub fn bytes(self) -> u64 {
         (self.0 * MIB as f64) as u64
+    }
+}
+
+impl NonNegative {
+    pub(super) fn points(self) -> Points {
+        Points::written_as(self.0)
     }
 }
 
@@ -111,7 +118,7 @@ pub struct ValidatorTable {
     pub passes: Option<std::num::NonZeroU16>,
 }
 
-// By hand, since an untagged enum would hide which key of the table is wrong.
+// This is written by hand, since an untagged enum would hide which key of the table is wrong.
 impl<'de> Deserialize<'de> for ValidatorSetting {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         struct Either;
@@ -124,9 +131,10 @@ impl<'de> Deserialize<'de> for ValidatorSetting {
             }
 
             fn visit_str<E: de::Error>(self, text: &str) -> std::result::Result<Self::Value, E> {
-                text.strip_prefix("builtin:")
-                    .map(|name| ValidatorSetting::Builtin(name.into()))
-                    .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
+                match text.strip_prefix("builtin:") {
+                    Some(name) => Ok(ValidatorSetting::Builtin(name.into())),
+                    None => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
+                }
             }
 
             fn visit_map<M: de::MapAccess<'de>>(
@@ -153,18 +161,23 @@ impl Config {
         let Some(path) = given.map(Into::into).or_else(|| nearest(cases)) else {
             return Ok(Self::default());
         };
-        let text = read_settings(&path)?;
+        let text = match read_settings(&path) {
+            // Only a file that was given with --config can be missing.
+            Err(error) if !path.exists() => {
+                return Err(Error::new(Blame::CommandLine, error.to_string()));
+            }
+            text => text?,
+        };
         let top: Settings = toml::from_str(&text).map_err(|error| explain(&error, &text, &path))?;
-        if let Some((name, _)) = top
-            .problems
-            .iter()
-            .find(|(_, table)| !table.problems.is_empty() || !table.languages.is_empty())
-        {
-            bail!(
-                Course,
-                "{}: `problems` and `languages` belong at the top level, not in [problems.{name}]",
-                path.display()
-            );
+        for (name, table) in &top.problems {
+            if !table.problems.is_empty() || !table.languages.is_empty() {
+                bail!(
+                    Course,
+                    "{}: `problems` and `languages` belong at the top level, not in \
+                     [problems.{name}]",
+                    path.display()
+                );
+            }
         }
         Ok(Self {
             path: Some(path),
@@ -197,8 +210,9 @@ impl Settings {
         macro_rules! inherit {
             ($($key:ident)*) => { $(self.$key = self.$key.or(defaults.$key.clone());)* };
         }
-        inherit!(time_limit memory_limit output_limit compile_time_limit checker_time_limit compare tolerance input_file output_file);
-        inherit!(allow_processes hidden points scoring solver generator checker interactor testlib);
+        inherit!(time_limit memory_limit output_limit compile_time_limit checker_time_limit);
+        inherit!(compare tolerance input_file output_file allow_processes hidden points scoring);
+        inherit!(solver generator checker interactor testlib);
         if self.groups.is_empty() {
             self.groups = defaults.groups.clone();
         }
@@ -214,8 +228,10 @@ pub fn repository_root(path: &Path) -> Option<PathBuf> {
         .map(Into::into)
 }
 
+/// The judge.toml in or above `cases`, with a path relative to the current folder if it lies there.
 fn nearest(cases: &Path) -> Option<PathBuf> {
-    let (start, root) = (cases.canonicalize().ok()?, repository_root(cases));
+    let start = cases.canonicalize().ok()?;
+    let root = repository_root(cases);
     let inside = start
         .ancestors()
         .take_while(|folder| root.as_ref().is_none_or(|root| folder.starts_with(root)));
@@ -223,44 +239,45 @@ fn nearest(cases: &Path) -> Option<PathBuf> {
         .map(|folder| folder.join("judge.toml"))
         .find(|path| path.is_file())?;
     let here = std::env::current_dir().unwrap_or_default();
-    Some(found.strip_prefix(here).map_or(found.clone(), Into::into))
+    Some(found.strip_prefix(here).unwrap_or(&found).into())
 }
 
 /// The line at fault and, for an unknown word, the nearest known one.
 fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Error {
-    let mut message = error.message().trim().replace(
+    let message = error.message().trim().replace(
         "expected f64",
         "expected a number, without quotes or a unit",
     );
-    let unknown = message
-        .strip_prefix("unknown field ")
-        .map(|rest| ("key", rest))
-        .or(message
-            .strip_prefix("unknown variant ")
-            .map(|rest| ("value", rest)));
-    if let Some((kind, rest)) = unknown {
-        let words: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
-        if let [typed, known @ ..] = &words[..] {
-            let advice = text::nearest(typed, known.iter().copied())
-                .map_or(format!("it can be {}", known.join(", ")), |word| {
-                    format!("did you mean `{word}`?")
-                });
-            message = format!("unknown {kind} `{typed}`; {advice}");
-        }
-    }
+    let message = explain_unknown_word(&message).unwrap_or(message);
     let Some(span) = error.span() else {
         return error!(Course, "{}: {message}", path.display());
     };
-    let number = text.as_bytes()[..span.start.min(text.len())]
-        .iter()
-        .filter(|&&byte| byte == b'\n')
-        .count();
-    let line = text::head(text.lines().nth(number).unwrap_or_default().as_bytes(), 1);
+    let before = &text.as_bytes()[..span.start.min(text.len())];
+    let index = before.iter().filter(|&&byte| byte == b'\n').count();
+    let line = text.lines().nth(index).unwrap_or_default();
+    let line = text::head(line.as_bytes(), 1);
+    let number = index + 1;
     error!(
         Course,
-        "{}, line {}: {message}\n{:>5} | {line}",
-        path.display(),
-        number + 1,
-        number + 1
+        "{}, line {number}: {message}\n{number:>5} | {line}",
+        path.display()
     )
+}
+
+/// Rewords serde's "unknown field `a`, expected one of `b`, `c`", and the same for a variant.
+fn explain_unknown_word(message: &str) -> Option<String> {
+    let kind = if message.starts_with("unknown field ") {
+        "key"
+    } else if message.starts_with("unknown variant ") {
+        "value"
+    } else {
+        return None;
+    };
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let (typed, known) = quoted.split_first()?;
+    let advice = match text::nearest(typed, known.iter().copied()) {
+        Some(word) => format!("did you mean `{word}`?"),
+        None => format!("it can be {}", known.join(", ")),
+    };
+    Some(format!("unknown {kind} `{typed}`; {advice}"))
 }

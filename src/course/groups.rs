@@ -1,125 +1,150 @@
-//! The scoring tree that judge.toml describes.
+//! Builds the scoring tree that judge.toml describes.
 
-use super::config::{GroupSettings, Scoring, Settings};
+use super::config::{GroupSettings, NonNegative, Scoring, Settings};
 use crate::model::{Case, Group, Member, Points, Result, Rule, bail, text};
 use std::collections::BTreeMap;
 
 pub const DEFAULT_POINTS: usize = 100;
+
+/// The name of the group that takes the cases outside every other.
+const UNGROUPED: &str = "";
+
+type Groups<'a> = BTreeMap<&'a str, GroupSettings>;
+/// The indices of the cases in each group that has some of its own.
+type Members<'a> = BTreeMap<&'a str, Vec<usize>>;
+
+pub fn scoring(settings: &Settings, cases: &[Case]) -> Result<Group> {
+    let groups = named_groups(settings);
+    check_each_has_cases(&groups, cases)?;
+    let members = assign_cases(&groups, cases);
+    check_points_can_be_earned(&groups, &members)?;
+    let per_case = points_per_remaining_case(settings, &groups, &members)?;
+
+    let mut root = Group::default();
+    for (name, indices) in members {
+        let stated = stated_points(&groups, name);
+        let own_scoring = groups.get(name).and_then(|group| group.scoring);
+        let default_scoring = if stated.is_some() {
+            Scoring::All
+        } else {
+            Scoring::Each
+        };
+        let points = stated.unwrap_or_else(|| &per_case * &Points::whole(indices.len()));
+        let rule = match own_scoring.or(settings.scoring).unwrap_or(default_scoring) {
+            Scoring::All => Rule::All(points),
+            Scoring::Each => Rule::Each(points),
+        };
+        let mut group = Group::of_cases(name, indices, rule);
+        group.requires = requirements(name, &groups)?;
+        root.members.push(Member::Group(group));
+    }
+    Ok(root)
+}
+
+/// The groups that have a table, and those that are only required by another.
+fn named_groups(settings: &Settings) -> Groups<'_> {
+    let mut groups = Groups::new();
+    for (name, group) in &settings.groups {
+        groups.insert(name, group.clone());
+        for required in &group.requires {
+            groups.entry(required).or_default();
+        }
+    }
+    groups
+}
 
 fn is_inside(case: &str, group: &str) -> bool {
     case.strip_prefix(group)
         .is_some_and(|rest| rest.starts_with('/'))
 }
 
-pub fn scoring(settings: &Settings, cases: &[Case]) -> Result<Group> {
-    let mut groups: BTreeMap<&str, GroupSettings> = settings
-        .groups
-        .iter()
-        .map(|(name, group)| (name.as_str(), group.clone()))
-        .collect();
-    for required in settings.groups.values().flat_map(|group| &group.requires) {
-        groups.entry(required).or_default();
-    }
-    if let Some(name) = groups
-        .keys()
-        .find(|name| !cases.iter().any(|case| is_inside(&case.name, name)))
-    {
+fn stated_points(groups: &Groups, name: &str) -> Option<Points> {
+    groups.get(name)?.points.map(NonNegative::points)
+}
+
+fn check_each_has_cases(groups: &Groups, cases: &[Case]) -> Result<()> {
+    for name in groups.keys() {
+        if cases.iter().any(|case| is_inside(&case.name, name)) {
+            continue;
+        }
         let folders = cases
             .iter()
-            .filter_map(|case| Some(case.name.rsplit_once('/')?.0));
-        let advice = text::nearest(name, folders)
-            .map_or("add its folder, or remove the group".into(), |folder| {
-                format!("did you mean `{folder}`?")
-            });
+            .filter_map(|case| case.name.rsplit_once('/'))
+            .map(|(folder, _)| folder);
+        let advice = match text::nearest(name, folders) {
+            Some(folder) => format!("did you mean `{folder}`?"),
+            None => "add its folder, or remove the group".into(),
+        };
         bail!(Course, "the group `{name}` has no cases; {advice}");
     }
-    // The nameless group takes the rest; of nested groups, a case belongs to the innermost.
-    let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    Ok(())
+}
+
+/// A case inside nested groups belongs to the innermost, whose name sorts last.
+fn assign_cases<'a>(groups: &Groups<'a>, cases: &[Case]) -> Members<'a> {
+    let mut members = Members::new();
     for (index, case) in cases.iter().enumerate() {
-        members
-            .entry(
-                groups
-                    .keys()
-                    .rfind(|name| is_inside(&case.name, name))
-                    .unwrap_or(&""),
-            )
-            .or_default()
-            .push(index);
+        let innermost = groups.keys().rfind(|name| is_inside(&case.name, name));
+        let name = innermost.copied().unwrap_or(UNGROUPED);
+        members.entry(name).or_default().push(index);
     }
-    let points_of = |name: &str| {
-        groups
-            .get(name)?
-            .points
-            .map(|points| Points::written_as(points.0))
+    members
+}
+
+fn check_points_can_be_earned(groups: &Groups, members: &Members) -> Result<()> {
+    for (name, group) in groups {
+        if group.points.is_some() && !members.contains_key(name) {
+            bail!(
+                Course,
+                "the group `{name}` has points, but all its cases are in groups inside it"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The cases of groups that state no points share what the other groups leave of the total.
+fn points_per_remaining_case(
+    settings: &Settings,
+    groups: &Groups,
+    members: &Members,
+) -> Result<Points> {
+    let any_stated = groups.values().any(|group| group.points.is_some());
+    let stated: Points = groups
+        .keys()
+        .filter_map(|name| stated_points(groups, name))
+        .sum();
+    let total = match settings.points {
+        Some(total) => total.points(),
+        None if any_stated => stated.clone(),
+        None => Points::whole(DEFAULT_POINTS),
     };
-    if let Some(name) = groups
-        .keys()
-        .find(|name| points_of(name).is_some() && !members.contains_key(*name))
-    {
+    let mut remaining_cases = 0;
+    for (name, cases) in members {
+        if stated_points(groups, name).is_none() {
+            remaining_cases += cases.len();
+        }
+    }
+    if stated > total || (stated < total && remaining_cases == 0) {
         bail!(
             Course,
-            "the group `{name}` has points, but all its cases are in groups inside it"
+            "its groups are worth {stated} points, but `points` is {total}; make them agree, or \
+             remove `points`"
         );
     }
-    let stated: Option<Points> = groups
-        .keys()
-        .filter_map(|name| points_of(name))
-        .reduce(|a, b| [a, b].into_iter().sum());
-    let total = settings
-        .points
-        .map(|points| Points::written_as(points.0))
-        .or(stated.clone())
-        .unwrap_or(Points::whole(DEFAULT_POINTS));
-    let (stated, unstated_cases) = (
-        stated.unwrap_or_default(),
-        members
-            .iter()
-            .filter(|(name, _)| points_of(name).is_none())
-            .map(|(_, cases)| cases.len())
-            .sum(),
-    );
-    if stated > total || (stated < total && unstated_cases == 0) {
-        bail!(
-            Course,
-            "its groups are worth {stated} points, but `points` is {total}; make them agree, or remove `points`"
-        );
-    }
-    let per_case = (&total - &stated).share(unstated_cases);
-    let mut root = Group::default();
-    for (name, indices) in members {
-        let stated = points_of(name);
-        let scoring = groups
-            .get(name)
-            .and_then(|group| group.scoring)
-            .or(settings.scoring)
-            .unwrap_or(if stated.is_some() {
-                Scoring::All
-            } else {
-                Scoring::Each
-            });
-        let points = stated.unwrap_or_else(|| &per_case * &Points::whole(indices.len()));
-        let rule = if scoring == Scoring::All {
-            Rule::All(points)
-        } else {
-            Rule::Each(points)
-        };
-        root.members.push(Member::Group(Group {
-            requires: requirements(name, &groups)?,
-            ..Group::of_cases(name, indices, rule)
-        }));
-    }
-    Ok(root)
+    Ok((&total - &stated).share(remaining_cases))
 }
 
 /// What a group requires, directly or through others.
-fn requirements(name: &str, groups: &BTreeMap<&str, GroupSettings>) -> Result<Vec<String>> {
+fn requirements(name: &str, groups: &Groups) -> Result<Vec<String>> {
     let direct = |name: &str| {
         groups
             .get(name)
             .map(|group| group.requires.clone())
             .unwrap_or_default()
     };
-    let (mut all, mut pending) = (Vec::new(), direct(name));
+    let mut all = Vec::new();
+    let mut pending = direct(name);
     while let Some(required) = pending.pop() {
         if required == name {
             bail!(

@@ -3,15 +3,20 @@
 
 mod case_names;
 mod config;
+mod configure;
+mod dialect;
+mod find;
 mod formats;
 mod groups;
 mod load;
 mod loader;
+mod problem_names;
+mod request;
 mod solutions;
 
 pub use case_names::classify;
 pub use config::{Mebibytes, NonNegative, Seconds};
 pub use formats::format_of;
-pub use formats::native::{RESERVED_FOLDERS, pairs};
-pub use load::{Course, Request, load_course, load_languages};
-pub use loader::{Overrides, Purpose};
+pub use formats::pairing::{RESERVED_FOLDERS, pairs};
+pub use load::{Course, load_course, load_languages};
+pub use request::{Overrides, Purpose, Request};

@@ -47,10 +47,12 @@ pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     })
 }
 
+/// Turns CR LF into LF, and ends the last line. A CR inside a line is kept.
 struct UnixLines<R> {
     source: BufReader<R>,
     /// A CR was read, and the next byte decides whether it ends a line.
     held_return: bool,
+    /// The last byte passed on was not an LF.
     line_is_open: bool,
 }
 
@@ -60,9 +62,12 @@ impl<R: Read> Read for UnixLines<R> {
         while written < target.len() {
             let available = self.source.fill_buf()?;
             let held_return = std::mem::take(&mut self.held_return);
+            // Each step passes on `bytes`, and takes `used` bytes from the source.
             let (bytes, used): (&[u8], usize) = match available {
+                // The source ended in the middle of a line.
                 [] if self.line_is_open || held_return => (b"\n", 0),
                 [] => break,
+                // The held CR did not end a line after all.
                 [first, ..] if held_return && *first != b'\n' => (b"\r", 0),
                 [b'\r', ..] => {
                     self.held_return = true;
@@ -76,9 +81,9 @@ impl<R: Read> Read for UnixLines<R> {
             };
             target[written..][..bytes.len()].copy_from_slice(bytes);
             written += bytes.len();
-            self.line_is_open = bytes
-                .last()
-                .map_or(self.line_is_open, |&last| last != b'\n');
+            if let Some(&last) = bytes.last() {
+                self.line_is_open = last != b'\n';
+            }
             self.source.consume(used);
         }
         Ok(written)
@@ -94,8 +99,9 @@ pub fn first_bytes(reader: impl Read, count: u64) -> io::Result<Vec<u8>> {
 
 /// A settings file. Bytes that are not UTF-8, as in an old editor's comments, are replaced.
 pub fn read_settings(path: &Path) -> Result<String> {
-    let bytes = first_bytes(open_data(path, false)?, MAX_SETTINGS_BYTES + 1)
-        .reading(Blame::Course, path)?;
+    let file = open_data(path, false)?;
+    // One byte past the limit shows that the file is too large.
+    let bytes = first_bytes(file, MAX_SETTINGS_BYTES + 1).reading(Blame::Course, path)?;
     if bytes.len() as u64 > MAX_SETTINGS_BYTES {
         bail!(
             Course,

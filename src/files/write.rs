@@ -6,11 +6,14 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+/// The mode of a new file, before the umask narrows it.
+const NEW_FILE_MODE: u32 = 0o666;
+
 pub fn write_with_parents(path: &Path, bytes: &[u8]) -> Result<()> {
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(path, bytes))
-        .writing(path)
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).writing(path)?;
+    }
+    fs::write(path, bytes).writing(path)
 }
 
 /// Writes a whole file, and never over another.
@@ -23,8 +26,10 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// A hidden file, with the permissions of the one that it will replace.
 fn draft_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
-    let permissions =
-        fs::metadata(path).map_or(fs::Permissions::from_mode(0o666), |old| old.permissions());
+    let permissions = match fs::metadata(path) {
+        Ok(old) => old.permissions(),
+        Err(_) => fs::Permissions::from_mode(NEW_FILE_MODE),
+    };
     tempfile::Builder::new()
         .permissions(permissions)
         .tempfile_in(folder_of(path))
@@ -35,6 +40,15 @@ fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
+}
+
+/// The path with its links followed. The file itself need not exist yet.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    if let Ok(existing) = path.canonicalize() {
+        return Some(existing);
+    }
+    let folder = folder_of(path).canonicalize().ok()?;
+    Some(folder.join(path.file_name()?))
 }
 
 /// A file that appears only once it is complete. Devices and pipes are written directly.
@@ -67,16 +81,12 @@ impl WholeFile {
     }
 
     pub fn at(path: &Path) -> Self {
-        // Through a link, not over it.
-        let resolved = path
-            .canonicalize()
-            .ok()
-            .or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)));
-        Self(
-            resolved
-                .filter(|_| !path.starts_with("/dev"))
-                .unwrap_or(path.into()),
-        )
+        // A name such as /dev/stdout is kept, since it is what marks the file as a stream.
+        if path.starts_with("/dev") {
+            return Self(path.into());
+        }
+        // A link is followed, so that its target is replaced and the link stays.
+        Self(resolved(path).unwrap_or(path.into()))
     }
 
     fn is_stream(&self) -> bool {
@@ -91,11 +101,11 @@ impl WholeFile {
             fill(&mut writer).and_then(|()| writer.flush())
         };
         if self.is_stream() {
-            return File::options()
+            let stream = File::options()
                 .append(true)
                 .open(&self.0)
-                .and_then(|file| buffered(&file))
-                .writing(&self.0);
+                .writing(&self.0)?;
+            return buffered(&stream).writing(&self.0);
         }
 
         let draft = draft_beside(&self.0)?;

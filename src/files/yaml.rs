@@ -1,5 +1,6 @@
-//! YAML with every scalar kept as it was written (`007`, `n` and `1e9` may be a program's arguments),
-//! and lenient readings of it: real packages write a list as a string, and a number as text.
+//! Reads YAML with every scalar kept as it was written, since `007`, `n` and `1e9` may be a
+//! program's arguments. Values are read leniently: real packages write a list as a string, and a
+//! number as text.
 
 use super::read::read_settings;
 use crate::model::{Blame, OrBlame, Result, bail};
@@ -29,6 +30,7 @@ pub fn parse_yaml(text: &str) -> std::result::Result<Mapping, Box<serde_saphyr::
     Ok(written.as_object().cloned().unwrap_or_default())
 }
 
+/// Reads a value again, given its shape from the first reading.
 struct AsWritten<'a>(&'a Value);
 
 impl<'de> DeserializeSeed<'de> for AsWritten<'_> {
@@ -52,12 +54,11 @@ impl<'de> de::Visitor<'de> for AsWritten<'_> {
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> std::result::Result<Value, A::Error> {
-        (0..)
-            .map_while(|index| {
-                list.next_element_seed(AsWritten(&self.0[index]))
-                    .transpose()
-            })
-            .collect()
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element_seed(AsWritten(&self.0[items.len()]))? {
+            items.push(item);
+        }
+        Ok(items.into())
     }
 
     fn visit_map<A: de::MapAccess<'de>>(
@@ -85,7 +86,7 @@ pub fn text(value: &Value) -> String {
         .map_or_else(|| value.to_string(), String::from)
 }
 
-/// A list's items, or a string's words.
+/// A list's items, a string's words, or the keys that a mapping sets to true.
 pub fn strings(value: Option<&Value>) -> Vec<String> {
     match value {
         None | Some(Value::Null) => Vec::new(),
@@ -100,21 +101,18 @@ pub fn strings(value: Option<&Value>) -> Vec<String> {
 }
 
 pub fn number(value: &Value) -> Option<f64> {
-    value
-        .as_str()?
-        .trim()
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
+    let number: f64 = value.as_str()?.trim().parse().ok()?;
+    number.is_finite().then_some(number)
 }
 
 /// The value at a path of keys such as `limits.memory`, unless it is null.
 pub fn find<'a>(mapping: &'a Mapping, path: &str) -> Option<&'a Value> {
     let mut keys = path.split('.');
-    keys.next()
-        .and_then(|first| mapping.get(first))
-        .and_then(|value| keys.try_fold(value, |value, key| value.get(key)))
-        .filter(|value| !value.is_null())
+    let mut value = mapping.get(keys.next()?)?;
+    for key in keys {
+        value = value.get(key)?;
+    }
+    (!value.is_null()).then_some(value)
 }
 
 /// A number that passes the check of `T`, if the key is there.
@@ -125,6 +123,7 @@ pub fn checked<T: TryFrom<f64, Error = &'static str>>(
     let Some(value) = find(mapping, path) else {
         return Ok(None);
     };
+    // NaN fails every check, so what is no number gets the same message as a bad one.
     match T::try_from(number(value).unwrap_or(f64::NAN)) {
         Ok(number) => Ok(Some(number)),
         Err(needed) => bail!(Course, "`{path}` is {}, but {needed}", text(value)),

@@ -1,3 +1,5 @@
+//! The likely mistakes that the judge can name, and its advice for each.
+
 use serde::{Deserialize, Serialize};
 
 /// A likely mistake. The kebab-case names are the stable codes of the JSON report.
@@ -19,11 +21,12 @@ pub enum Hint {
 }
 
 impl Hint {
-    /// Holds no test data, so it may be shown for a hidden case.
+    /// The advice holds no test data, so it may be shown for a hidden case.
     pub fn advice(self) -> &'static str {
         match self {
             Self::ExtraText => {
-                "the answer is there, but with other text around it: print no prompts or debug lines"
+                "the answer is there, but with other text around it: \
+                 print no prompts or debug lines"
             }
             Self::LetterCase => "only the letter case differs",
             Self::TooFewDecimals => "the value is right but rounded too early: print more decimals",
@@ -31,7 +34,8 @@ impl Hint {
             Self::OutputCutShort => "the output is right so far, but stops early",
             Self::NoOutput => "the program printed nothing",
             Self::IntegerOverflow => {
-                "integer overflow: the output is the answer wrapped to 32 or 64 bits; use a wider type"
+                "integer overflow: the output is the answer wrapped to 32 or 64 bits; \
+                 use a wider type"
             }
             Self::StackOverflow => "stack overflow: the recursion is too deep or never ends",
             Self::DivisionByZero => "a division or remainder by zero",

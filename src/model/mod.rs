@@ -1,5 +1,7 @@
-//! The data that every other part speaks in. Nothing here does I/O.
+//! The data that every other part speaks in. Nothing here does I/O, or knows which format a
+//! problem came in or how a program is run.
 
+mod comparison;
 mod error;
 mod expectation;
 mod hint;
@@ -10,17 +12,18 @@ mod report;
 mod scoring;
 mod submission;
 pub mod text;
+mod units;
 mod verdict;
 
+pub use comparison::{Comparison, Mode, Tolerance};
 pub use error::{Blame, Context, Error, OrBlame, Rejection, Result};
 pub(crate) use error::{bail, error};
-pub use expectation::{Constraint, Expectation, Standing};
+pub use expectation::{Constraint, Expectation, Scope, Standing};
 pub use hint::Hint;
 pub use points::{Points, exact_decimal};
 pub use problem::*;
 pub use report::*;
 pub use scoring::*;
 pub use submission::*;
+pub use units::MIB;
 pub use verdict::Verdict;
-
-pub const MIB: u64 = 1 << 20;

@@ -1,3 +1,5 @@
+//! Exact scores, and the decimals that they are read from and shown as.
+
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Pow, ToPrimitive, Zero};
@@ -22,8 +24,8 @@ pub fn exact_decimal(text: &str) -> Option<BigRational> {
     if exponent.unsigned_abs() > MAX_EXPONENT || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let scale =
-        BigRational::from(BigInt::from(10)).pow(exponent - i32::try_from(fraction.len()).ok()?);
+    let decimals = i32::try_from(fraction.len()).ok()?;
+    let scale = BigRational::from(BigInt::from(10)).pow(exponent - decimals);
     let value = scale * digits.parse::<BigInt>().ok()?;
     Some(if mantissa.starts_with('-') {
         -value
@@ -52,6 +54,11 @@ impl Points {
 
     pub fn is_zero(&self) -> bool {
         self.0.is_zero()
+    }
+
+    /// What remains of these points once `taken` is gone, and never less than zero.
+    pub fn left_after(&self, taken: &Self) -> Self {
+        (self - taken).max(Self::default())
     }
 
     /// One of `count` equal parts; nothing when there are none.

@@ -1,4 +1,10 @@
-use super::{Code, Expectation, Group, MIB, Source};
+//! A loaded problem: its cases, its limits, and the teacher's programs.
+
+use super::comparison::Comparison;
+use super::expectation::Expectation;
+use super::scoring::Group;
+use super::submission::{Code, Source};
+use super::units::MIB;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -34,10 +40,13 @@ pub struct Rules {
     pub include: BTreeMap<String, Code>,
     /// Whether an included file replaces a submitted file of the same name.
     pub include_overwrites: bool,
+    /// The values of a package's `{{name}}` placeholders.
     pub constants: BTreeMap<String, String>,
+    /// The languages that a submission may use, if not all of them.
     pub languages: Option<Vec<String>>,
 }
 
+/// Sizes are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Limits {
     pub seconds: f64,
@@ -78,12 +87,6 @@ pub struct Check {
     pub compares_transcript: bool,
 }
 
-impl Check {
-    pub fn only_compares(&self) -> bool {
-        self.builtin.is_none() && self.interactor.is_none() && self.checkers.is_empty()
-    }
-}
-
 /// An outside checker or interactor.
 #[derive(Clone, Debug, Serialize)]
 pub struct Validator {
@@ -103,89 +106,6 @@ pub enum Protocol {
     Cms,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    /// Ignore the amount and kind of white space
-    #[default]
-    Tokens,
-    /// The same tokens on the same lines
-    Lines,
-    /// The same bytes
-    Exact,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Comparison {
-    pub mode: Mode,
-    pub ignore_case: bool,
-    pub tolerance: Option<Tolerance>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Tolerance {
-    pub absolute: f64,
-    pub relative: f64,
-    /// Kattis gives integers the tolerance too.
-    pub covers_integers: bool,
-}
-
-impl Comparison {
-    pub fn native(mode: Mode, tolerance: Option<f64>) -> Self {
-        let tolerance = tolerance.map(|bound| Tolerance {
-            absolute: bound,
-            relative: bound,
-            covers_integers: false,
-        });
-        Self {
-            mode,
-            ignore_case: false,
-            tolerance,
-        }
-    }
-
-    /// The flags of the Kattis default validator.
-    pub fn kattis(flags: &[String]) -> Result<Self, String> {
-        let (mut mode, mut ignore_case) = (Mode::Tokens, true);
-        let (mut absolute, mut relative) = (None, None);
-        let mut flags = flags.iter();
-        while let Some(flag) = flags.next() {
-            let mut bound = || {
-                let value = flags.next().and_then(|text| text.parse::<f64>().ok());
-                value
-                    .filter(|value| value.is_finite() && *value >= 0.0)
-                    .ok_or(format!("`{flag}` needs a number, 0 or more, after it"))
-            };
-            match flag.as_str() {
-                "case_sensitive" => ignore_case = false,
-                "space_change_sensitive" => mode = Mode::Exact,
-                "float_absolute_tolerance" => absolute = Some(bound()?),
-                "float_relative_tolerance" => relative = Some(bound()?),
-                "float_tolerance" => {
-                    absolute = Some(bound()?);
-                    relative = absolute;
-                }
-                _ => return Err(format!("the default validator has no flag `{flag}`")),
-            }
-        }
-        let tolerance = absolute.or(relative).map(|_| Tolerance {
-            absolute: absolute.unwrap_or(0.0),
-            relative: relative.unwrap_or(0.0),
-            covers_integers: true,
-        });
-        Ok(Self {
-            mode,
-            ignore_case,
-            tolerance,
-        })
-    }
-
-    /// Whether test data is used as saved, with its line ends and byte-order mark.
-    pub fn keeps_bytes(&self) -> bool {
-        self.mode == Mode::Exact
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Case {
     pub name: String,
@@ -194,6 +114,13 @@ pub struct Case {
     pub answer: Option<PathBuf>,
     pub hidden: bool,
     pub options: CaseOptions,
+}
+
+impl Case {
+    /// Its input file, and its answer file if it has one.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.input).chain(&self.answer)
+    }
 }
 
 /// What one case may set for itself. Part of the cache key, like [`Rules`].
@@ -230,9 +157,11 @@ impl Solution {
     }
 }
 
+/// How a time limit follows from the slowest solution's time.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeDerivation {
     pub multiplier: f64,
+    /// The limit is rounded up to a multiple of this many seconds.
     pub resolution: f64,
     /// Used when no solution can be run.
     pub fallback: Option<f64>,
@@ -240,9 +169,7 @@ pub struct TimeDerivation {
 
 impl TimeDerivation {
     pub fn limit_for(&self, slowest_seconds: f64) -> f64 {
-        (slowest_seconds * self.multiplier / self.resolution)
-            .ceil()
-            .max(1.0)
-            * self.resolution
+        let steps = (slowest_seconds * self.multiplier / self.resolution).ceil();
+        steps.max(1.0) * self.resolution
     }
 }

@@ -1,4 +1,7 @@
-use super::{Points, Verdict};
+//! The tree of groups by which a problem is scored, and the grades that come of it.
+
+use super::points::Points;
+use super::verdict::Verdict;
 
 /// A node of a problem's scoring tree. Its members are in case order.
 #[derive(Clone, Debug, Default)]
@@ -22,7 +25,7 @@ pub enum Rule {
     /// The sum of the members. A case is worth what its validator gives it.
     #[default]
     Sum,
-    /// The least of the members, likewise.
+    /// The least of the members. A case is worth what its validator gives it.
     Least,
     /// The points are shared evenly among the cases.
     Each(Points),
@@ -49,7 +52,7 @@ impl LegacyRule {
         self.grader_flags.iter().any(|given| given == flag)
     }
 
-    /// Of flags that conflict, the last one wins.
+    /// Of flags that conflict, the last one given wins. The first of `flags` is the default.
     pub fn last_of<'a>(&'a self, flags: &[&'a str]) -> &'a str {
         self.grader_flags
             .iter()

@@ -3,6 +3,15 @@
 use std::fmt::Write;
 use unicode_width::UnicodeWidthChar;
 
+/// The most characters shown of one line.
+const LINE_WIDTH: usize = 160;
+/// No more of a line is looked at, since this many bytes always fill the width.
+const LINE_BYTES: usize = 8 * LINE_WIDTH;
+const TAB_AS_SPACES: &str = "    ";
+
+/// The Jaro-Winkler similarity above which one word may be a typo for another.
+const TYPO_SIMILARITY: f64 = 0.75;
+
 /// One line, with everything invisible or active in a terminal or CI log spelled out.
 pub fn visible(bytes: impl AsRef<[u8]>) -> String {
     let mut shown = String::new();
@@ -11,6 +20,7 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
             match character {
                 '\t' | '\r' | '\n' => shown.extend(character.escape_default()),
                 '[' if ends_in_log_marker(&shown) => shown.push_str("\\["),
+                // GitHub Actions obeys a line that starts with `::`.
                 ':' if shown.ends_with(':') && shown.trim_start() == ":" => shown.push_str("\\:"),
                 _ if !is_invisible(character) => shown.push(character),
                 _ if character.is_ascii() => _ = write!(shown, "\\x{:02x}", u32::from(character)),
@@ -32,10 +42,22 @@ fn ends_in_log_marker(text: &str) -> bool {
 }
 
 fn is_invisible(character: char) -> bool {
-    character.width().is_none()
-        || (character.is_whitespace() && character != ' ')
-        || matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
-            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    let is_control = character.width().is_none();
+    let is_odd_space = character.is_whitespace() && character != ' ';
+    is_control || is_odd_space || is_formatting_mark(character)
+}
+
+fn is_formatting_mark(character: char) -> bool {
+    match character {
+        // These are the soft hyphen, the zero-width space, and invisible joiners and operators.
+        '\u{ad}' | '\u{200b}' | '\u{2060}'..='\u{2065}' => true,
+        // These change the direction of the text.
+        '\u{61c}' | '\u{200e}' | '\u{200f}' => true,
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+        // These are the byte-order mark and two non-characters.
+        '\u{feff}' | '\u{fffe}' | '\u{ffff}' => true,
+        _ => false,
+    }
 }
 
 /// Like [`visible`], for text of several lines.
@@ -51,21 +73,16 @@ pub fn clip(text: &str, width: usize) -> String {
     }
 }
 
-const LINE_WIDTH: usize = 160;
-
 fn shown_lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = String> {
-    let show = |line: &[u8]| {
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
-        let parts = line[..line.len().min(8 * LINE_WIDTH)].split(|&byte| byte == b'\t');
-        clip(
-            &parts.map(visible).collect::<Vec<_>>().join("    "),
-            LINE_WIDTH,
-        )
-    };
-    bytes
-        .trim_ascii_end()
-        .split(|&byte| byte == b'\n')
-        .map(show)
+    let lines = bytes.trim_ascii_end().split(|&byte| byte == b'\n');
+    lines.map(shown_line)
+}
+
+fn shown_line(line: &[u8]) -> String {
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let start = &line[..line.len().min(LINE_BYTES)];
+    let parts: Vec<String> = start.split(|&byte| byte == b'\t').map(visible).collect();
+    clip(&parts.join(TAB_AS_SPACES), LINE_WIDTH)
 }
 
 /// The first lines, each made visible and clipped.
@@ -107,20 +124,15 @@ pub fn some_of<T: AsRef<str>>(names: &[T], most: usize) -> String {
     }
 }
 
-/// The candidate that `typed` is most likely a slip for.
+/// The candidate that `typed` is most likely a typo for.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |candidate: &'a str| {
-        (
-            strsim::jaro_winkler(&typed.to_lowercase(), &candidate.to_lowercase()),
-            candidate,
-        )
-    };
-    let best = candidates
+    let typed = typed.to_lowercase();
+    let similarity_to = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
+    let rated = candidates
         .into_iter()
-        .map(likeness)
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    best.filter(|(likeness, _)| *likeness > 0.75)
-        .map(|(_, candidate)| candidate)
+        .map(|candidate| (similarity_to(candidate), candidate));
+    let (similarity, best) = rated.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    (similarity > TYPO_SIMILARITY).then_some(best)
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! The verdicts, and what each is called.
+
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -33,26 +35,33 @@ pub enum Verdict {
 impl Verdict {
     /// The short name, such as `WA`.
     pub fn code(self) -> &'static str {
-        self.names().0
+        match self {
+            Self::Ac => "AC",
+            Self::Wa => "WA",
+            Self::Tle => "TLE",
+            Self::Mle => "MLE",
+            Self::Ole => "OLE",
+            Self::Re => "RE",
+            Self::Ce => "CE",
+            Self::Je => "JE",
+            Self::Miss => "MISS",
+            Self::Skip => "SKIP",
+        }
     }
 
     /// The name in words, such as "wrong answer".
     pub fn meaning(self) -> &'static str {
-        self.names().1
-    }
-
-    fn names(self) -> (&'static str, &'static str) {
         match self {
-            Self::Ac => ("AC", "accepted"),
-            Self::Wa => ("WA", "wrong answer"),
-            Self::Tle => ("TLE", "time limit exceeded"),
-            Self::Mle => ("MLE", "memory limit exceeded"),
-            Self::Ole => ("OLE", "output limit exceeded"),
-            Self::Re => ("RE", "runtime error"),
-            Self::Ce => ("CE", "compile error"),
-            Self::Je => ("JE", "judge error"),
-            Self::Miss => ("MISS", "not handed in"),
-            Self::Skip => ("SKIP", "not run"),
+            Self::Ac => "accepted",
+            Self::Wa => "wrong answer",
+            Self::Tle => "time limit exceeded",
+            Self::Mle => "memory limit exceeded",
+            Self::Ole => "output limit exceeded",
+            Self::Re => "runtime error",
+            Self::Ce => "compile error",
+            Self::Je => "judge error",
+            Self::Miss => "not handed in",
+            Self::Skip => "not run",
         }
     }
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-/// `isPretest` says when a case is run in a contest, not how.
+/// `isPretest` is ignored, since it says when a case is run in a contest, not how.
 const KEYS: [&str; 5] = [
     "timeLimit",
     "memoryLimit",
@@ -22,7 +22,7 @@ const KEYS: [&str; 5] = [
 
 #[derive(Clone, Default)]
 struct Entry {
-    score: Option<f64>,
+    score: Option<Points>,
     subtask_id: Option<u32>,
 }
 
@@ -32,13 +32,12 @@ pub fn apply(path: &Path, cases: &mut [Case]) -> Result<Option<Group>> {
     if file.is_empty() {
         return Ok(None);
     }
-    let files = cases.iter().enumerate().flat_map(|(index, case)| {
-        [Some(&case.input), case.answer.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(move |file| (name_of(file), index))
-    });
-    let by_file: HashMap<String, usize> = files.collect();
+    let mut by_file = HashMap::new();
+    for (index, case) in cases.iter().enumerate() {
+        for path in case.paths() {
+            by_file.insert(name_of(path), index);
+        }
+    }
     let mut entries = vec![Entry::default(); cases.len()];
     for (key, value) in file {
         let place = format!("{}, {key}", path.display());
@@ -50,88 +49,101 @@ pub fn apply(path: &Path, cases: &mut [Case]) -> Result<Option<Group>> {
         };
         read_entry(&value, &mut entries[index], &mut cases[index].options).context(place)?;
     }
-    Ok(entries
+    let gives_scoring = entries
         .iter()
-        .any(|entry| entry.score.is_some() || entry.subtask_id.is_some())
-        .then(|| scoring(&entries)))
+        .any(|entry| entry.score.is_some() || entry.subtask_id.is_some());
+    Ok(gives_scoring.then(|| scoring(&entries)))
 }
 
 fn read_entry(value: &Value, entry: &mut Entry, options: &mut CaseOptions) -> Result<()> {
-    let keys = || KEYS.join(", ");
+    if value.is_null() {
+        return Ok(());
+    }
     let Some(given) = value.as_object() else {
-        return if value.is_null() {
-            Ok(())
-        } else {
-            bail!(Course, "it needs keys under it, of {}", keys())
-        };
+        bail!(Course, "it needs keys under it, of {}", KEYS.join(", "));
     };
     if let Some(unknown) = given.keys().find(|key| !KEYS.contains(&key.as_str())) {
-        bail!(Course, "unknown key `{unknown}`; it can be {}", keys());
-    }
-    let amount =
-        |key| checked::<NonNegative>(given, key).map(|amount| amount.map(|amount| amount.0));
-    entry.score = amount("score")?.or(entry.score);
-    entry.subtask_id = amount("subtaskId")?
-        .map(|id| id as u32)
-        .or(entry.subtask_id);
-    if let Some(milliseconds) = amount("timeLimit")? {
-        options.seconds = Some(
-            Seconds::try_from(milliseconds / 1000.0)
-                .or_blame(Blame::Course, "timeLimit / 1000")?
-                .0,
+        bail!(
+            Course,
+            "unknown key `{unknown}`; it can be {}",
+            KEYS.join(", ")
         );
     }
-    if let Some(kibibytes) = amount("memoryLimit")? {
-        options.memory = Some(
-            Mebibytes::try_from(kibibytes / 1024.0)
-                .or_blame(Blame::Course, "memoryLimit / 1024")?
-                .bytes(),
-        );
+    if let Some(NonNegative(score)) = checked(given, "score")? {
+        entry.score = Some(Points::written_as(score));
+    }
+    if let Some(NonNegative(id)) = checked(given, "subtaskId")? {
+        entry.subtask_id = Some(id as u32);
+    }
+    if let Some(NonNegative(milliseconds)) = checked(given, "timeLimit")? {
+        let seconds =
+            Seconds::try_from(milliseconds / 1000.0).or_blame(Blame::Course, "timeLimit / 1000")?;
+        options.seconds = Some(seconds.0);
+    }
+    if let Some(NonNegative(kibibytes)) = checked(given, "memoryLimit")? {
+        let size = Mebibytes::try_from(kibibytes / 1024.0)
+            .or_blame(Blame::Course, "memoryLimit / 1024")?;
+        options.memory = Some(size.bytes());
     }
     Ok(())
 }
 
+/// Cases that earn their points together or not at all.
+struct Subtask {
+    name: String,
+    cases: Vec<usize>,
+    /// The least score that one of its cases states.
+    worth: Option<Points>,
+}
+
+impl Subtask {
+    fn new(name: String, cases: Vec<usize>, entries: &[Entry]) -> Self {
+        let scores = cases
+            .iter()
+            .filter_map(|&index| entries[index].score.clone());
+        let worth = scores.min();
+        Self { name, cases, worth }
+    }
+}
+
 fn scoring(entries: &[Entry]) -> Group {
-    let score = |index: usize| entries[index].score.map(Points::written_as);
-    let mut subtasks: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
-    for (index, entry) in entries.iter().enumerate() {
-        subtasks
-            .entry(entry.subtask_id.unwrap_or(0))
-            .or_default()
-            .push(index);
-    }
-    // How a subtask scores is set on the site, not in the file. Scores that add up to the total are
-    // meant to be added; otherwise each case carries its subtask's worth, and the worst one counts.
-    let adds_up = (0..entries.len()).map(score).sum::<Option<Points>>()
-        == Some(Points::whole(DEFAULT_POINTS));
-    let units: Vec<(String, Vec<usize>)> = if adds_up || subtasks.keys().eq([&0]) {
-        (0..entries.len())
-            .map(|index| (String::new(), vec![index]))
-            .collect()
-    } else {
-        subtasks
-            .into_iter()
-            .map(|(id, cases)| (format!("subtask {id}"), cases))
-            .collect()
-    };
-    let worth = |cases: &[usize]| cases.iter().filter_map(|&index| score(index)).min();
-    let stated: Points = units.iter().filter_map(|(_, cases)| worth(cases)).sum();
-    let unstated = units
+    let subtasks = subtasks(entries);
+    // Subtasks that state no score share what the others leave.
+    let stated: Points = subtasks
         .iter()
-        .filter(|(_, cases)| worth(cases).is_none())
-        .count();
-    let rest = (&Points::whole(DEFAULT_POINTS) - &stated)
-        .max(Points::default())
-        .share(unstated);
-    let group = |(name, cases): &(String, Vec<usize>)| {
-        Member::Group(Group::of_cases(
-            name,
-            cases.clone(),
-            Rule::All(worth(cases).unwrap_or(rest.clone())),
-        ))
-    };
-    Group {
-        members: units.iter().map(group).collect(),
-        ..Group::default()
+        .filter_map(|subtask| subtask.worth.clone())
+        .sum();
+    let unstated = subtasks.iter().filter(|subtask| subtask.worth.is_none());
+    let share = Points::whole(DEFAULT_POINTS)
+        .left_after(&stated)
+        .share(unstated.count());
+
+    let mut root = Group::default();
+    for subtask in subtasks {
+        let worth = subtask.worth.unwrap_or_else(|| share.clone());
+        let group = Group::of_cases(&subtask.name, subtask.cases, Rule::All(worth));
+        root.members.push(Member::Group(group));
     }
+    root
+}
+
+/// How a subtask scores is set on the site, not in the file. Scores that add up to the total are
+/// meant to be added; otherwise each case carries its subtask's worth, and the worst one counts.
+fn subtasks(entries: &[Entry]) -> Vec<Subtask> {
+    let mut by_id: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let id = entry.subtask_id.unwrap_or(0);
+        by_id.entry(id).or_default().push(index);
+    }
+    let total: Option<Points> = entries.iter().map(|entry| entry.score.clone()).sum();
+    let adds_up = total == Some(Points::whole(DEFAULT_POINTS));
+    let has_no_subtasks = by_id.keys().eq([&0]);
+    if adds_up || has_no_subtasks {
+        let alone = |index| Subtask::new(String::new(), vec![index], entries);
+        return (0..entries.len()).map(alone).collect();
+    }
+    by_id
+        .into_iter()
+        .map(|(id, cases)| Subtask::new(format!("subtask {id}"), cases, entries))
+        .collect()
 }

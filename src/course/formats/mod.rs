@@ -4,7 +4,8 @@
 mod format;
 mod kattis;
 mod luogu;
-pub mod native;
+mod native;
+pub mod pairing;
 
 use format::Format;
 use std::path::Path;

@@ -1,14 +1,28 @@
-//! The cases under a package's `data/`, in lexicographic order, with the settings of their folders.
+//! Reads the cases under a package's `data/`, in lexicographic order, with their settings.
 
 use crate::files::listing::{MAX_DEPTH, code_of, entries, files_below};
+use crate::files::read_settings;
 use crate::files::yaml::{Mapping, parse_yaml, read_yaml, strings};
 use crate::model::{Blame, Case, CaseOptions, OrBlame, Problem, Result, Source, bail};
 use serde_json::Value;
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
+
+/// The names that a folder's settings file may have, the newer one first.
+const SETTINGS_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+
+/// Whether every input needs a `.ans` file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Answers {
+    Required,
+    Optional,
+}
 
 pub struct DataFolder {
     /// Relative to `data/`.
     pub name: String,
+    /// The keys of its settings file.
     pub own: Mapping,
     pub has_settings_file: bool,
     /// Its own keys over those of the folders above.
@@ -17,21 +31,20 @@ pub struct DataFolder {
 }
 
 pub enum Item {
+    /// An index into the problem's cases.
     Case(usize),
     Folder(DataFolder),
 }
 
 impl DataFolder {
     pub fn folders(&self) -> impl Iterator<Item = &Self> {
-        self.items.iter().filter_map(|item| {
-            if let Item::Folder(folder) = item {
-                Some(folder)
-            } else {
-                None
-            }
+        self.items.iter().filter_map(|item| match item {
+            Item::Folder(folder) => Some(folder),
+            Item::Case(_) => None,
         })
     }
 
+    /// Every case below this folder.
     pub fn cases(&self) -> Vec<usize> {
         let below = |item: &Item| match item {
             Item::Case(index) => vec![*index],
@@ -40,6 +53,7 @@ impl DataFolder {
         self.items.iter().flat_map(below).collect()
     }
 
+    /// Whether this folder or one below it passes the test.
     pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         test(self) || self.folders().any(|folder| folder.any(test))
     }
@@ -48,16 +62,17 @@ impl DataFolder {
 struct Reader<'a> {
     problem: &'a mut Problem,
     validator_flags: &'a [String],
-    answers_are_optional: bool,
+    answers: Answers,
     /// The folders being read, to notice a link that leads back up.
     trail: Vec<PathBuf>,
 }
 
+/// Adds the cases to the problem, and returns the tree of folders that they lie in.
 pub fn read(
     data: &Path,
     problem: &mut Problem,
     validator_flags: &[String],
-    answers_are_optional: bool,
+    answers: Answers,
 ) -> Result<DataFolder> {
     if !data.is_dir() {
         bail!(
@@ -66,84 +81,42 @@ pub fn read(
             data.display()
         );
     }
-    Reader {
+    let mut reader = Reader {
         problem,
         validator_flags,
-        answers_are_optional,
+        answers,
         trail: Vec::new(),
-    }
-    .folder(data, String::new(), &Mapping::new())
+    };
+    reader.folder(data, String::new(), &Mapping::new())
 }
 
 impl Reader<'_> {
+    /// Reads a settings file, with each `{{constant}}` filled in.
     fn settings(&self, path: &Path) -> Result<Mapping> {
-        if self.problem.rules.constants.is_empty() || !path.exists() {
+        let constants = &self.problem.rules.constants;
+        if constants.is_empty() || !path.exists() {
             return read_yaml(path);
         }
-        let fill = |text: String, (name, value): (&String, &String)| {
-            text.replace(&format!("{{{{{name}}}}}"), value)
-        };
-        let text = self
-            .problem
-            .rules
-            .constants
-            .iter()
-            .fold(crate::files::read_settings(path)?, fill);
+        let mut text = read_settings(path)?;
+        for (name, value) in constants {
+            text = text.replace(&["{{", name, "}}"].concat(), value);
+        }
         parse_yaml(&text).reading(Blame::Course, path)
     }
 
     fn folder(&mut self, path: &Path, name: String, above: &Mapping) -> Result<DataFolder> {
-        let real = path.canonicalize().reading(Blame::Course, path)?;
-        if self.trail.contains(&real) || self.trail.len() > MAX_DEPTH {
-            bail!(
-                Course,
-                "{} leads back to a folder above it, or lies more than {MAX_DEPTH} folders deep",
-                path.display()
-            );
-        }
-        self.trail.push(real);
-        let file = ["test_group.yaml", "testdata.yaml"]
+        self.enter(path)?;
+        let file = SETTINGS_FILES
+            .iter()
             .map(|file| path.join(file))
-            .into_iter()
             .find(|file| file.exists());
-        let own = file
-            .as_ref()
-            .map(|file| self.settings(file))
-            .transpose()?
-            .unwrap_or_default();
-        let inherited: Mapping = above.clone().into_iter().chain(own.clone()).collect();
-        let mut listing = entries(path)?;
-        listing.retain(|(entry, _)| {
-            !entry.starts_with('-') && (!name.is_empty() || entry == "sample" || entry == "secret")
-        });
-        listing.sort_by(|a, b| a.0.trim_end_matches(".in").cmp(b.0.trim_end_matches(".in")));
-        let mut items = Vec::new();
-        for (entry, entry_path) in listing {
-            let inside = |entry: &str| {
-                if name.is_empty() {
-                    entry.into()
-                } else {
-                    format!("{name}/{entry}")
-                }
-            };
-            if let Some(stem) = entry.strip_suffix(".in").filter(|_| !entry_path.is_dir()) {
-                let case = self.case(inside(stem), entry_path, &inherited)?;
-                items.push(Item::Case(self.problem.cases.len()));
-                self.problem.cases.push(case);
-            } else if entry_path.is_dir() && !entry.ends_with(".files") {
-                let folder = self.folder(&entry_path, inside(&entry), &inherited)?;
-                items.extend((!folder.items.is_empty()).then_some(Item::Folder(folder)));
-            } else if entry.ends_with(".ans")
-                && name != "sample"
-                && entry_path.with_extension("in").symlink_metadata().is_err()
-            {
-                bail!(
-                    Course,
-                    "{} has no input: add the .in file beside it, or remove it",
-                    entry_path.display()
-                );
-            }
-        }
+        let own = match &file {
+            Some(file) => self.settings(file)?,
+            None => Mapping::new(),
+        };
+        let mut inherited = above.clone();
+        inherited.extend(own.clone());
+        let items = self.items(path, &name, &inherited)?;
         self.trail.pop();
         Ok(DataFolder {
             name,
@@ -154,23 +127,83 @@ impl Reader<'_> {
         })
     }
 
-    fn case(&self, name: String, input: PathBuf, inherited: &Mapping) -> Result<Case> {
-        let beside = |extension: &str| input.with_extension(extension);
-        if !beside("ans").exists() && !self.answers_are_optional {
+    fn enter(&mut self, path: &Path) -> Result<()> {
+        let real = path.canonicalize().reading(Blame::Course, path)?;
+        if self.trail.contains(&real) || self.trail.len() > MAX_DEPTH {
+            bail!(
+                Course,
+                "{} leads back to a folder above it, or lies more than {MAX_DEPTH} folders deep",
+                path.display()
+            );
+        }
+        self.trail.push(real);
+        Ok(())
+    }
+
+    fn items(
+        &mut self,
+        folder: &Path,
+        folder_name: &str,
+        inherited: &Mapping,
+    ) -> Result<Vec<Item>> {
+        let mut listing = entries(folder)?;
+        listing.retain(|(entry, _)| is_test_data(folder_name, entry));
+        listing.sort_by(|(a, _), (b, _)| a.trim_end_matches(".in").cmp(b.trim_end_matches(".in")));
+        let mut items = Vec::new();
+        for (entry, path) in listing {
+            if let Some(stem) = entry.strip_suffix(".in")
+                && !path.is_dir()
+            {
+                let case = self.case(name_inside(folder_name, stem), &path, inherited)?;
+                items.push(Item::Case(self.problem.cases.len()));
+                self.problem.cases.push(case);
+            } else if path.is_dir() && !entry.ends_with(".files") {
+                let inner = self.folder(&path, name_inside(folder_name, &entry), inherited)?;
+                if !inner.items.is_empty() {
+                    items.push(Item::Folder(inner));
+                }
+            } else if entry.ends_with(".ans") && folder_name != "sample" && !has_input(&path) {
+                bail!(
+                    Course,
+                    "{} has no input: add the .in file beside it, or remove it",
+                    path.display()
+                );
+            }
+        }
+        Ok(items)
+    }
+
+    fn case(&self, name: String, input: &Path, inherited: &Mapping) -> Result<Case> {
+        let answer = input.with_extension("ans");
+        let has_answer = answer.exists();
+        if !has_answer && self.answers == Answers::Required {
             bail!(
                 Course,
                 "{} has no answer: add {}",
                 input.display(),
-                beside("ans").display()
+                answer.display()
             );
         }
-        let own = self.settings(&beside("yaml"))?;
-        let setting = |keys: &[&str]| -> Option<&Value> {
-            [&own, inherited]
-                .into_iter()
-                .find_map(|settings| keys.iter().find_map(|key| settings.get(*key)))
+        let options = self.options(input, inherited)?;
+        let answer = if has_answer {
+            Some(resolved(&answer)?)
+        } else {
+            None
         };
-        let mut validator_arguments = setting(&["output_validator_args", "output_validator_flags"]);
+        Ok(Case {
+            name,
+            input: resolved(input)?,
+            answer,
+            hidden: false,
+            options,
+        })
+    }
+
+    fn options(&self, input: &Path, inherited: &Mapping) -> Result<CaseOptions> {
+        let own = self.settings(&input.with_extension("yaml"))?;
+        let arguments = own.get("args").or(inherited.get("args"));
+        let mut validator_arguments =
+            validator_arguments_in(&own).or(validator_arguments_in(inherited));
         if let Some(choice) = validator_arguments.and_then(Value::as_object) {
             if self.problem.rules.check.checkers.len() > 1 {
                 bail!(
@@ -181,35 +214,59 @@ impl Reader<'_> {
             }
             validator_arguments = choice.get("flags");
         }
-        let mut options = CaseOptions {
-            arguments: strings(setting(&["args"])),
+        Ok(CaseOptions {
+            arguments: strings(arguments),
             validator_arguments: [self.validator_flags, &strings(validator_arguments)].concat(),
+            files: case_files(&input.with_extension("files"))?,
             ..CaseOptions::default()
-        };
-        if beside("files").is_dir() {
-            options.files = code_of(&Source {
-                files: files_below(&beside("files"), &[])?,
-                shown_as: beside("files").display().to_string(),
-                ..Source::default()
-            })?
-            .files;
-        }
-        // Links are resolved, so that a case which several groups share can be run once.
-        let resolved = |path: &Path| {
-            std::fs::File::open(path)
-                .and_then(|_| path.canonicalize())
-                .reading(Blame::Course, path)
-        };
-        let answer = beside("ans")
-            .exists()
-            .then(|| resolved(&beside("ans")))
-            .transpose()?;
-        Ok(Case {
-            name,
-            input: resolved(&input)?,
-            answer,
-            hidden: false,
-            options,
         })
     }
+}
+
+/// Of what lies directly in `data/`, only `sample` and `secret` are graded.
+fn is_test_data(folder_name: &str, entry: &str) -> bool {
+    if folder_name.is_empty() {
+        entry == "sample" || entry == "secret"
+    } else {
+        !entry.starts_with('-')
+    }
+}
+
+fn name_inside(folder_name: &str, entry: &str) -> String {
+    if folder_name.is_empty() {
+        entry.into()
+    } else {
+        format!("{folder_name}/{entry}")
+    }
+}
+
+/// A broken link counts, since reading the case reports it.
+fn has_input(answer: &Path) -> bool {
+    answer.with_extension("in").symlink_metadata().is_ok()
+}
+
+fn validator_arguments_in(settings: &Mapping) -> Option<&Value> {
+    settings
+        .get("output_validator_args")
+        .or(settings.get("output_validator_flags"))
+}
+
+/// What a case's `NAME.files` folder lays in the program's working folder.
+fn case_files(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
+    if !folder.is_dir() {
+        return Ok(BTreeMap::new());
+    }
+    let source = Source {
+        files: files_below(folder, &[])?,
+        shown_as: folder.display().to_string(),
+        ..Source::default()
+    };
+    Ok(code_of(&source)?.files)
+}
+
+/// Checks that a file can be read, and follows links, so that a case which several groups share
+/// can be run once.
+fn resolved(path: &Path) -> Result<PathBuf> {
+    File::open(path).reading(Blame::Course, path)?;
+    path.canonicalize().reading(Blame::Course, path)
 }

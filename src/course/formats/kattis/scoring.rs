@@ -1,15 +1,28 @@
-//! The scoring tree of a package.
+//! Builds the scoring tree of a package.
 
-use super::Kind;
 use super::data::{DataFolder, Item};
+use super::kind::Kind;
 use crate::course::config::{NonNegative, Scoring, Settings};
+use crate::course::dialect::Dialect;
 use crate::course::groups::DEFAULT_POINTS;
-use crate::course::solutions::Dialect;
 use crate::files::yaml::{checked, find, number, strings, text};
 use crate::model::{Group, LegacyRule, Member, Points, Result, Rule, bail};
+use serde_json::Value;
 
 /// Grader flags that can accept a group although one of its cases failed.
 const LENIENT_FLAGS: [&str; 3] = ["always_accept", "accept_if_any_accepted", "ignore_sample"];
+
+/// The keys of legacy scoring, which drafts of the new format still used.
+const LEGACY_KEYS: [&str; 5] = [
+    "on_reject",
+    "grading",
+    "grader_flags",
+    "accept_score",
+    "range",
+];
+
+/// The keys for a group's maximum. Those under `scoring` are the drafts'.
+const MAXIMUM_KEYS: [&str; 3] = ["max_score", "scoring.score", "scoring.max_score"];
 
 pub fn needs_grader(root: &Group) -> bool {
     root.groups()
@@ -18,43 +31,39 @@ pub fn needs_grader(root: &Group) -> bool {
 }
 
 pub fn of(data: &DataFolder, kind: &Kind, settings: &Settings) -> Result<Group> {
-    if !settings.groups.is_empty()
-        || (kind.scored && (settings.points.is_some() || settings.scoring.is_some()))
-    {
+    let sets_scores = settings.points.is_some() || settings.scoring.is_some();
+    if !settings.groups.is_empty() || (kind.scored && sets_scores) {
         bail!(
             Course,
             "a package sets its own groups and scores; remove them from judge.toml"
         );
     }
-    // Drafts of the new format still used the old keys.
-    let has_old_keys = |folder: &DataFolder| {
-        [
-            "on_reject",
-            "grading",
-            "grader_flags",
-            "accept_score",
-            "range",
-        ]
-        .iter()
-        .any(|key| folder.own.contains_key(*key))
-    };
-    match kind.scored {
-        true if kind.dialect == Dialect::Legacy || data.any(&has_old_keys) => legacy(data),
-        true => modern(data),
-        false => pass_fail(data, settings),
+    if !kind.scored {
+        pass_fail(data, settings)
+    } else if kind.dialect == Dialect::Legacy || data.any(&has_legacy_keys) {
+        legacy(data)
+    } else {
+        modern(data)
     }
 }
 
+fn has_legacy_keys(folder: &DataFolder) -> bool {
+    LEGACY_KEYS.iter().any(|key| folder.own.contains_key(*key))
+}
+
+fn is_lenient(folder: &DataFolder) -> bool {
+    let is_custom = folder
+        .own
+        .get("grading")
+        .is_some_and(|grading| grading == "custom");
+    let flags = strings(folder.own.get("grader_flags"));
+    is_custom
+        || flags
+            .iter()
+            .any(|flag| LENIENT_FLAGS.contains(&flag.as_str()))
+}
+
 fn pass_fail(data: &DataFolder, settings: &Settings) -> Result<Group> {
-    let is_lenient = |folder: &DataFolder| {
-        folder
-            .own
-            .get("grading")
-            .is_some_and(|grading| grading == "custom")
-            || strings(folder.own.get("grader_flags"))
-                .iter()
-                .any(|flag| LENIENT_FLAGS.contains(&flag.as_str()))
-    };
     if data.any(&is_lenient) {
         bail!(
             Course,
@@ -64,33 +73,30 @@ fn pass_fail(data: &DataFolder, settings: &Settings) -> Result<Group> {
     }
     let points = settings
         .points
-        .map_or(Points::whole(DEFAULT_POINTS), |points| {
-            Points::written_as(points.0)
-        });
-    Ok(Group::of_cases(
-        "",
-        data.cases(),
-        if settings.scoring == Some(Scoring::Each) {
-            Rule::Each(points)
-        } else {
-            Rule::PassFail(points)
-        },
-    ))
+        .map_or(Points::whole(DEFAULT_POINTS), NonNegative::points);
+    let rule = match settings.scoring {
+        Some(Scoring::Each) => Rule::Each(points),
+        Some(Scoring::All) | None => Rule::PassFail(points),
+    };
+    Ok(Group::of_cases("", data.cases(), rule))
+}
+
+fn legacy_score(folder: &DataFolder, key: &str) -> Result<Option<Points>> {
+    let Some(value) = find(&folder.inherited, key) else {
+        return Ok(None);
+    };
+    let Some(score) = number(value) else {
+        bail!(Course, "`{key}` of `{}` is not a number", folder.name);
+    };
+    Ok(Some(Points::written_as(score)))
 }
 
 fn legacy(folder: &DataFolder) -> Result<Group> {
     let settings = &folder.inherited;
-    let score = |key: &str, default: f64| match find(settings, key) {
-        None => Ok(Points::written_as(default)),
-        Some(value) => number(value).map(Points::written_as).map_or_else(
-            || bail!(Course, "`{key}` of `{}` is not a number", folder.name),
-            Ok,
-        ),
-    };
     let rule = LegacyRule {
         stop_on_reject: find(settings, "on_reject").is_none_or(|action| action != "continue"),
-        accept_score: score("accept_score", 1.0)?,
-        reject_score: score("reject_score", 0.0)?,
+        accept_score: legacy_score(folder, "accept_score")?.unwrap_or(Points::whole(1)),
+        reject_score: legacy_score(folder, "reject_score")?.unwrap_or_default(),
         best_score: strings(settings.get("range"))
             .get(1)
             .and_then(|high| Points::parse(high)),
@@ -110,121 +116,135 @@ fn legacy(folder: &DataFolder) -> Result<Group> {
 }
 
 fn modern(data: &DataFolder) -> Result<Group> {
-    let group = |folder: &DataFolder| match folder.name.as_str() {
-        "sample" => Ok(Group::of_cases(
-            "sample",
-            folder.cases(),
-            Rule::Each(Points::default()),
-        )),
-        _ => modern_group(folder, Some(Points::whole(DEFAULT_POINTS)), "sum"),
-    };
-    let root = Group {
-        members: data
-            .folders()
-            .map(|folder| group(folder).map(Member::Group))
-            .collect::<Result<_>>()?,
-        ..Group::default()
-    };
-    match root
-        .groups()
-        .iter()
-        .flat_map(|group| &group.requires)
-        .find(|name| *name != "sample" && root.cases_of(name).is_empty())
-    {
-        Some(name) => bail!(Course, "`require_pass` names `{name}`, which is no group"),
-        None => Ok(root),
+    let mut root = Group::default();
+    for folder in data.folders() {
+        let group = if folder.name == "sample" {
+            Group::of_cases("sample", folder.cases(), Rule::Each(Points::default()))
+        } else {
+            modern_group(
+                folder,
+                Maximum::Bounded(Points::whole(DEFAULT_POINTS)),
+                "sum",
+            )?
+        };
+        root.members.push(Member::Group(group));
     }
+    for group in root.groups() {
+        for name in &group.requires {
+            if name != "sample" && root.cases_of(name).is_empty() {
+                bail!(Course, "`require_pass` names `{name}`, which is no group");
+            }
+        }
+    }
+    Ok(root)
 }
 
-/// `Some(None)` is `unbounded`. The keys under `scoring` are the drafts'.
-fn stated_maximum(folder: &DataFolder) -> Result<Option<Option<Points>>> {
-    let Some(key) = ["max_score", "scoring.score", "scoring.max_score"]
-        .into_iter()
-        .find(|key| find(&folder.own, key).is_some())
-    else {
-        return Ok(None);
-    };
-    if find(&folder.own, key).is_some_and(|value| value == "unbounded") {
-        return Ok(Some(None));
+/// The most that a group can score.
+#[derive(Clone)]
+enum Maximum {
+    Bounded(Points),
+    Unbounded,
+}
+
+fn stated_maximum(folder: &DataFolder) -> Result<Option<Maximum>> {
+    for key in MAXIMUM_KEYS {
+        if find(&folder.own, key).is_some_and(|value| value == "unbounded") {
+            return Ok(Some(Maximum::Unbounded));
+        }
+        if let Some(maximum) = checked::<NonNegative>(&folder.own, key)? {
+            return Ok(Some(Maximum::Bounded(maximum.points())));
+        }
     }
-    Ok(checked::<NonNegative>(&folder.own, key)?.map(|points| Some(Points::written_as(points.0))))
+    Ok(None)
+}
+
+fn own_setting<'a>(folder: &'a DataFolder, key: &str, draft_key: &str) -> Option<&'a Value> {
+    find(&folder.own, key).or(find(&folder.own, draft_key))
 }
 
 fn modern_group(
     folder: &DataFolder,
-    default_maximum: Option<Points>,
+    default_maximum: Maximum,
     default_aggregation: &str,
 ) -> Result<Group> {
-    let setting =
-        |key: &str, draft_key: &str| find(&folder.own, key).or(find(&folder.own, draft_key));
     let maximum = stated_maximum(folder)?.unwrap_or(default_maximum);
-    let aggregation = setting("score_aggregation", "scoring.aggregation")
+    let aggregation = own_setting(folder, "score_aggregation", "scoring.aggregation")
         .map_or(default_aggregation.into(), text);
-    let inner: Vec<&DataFolder> = folder
+    let subgroups = subgroups(folder)?;
+    let rule = match (aggregation.as_str(), maximum.clone()) {
+        ("pass-fail", Maximum::Bounded(points)) => Rule::PassFail(points),
+        ("pass-fail", Maximum::Unbounded) => bail!(
+            Course,
+            "the pass-fail group `{}` needs a `max_score`",
+            folder.name
+        ),
+        ("sum", Maximum::Bounded(points)) if subgroups.is_empty() => Rule::Each(points),
+        ("min", Maximum::Bounded(points)) if subgroups.is_empty() => Rule::All(points),
+        ("sum", _) => Rule::Sum,
+        ("min", _) => Rule::Least,
+        (other, _) => bail!(
+            Course,
+            "`score_aggregation: {other}` is not supported, only pass-fail, sum and min"
+        ),
+    };
+    let mut group = Group::of_cases(&folder.name, folder.cases(), rule);
+    group.requires = strings(own_setting(folder, "require_pass", "scoring.require_pass"));
+    if !subgroups.is_empty() {
+        let inner_maximum = default_inner_maximum(maximum, &aggregation, &subgroups)?;
+        group.members.clear();
+        for subgroup in subgroups {
+            let inner = modern_group(subgroup, inner_maximum.clone(), "pass-fail")?;
+            group.members.push(Member::Group(inner));
+        }
+    }
+    Ok(group)
+}
+
+/// A folder has subgroups only if all that it holds are folders with a settings file.
+fn subgroups(folder: &DataFolder) -> Result<Vec<&DataFolder>> {
+    let with_settings: Vec<_> = folder
         .folders()
         .filter(|inner| inner.has_settings_file)
         .collect();
-    // A folder's settings file may be there only for validator arguments.
-    let has_groups = !inner.is_empty() && inner.len() == folder.items.len();
-    if !has_groups
-        && inner
-            .iter()
-            .any(|inner| stated_maximum(inner).is_ok_and(|stated| stated.is_some()))
-    {
-        bail!(
-            Course,
-            "`{}` holds both groups and cases of its own; move those into a group",
-            folder.name
-        );
+    if with_settings.len() == folder.items.len() {
+        return Ok(with_settings);
     }
-    let rule = match (
-        aggregation.as_str(),
-        maximum.clone().filter(|_| !has_groups),
-    ) {
-        ("pass-fail", _) => Rule::PassFail(maximum.clone().map_or_else(
-            || {
-                bail!(
-                    Course,
-                    "the pass-fail group `{}` needs a `max_score`",
-                    folder.name
-                )
-            },
-            Ok,
-        )?),
-        ("sum", Some(points)) => Rule::Each(points),
-        ("min", Some(points)) => Rule::All(points),
-        ("sum", None) => Rule::Sum,
-        ("min", None) => Rule::Least,
-        (other, _) => {
+    // A settings file may be there only for validator arguments, but a maximum marks a group.
+    for inner in with_settings {
+        if let Ok(Some(_)) = stated_maximum(inner) {
             bail!(
                 Course,
-                "`score_aggregation: {other}` is not supported, only pass-fail, sum and min"
-            )
+                "`{}` holds both groups and cases of its own; move those into a group",
+                folder.name
+            );
         }
-    };
-    let mut group = Group::of_cases(&folder.name, folder.cases(), rule);
-    group.requires = strings(setting("require_pass", "scoring.require_pass"));
-    if has_groups {
-        // Groups that state no maximum share what the others leave.
-        let stated = inner
-            .iter()
-            .map(|inner| stated_maximum(inner))
-            .collect::<Result<Vec<_>>>()?;
-        let (taken, unstated): (Points, _) = (
-            stated.iter().flatten().flatten().cloned().sum(),
-            stated.iter().filter(|stated| stated.is_none()).count(),
-        );
-        let share = maximum.map(|maximum| {
-            if aggregation == "sum" {
-                (&maximum - &taken).max(Points::default()).share(unstated)
-            } else {
-                maximum
-            }
-        });
-        group.members = inner
-            .iter()
-            .map(|inner| modern_group(inner, share.clone(), "pass-fail").map(Member::Group))
-            .collect::<Result<_>>()?;
     }
-    Ok(group)
+    Ok(Vec::new())
+}
+
+/// Subgroups that state no maximum share what the others leave of a sum. Under any other
+/// aggregation, each has its parent's maximum.
+fn default_inner_maximum(
+    parent: Maximum,
+    aggregation: &str,
+    subgroups: &[&DataFolder],
+) -> Result<Maximum> {
+    let mut stated = Vec::new();
+    let mut unstated_count = 0;
+    for subgroup in subgroups {
+        match stated_maximum(subgroup)? {
+            Some(Maximum::Bounded(points)) => stated.push(points),
+            Some(Maximum::Unbounded) => {}
+            None => unstated_count += 1,
+        }
+    }
+    match parent {
+        Maximum::Bounded(total) if aggregation == "sum" => {
+            let taken: Points = stated.into_iter().sum();
+            Ok(Maximum::Bounded(
+                total.left_after(&taken).share(unstated_count),
+            ))
+        }
+        _ => Ok(parent),
+    }
 }

@@ -1,0 +1,41 @@
+//! What a command asks to have loaded, and why.
+
+use super::config::{Mebibytes, NonNegative, Seconds};
+use std::path::Path;
+
+pub struct Request<'a> {
+    pub cases: &'a Path,
+    pub config: Option<&'a Path>,
+    /// The names given with `-p`. With none, every problem is loaded.
+    pub problems: &'a [String],
+    pub overrides: Overrides,
+    pub purpose: Purpose,
+}
+
+impl Request<'_> {
+    pub(super) fn wants(&self, problem: &str) -> bool {
+        self.problems.is_empty() || self.problems.iter().any(|asked| asks_for(asked, problem))
+    }
+}
+
+/// A shell completes a folder's name with a `/`, so `-p` may end in one.
+pub fn asks_for(asked: &str, problem: &str) -> bool {
+    asked.trim_end_matches('/') == problem
+}
+
+/// Why the course is being loaded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Students,
+    Solutions,
+    /// Cases are being added, so a problem may still lack them.
+    Writing,
+}
+
+/// The flags that win over judge.toml.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides {
+    pub time_limit: Option<Seconds>,
+    pub memory_limit: Option<Mebibytes>,
+    pub tolerance: Option<NonNegative>,
+}

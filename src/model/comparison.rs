@@ -1,0 +1,89 @@
+//! The settings by which an output is compared with an answer file.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Ignore the amount and kind of white space
+    #[default]
+    Tokens,
+    /// The same tokens on the same lines
+    Lines,
+    /// The same bytes
+    Exact,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Comparison {
+    pub mode: Mode,
+    pub ignore_case: bool,
+    pub tolerance: Option<Tolerance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+    /// Kattis gives integers the tolerance too.
+    pub covers_integers: bool,
+}
+
+impl Comparison {
+    pub fn native(mode: Mode, tolerance: Option<f64>) -> Self {
+        let tolerance = tolerance.map(|bound| Tolerance {
+            absolute: bound,
+            relative: bound,
+            covers_integers: false,
+        });
+        Self {
+            mode,
+            ignore_case: false,
+            tolerance,
+        }
+    }
+
+    /// Reads the flags of the Kattis default validator.
+    pub fn kattis(flags: &[String]) -> Result<Self, String> {
+        let mut mode = Mode::Tokens;
+        let mut ignore_case = true;
+        let mut absolute = None;
+        let mut relative = None;
+        let mut flags = flags.iter();
+        while let Some(flag) = flags.next() {
+            match flag.as_str() {
+                "case_sensitive" => ignore_case = false,
+                "space_change_sensitive" => mode = Mode::Exact,
+                "float_absolute_tolerance" => absolute = Some(parse_bound(flag, flags.next())?),
+                "float_relative_tolerance" => relative = Some(parse_bound(flag, flags.next())?),
+                "float_tolerance" => {
+                    absolute = Some(parse_bound(flag, flags.next())?);
+                    relative = absolute;
+                }
+                _ => return Err(format!("the default validator has no flag `{flag}`")),
+            }
+        }
+        let tolerance = absolute.or(relative).map(|_| Tolerance {
+            absolute: absolute.unwrap_or(0.0),
+            relative: relative.unwrap_or(0.0),
+            covers_integers: true,
+        });
+        Ok(Self {
+            mode,
+            ignore_case,
+            tolerance,
+        })
+    }
+
+    /// Whether test data is used as saved, with its line ends and byte-order mark.
+    pub fn keeps_bytes(&self) -> bool {
+        self.mode == Mode::Exact
+    }
+}
+
+fn parse_bound(flag: &str, text: Option<&String>) -> Result<f64, String> {
+    match text.and_then(|text| text.parse::<f64>().ok()) {
+        Some(bound) if bound.is_finite() && bound >= 0.0 => Ok(bound),
+        _ => Err(format!("`{flag}` needs a number, 0 or more, after it")),
+    }
+}
