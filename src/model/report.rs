@@ -1,7 +1,10 @@
 //! The finished report. Its serialised form is the JSON report, and every other report is drawn
 //! from it, so hidden data is taken out before it gets here.
 
-use super::{Credit, Hint, Points, Verdict};
+use super::hint::Hint;
+use super::points::Points;
+use super::scoring::Credit;
+use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
 pub const REPORT_FORMAT: u32 = 1;

@@ -1,3 +1,5 @@
+//! Who handed in what, and the files that a program consists of.
+
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;

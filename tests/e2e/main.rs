@@ -10,6 +10,7 @@ mod containment;
 mod docs;
 mod html;
 mod languages;
+mod layout;
 mod packages;
 mod reports;
 mod scoring;
