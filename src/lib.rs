@@ -67,6 +67,7 @@ use std::process::ExitCode;
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<OsString> = arguments.into_iter().collect();
     serve_if_asked(&arguments);
+    exec::ignore_file_size_signal();
     // A fault of ours is no trustworthy result, and must not look like a student's failure.
     let gate = std::panic::catch_unwind(|| cli::run(arguments)).unwrap_or(Gate::Untrustworthy);
     ExitCode::from(gate as u8)

@@ -7,6 +7,7 @@ use crate::files::WholeFile;
 use crate::gradebook::{self, Gate};
 use crate::model::{self, Error, Outcome, Verdict, bail};
 use crate::report::json;
+use crate::submissions::HandedIn;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -68,22 +69,26 @@ impl Course {
         &self,
         submissions: impl IntoIterator<Item = impl Into<PathBuf>>,
     ) -> Result<Report, Error> {
-        self.run(Assignment {
+        self.run(HandedIn {
             submissions: submissions.into_iter().map(Into::into).collect(),
-            ..Assignment::default()
+            ..HandedIn::default()
         })
     }
 
     /// Grades a folder or archive of many authors, such as a course site's download.
     pub fn grade_class(&self, class: impl Into<PathBuf>) -> Result<Report, Error> {
-        self.run(Assignment {
+        self.run(HandedIn {
             class: Some(class.into()),
-            ..Assignment::default()
+            ..HandedIn::default()
         })
     }
 
-    fn run(&self, mut assignment: Assignment) -> Result<Report, Error> {
-        assignment.cases = self.cases.clone();
+    fn run(&self, handed_in: HandedIn) -> Result<Report, Error> {
+        let assignment = Assignment {
+            cases: self.cases.clone(),
+            problems: Vec::new(),
+            handed_in,
+        };
         let grading = Grading::load(&assignment, self.settings.clone())?;
         grading.run(&Options::default(), &Silent).map(Report)
     }

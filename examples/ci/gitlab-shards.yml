@@ -7,6 +7,8 @@ default:
 shard:
   parallel: 4
   script:
+    # Without Landlock, programs run as a spare user, who must not be able to reach these.
+    - chmod go-rwx . "$(command -v judge)"
     # Status 1 and 2 are the merge's to give, and it also notices a missing report.
     - judge grade cases/ --config judge.toml --class class --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json" || true
   artifacts:

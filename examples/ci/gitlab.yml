@@ -7,6 +7,8 @@ grade:
   script:
     - course=$(mktemp -d)
     - git clone --quiet "$COURSE_GIT_URL" "$course"
+    # Without Landlock, programs run as a spare user, who must not be able to reach these.
+    - chmod go-rwx "$CI_PROJECT_DIR" "$(command -v judge)"
     - judge grade "$course/cases" --config "$course/judge.toml" -s "$CI_PROJECT_DIR" --junit junit.xml
   artifacts:
     when: always

@@ -18,9 +18,10 @@ pub fn add_case<R: Read>(
     name: &str,
     open_input: impl FnOnce() -> Result<R>,
 ) -> Result<NewCase> {
-    let (session, course) = target.load()?;
+    let (session, course) = target.load(Some(name))?;
     let new_case = NewCase::named(name, &course.problems[0], &course.folders[0])?;
     with_reference(session, &course, |reference| {
+        reference.take_options_of(&new_case.name);
         let typed = open_input()?;
         let input = if reference.keeps_bytes() {
             whole_input(typed)?
@@ -42,11 +43,12 @@ pub fn add_case<R: Read>(
 /// Answers every input that has no answer yet, tells `on_written` of each new file, and returns how
 /// many there were. An input that the solver refuses does not stop the others.
 pub fn answer_missing(target: &Target, on_written: &dyn Fn(&Path) -> Result<()>) -> Result<usize> {
-    let (session, course) = target.load()?;
+    let (session, course) = target.load(None)?;
     with_reference(session, &course, |reference| {
         let unanswered = unanswered_inputs(&course.folders[0])?;
         let mut refusals = Vec::new();
         for case in &unanswered {
+            reference.take_options_of(&case.name);
             let input = whole_input(open_data(&case.input, reference.keeps_bytes())?)?;
             match reference.answer(&input)? {
                 Ok(answer) => {
@@ -68,7 +70,7 @@ pub fn answer_missing(target: &Target, on_written: &dyn Fn(&Path) -> Result<()>)
 fn with_reference<T>(
     mut session: Session,
     course: &Course,
-    work: impl FnOnce(&Reference) -> Result<T>,
+    work: impl FnOnce(&mut Reference) -> Result<T>,
 ) -> Result<T> {
     let problem = &course.problems[0];
     let programs = match problem.solver {
@@ -77,5 +79,5 @@ fn with_reference<T>(
     };
     session.isolate(course, &[], programs)?;
     let executor = session.executor(&course.languages)?;
-    work(&Reference::new(&executor, problem)?)
+    work(&mut Reference::new(&executor, problem)?)
 }

@@ -8,6 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub struct NewCase {
+    pub(super) name: String,
     pub(super) input: PathBuf,
     pub(super) answer: PathBuf,
 }
@@ -21,15 +22,6 @@ fn cases_folder(problem_folder: &Path) -> Result<PathBuf> {
         );
     }
     Ok(problem_folder.join(format_of(problem_folder).cases_folder))
-}
-
-/// Whether a case of this name lies where the problem's format looks for cases.
-fn is_in_a_case_group(name: &str, problem_folder: &Path) -> bool {
-    let groups = format_of(problem_folder).case_groups;
-    groups.is_empty()
-        || name
-            .split_once('/')
-            .is_some_and(|(group, _)| groups.contains(&group))
 }
 
 /// Whether the files of a case with this name would be found again under it.
@@ -50,7 +42,7 @@ pub fn unanswered_inputs(problem_folder: &Path) -> Result<Vec<NewCase>> {
     let answer_extension = format_of(problem_folder).answer_extension;
     let mut unanswered = Vec::new();
     for (name, pair) in pairs(&cases_folder(problem_folder)?)? {
-        if !pair.answers.is_empty() || !is_in_a_case_group(&name, problem_folder) {
+        if !pair.answers.is_empty() || !format_of(problem_folder).has_place_for(&name) {
             continue;
         }
         for input in pair.inputs {
@@ -59,6 +51,7 @@ pub fn unanswered_inputs(problem_folder: &Path) -> Result<Vec<NewCase>> {
                 .is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
             {
                 unanswered.push(NewCase {
+                    name: name.clone(),
                     answer: input.with_extension(answer_extension),
                     input,
                 });
@@ -80,10 +73,7 @@ impl NewCase {
                 "`{name}` cannot name a case: give NAME or GROUP/NAME, with no leading dot and no reserved folder"
             );
         }
-        let name = match format.case_groups.last() {
-            Some(group) if !is_in_a_case_group(name, problem_folder) => format!("{group}/{name}"),
-            _ => name.into(),
-        };
+        let name = format.new_case_name(name);
         if pairs(&folder)?.iter().any(|(taken, _)| *taken == name) {
             bail!(
                 CommandLine,
@@ -94,6 +84,7 @@ impl NewCase {
         Ok(Self {
             input: folder.join(format!("{name}.in")),
             answer: folder.join(format!("{name}.{}", format.answer_extension)),
+            name,
         })
     }
 

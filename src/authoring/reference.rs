@@ -6,7 +6,8 @@ use crate::exec::Folder;
 use crate::files::listing::code_of;
 use crate::languages::{Built, Program};
 use crate::model::{
-    Case, CaseResult, Context, OrBlame, Problem, Result, Solver, Source, Verdict, bail, error,
+    Case, CaseOptions, CaseResult, Context, OrBlame, Problem, Result, Solver, Source, Verdict,
+    bail, error,
 };
 use std::fs;
 use std::path::PathBuf;
@@ -15,6 +16,8 @@ pub struct Reference<'a, 'e> {
     pub executor: &'a Executor<'e>,
     pub problem: &'a Problem,
     solver: ReadySolver,
+    /// Those of the case that is being made, such as its arguments.
+    options: &'a CaseOptions,
     judge: CaseJudge<'a, 'e>,
     /// Holds each worker's current input and answer.
     folder: Folder,
@@ -37,6 +40,7 @@ impl<'a, 'e> Reference<'a, 'e> {
             executor,
             problem,
             solver,
+            options: &problem.cases[0].options,
             judge: CaseJudge::new(executor, &problem.rules)?,
             folder: executor.sandbox.memory_folder()?,
         })
@@ -49,8 +53,25 @@ impl<'a, 'e> Reference<'a, 'e> {
         }
     }
 
+    /// Until this is called, inputs get the options of the problem's first case.
+    pub fn take_options_of(&mut self, case_name: &str) {
+        if let Some(case) = self
+            .problem
+            .cases
+            .iter()
+            .rfind(|case| case.name == case_name)
+        {
+            self.options = &case.options;
+        }
+    }
+
     pub fn keeps_bytes(&self) -> bool {
-        self.problem.cases[0].options.comparison.keeps_bytes()
+        self.problem
+            .rules
+            .clean_input
+            .map_or(self.options.comparison.keeps_bytes(), |is_cleaned| {
+                !is_cleaned
+            })
     }
 
     /// The inner error is the solver's refusal of this input.
@@ -79,12 +100,11 @@ impl<'a, 'e> Reference<'a, 'e> {
             .result)
     }
 
-    /// A case with the options of the problem's first.
     fn as_case(&self, input: &[u8], answer: &[u8]) -> Result<Case> {
         Ok(Case {
             input: self.store("in", input)?,
             answer: Some(self.store("out", answer)?),
-            options: self.problem.cases[0].options.clone(),
+            options: self.options.clone(),
             ..Case::default()
         })
     }

@@ -1,6 +1,6 @@
 //! The one problem that a command adds cases to.
 
-use crate::course::{Course, Purpose};
+use crate::course::{Course, Purpose, Request, load_course};
 use crate::engine::{RunSettings, Session};
 use crate::model::Result;
 use std::path::PathBuf;
@@ -13,13 +13,20 @@ pub struct Target {
 }
 
 impl Target {
-    /// The course that this returns holds that problem alone.
-    pub(super) fn load(&self) -> Result<(Session, Course)> {
+    /// The course that this returns holds that problem alone, with the new case if one is named.
+    pub(super) fn load(&self, new_case: Option<&str>) -> Result<(Session, Course)> {
         let session = Session::new(self.settings.clone())?;
-        let course = session.load(
+        let request = session.request(
             &self.cases,
             std::slice::from_ref(&self.problem),
             Purpose::Writing,
+        );
+        let course = load_course(
+            &Request {
+                new_case,
+                ..request
+            },
+            &session.unpacker(),
         )?;
         Ok((session, course))
     }

@@ -6,6 +6,8 @@ use super::run_flags::RunFlags;
 use crate::engine::{Assignment, Grading, Options, Shard};
 use crate::gradebook::Gate;
 use crate::model::Result;
+use crate::submissions::{HandedIn, layout_names};
+use clap::builder::PossibleValuesParser;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -14,12 +16,15 @@ pub struct Arguments {
     /// A folder of problems, one problem's folder, or a Kattis package
     #[arg(default_value = "cases/")]
     cases: PathBuf,
-    /// One author's work: a source file, folder or zip; repeatable
+    /// One author's work: a source file, folder or archive; repeatable
     #[arg(short, long = "submission", value_name = "PATH")]
     submissions: Vec<PathBuf>,
-    /// Many authors: a folder or zip with one folder each, or a course site's download
+    /// Many authors: a folder or archive with one folder each, or a course site's download
     #[arg(long, value_name = "PATH")]
     class: Option<PathBuf>,
+    /// How the class is laid out [default: found from its names]
+    #[arg(long, value_name = "NAME", requires = "class", value_parser = PossibleValuesParser::new(layout_names()))]
+    layout: Option<String>,
     /// Only this problem; repeatable
     #[arg(short, long = "problem", value_name = "NAME")]
     problems: Vec<String>,
@@ -42,8 +47,12 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     let assignment = Assignment {
         cases: arguments.cases.clone(),
         problems: arguments.problems.clone(),
-        submissions: arguments.submissions.clone(),
-        class: arguments.class.clone(),
+        handed_in: HandedIn {
+            submissions: arguments.submissions.clone(),
+            class: arguments.class.clone(),
+            layout: arguments.layout.clone(),
+            outputs: arguments.reports.paths(),
+        },
     };
     let options = Options {
         fail_fast: arguments.fail_fast,

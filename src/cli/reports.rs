@@ -5,7 +5,7 @@ use super::file_flags::FileFlags;
 use crate::files::WholeFile;
 use crate::gradebook;
 use crate::gradebook::Gate;
-use crate::model::{OrBlame, Points, Report, Result, bail};
+use crate::model::{Error, OrBlame, Points, Report, Result, bail};
 use crate::report::{Format, View, feedback, github, json, terminal};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -28,6 +28,18 @@ pub struct ReportFlags {
     /// A text file for each author
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
+}
+
+impl ReportFlags {
+    /// Every file and folder that the reports are written to or read from.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let files = self.files.0.iter().map(|(_, path)| path);
+        files
+            .chain(&self.feedback)
+            .chain(&self.since)
+            .cloned()
+            .collect()
+    }
 }
 
 fn percentage(text: &str) -> std::result::Result<Points, &'static str> {
@@ -122,7 +134,7 @@ impl<'a> Reports<'a> {
             // Nobody asked for the summary, so its loss does not change the gate.
             console::print_error(&error);
         }
-        written.into_iter().collect::<Result<()>>()?;
+        Error::all(written.into_iter().filter_map(Result::err))?;
         Ok(gradebook::gate(report, view.min_score))
     }
 

@@ -73,6 +73,7 @@ pub struct Settings {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub allow_processes: Option<bool>,
+    pub clean_input: Option<bool>,
     pub hidden: Option<Vec<String>>,
     pub points: Option<NonNegative>,
     pub scoring: Option<Scoring>,
@@ -212,6 +213,7 @@ impl Settings {
         }
         inherit!(time_limit memory_limit output_limit compile_time_limit checker_time_limit);
         inherit!(compare tolerance input_file output_file allow_processes hidden points scoring);
+        inherit!(clean_input);
         inherit!(solver generator checker interactor testlib);
         if self.groups.is_empty() {
             self.groups = defaults.groups.clone();

@@ -23,6 +23,7 @@ fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Res
     if let Some(allowed) = settings.allow_processes {
         rules.allow_processes = allowed;
     }
+    rules.clean_input = settings.clean_input;
     rules.input_file = file_name(settings.input_file.as_deref(), &problem.name)?;
     rules.output_file = file_name(settings.output_file.as_deref(), &problem.name)?;
     apply_programs(loader, problem, settings)?;

@@ -5,10 +5,10 @@ use super::config::Config;
 use super::formats;
 use super::formats::pairing::{Pair, RESERVED_FOLDERS, pairs};
 use super::request::{Purpose, Request};
-use crate::files::archive::{Unpacker, holds_file_named, is_archive};
+use crate::files::archive::{Unpacker, holds_file_named, is_zip};
 use crate::files::listing::{entries, entries_where, name_of, natural_order, subfolders};
 use crate::model::names::stem_of;
-use crate::model::{Blame, OrBlame, Result, bail};
+use crate::model::{Result, bail};
 use std::path::{Path, PathBuf};
 
 /// How far down a contest folder's packages may lie: `contest/day1/problems/NAME`.
@@ -227,12 +227,13 @@ fn package_folders(folder: &Path, depth: usize) -> Result<Vec<Found>> {
 
 fn zipped_packages(folder: &Path) -> Result<Vec<Found>> {
     let mut found = Vec::new();
-    for (name, path) in entries_where(folder, |entry| is_archive(&entry.path()))? {
+    for (name, path) in entries_where(folder, |entry| is_zip(&entry.path()))? {
         let is_unpacked_already = path.with_extension("").is_dir();
         if is_unpacked_already {
             continue;
         }
-        if holds_file_named(&path, &formats::marker_files()).reading(Blame::Course, &path)? {
+        // A zip that cannot be opened is taken for a broken package, so that it is reported.
+        if holds_file_named(&path, &formats::marker_files()).unwrap_or(true) {
             found.push(Found {
                 name: stem_of(&name).into(),
                 path,

@@ -1,15 +1,16 @@
 //! Loads the course that a request names: its settings, its languages and each of its problems.
 
 use super::config::{Config, repository_root};
-use super::configure::configure;
 use super::find::{Found, find_problems, unpack};
-use super::formats::format_of;
+use super::formats::{format_of, is_package};
 use super::loader::Loader;
 use super::problem_names::{self, NAMES_SHOWN};
-use super::request::Request;
-use crate::files::archive::{Unpacker, is_archive};
+use super::request::{Purpose, Request};
+use crate::files::archive::{Unpacker, is_zip};
+use crate::files::open_data;
 use crate::languages::Languages;
-use crate::model::{Case, Context, Error, Problem, Result, bail, text};
+use crate::model::{Blame, Context, Error, MIB, OrBlame, Problem, Result, Rules, bail, text};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub struct Course {
@@ -41,6 +42,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         languages: &languages,
         overrides: request.overrides,
         purpose: request.purpose,
+        new_case: request.new_case,
         notes: [layout.notes, name_notes].concat(),
         teachers_paths: vec![request.cases.into()],
     };
@@ -74,7 +76,7 @@ fn check_cases_path(cases: &Path) -> Result<()> {
             cases.display()
         );
     }
-    if !cases.is_dir() && !is_archive(cases) {
+    if !cases.is_dir() && !is_zip(cases) {
         bail!(
             CommandLine,
             "{} is not a folder of cases or a zipped package; a submission goes after -s",
@@ -84,27 +86,43 @@ fn check_cases_path(cases: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Goes on after a faulty problem, so that one error can name every fault.
+/// Goes on after a faulty problem, so that one error can name every fault. Broken packages do not
+/// stop a contest's other problems, as they are seldom the user's own to mend.
 fn load_problems(
     wanted: &[Found],
     loader: &mut Loader,
     unpacker: &Unpacker,
 ) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
-    let mut faults = Vec::new();
+    let mut only_packages_are_broken = true;
     for found in wanted {
-        match load_problem(found, loader, unpacker) {
-            Ok(problem) => problems.push(problem),
-            Err(fault) => faults.push(fault),
-        }
+        loader.teachers_paths.push(found.path.clone());
+        problems.push(
+            load_problem(found, loader, unpacker).unwrap_or_else(|fault| {
+                only_packages_are_broken &= found.path.is_file() || is_package(&found.path);
+                Problem {
+                    name: found.name.clone(),
+                    fault: Some(fault),
+                    ..Problem::default()
+                }
+            }),
+        );
     }
-    let Some(error) = faults.into_iter().reduce(Error::followed_by) else {
+    let faults = problems.iter().filter_map(|problem| problem.fault.clone());
+    let Some(error) = faults.reduce(Error::followed_by) else {
         return Ok(problems);
     };
-    if problems.is_empty() {
+    let sound: Vec<&String> = problems
+        .iter()
+        .filter(|problem| problem.fault.is_none())
+        .map(|problem| &problem.name)
+        .collect();
+    if sound.is_empty() {
         return Err(error);
     }
-    let sound: Vec<&String> = problems.iter().map(|problem| &problem.name).collect();
+    if only_packages_are_broken {
+        return Ok(problems);
+    }
     let sound = text::some_of(&sound, NAMES_SHOWN);
     Err(error.followed_by(format_args!("-p can still pick from: {sound}")))
 }
@@ -115,24 +133,51 @@ fn load_problem(found: &Found, loader: &mut Loader, unpacker: &Unpacker) -> Resu
     } else {
         found.path.clone()
     };
-    let format = format_of(&folder);
-    let mut problem = (format.load)(loader, &found.name, &folder)?;
-    if problem.cases.is_empty() {
-        // New cases copy their options from the first, so a blank case stands in to carry them.
-        problem.cases.push(Case::default());
-        let settings = loader.settings_with_defaults(&found.name);
-        configure(loader, &mut problem, &settings)?;
+    let problem = (format_of(&folder).load)(loader, &found.name, &folder)?;
+    if loader.purpose != Purpose::Writing {
+        check_answers_fit(&problem)?;
     }
-    loader.teachers_paths.push(found.path.clone());
-    // A link may lead anywhere, and answers must be out of reach there too.
-    for case in &problem.cases {
-        if let Some(answer) = &case.answer
-            && answer.is_symlink()
-        {
+    // A link may lead anywhere, and answers must be out of reach there too. A package's are resolved.
+    let real_folder = folder.canonicalize().unwrap_or(folder);
+    for answer in problem.cases.iter().filter_map(|case| case.answer.as_ref()) {
+        if answer.is_symlink() || (problem.rules.is_package && !answer.starts_with(&real_folder)) {
             loader.teachers_paths.push(answer.clone());
         }
     }
     Ok(problem)
+}
+
+/// Otherwise a program that prints the very answer would get OLE. With a checker, the answer file
+/// need not be an output at all.
+fn check_answers_fit(problem: &Problem) -> Result<()> {
+    let Rules { check, limits, .. } = &problem.rules;
+    if check.interactor.is_some() || !check.checkers.is_empty() {
+        return Ok(());
+    }
+    for case in &problem.cases {
+        let is_large = |answer: &&PathBuf| {
+            answer
+                .metadata()
+                .is_ok_and(|file| file.len() > limits.output)
+        };
+        let Some(answer) = case.answer.as_ref().filter(is_large) else {
+            continue;
+        };
+        let mut text =
+            open_data(answer, case.options.comparison.keeps_bytes())?.take(limits.output + 2);
+        // The final line break may be one that we added.
+        if io::copy(&mut text, &mut io::sink()).reading(Blame::Course, answer)? > limits.output + 1
+        {
+            bail!(
+                Course,
+                "{} is larger than the {} MiB that a program may print; raise `output_limit` under [problems.{}] in judge.toml",
+                answer.display(),
+                (limits.output as f64 / MIB as f64 * 1000.0).round() / 1000.0,
+                problem.name
+            );
+        }
+    }
+    Ok(())
 }
 
 fn languages_of(config: &Config) -> Result<Languages> {

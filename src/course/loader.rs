@@ -3,7 +3,7 @@
 use super::config::{Config, Settings};
 use super::request::{Overrides, Purpose};
 use crate::files::listing::{code_of, entries, name_of, source_at};
-use crate::languages::{Languages, mentions};
+use crate::languages::{Languages, gather, mentions};
 use crate::model::{Code, Result, Source, bail};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +16,7 @@ pub struct Loader<'a> {
     pub languages: &'a Languages,
     pub overrides: Overrides,
     pub purpose: Purpose,
+    pub new_case: Option<&'a str>,
     pub notes: Vec<String>,
     /// The teacher's cases and programs, wherever they lie.
     pub teachers_paths: Vec<PathBuf>,
@@ -62,8 +63,7 @@ impl Loader<'_> {
                 .into_iter()
                 .filter(|(_, path)| path.is_file())
                 .collect();
-            source.files =
-                crate::languages::gather(&name, &siblings, language, self.languages, false);
+            source.files = gather(&name, &siblings, language, self.languages);
         }
         if lacks_testlib(&code_of(&source)?) {
             let Some(header) = self.testlib_header(testlib) else {
@@ -95,7 +95,7 @@ fn lacks_testlib(code: &Code) -> bool {
     !has_header && code.files.values().any(|text| includes_testlib(text))
 }
 
-fn includes_testlib(text: &[u8]) -> bool {
+pub fn includes_testlib(text: &[u8]) -> bool {
     TESTLIB_INCLUDES
         .iter()
         .any(|include| mentions(text, include))

@@ -10,6 +10,8 @@ pub struct Request<'a> {
     pub problems: &'a [String],
     pub overrides: Overrides,
     pub purpose: Purpose,
+    /// A case that is about to be added. It is loaded with its own settings, though it has no files yet.
+    pub new_case: Option<&'a str>,
 }
 
 impl Request<'_> {

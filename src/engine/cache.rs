@@ -3,6 +3,7 @@
 
 use crate::exec::make_traversable;
 use crate::files::{WholeFile, first_bytes, write_with_parents};
+use crate::languages::is_as_handed_in;
 use crate::model::{CaseResult, MIB, OrBlame, Result};
 use blake3::Hash;
 use serde::{Deserialize, Serialize};
@@ -184,8 +185,9 @@ impl StoredBuild {
         let mut room = LARGEST_BUILD;
         for entry in walkdir::WalkDir::new(folder) {
             let entry = entry.ok()?;
-            if entry.file_type().is_file() {
-                room = room.checked_sub(entry.metadata().ok()?.len())?;
+            let file = fs::symlink_metadata(entry.path()).ok()?;
+            if file.is_file() && !is_as_handed_in(&file) {
+                room = room.checked_sub(file.len())?;
                 files.push((
                     entry.relative_path().to_str()?.into(),
                     fs::read(entry.path()).ok()?,

@@ -2,9 +2,9 @@
 //! problem's rules and nothing else of it.
 
 use super::executor::Executor;
-use crate::judging::{Attempt, Company, Conclusion, Way, Worker, way_for};
+use crate::judging::{Attempt, Company, Conclusion, InputForm, Way, Worker, way_for};
 use crate::languages::Program;
-use crate::model::{Case, CaseResult, Clock, Result, Rules, Verdict};
+use crate::model::{Blame, Case, CaseResult, Clock, Result, Rules, Verdict};
 
 pub struct CaseJudge<'a, 'e> {
     executor: &'a Executor<'e>,
@@ -40,9 +40,29 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     }
 
     pub fn judge(&self, program: &Program, case: &Case) -> Judged {
-        self.fairly(program, case, &mut |attempt, worker| {
+        let mut judged = self.fairly(program, case, &mut |attempt, worker| {
             self.way.judge(attempt, worker)
-        })
+        });
+        if matches!(judged.result.verdict, Verdict::Ac | Verdict::Je) || !self.way.feeds_the_input()
+        {
+            return judged;
+        }
+        for form in InputForm::fallbacks(self.rules, case) {
+            let mut other = self.fairly(program, case, &mut |attempt, worker| {
+                attempt.input_form = form;
+                self.way.judge(attempt, worker)
+            });
+            if other.result.verdict == Verdict::Ac {
+                other.result.message =
+                    "passes on the input as it was saved, with no final line break".into();
+                return other;
+            }
+            if other.result.blame == Some(Blame::Machine) {
+                return other;
+            }
+            judged.lasting &= other.lasting;
+        }
+        judged
     }
 
     /// What belongs in the case's answer file if this program is right, or else how it failed.
@@ -67,27 +87,34 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         }
     }
 
-    /// Makes a try, and a second one alone if load may have decided the first.
+    /// Makes a try, and a second one alone if the machine may have decided the first.
     fn fairly(&self, program: &Program, case: &Case, work: Work) -> Judged {
+        let first = self.try_once(program, case, Company::Shared, work);
+        let was_doubtful = first.doubtful;
         let Conclusion {
             mut result,
             doubtful,
-        } = self.try_once(program, case, Company::Shared, work);
-        if doubtful {
-            result = self.try_once(program, case, Company::Alone, work).result;
-            result.rerun = true;
-        }
+        } = if was_doubtful {
+            self.try_once(program, case, Company::Alone, work)
+        } else {
+            first
+        };
+        result.rerun = was_doubtful;
         let depends_on_load =
-            result.verdict == Verdict::Tle && (doubtful || result.clock == Some(Clock::Wall));
-        let lasting = result.verdict != Verdict::Je && !depends_on_load && !lacks_module(&result);
+            result.verdict == Verdict::Tle && (was_doubtful || result.clock == Some(Clock::Wall));
+        let lasting = result.verdict != Verdict::Je
+            && !doubtful
+            && !depends_on_load
+            && !lacks_module(&result);
         Judged { result, lasting }
     }
 
     fn try_once(&self, program: &Program, case: &Case, company: Company, work: Work) -> Conclusion {
         let mut attempt = Attempt::new(self.rules, &self.tools, program, case, company);
-        let mut judged = self
-            .executor
-            .with_worker(company, |worker| work(&mut attempt, worker));
+        let mut judged = self.executor.with_worker(company, |worker| {
+            let judged = work(&mut attempt, worker);
+            attempt.rule_out_the_machine(judged, &worker.runner)
+        });
         let crashed = judged
             .as_ref()
             .is_ok_and(|result| result.verdict == Verdict::Re);

@@ -1,8 +1,8 @@
 //! The pool of workers, and the builds that they share. What to build or run is for others to say.
 
 use super::cache::{Cache, StoredBuild};
-use super::keys::{digest, file_digest};
-use crate::exec::{Sandbox, processor_name};
+use super::keys::{digest, file_digest, tree_digest, tree_stamps};
+use crate::exec::{Sandbox, hard_limits, processor_name};
 use crate::judging::{Company, Tool, Worker};
 use crate::languages::{Builder, Built, Languages, Program, Recipe, Shortcuts, Unbuildable};
 use crate::model::{
@@ -94,21 +94,34 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// A digest of what every cached thing depends on: this very judge, how it isolates, and the processor.
+    /// A digest of what every cached thing depends on: this very judge, how it isolates, the
+    /// processor, and the limits that the judge was started under.
     pub(super) fn environment(&self) -> Result<[u8; 32]> {
         let compute = || {
             let judge = file_digest(self.sandbox.executable(), Blame::Machine)?;
-            Ok(digest(&(judge, self.sandbox.isolation(), processor_name())).into())
+            Ok(digest(&(
+                judge,
+                self.sandbox.isolation(),
+                processor_name(),
+                hard_limits(),
+            ))
+            .into())
         };
         self.environment.get_or_init(compute).clone()
     }
 
     pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
         let toolchain = self.builder.identity(&recipe.language)?.digest;
+        let tree = recipe
+            .surroundings
+            .as_ref()
+            .map(|surroundings| tree_digest(&surroundings.tree))
+            .transpose()?;
         Ok(digest(&(
             self.environment()?,
             toolchain.as_bytes(),
             recipe,
+            tree.map(|tree| tree.content),
             limits.compile_seconds,
             limits.compile_memory,
         )))
@@ -140,9 +153,12 @@ impl<'a> Executor<'a> {
         };
         let key = self.build_key(recipe, limits)?;
         if let Some(stored) = cache.build(&key) {
-            return self.restore(recipe, stored);
+            let built = self.restore(recipe, stored)?;
+            check_unedited(recipe)?;
+            return Ok(built);
         }
         let built = compile()?;
+        check_unedited(recipe)?;
         let stored = match &built {
             Built::Program(program) => program.build_folder().and_then(StoredBuild::of_folder),
             Built::Rejected(rejection) if rejection.lasting => {
@@ -159,11 +175,9 @@ impl<'a> Executor<'a> {
     fn restore(&self, recipe: &Recipe, stored: StoredBuild) -> Result<Built> {
         match stored {
             StoredBuild::Rejected(message) => Ok(Built::Rejected(Rejection::lasting(message))),
-            StoredBuild::Files(files) => {
-                let folder = self.sandbox.folder()?;
-                StoredBuild::unpack(&files, folder.path())?;
-                self.builder.adopt(recipe, folder)
-            }
+            StoredBuild::Files(files) => self
+                .builder
+                .restore(recipe, |folder| StoredBuild::unpack(&files, folder)),
         }
     }
 
@@ -235,4 +249,18 @@ impl<'a> Executor<'a> {
             )
         })
     }
+}
+
+/// What was built must be what the cache key was made from.
+fn check_unedited(recipe: &Recipe) -> Result<()> {
+    let Some(surroundings) = &recipe.surroundings else {
+        return Ok(());
+    };
+    if tree_digest(&surroundings.tree)?.stamps != tree_stamps(&surroundings.tree) {
+        bail!(
+            Machine,
+            "the author's files changed while they were being graded"
+        );
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The whole job: load the course and the authors, settle the time limits, grade every task, and
 //! collect the report.
 
+use super::cache::Cache;
 use super::executor::Executor;
 use super::insight;
 use super::options::{Options, Progress};
@@ -12,10 +13,10 @@ use super::shard::plan_digest;
 use super::time_limits::Timer;
 use crate::course::{Course, Purpose};
 use crate::model::{
-    Author, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules,
-    ShardMark, Solver, bail,
+    Error, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules, ShardMark,
+    Solver, bail,
 };
-use crate::submissions::load_authors;
+use crate::submissions::{Class, HandedIn, load_class};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -26,27 +27,14 @@ pub struct Assignment {
     pub cases: PathBuf,
     /// All of them if empty.
     pub problems: Vec<String>,
-    /// Each is one author's work.
-    pub submissions: Vec<PathBuf>,
-    pub class: Option<PathBuf>,
-}
-
-impl Assignment {
-    fn handed_in(&self) -> Vec<PathBuf> {
-        self.submissions
-            .iter()
-            .chain(&self.class)
-            .cloned()
-            .collect()
-    }
+    pub handed_in: HandedIn,
 }
 
 /// An assignment that is loaded and checked, of which nothing has run yet.
 pub struct Grading<'a> {
     assignment: &'a Assignment,
     course: Course,
-    authors: Vec<Author>,
-    class_notes: Vec<String>,
+    class: Class,
     session: Session,
     started: Instant,
 }
@@ -55,39 +43,35 @@ impl<'a> Grading<'a> {
     pub fn load(assignment: &'a Assignment, settings: RunSettings) -> Result<Self> {
         let started = Instant::now();
         let session = Session::new(settings)?;
-        let purpose = if assignment.handed_in().is_empty() {
+        let purpose = if assignment.handed_in.paths().is_empty() {
             Purpose::Solutions
         } else {
             Purpose::Students
         };
         let course = session.load(&assignment.cases, &assignment.problems, purpose)?;
-        let (authors, class_notes) = load_authors(
-            &assignment.submissions,
-            assignment.class.as_deref(),
-            &course,
-            &session.unpacker(),
-        )?;
+        let mut handed_in = assignment.handed_in.clone();
+        handed_in.outputs.extend(Cache::location());
+        let class = load_class(&handed_in, &course, &session.unpacker())?;
         Ok(Self {
             assignment,
             course,
-            authors,
-            class_notes,
+            class,
             session,
             started,
         })
     }
 
     pub fn author_count(&self) -> usize {
-        self.authors.len()
+        self.class.authors.len()
     }
 
     pub fn run(mut self, options: &Options, progress: &dyn Progress) -> Result<Report> {
         let programs = self.programs();
         self.session
-            .isolate(&self.course, &self.assignment.handed_in(), programs)?;
+            .isolate(&self.course, &self.assignment.handed_in.paths(), programs)?;
         let executor = self.session.executor(&self.course.languages)?;
         let problems = &self.course.problems;
-        let mut tasks = plan::tasks(problems, &self.authors);
+        let mut tasks = plan::tasks(problems, &self.class.authors);
         if tasks.is_empty() {
             bail!(
                 CommandLine,
@@ -120,7 +104,7 @@ impl<'a> Grading<'a> {
             executor: &executor,
             options,
             progress,
-            for_students: !self.authors.is_empty(),
+            for_students: !self.class.authors.is_empty(),
         };
         executor
             .pool
@@ -140,7 +124,7 @@ impl<'a> Grading<'a> {
         let has_source = |problem: &Problem| {
             matches!(problem.solver, Some(Solver::Source(_))) || !problem.solutions.is_empty()
         };
-        if self.authors.is_empty() && !self.course.problems.iter().any(has_source) {
+        if self.class.authors.is_empty() && !self.course.problems.iter().any(has_source) {
             Programs::OnlyBuiltin
         } else {
             Programs::Any
@@ -165,9 +149,10 @@ impl<'a> Grading<'a> {
                 .course
                 .notes
                 .iter()
-                .chain(&self.class_notes)
                 .map(Note::general)
+                .chain(self.class.notes.clone())
                 .collect(),
+            download: self.class.download.clone(),
             ..Report::default()
         }
     }
@@ -175,17 +160,18 @@ impl<'a> Grading<'a> {
     fn closing_notes(&self) -> Vec<Note> {
         let mut notes = Vec::new();
         for problem in &self.course.problems {
-            if self.authors.is_empty() && problem.solver.is_none() && problem.solutions.is_empty() {
+            let has_no_programs = problem.solver.is_none() && problem.solutions.is_empty();
+            if self.class.authors.is_empty() && has_no_programs && problem.fault.is_none() {
                 notes.push(Note::general(format!(
                     "{} has no solver or solutions, so nothing was run on it",
                     problem.name
                 )));
             }
         }
-        for author in &self.authors {
-            notes.extend(author.notes.iter().map(|text| Note {
+        for author in &self.class.authors {
+            notes.extend(author.notes.iter().map(|note| Note {
                 author: Some(author.label.clone()),
-                text: text.clone(),
+                ..note.clone()
             }));
         }
         notes
@@ -200,34 +186,43 @@ fn grade_tasks(
     timer: &Timer,
 ) -> Result<()> {
     let needed: HashSet<usize> = tasks.iter().map(|task| task.problem).collect();
-    let mut all_rules: Vec<Rules> = Vec::new();
+    // Each problem's rules with its time limit settled, and why it cannot be graded.
+    let mut settled: Vec<(Rules, Option<Error>)> = Vec::new();
     // The solutions that were just timed, by problem and label. They need not run again.
     let mut timed: HashMap<(usize, String), Outcome> = HashMap::new();
     for (index, problem) in problems.iter().enumerate() {
         let mut rules = problem.rules.clone();
+        let mut fault = problem.fault.clone();
         let mut summary = summary_of(problem);
-        if let Some(derivation) = problem
+        let derivation = problem
             .derived_time_limit
-            .filter(|_| needed.contains(&index))
-        {
-            let derived = timer.derive(problem, derivation)?;
-            rules.limits.seconds = derived.seconds;
-            summary.time_limit = derived.seconds;
-            report.notes.extend(derived.note.map(Note::general));
-            timed.extend(
-                derived
-                    .outcomes
-                    .into_iter()
-                    .map(|outcome| ((index, outcome.author.clone()), outcome)),
-            );
+            .filter(|_| needed.contains(&index));
+        match derivation.map(|derivation| timer.derive(problem, derivation)) {
+            Some(Ok(derived)) => {
+                rules.limits.seconds = derived.seconds;
+                summary.time_limit = derived.seconds;
+                report.notes.extend(derived.note.map(Note::general));
+                timed.extend(
+                    derived
+                        .outcomes
+                        .into_iter()
+                        .map(|outcome| ((index, outcome.author.clone()), outcome)),
+                );
+            }
+            Some(Err(error)) if problems.len() == 1 => return Err(error),
+            Some(Err(error)) => fault = Some(error),
+            None => {}
         }
+        summary.fault = fault.as_ref().map(Error::to_string);
         report.problems.push(summary);
-        all_rules.push(rules);
+        settled.push((rules, fault));
     }
 
     let mut prepared = Vec::new();
-    for (problem, rules) in problems.iter().zip(&all_rules) {
-        prepared.push(PreparedProblem::new(timer.executor, problem, rules)?);
+    for (problem, (rules, fault)) in problems.iter().zip(&settled) {
+        let mut problem = PreparedProblem::new(timer.executor, problem, rules)?;
+        problem.fault = fault.clone();
+        prepared.push(problem);
     }
     let mut reused = Vec::new();
     let mut waiting = Vec::new();
@@ -262,5 +257,6 @@ fn summary_of(problem: &Problem) -> ProblemSummary {
         },
         time_limit_derived: is_derived,
         memory_limit_kib: problem.rules.limits.memory / 1024,
+        fault: None,
     }
 }

@@ -1,5 +1,6 @@
 //! What the results say of the class as a whole, and of the cases. No verdict is changed by it.
 
+use super::concerns::needs_a_look;
 use super::keys::digest;
 use crate::model::{CaseResult, Cluster, Hint, Outcome, Report, SuspectCase, Verdict};
 use std::cmp::Reverse;
@@ -8,7 +9,8 @@ use std::collections::HashMap;
 /// Fewer can agree by chance, or by copying.
 const FEWEST_TO_DOUBT_A_CASE: usize = 3;
 
-/// Fills in the clusters and suspect cases, and drops the digests that they were found by.
+/// Fills in the clusters, the suspect cases and what needs a look, and drops the digests that the
+/// first two were found by.
 pub fn conclude(report: &mut Report) {
     let mut by_problem: HashMap<&str, Vec<&Outcome>> = HashMap::new();
     for result in &report.results {
@@ -32,6 +34,7 @@ pub fn conclude(report: &mut Report) {
     {
         case.output_digest = None;
     }
+    report.needs_a_look = needs_a_look(report);
 }
 
 /// The groups of authors who fail alike, the largest first.

@@ -1,6 +1,6 @@
 //! Digests of content, for the cache and for telling whether shards belong together.
 
-use crate::model::{Blame, Case, OrBlame, Result};
+use crate::model::{Blame, Case, OrBlame, Result, Tree, TreeDigest};
 use blake3::Hash;
 use serde::Serialize;
 use std::fs::{self, File};
@@ -26,7 +26,7 @@ pub struct CaseKey {
 }
 
 /// Changes whenever a file is written to or replaced.
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize)]
 struct Stamp {
     inode: u64,
     length: u64,
@@ -72,4 +72,31 @@ impl CaseKey {
     pub fn still_describes(&self, case: &Case) -> bool {
         self.stamps == files_of(case).map(Stamp::of).collect::<Vec<_>>()
     }
+}
+
+/// Covers every file that a program among this tree could read.
+pub fn tree_digest(tree: &Tree) -> Result<TreeDigest> {
+    let compute = || {
+        let stamps = tree_stamps(tree);
+        let mut files = Vec::new();
+        for (name, path) in &tree.files {
+            files.push((name, file_digest(path, Blame::Submission)?));
+        }
+        Ok(TreeDigest {
+            content: digest(&(files, &tree.folders)).into(),
+            stamps,
+        })
+    };
+    tree.digest.get_or_init(compute).clone()
+}
+
+pub fn tree_stamps(tree: &Tree) -> [u8; 32] {
+    digest(
+        &tree
+            .files
+            .values()
+            .map(|path| Stamp::of(path))
+            .collect::<Vec<_>>(),
+    )
+    .into()
 }

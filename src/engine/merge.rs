@@ -1,9 +1,10 @@
 //! Joins the reports of a job's shards into the report that one run would have given. Nothing is
 //! run again, so shards that disagree are refused.
 
+use super::concerns::needs_a_look;
 use super::insight;
 use super::shard::MAX_SHARDS;
-use crate::model::{Outcome, Report, Result, ShardMark, bail, text};
+use crate::model::{Outcome, Points, Report, Result, ShardMark, bail, text};
 use std::collections::HashMap;
 
 struct Part {
@@ -14,9 +15,14 @@ struct Part {
 
 /// Each report comes with the name of its file. One whole report passes through as it is.
 pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
+    for (file_name, report) in &reports {
+        check_scores_unedited(file_name, report)?;
+    }
     if let [(_, whole)] = &mut reports[..]
         && whole.shard.is_none()
     {
+        // A report of an earlier release has no such list.
+        whole.needs_a_look = needs_a_look(whole);
         return Ok(std::mem::take(whole));
     }
     let mut parts = Vec::new();
@@ -49,6 +55,33 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
     merged.results = results_in_order(parts, total_results)?;
     insight::conclude(&mut merged);
     Ok(merged)
+}
+
+/// Reports are drawn from the exact scores, so an edit of the rounded ones would be lost in silence.
+fn check_scores_unedited(file_name: &str, report: &Report) -> Result<()> {
+    let agree = |rounded: Option<f64>, exact: Option<&Points>| match (rounded, exact) {
+        (Some(rounded), Some(exact)) => {
+            (rounded - exact.to_f64()).abs() <= 1e-9 * rounded.abs().max(1.0)
+        }
+        (rounded, exact) => rounded.is_none() && exact.is_none(),
+    };
+    for result in &report.results {
+        let field = if !agree(result.score, result.exact_score.as_ref()) {
+            "score"
+        } else if !agree(Some(result.max_score), Some(&result.exact_max_score)) {
+            "max_score"
+        } else {
+            continue;
+        };
+        bail!(
+            CommandLine,
+            "{file_name}: the `{field}` of {} on {} was edited, but a report holds only what was measured. \
+             Undo the edit, and adjust the grade in the gradebook that --csv writes",
+            result.author,
+            result.problem
+        );
+    }
+    Ok(())
 }
 
 fn check_every_shard_once(first: &Part, parts: &[Part]) -> Result<()> {
@@ -94,6 +127,7 @@ fn check_every_shard_once(first: &Part, parts: &[Part]) -> Result<()> {
 /// Takes over what only this shard may know: derived time limits, notes, and how long it took.
 fn absorb_details(merged: &mut Report, shard: &Report) -> Result<()> {
     for (known, problem) in merged.problems.iter_mut().zip(&shard.problems) {
+        known.fault = known.fault.take().or(problem.fault.clone());
         // A shard derives only the time limits that it needs.
         if problem.time_limit <= 0.0 {
             continue;

@@ -4,6 +4,8 @@
 
 mod cache;
 mod case;
+mod concerns;
+mod disclosure;
 mod executor;
 mod grade;
 mod insight;

@@ -1,16 +1,17 @@
 //! Grades tasks, each into its line of the report: a verdict, a score, and what may be shown.
 
-use super::options::{Options, Progress};
+use super::disclosure::keep_what_may_be_shown;
+use super::options::{Options, Progress, Silent};
 use super::plan::{Role, Subject, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::score;
 use super::task::TaskRun;
-use crate::languages::Shortcuts;
-use crate::model::{CaseResult, Outcome, Result, Standing, Verdict};
+use crate::languages::{Recipe, Shortcuts};
+use crate::model::{
+    CaseResult, Leftovers, Outcome, Points, Result, Source, Standing, Verdict, error, text,
+};
 use rayon::prelude::*;
 
-/// So many failures keep their evidence, besides the smallest, as a whole class must fit in memory.
-const FAILURES_WITH_EVIDENCE: usize = 10;
 /// A precompiled header costs about three compiles, and saves three quarters of each later one.
 const COMPILES_WORTH_PRECOMPILING: usize = 4;
 
@@ -65,22 +66,31 @@ fn grade(
     let mut outcome = blank_outcome(prepared, task);
     let run = TaskRun::new(prepared, task, options, progress);
     let judged = prepared.origin(task).and_then(|origin| {
-        outcome.language = origin.recipe().map(|recipe| recipe.language.name.clone());
-        run.results(&origin, shortcuts)
+        if let Some(recipe) = origin.recipe() {
+            record_language(&mut outcome, recipe, prepared);
+        }
+        let cases = run.results(&origin, shortcuts)?;
+        match prepared.broken_module(&origin, &cases)? {
+            Some(rejection) => Err(Unjudged::Rejected(rejection)),
+            None => Ok((overall_verdict(prepared, &cases)?, cases)),
+        }
     });
     run.finish();
     match judged {
-        Ok(cases) => {
-            outcome.cases = cases;
-            let first_failure = outcome.failures().next().map(|case| case.verdict);
-            outcome.verdict = first_failure.unwrap_or(Verdict::Ac);
-        }
+        Ok(judged) => (outcome.verdict, outcome.cases) = judged,
         Err(unjudged) => record_unjudged(&mut outcome, unjudged),
+    }
+    match task.subject {
+        Subject::Missing(leftovers) if outcome.verdict == Verdict::Miss => {
+            try_leftovers(&mut outcome, prepared, task, leftovers)
+        }
+        Subject::Source(source) => doubt_if_damaged(&mut outcome, source),
+        _ => {}
     }
     if let Err(error) = record_score(&mut outcome, prepared, task.role, options) {
         record_unjudged(&mut outcome, Unjudged::Fault(error));
     }
-    keep_what_may_be_shown(&mut outcome, options);
+    keep_what_may_be_shown(&mut outcome, prepared.rules, task.role, options);
     outcome
 }
 
@@ -102,12 +112,96 @@ fn blank_outcome(prepared: &PreparedProblem, task: &Task) -> Outcome {
     }
     if let Subject::Source(source) = task.subject {
         outcome.source = Some(source.shown_as.clone());
-        outcome.several_files = source.files.len() > 1;
+        outcome.several_files = source.files.len() > 1 || source.surroundings.is_some();
     }
     outcome
 }
 
+fn record_language(outcome: &mut Outcome, recipe: &Recipe, prepared: &PreparedProblem) {
+    let language = &recipe.language;
+    let usual = prepared.executor.languages.called(&language.name);
+    outcome.language = Some(language.name.clone());
+    outcome.runtime = usual
+        .filter(|usual| usual.title != language.title)
+        .map(|_| language.title.clone());
+}
+
+/// That of the first case that fails, unless the problem's groups say otherwise.
+fn overall_verdict(prepared: &PreparedProblem, cases: &[CaseResult]) -> Result<Verdict> {
+    let verdicts = || cases.iter().map(|case| case.verdict);
+    let Some(first_failure) = verdicts().find(|verdict| verdict.is_failure()) else {
+        return Ok(Verdict::Ac);
+    };
+    let Some(groups) = prepared
+        .problem
+        .verdict_groups
+        .as_ref()
+        .filter(|_| verdicts().all(|verdict| verdict != Verdict::Je))
+    else {
+        return Ok(first_failure);
+    };
+    let grades = score::grades(groups, cases, &|arguments, input| {
+        prepared.ask_grader(arguments, input)
+    })?;
+    let whole = grades.get("").map(|grade| grade.verdict);
+    Ok(whole
+        .filter(|whole| whole.is_failure() && verdicts().any(|verdict| verdict == *whole))
+        .unwrap_or(first_failure))
+}
+
+/// Names the author's unused files, and tries those that are programs. The result stays MISS, as
+/// only staff can say whether a file of another name counts.
+fn try_leftovers(
+    outcome: &mut Outcome,
+    prepared: &PreparedProblem,
+    task: &Task,
+    leftovers: &Leftovers,
+) {
+    if !leftovers.names.is_empty() {
+        let unused = text::some_of(&leftovers.names, 12);
+        outcome.message = format!(
+            "no file is named for {}; handed in, but not used: {unused}",
+            outcome.problem
+        );
+    }
+    let options = Options {
+        fail_fast: true,
+        ..Options::default()
+    };
+    for source in &leftovers.programs {
+        let trial = Task {
+            subject: Subject::Source(source),
+            ..*task
+        };
+        let run = TaskRun::new(prepared, &trial, &options, &Silent);
+        let cases = prepared
+            .origin(&trial)
+            .and_then(|origin| run.results(&origin, Shortcuts::default()));
+        if cases.is_ok_and(|cases| cases.iter().all(|case| case.verdict == Verdict::Ac)) {
+            outcome.passing_files.extend(source.entry.clone());
+        }
+    }
+}
+
+/// A program may fail for want of a file that its author did hand in, but that we could not read.
+fn doubt_if_damaged(outcome: &mut Outcome, source: &Source) {
+    let damage = source
+        .surroundings
+        .as_ref()
+        .and_then(|surroundings| surroundings.tree.damage.as_ref());
+    if let Some(damage) = damage.filter(|_| matches!(outcome.verdict, Verdict::Ce | Verdict::Re)) {
+        let doubt = error!(
+            Submission,
+            "the program gets {}, but it may lack a file: {damage}", outcome.verdict
+        );
+        record_unjudged(outcome, Unjudged::Fault(doubt));
+    }
+}
+
 fn record_unjudged(outcome: &mut Outcome, unjudged: Unjudged) {
+    if let Unjudged::Fault(error) = &unjudged {
+        outcome.blame = Some(error.blame());
+    }
     (outcome.verdict, outcome.message) = match unjudged {
         Unjudged::Missing => (Verdict::Miss, String::new()),
         Unjudged::Rejected(rejection) => (Verdict::Ce, rejection.message),
@@ -143,7 +237,13 @@ fn record_score(
         score::grades(&prepared.problem.scoring, &outcome.cases, &grader)?
     };
     let whole = grades.get("").map(|grade| grade.score.clone());
-    outcome.set_score(Some(whole.unwrap_or_default()));
+    let whole = whole.unwrap_or_default();
+    if whole > outcome.exact_max_score {
+        // A validator or grader gave more than the package's settings foresee, so there is no maximum.
+        outcome.exact_max_score = Points::default();
+        outcome.max_score = 0.0;
+    }
+    outcome.set_score(Some(whole));
     let standing = Standing {
         cases: &outcome.cases,
         verdict: outcome.verdict,
@@ -152,24 +252,4 @@ fn record_score(
     };
     outcome.as_expected = expectation.map(|expectation| expectation.is_met(&standing));
     Ok(())
-}
-
-fn keep_what_may_be_shown(outcome: &mut Outcome, options: &Options) {
-    if !options.show_hidden {
-        outcome
-            .cases
-            .iter_mut()
-            .filter(|case| case.hidden)
-            .for_each(CaseResult::withhold);
-    }
-    let smallest = outcome.smallest_failure().map(|case| case.name.clone());
-    let with_evidence = outcome
-        .cases
-        .iter_mut()
-        .filter(|case| case.evidence.is_some());
-    for case in with_evidence.skip(FAILURES_WITH_EVIDENCE) {
-        if smallest.as_ref() != Some(&case.name) {
-            case.evidence = None;
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! The list of results to produce. Nothing is read or run here.
 
-use crate::model::{Author, Problem, Solution, Solver, Source, Work};
+use crate::model::{Author, Leftovers, Problem, Solution, Solver, Source, Work};
 
 /// One program on one problem.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub enum Role<'a> {
 pub enum Subject<'a> {
     Builtin(&'a str),
     Source(&'a Source),
-    Missing,
+    Missing(&'a Leftovers),
     /// Only a person can say what to grade, for this reason.
     Unclear(&'a str),
 }
@@ -67,7 +67,7 @@ fn students_tasks<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Tas
         for (index, problem) in problems.iter().enumerate() {
             let subject = match author.work.get(&problem.name) {
                 Some(Work::Handed(source)) => Subject::Source(source),
-                Some(Work::Missing) => Subject::Missing,
+                Some(Work::Missing(leftovers)) => Subject::Missing(leftovers),
                 Some(Work::Unclear(reason)) => Subject::Unclear(reason),
                 None => continue,
             };
@@ -84,6 +84,14 @@ fn students_tasks<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Tas
 fn teachers_tasks(problems: &[Problem]) -> Vec<Task<'_>> {
     let mut tasks = Vec::new();
     for (index, problem) in problems.iter().enumerate() {
+        if problem.fault.is_some() {
+            // Its result shows the fault.
+            tasks.push(Task {
+                role: Role::Reference,
+                problem: index,
+                subject: Subject::Unclear(""),
+            });
+        }
         if let Some(solver) = &problem.solver {
             let subject = match solver {
                 Solver::Builtin(name) => Subject::Builtin(name),

@@ -10,7 +10,8 @@ use crate::files::{MAX_CODE_BYTES, read_code};
 use crate::judging::{Tool, way_for};
 use crate::languages::{Built, Program, Recipe, Shortcuts, Unbuildable};
 use crate::model::{
-    Blame, Error, MIB, Points, Problem, Rejection, Result, Rules, Source, bail, error,
+    Blame, CaseResult, Error, MIB, Points, Problem, Rejection, Result, Rules, Source, Verdict,
+    bail, error,
 };
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -57,6 +58,8 @@ pub struct PreparedProblem<'a, 'e> {
     /// For each case, the first one with the very same files and options, whose result it shares.
     pub originals: Vec<usize>,
     pub max_score: Points,
+    /// Why nothing can be graded on it.
+    pub fault: Option<Error>,
     judge: OnceLock<Result<CaseJudge<'a, 'e>>>,
     grader: OnceLock<Result<Program>>,
 }
@@ -84,6 +87,7 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
             case_keys,
             originals,
             max_score: score::max_score(&problem.scoring),
+            fault: None,
             judge: OnceLock::new(),
             grader: OnceLock::new(),
         })
@@ -114,10 +118,13 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
     }
 
     pub fn origin<'t>(&self, task: &Task<'t>) -> std::result::Result<Origin<'t>, Unjudged> {
+        if let Some(fault) = &self.fault {
+            return Err(fault.clone().into());
+        }
         match task.subject {
             Subject::Builtin(name) => Ok(Origin::Builtin(name)),
             Subject::Source(source) => self.recipe(source, task.role).map(Origin::Recipe),
-            Subject::Missing => Err(Unjudged::Missing),
+            Subject::Missing(_) => Err(Unjudged::Missing),
             Subject::Unclear(reason) => Err(Error::new(Blame::Submission, reason).into()),
         }
     }
@@ -210,6 +217,34 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         tried_any
     }
 
+    /// A crash at the import of a module that does not compile is a compile error like any other.
+    pub fn broken_module(
+        &self,
+        origin: &Origin,
+        cases: &[CaseResult],
+    ) -> Result<Option<Rejection>> {
+        let Some(recipe) = origin.recipe() else {
+            return Ok(None);
+        };
+        let crashes = cases
+            .iter()
+            .filter(|case| case.verdict == Verdict::Re)
+            .filter_map(|case| case.evidence.as_ref());
+        let mut suspects = crashes.map(|evidence| recipe.for_modules_named_in(&evidence.stderr));
+        for check in suspects
+            .find(|checks| !checks.is_empty())
+            .unwrap_or_default()
+        {
+            if let Built::Rejected(rejection) =
+                self.executor
+                    .build(&check, &self.rules.limits, Shortcuts::default())?
+            {
+                return Ok(Some(rejection));
+            }
+        }
+        Ok(None)
+    }
+
     /// The stored results of this program under these rules, if there is a cache.
     pub fn result_log(&self, origin: &Origin) -> Result<Option<ResultLog<'a>>> {
         let Some(cache) = &self.executor.cache else {
@@ -229,7 +264,14 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
             Origin::Builtin(name) => builtin = name,
             Origin::Recipe(recipe) => builds.push(build_key(recipe)?),
         }
-        let key = digest(&(self.executor.environment()?, self.rules, builds, builtin));
+        // With the name in the key, one problem never has to read past another's results.
+        let key = digest(&(
+            self.executor.environment()?,
+            &self.problem.name,
+            self.rules,
+            builds,
+            builtin,
+        ));
         Ok(Some(cache.results(&key)))
     }
 }

@@ -11,6 +11,15 @@ pub type Grader<'a> = &'a dyn Fn(&[String], &[u8]) -> Result<Vec<u8>>;
 /// How far a validator's points may exceed a case's worth, as they were rounded for printing.
 const ROUNDING_ALLOWANCE: f64 = 1e-6;
 
+/// The order that a legacy package's `worst_error` goes by.
+const WORST_FIRST: [Verdict; 5] = [
+    Verdict::Re,
+    Verdict::Mle,
+    Verdict::Tle,
+    Verdict::Ole,
+    Verdict::Wa,
+];
+
 /// What a package's grader calls each verdict. A name that it prints means its first verdict here.
 const GRADER_VERDICTS: [(&str, Verdict); 6] = [
     ("AC", Verdict::Ac),
@@ -23,30 +32,34 @@ const GRADER_VERDICTS: [(&str, Verdict); 6] = [
 
 /// The most that a group can earn. Zero where only a validator knows.
 pub fn max_score(group: &Group) -> Points {
+    bound_of(group).unwrap_or_default()
+}
+
+fn bound_of(group: &Group) -> Option<Points> {
     match &group.rule {
-        Rule::Each(points) | Rule::All(points) | Rule::PassFail(points) => points.clone(),
-        Rule::Sum => member_max_scores(group, &Points::default())
-            .into_iter()
-            .sum(),
-        Rule::Least => least(member_max_scores(group, &Points::default())),
-        Rule::Legacy(rule) => match &rule.best_score {
-            Some(best) => best.clone(),
-            None => aggregate(rule, member_max_scores(group, &rule.accept_score)),
-        },
+        Rule::Each(points) | Rule::All(points) | Rule::PassFail(points) => Some(points.clone()),
+        Rule::Sum => member_bounds(group, None).sum(),
+        Rule::Least => member_bounds(group, None).flatten().min(),
+        Rule::Legacy(rule) if rule.best_score.is_some() => rule.best_score.clone(),
+        Rule::Legacy(rule) => {
+            let per_case = (!rule.validator_scores).then_some(&rule.accept_score);
+            Some(aggregate(
+                rule,
+                member_bounds(group, per_case).collect::<Option<_>>()?,
+            ))
+        }
     }
 }
 
-fn member_max_scores(group: &Group, per_case: &Points) -> Vec<Points> {
-    let of_member = |member: &Member| match member {
-        Member::Group(inner) => max_score(inner),
-        Member::Case(_) => per_case.clone(),
-    };
-    group
+fn member_bounds(group: &Group, per_case: Option<&Points>) -> impl Iterator<Item = Option<Points>> {
+    let counted = group
         .members
         .iter()
-        .filter(|member| !is_ignored(member, group))
-        .map(of_member)
-        .collect()
+        .filter(|member| !is_ignored(member, group));
+    counted.map(move |member| match member {
+        Member::Group(inner) => bound_of(inner),
+        Member::Case(_) => per_case.cloned(),
+    })
 }
 
 fn least(scores: Vec<Points>) -> Points {
@@ -253,10 +266,17 @@ fn default_grader(rule: &LegacyRule, grades: Vec<Grade>) -> Grade {
     let any_accepted = grades.iter().any(|grade| grade.verdict == Verdict::Ac);
     let is_forgiven =
         mode == "always_accept" || (rule.has("accept_if_any_accepted") && any_accepted);
-    let verdict = match grades.iter().find(|grade| grade.verdict != Verdict::Ac) {
-        Some(first_failure) if !is_forgiven => first_failure.verdict,
-        _ => Verdict::Ac,
+    let mut failures = grades
+        .iter()
+        .map(|grade| grade.verdict)
+        .filter(|verdict| *verdict != Verdict::Ac);
+    let failure = match mode {
+        "worst_error" => {
+            failures.min_by_key(|verdict| WORST_FIRST.iter().position(|worse| worse == verdict))
+        }
+        _ => failures.next(),
     };
+    let verdict = failure.filter(|_| !is_forgiven).unwrap_or(Verdict::Ac);
     let scores = grades.into_iter().map(|grade| grade.score).collect();
     Grade {
         verdict,

@@ -84,15 +84,24 @@ impl Session {
 
     /// Loads the problems with these names, or all of them if no name is given.
     pub fn load(&self, cases: &Path, problems: &[String], purpose: Purpose) -> Result<Course> {
+        load_course(&self.request(cases, problems, purpose), &self.unpacker())
+    }
+
+    pub fn request<'a>(
+        &'a self,
+        cases: &'a Path,
+        problems: &'a [String],
+        purpose: Purpose,
+    ) -> Request<'a> {
         let config = self.settings.config.as_deref();
-        let request = Request {
+        Request {
             cases,
             config,
             problems,
             overrides: self.settings.overrides,
             purpose,
-        };
-        load_course(&request, &self.unpacker())
+            new_case: None,
+        }
     }
 
     /// Puts the course and the submissions out of every program's reach.

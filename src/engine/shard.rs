@@ -1,6 +1,6 @@
 //! Divides a job's tasks among machines, so that each one works out the same division by itself.
 
-use super::keys::{CaseKey, digest, file_digest};
+use super::keys::{CaseKey, digest, file_digest, tree_digest};
 use super::plan::{Role, Subject, Task};
 use crate::model::{Blame, Problem, Result};
 use serde::Serialize;
@@ -39,7 +39,7 @@ impl Shard {
     /// The positions of this shard's tasks. The heaviest task goes to the lightest shard, in turn.
     pub(super) fn positions(self, tasks: &[Task], problems: &[Problem]) -> Vec<usize> {
         let weight = |position: usize| match tasks[position].subject {
-            Subject::Missing | Subject::Unclear(_) => 1,
+            Subject::Missing(_) | Subject::Unclear(_) => 1,
             Subject::Builtin(_) | Subject::Source(_) => {
                 CASES_PER_COMPILE + problems[tasks[position].problem].cases.len()
             }
@@ -106,7 +106,10 @@ fn task_digest(task: &Task) -> Result<[u8; 32]> {
     let mut files = Vec::new();
     if let Subject::Source(source) = task.subject {
         for (name, path) in &source.files {
-            files.push((name, file_digest(path, Blame::Submission)?));
+            files.push((name.as_str(), file_digest(path, Blame::Submission)?));
+        }
+        if let Some(surroundings) = &source.surroundings {
+            files.push(("", tree_digest(&surroundings.tree)?.content));
         }
     }
     let expectation = match task.role {

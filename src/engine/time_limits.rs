@@ -80,8 +80,17 @@ impl Timer<'_, '_> {
         if failed.is_some() && !self.for_students {
             return Ok(FALLBACK_SECONDS);
         }
-        let example =
-            failed.map(|outcome| format!(" ({} gets {})", outcome.author, outcome.verdict));
+        let skipped = outcomes
+            .iter()
+            .find(|outcome| outcome.verdict == Verdict::Skip);
+        let example = match (failed, skipped) {
+            (Some(failed), _) => Some(format!(" ({} gets {})", failed.author, failed.verdict)),
+            (None, Some(skipped)) => Some(format!(
+                " ({} cannot run: {})",
+                skipped.author, skipped.message
+            )),
+            (None, None) => None,
+        };
         bail!(
             Course,
             "{} states no time limit, and has no accepted solution that works here to derive one from{}: \

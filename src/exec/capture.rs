@@ -112,8 +112,6 @@ impl<'a> StdoutSink<'a> {
 
     pub fn push(&mut self, chunk: &[u8]) -> io::Result<()> {
         if self.file.is_none() && self.bytes.len() + chunk.len() > INLINE_BYTES {
-            // The file is made anew, since ext4 flushes one that is truncated and rewritten.
-            _ = std::fs::remove_file(self.spill);
             let file = File::options()
                 .write(true)
                 .create_new(true)

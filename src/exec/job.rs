@@ -21,17 +21,48 @@ pub struct Job {
     pub granted: Vec<OsString>,
     /// The working folder, and the only place that can be written.
     pub folder: OsString,
+    /// The folder inside that one where the program starts; empty for that one itself.
+    pub start_in: String,
+    /// The bytes and the entries that are in the working folder before the run.
+    pub given_bytes: u64,
+    pub given_entries: usize,
     pub read_only: bool,
     /// Whether what is written to the folder may be run, as a build script's tools are.
     pub builds: bool,
     /// Whether the program may start other processes.
     pub processes: bool,
+    /// Whether it may stop and inspect its own processes, as a sanitizer's search for leaks does.
+    pub traces: bool,
     /// Whether it is the judge's own code, which keeps the judge's user.
     pub trusted: bool,
     /// Whether it talks to an interactor. Waiting for a reply then does not count against the
     /// wall limit, so long as the program keeps using CPU time.
     pub converses: bool,
     pub quota: Quota,
+}
+
+impl Job {
+    pub fn start_folder(&self) -> PathBuf {
+        PathBuf::from(&self.folder).join(&self.start_in)
+    }
+
+    /// What we put in the working folder ourselves is not charged to the program.
+    pub fn count_as_given(&mut self, bytes: u64, entries: usize) {
+        self.given_bytes += bytes;
+        self.given_entries += entries;
+        self.quota.disk += bytes;
+    }
+}
+
+/// The signals with which a person or the kernel ends a process.
+pub const ENDING_SIGNALS: [i32; 4] = [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP];
+
+/// What the sandbox saw a program do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Conduct {
+    pub refusals: Vec<Refusal>,
+    /// Whether it sent one of the [`ENDING_SIGNALS`] to a process of its own.
+    pub signalled_itself: bool,
 }
 
 /// The limits of one run. Sizes are in bytes.
@@ -89,7 +120,8 @@ pub struct Execution {
     pub memory: u64,
     /// The size of the stack when memory ran out.
     pub stack: u64,
-    pub refusals: Vec<Refusal>,
+    pub conduct: Conduct,
+    /// Whether the working folder holds more than the program was given.
     pub left_files: bool,
     pub stdout: Output,
     /// The start and the end of the error output. A long middle is left out.
@@ -127,6 +159,17 @@ impl From<PathBuf> for Output {
 impl Execution {
     pub fn succeeded(&self) -> bool {
         self.breach.is_none() && self.exit == Exit::Code(0)
+    }
+
+    /// Whether it ended by a signal that was neither ours nor a fault of its own code.
+    pub fn was_killed(&self) -> bool {
+        self.breach.is_none()
+            && matches!(self.exit, Exit::Signal(signal) if ENDING_SIGNALS.contains(&signal))
+    }
+
+    /// This happens when the machine runs out of memory, for one.
+    pub fn was_killed_from_outside(&self) -> bool {
+        self.was_killed() && !self.conduct.signalled_itself
     }
 
     /// Whether the program spent much of its time waiting for a processor.
@@ -172,6 +215,7 @@ fn signal_name(signal: i32) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Kind {
     pub processes: bool,
+    pub traces: bool,
     /// Whether small peaks of memory must be right, which makes the helper slower to start.
     pub measures: bool,
 }

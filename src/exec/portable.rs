@@ -3,7 +3,7 @@
 //! Every item here mirrors the one of the same name in `linux/`, where it is described.
 
 use super::isolation::Isolation;
-use super::job::{Job, Refusal, Setup};
+use super::job::{Conduct, Job, Setup};
 use super::usage::{Hidden, Sample};
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -96,7 +96,11 @@ impl Guard {
         match *self {}
     }
 
-    pub fn take_refusals(&mut self) -> Vec<Refusal> {
+    pub fn shared_memory(&self) -> u64 {
+        match *self {}
+    }
+
+    pub fn end_run(&mut self) -> Conduct {
         match *self {}
     }
 

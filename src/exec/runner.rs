@@ -1,9 +1,10 @@
 //! The judge's side of a helper: starts it, sends it jobs, and reads its replies.
 
 use super::helper::HELPER_ARGUMENT;
-use super::job::{Execution, Job, Kind, Request, Setup};
+use super::job::{Execution, Job, Kind, Output, Request, Setup};
 use super::sandbox::Sandbox;
-use super::scratch::{Folder, make_traversable};
+use super::scratch::Folder;
+use super::seeding::{self, Seed};
 use super::{channel, platform};
 use crate::model::{Blame, MIB, OrBlame, Result, error};
 use std::collections::HashMap;
@@ -11,7 +12,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::{fs::PermissionsExt, net::UnixStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 /// Longer input is handed over as a file on disk.
@@ -26,6 +27,8 @@ pub struct Runner<'a> {
     scratch_is_dirty: bool,
     /// Holds long input and output.
     spool: Folder,
+    /// Whether the last run may have left its output there. A helper cannot remove a file.
+    has_spilled: bool,
 }
 
 struct Helper {
@@ -50,6 +53,7 @@ impl<'a> Runner<'a> {
             scratch: sandbox.scratch_folder()?,
             scratch_is_dirty: false,
             spool: sandbox.folder()?,
+            has_spilled: false,
         })
     }
 
@@ -62,13 +66,38 @@ impl<'a> Runner<'a> {
         Ok(self.scratch.path())
     }
 
-    /// Puts a file in the working folder for the next run, and returns its size.
-    pub fn seed(&mut self, name: &str, content: &mut dyn Read) -> Result<u64> {
+    /// Fills the job's working folder for the next run.
+    pub fn seed(&mut self, job: &mut Job, seeds: &[Seed]) -> Result<()> {
+        for seed in seeds {
+            self.scratch_is_dirty = true;
+            let bytes = seeding::plant(seed, self.scratch.path()).writing(self.scratch.path())?;
+            job.count_as_given(bytes, 1);
+        }
+        Ok(())
+    }
+
+    /// Puts a file where the job starts, in place of anything that has its name.
+    pub fn give_file(&mut self, job: &mut Job, name: &str, content: &mut dyn Read) -> Result<()> {
         self.scratch_is_dirty = true;
-        let path = self.scratch.path().join(name);
-        let size = write_new_file(&path, content);
-        make_traversable(self.scratch.path(), 0o777).writing(&path)?;
-        size.writing(&path)
+        let folder = job.start_folder();
+        let bytes = seeding::replace_file(&folder, name, content).writing(&folder.join(name))?;
+        job.count_as_given(bytes, 1);
+        Ok(())
+    }
+
+    /// Makes sure that nothing of this name lies where the job starts.
+    pub fn withhold_file(&self, job: &Job, name: &str) -> Result<()> {
+        let path = job.start_folder().join(name);
+        seeding::clear(&path).writing(&path)
+    }
+
+    /// The bytes that can still be written on the disk that holds the working folder.
+    pub fn room(&self) -> u64 {
+        match rustix::fs::statvfs(self.scratch.path()) {
+            Ok(disk) if disk.f_files > 0 && disk.f_favail == 0 => 0,
+            Ok(disk) => disk.f_bavail.saturating_mul(disk.f_frsize),
+            Err(_) => u64::MAX,
+        }
     }
 
     /// Runs the job on this input, capturing its output.
@@ -97,8 +126,12 @@ impl<'a> Runner<'a> {
     pub fn start(&mut self, job: &Job, streams: &[BorrowedFd]) -> Result<Started<'_, 'a>> {
         let kind = Kind {
             processes: job.processes,
+            traces: job.traces,
             measures: !job.builds,
         };
+        if std::mem::take(&mut self.has_spilled) {
+            _ = fs::remove_file(self.spill());
+        }
         let helper = self.take_helper(kind)?;
         channel::send(&helper.socket, &Request::Run(job), streams)
             .or_blame(Blame::Machine, "a helper process is gone")?;
@@ -110,6 +143,7 @@ impl<'a> Runner<'a> {
     pub fn warm_up(&mut self, processes: bool) {
         let kind = Kind {
             processes,
+            traces: false,
             measures: true,
         };
         if let Ok(helper) = self.take_helper(kind) {
@@ -120,6 +154,10 @@ impl<'a> Runner<'a> {
     /// Tells the helpers to end, so that dropping several runners does not wait for each in turn.
     pub fn dismiss(&self) {
         self.helpers.values().for_each(Helper::dismiss);
+    }
+
+    fn spill(&self) -> PathBuf {
+        self.spool.path().join("output")
     }
 
     fn take_helper(&mut self, kind: Kind) -> Result<Helper> {
@@ -150,19 +188,11 @@ impl<'a> Runner<'a> {
             kind,
             spare_group: sandbox.spare_group,
             protected: sandbox.protected.iter().map(Into::into).collect(),
-            spill: self.spool.path().join("output").into(),
+            spill: self.spill().into(),
         };
         channel::send(&helper.socket, &setup, &[])?;
         Ok(helper)
     }
-}
-
-/// Makes the file's folders too, and returns its size.
-fn write_new_file(path: &Path, content: &mut dyn Read) -> io::Result<u64> {
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder)?;
-    }
-    io::copy(content, &mut File::create(path)?)
 }
 
 /// Writes the input to a file that any user may read, and opens that for reading.
@@ -192,9 +222,13 @@ impl Started<'_, '_> {
     pub fn finish(self) -> Result<Execution> {
         let reply = self.receive_reply();
         match &reply {
-            Ok(execution) => self.runner.scratch_is_dirty |= execution.left_files,
+            Ok(execution) => {
+                self.runner.scratch_is_dirty |= execution.left_files;
+                self.runner.has_spilled = matches!(execution.stdout, Output::File(_));
+            }
             Err(_) => {
                 self.runner.scratch_is_dirty = true;
+                self.runner.has_spilled = true;
                 self.runner.helpers.remove(&self.kind);
             }
         }

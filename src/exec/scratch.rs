@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 /// A program that leaves more than this has used up its disk quota.
 const MAX_FILES: usize = 10_000;
-const MAX_DEPTH: usize = 32;
+/// An author's own folders may be half as deep.
+const MAX_DEPTH: usize = 64;
 
 /// A folder with a name that cannot be guessed, removed when dropped.
 #[derive(Debug)]
@@ -76,7 +77,7 @@ fn empty(root: &Path) -> io::Result<()> {
 
 /// The bytes in a folder's files, counting at least one for each entry. A folder that is too
 /// deep, too full or closed to us counts as `u64::MAX`, which breaks any quota.
-pub(super) fn usage(folder: &Path) -> u64 {
+pub(super) fn usage(folder: &Path, given_entries: usize) -> u64 {
     let mut bytes = 0u64;
     let entries = walkdir::WalkDir::new(folder).min_depth(1);
     for (count, entry) in entries.into_iter().enumerate() {
@@ -87,7 +88,7 @@ pub(super) fn usage(folder: &Path) -> u64 {
             // It was deleted while we looked.
             Err(_) => continue,
         };
-        if entry.depth() > MAX_DEPTH || count > MAX_FILES {
+        if entry.depth() > MAX_DEPTH || count > MAX_FILES + given_entries {
             return u64::MAX;
         }
         let size = if entry.file_type().is_dir() {

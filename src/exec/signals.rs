@@ -12,3 +12,9 @@ pub(super) fn block_signals(signals: &[i32]) {
         libc::sigprocmask(libc::SIG_SETMASK, &raw const set, std::ptr::null_mut());
     }
 }
+
+/// Makes a write past `ulimit -f` an error that can be reported, in place of the judge's death.
+pub fn ignore_file_size_signal() {
+    // SAFETY: ignoring a signal needs no handler. Helpers restore the default before any program starts.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}

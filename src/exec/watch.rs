@@ -85,8 +85,8 @@ pub fn run(
     while !watch.printed_too_much() && watch.streams.drain(buffer)? > 0 {}
 
     watch.cpu = watch.cpu.max(remains.cpu);
-    watch.memory = watch.memory.max(remains.memory);
-    let disk = scratch::usage(Path::new(&job.folder));
+    watch.memory = watch.memory.max(remains.memory).max(watch.shared_memory());
+    let disk = scratch::usage(Path::new(&job.folder), job.given_entries);
     let breach = breach.or(watch.breach_at_end(&remains, disk));
     Ok(Execution {
         exit: remains.exit,
@@ -97,8 +97,8 @@ pub fn run(
         ended_at: ended_at.try_into().unwrap_or_default(),
         memory: watch.memory,
         stack,
-        refusals: watch.guard.map(Guard::take_refusals).unwrap_or_default(),
-        left_files: disk > 0,
+        conduct: watch.guard.map(Guard::end_run).unwrap_or_default(),
+        left_files: disk > job.given_bytes,
         stdout: watch.streams.kept_stdout.finish(),
         stderr: watch.streams.kept_stderr.finish(),
     })
@@ -209,6 +209,10 @@ impl Watch<'_> {
         }
     }
 
+    fn shared_memory(&self) -> u64 {
+        self.guard.as_ref().map_or(0, |guard| guard.shared_memory())
+    }
+
     fn printed_too_much(&self) -> bool {
         let logged = if self.job.quota.stderr_is_output {
             self.streams.stderr.total
@@ -244,8 +248,8 @@ impl Watch<'_> {
         if self.ticks.is_multiple_of(DISK_TICKS) {
             let folder = Path::new(&self.job.folder);
             let hidden = self.meter.hidden(folder, quota.disk);
-            disk = scratch::usage(folder).saturating_add(hidden.disk);
-            self.memory = self.memory.max(hidden.memory);
+            disk = scratch::usage(folder, self.job.given_entries).saturating_add(hidden.disk);
+            self.memory = self.memory.max(hidden.memory + self.shared_memory());
         }
         let elapsed = self.started.elapsed();
         let out_of_patience = elapsed > quota.wall * PATIENCE_FACTOR + PATIENCE_MARGIN;

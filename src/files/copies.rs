@@ -1,49 +1,69 @@
 //! What a file's name says of which copy it is, and of whether it is meant to be graded.
 
-use crate::model::names::stem_of;
+use crate::model::names::{file_name_of, folder_of, stem_of};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
-/// Starts the folder that stands for one Blackboard attempt. The date follows.
-pub const ATTEMPT_PREFIX: &str = "attempt ";
+const UUID: &str = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
 /// What browsers, file managers and Canvas add to a name that is taken.
 static COPY_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:\s*[(（]\d+[)）]|-\d+|(?: -)? (?:copy|副本)(?: \d+)?)+$")
-        .expect("the pattern is fixed")
+    let pattern =
+        format!(r"(?i)(?:-{UUID}|\s*[(（]\d+[)）]|-\d+|(?: -)? (?:copy|副本)(?: \d+)?)+$");
+    Regex::new(&pattern).expect("the pattern is fixed")
 });
+static UUID_SUFFIX: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("(?i){UUID}")).expect("the pattern is fixed"));
 
 /// A file or folder name without its copy suffix, and the suffix.
 pub fn without_suffix(name: &str) -> (String, &str) {
-    let (stem, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let (stem, extensions) = name.split_at(name.find('.').unwrap_or(name.len()));
     match COPY_SUFFIX.find(stem).filter(|suffix| suffix.start() > 0) {
         Some(suffix) => (
-            format!("{}{rest}", &stem[..suffix.start()]),
+            format!("{}{extensions}", &stem[..suffix.start()]),
             suffix.as_str(),
         ),
         None => (name.into(), ""),
     }
 }
 
-/// What a path would be called had it been handed in once, and a key that grows with each later copy.
-pub fn version_of(path: &str) -> (String, (String, Vec<u64>)) {
-    let (attempt, path) = path
-        .split_once('/')
-        .filter(|(first, _)| first.starts_with(ATTEMPT_PREFIX))
-        .unwrap_or(("", path));
-    let (parts, suffixes): (Vec<String>, Vec<&str>) = path.split('/').map(without_suffix).unzip();
-    let number = |suffix: &&str| {
-        suffix
-            .split(|character: char| !character.is_ascii_digit())
-            .filter_map(|digits| digits.parse::<u64>().ok())
-            .max()
-            .unwrap_or(u64::from(!suffix.is_empty()))
-    };
-    (
-        parts.join("/").to_lowercase(),
-        (attempt.into(), suffixes.iter().map(number).collect()),
+/// The path with the copy suffix taken off its last part.
+pub fn first_name(path: &str) -> String {
+    format!(
+        "{}{}",
+        folder_of(path),
+        without_suffix(file_name_of(path)).0
     )
+}
+
+pub struct Version {
+    /// What the path would be called had it been handed in once, in lower case.
+    pub original: String,
+    /// A number for each part of the path. A later copy has greater ones.
+    pub copy: Vec<u64>,
+}
+
+pub fn version_of(path: &str) -> Version {
+    let (parts, suffixes): (Vec<String>, Vec<&str>) = path.split('/').map(without_suffix).unzip();
+    Version {
+        original: parts.join("/").to_lowercase(),
+        copy: suffixes.into_iter().map(copy_number).collect(),
+    }
+}
+
+fn copy_number(suffix: &str) -> u64 {
+    // Canvas counts to 7, and gives every later copy a random name.
+    if UUID_SUFFIX.is_match(suffix) {
+        return u64::MAX;
+    }
+    let numbers = suffix.split(|character: char| !character.is_ascii_digit());
+    let highest = numbers.filter_map(|digits| digits.parse().ok()).max();
+    highest.unwrap_or(u64::from(!suffix.is_empty()))
+}
+
+pub fn is_aside_folder(name: &str) -> bool {
+    ["test", "tests", "old", "backup"].contains(&folded(name).as_str())
 }
 
 /// Whether it is a test or an old version, by its own name or a folder's.
@@ -53,11 +73,7 @@ pub fn is_aside(path: &str) -> bool {
         || ["_test", "Test", "Tests", ".test"]
             .iter()
             .any(|end| stem.ends_with(end));
-    is_test
-        || path
-            .rsplit('/')
-            .skip(1)
-            .any(|folder| ["test", "tests", "old", "backup"].contains(&folded(folder).as_str()))
+    is_test || folder_of(path).split('/').any(is_aside_folder)
 }
 
 /// The same for names that differ only in letter case or in how their accents are stored.

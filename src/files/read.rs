@@ -20,11 +20,12 @@ pub fn decoded(reader: impl Read) -> impl Read {
 
 /// Test data as a program should see it: decoded, with LF line ends and a final one.
 pub fn cleaned(reader: impl Read) -> impl Read {
-    UnixLines {
-        source: BufReader::new(decoded(reader)),
-        held_return: false,
-        line_is_open: false,
-    }
+    unix_lines(reader, b"\n")
+}
+
+/// The same, but a last line that has no line break is not given one.
+pub fn unterminated(reader: impl Read) -> impl Read {
+    unix_lines(reader, b"")
 }
 
 /// A case's input or answer, cleaned unless its bytes are to be kept.
@@ -54,6 +55,17 @@ struct UnixLines<R> {
     held_return: bool,
     /// The last byte passed on was not an LF.
     line_is_open: bool,
+    /// What a last line without a line break gets.
+    last_line_end: &'static [u8],
+}
+
+fn unix_lines(reader: impl Read, last_line_end: &'static [u8]) -> impl Read {
+    UnixLines {
+        source: BufReader::new(decoded(reader)),
+        held_return: false,
+        line_is_open: false,
+        last_line_end,
+    }
 }
 
 impl<R: Read> Read for UnixLines<R> {
@@ -65,7 +77,10 @@ impl<R: Read> Read for UnixLines<R> {
             // Each step passes on `bytes`, and takes `used` bytes from the source.
             let (bytes, used): (&[u8], usize) = match available {
                 // The source ended in the middle of a line.
-                [] if self.line_is_open || held_return => (b"\n", 0),
+                [] if held_return => (b"\n", 0),
+                [] if self.line_is_open && !self.last_line_end.is_empty() => {
+                    (self.last_line_end, 0)
+                }
                 [] => break,
                 // The held CR did not end a line after all.
                 [first, ..] if held_return && *first != b'\n' => (b"\r", 0),
@@ -118,6 +133,7 @@ pub fn read_code(source: &Source) -> Result<Option<Code>> {
     let mut code = Code {
         entry: source.entry.clone(),
         language: source.language.clone(),
+        surroundings: source.surroundings.clone(),
         ..Code::default()
     };
     let mut room = MAX_CODE_BYTES;

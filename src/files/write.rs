@@ -1,6 +1,6 @@
 //! Writing files whole or not at all.
 
-use crate::model::{OrBlame, Result, bail};
+use crate::model::{Error, OrBlame, Result, bail};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -108,8 +108,18 @@ impl WholeFile {
             return buffered(&stream).writing(&self.0);
         }
 
-        let draft = draft_beside(&self.0)?;
-        buffered(draft.as_file()).writing(&self.0)?;
-        draft.persist(&self.0).map(drop).writing(&self.0)
+        let replace = || {
+            let draft = draft_beside(&self.0)?;
+            buffered(draft.as_file()).writing(&self.0)?;
+            draft.persist(&self.0).map(drop).writing(&self.0)
+        };
+        replace().map_err(|fault| {
+            let warning = if self.0.exists() {
+                "; the file that is there is an old one"
+            } else {
+                ""
+            };
+            Error::new(fault.blame(), format!("{fault}{warning}"))
+        })
     }
 }

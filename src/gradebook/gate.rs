@@ -15,7 +15,11 @@ pub enum Gate {
 pub fn gate(report: &Report, min_percent: Option<&Points>) -> Gate {
     let is_skipped = |result: &Outcome| result.verdict == Verdict::Skip;
     let nothing_ran = report.shard.is_none() && report.results.iter().all(is_skipped);
-    if nothing_ran || report.results.iter().any(Outcome::has_judge_error) {
+    let has_broken_problem = report
+        .problems
+        .iter()
+        .any(|problem| problem.fault.is_some());
+    if nothing_ran || has_broken_problem || report.results.iter().any(Outcome::has_judge_error) {
         Gate::Untrustworthy
     } else if failing_rows(report, min_percent).is_empty() {
         Gate::Passed

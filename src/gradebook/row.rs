@@ -7,6 +7,7 @@ use std::collections::HashMap;
 pub struct Row<'a> {
     pub author: &'a str,
     pub results: Vec<&'a Outcome>,
+    by_problem: HashMap<&'a str, &'a Outcome>,
 }
 
 /// The rows, in the order of each author's first result.
@@ -19,19 +20,21 @@ pub fn rows(report: &Report) -> Vec<Row<'_>> {
             rows.push(Row {
                 author: &result.author,
                 results: Vec::new(),
+                by_problem: HashMap::new(),
             });
         }
         rows[place].results.push(result);
+        rows[place]
+            .by_problem
+            .entry(&result.problem)
+            .or_insert(result);
     }
     rows
 }
 
 impl<'a> Row<'a> {
     pub fn on(&self, problem: &str) -> Option<&'a Outcome> {
-        self.results
-            .iter()
-            .copied()
-            .find(|result| result.problem == problem)
+        self.by_problem.get(problem).copied()
     }
 
     /// Whether this is one of the teacher's solutions, with a verdict that it is expected to earn.

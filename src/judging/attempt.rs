@@ -2,19 +2,23 @@
 //! Whether the output is right is not decided here.
 
 use super::compare::compare;
+use super::input::InputForm;
 use super::limits::{self, Allowance, Timing};
-use crate::exec::{Execution, Exit, Job, Output, Runner, make_traversable};
+use crate::exec::{Execution, Exit, Job, Output, Runner, inherited_limit, make_traversable};
 use crate::files::{first_bytes, open_data};
 use crate::languages::Program;
-use crate::model::{Blame, Case, CaseResult, Evidence, OrBlame, Result, Rules, Verdict, text};
-use std::fs::{self, File};
+use crate::model::{
+    Blame, Case, CaseResult, Evidence, OrBlame, Result, Rules, Verdict, bail, text,
+};
+use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
 use std::time::Duration;
 
 /// How many lines of an input, an output or a message are kept as evidence.
 pub const LINES_SHOWN: usize = 8;
 const INPUT_BYTES_SHOWN: u64 = 2048;
+/// With less room than this, a write may well have failed.
+const FULL_DISK_BYTES: u64 = 256 << 10;
 
 /// Whether other programs run at the same time.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +39,10 @@ pub struct Attempt<'t> {
     pub(super) doubtful: bool,
     /// Wall time that the program may spend waiting, on top of its limit.
     pub(super) extra_wall: Duration,
+    /// It starts as the usual one for the case.
+    pub input_form: InputForm,
+    /// A limit of the judge's own that may have made the program fail.
+    inherited_limit: Option<String>,
     program: &'t Program,
     timing: Timing,
 }
@@ -90,15 +98,46 @@ impl<'t> Attempt<'t> {
             evidence: Evidence::default(),
             doubtful: false,
             extra_wall: Duration::ZERO,
+            input_form: InputForm::usual(rules, case),
+            inherited_limit: None,
             program,
             timing: Timing::new(seconds * program.language().time_factor),
         }
     }
 
+    /// Turns a failure into an error if the machine may have caused it. The runner is as the run left it.
+    pub fn rule_out_the_machine(
+        &mut self,
+        judged: Result<CaseResult>,
+        runner: &Runner,
+    ) -> Result<CaseResult> {
+        if judged
+            .as_ref()
+            .is_ok_and(|result| result.verdict == Verdict::Ac)
+        {
+            return judged;
+        }
+        if let Some(limit) = &self.inherited_limit {
+            bail!(Machine, "the program failed, but {limit}");
+        }
+        let result = judged?;
+        let room = runner.room();
+        if matches!(result.verdict, Verdict::Wa | Verdict::Re) && room < self.rules.limits.output {
+            // Another run may have filled the disk and cleaned up since, which a try alone will show.
+            self.doubtful = true;
+            if room < FULL_DISK_BYTES || self.evidence.stderr.contains("No space left on device") {
+                bail!(
+                    Machine,
+                    "the program failed, but the disk that holds its working folder is full; free some space"
+                );
+            }
+        }
+        Ok(result)
+    }
+
     /// Adds the measurements and the evidence to what the way of judging found.
     pub fn conclude(mut self, judged: Result<CaseResult>) -> Conclusion {
-        let mut result =
-            judged.unwrap_or_else(|error| CaseResult::new(Verdict::Je, error.to_string()));
+        let mut result = judged.unwrap_or_else(|error| CaseResult::judge_error(&error));
         self.timing.record(&mut result);
         result.memory_limit_kib = self.program.memory_allowed(self.memory_limit()) / 1024;
         if result.verdict.is_failure() {
@@ -132,7 +171,7 @@ impl<'t> Attempt<'t> {
     }
 
     pub(super) fn input(&self) -> Result<Box<dyn Read>> {
-        open_data(&self.case.input, self.case.options.comparison.keeps_bytes())
+        self.input_form.open(self.case)
     }
 
     /// A case without an answer file has an empty answer.
@@ -166,12 +205,13 @@ impl<'t> Attempt<'t> {
         job.read_only = self.rules.forbid_writing;
         job.quota.stderr_is_output = self.rules.stderr_counts_as_output;
         job.quota.wall = self.wall_limit();
-        for (name, path) in self.program.data_files() {
-            let mut file = File::open(&path).reading(Blame::Machine, &path)?;
-            give_file(runner, &mut job, name, &mut file)?;
+        self.program.furnish(runner, &mut job)?;
+        // An output file from the author's own trials must not pass for this run's.
+        if let Some(name) = &self.rules.output_file {
+            runner.withhold_file(&job, name)?;
         }
         for (name, content) in &options.files {
-            give_file(runner, &mut job, name, &mut content.as_slice())?;
+            runner.give_file(&mut job, name, &mut content.as_slice())?;
         }
         Ok(job)
     }
@@ -188,7 +228,7 @@ impl<'t> Attempt<'t> {
         let output_file = self.rules.output_file.as_ref().filter(|_| !job.trusted);
         let run = match input_file {
             Some(name) => {
-                give_file(runner, &mut job, name, input)?;
+                runner.give_file(&mut job, name, input)?;
                 runner.run(&job, &mut io::empty())?
             }
             None => runner.run(&job, input)?,
@@ -203,10 +243,8 @@ impl<'t> Attempt<'t> {
         if let Some(name) = output_file {
             return written_output(name, &job, &run);
         }
-        // Files that we put there ourselves cannot be told from the program's.
-        let was_given_files = job.quota.disk != self.rules.limits.output;
         Ok(Ending::Normal(Finished {
-            left_files: run.left_files && !was_given_files,
+            left_files: run.left_files,
             output: run.stdout,
         }))
     }
@@ -215,6 +253,10 @@ impl<'t> Attempt<'t> {
     pub(super) fn failure_of(&mut self, run: &Execution, job: &Job) -> Result<Option<CaseResult>> {
         self.timing.note(run);
         self.doubtful = self.timing.is_doubtful(run);
+        self.inherited_limit = self
+            .inherited_limit
+            .take()
+            .or_else(|| inherited_limit(job, run));
         let stderr = self.program.stderr_of(run);
         self.evidence.stderr = limits::stderr_excerpt(&stderr);
         let allowance = Allowance {
@@ -240,22 +282,18 @@ impl<'t> Attempt<'t> {
     }
 }
 
-/// Puts a file in the working folder, without charging it to the program's disk quota.
-fn give_file(runner: &mut Runner, job: &mut Job, name: &str, content: &mut dyn Read) -> Result<()> {
-    let size = runner.seed(name, content)?;
-    // The quota counts even an empty file as one byte.
-    job.quota.disk += size + 1;
-    Ok(())
-}
-
 fn printed_anything(run: &Execution) -> bool {
     run.stdout.first(1).is_ok_and(|start| !start.is_empty())
 }
 
 /// The ending of a run whose output belongs in the file of this name.
 fn written_output(name: &str, job: &Job, run: &Execution) -> Result<Ending> {
-    let path = Path::new(&job.folder).join(name);
-    if !fs::symlink_metadata(&path).is_ok_and(|file| file.is_file()) {
+    let path = job.start_folder().join(name);
+    // A program can put one of the links that it was given in the place of a file or folder.
+    let is_own_file = path
+        .canonicalize()
+        .is_ok_and(|real| real == path && real.is_file());
+    if !is_own_file {
         let instead = if printed_anything(run) {
             ", but printed to standard output"
         } else {

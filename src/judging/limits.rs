@@ -13,6 +13,9 @@ const CLOSE: f64 = 0.8;
 /// The status with which a built-in solver refuses its input.
 const REFUSED_INPUT: Exit = Exit::Code(2);
 
+/// The status of a shell whose command was ended by SIGKILL.
+const KILLED_IN_A_SHELL: Exit = Exit::Code(128 + libc::SIGKILL);
+
 /// A case's time limit, and the most that any of its runs used.
 pub struct Timing {
     limit: f64,
@@ -44,10 +47,10 @@ impl Timing {
         run.cpu.as_secs_f64() > self.limit
     }
 
-    /// Whether the load on the machine may have decided this run.
+    /// Whether the machine, or its load, may have decided this run.
     pub(super) fn is_doubtful(&self, run: &Execution) -> bool {
         match run.breach {
-            None => self.is_over(run),
+            None => self.is_over(run) || run.was_killed() || run.exit == KILLED_IN_A_SHELL,
             Some(Breach::Wall) => run.was_crowded(),
             Some(breach) => breach == Breach::Starved,
         }
@@ -120,6 +123,11 @@ pub fn failure_of(
             )
         }
         None if run.exit == Exit::Code(0) => return Ok(None),
+        None if run.was_killed_from_outside() => bail!(
+            Machine,
+            "the program {} from outside, as happens when the machine runs out of memory",
+            run.ending()
+        ),
         None if job.trusted && run.exit == REFUSED_INPUT => {
             let reason = stderr.trim().trim_start_matches("error: ");
             bail!(Course, "the reference solver rejects this input: {reason}")
@@ -190,10 +198,10 @@ fn refusals(run: &Execution, stderr: &str) -> Vec<&'static str> {
         Refusal::Signal => "signalling another process",
     };
     // Landlock does not tell us when it refuses a file, but the program's own message often does.
-    if run.refusals.is_empty() && DENIALS.iter().any(|denial| stderr.contains(denial)) {
+    if run.conduct.refusals.is_empty() && DENIALS.iter().any(|denial| stderr.contains(denial)) {
         return vec!["access to a file, it seems"];
     }
-    run.refusals.iter().map(name).collect()
+    run.conduct.refusals.iter().map(name).collect()
 }
 
 /// The lines of the error output that say most. Java and Node put their message before the stack

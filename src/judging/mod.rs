@@ -6,6 +6,7 @@
 mod attempt;
 mod compare;
 mod explain;
+mod input;
 mod limits;
 mod tokens;
 mod validator;
@@ -15,6 +16,7 @@ mod worker;
 
 pub use attempt::{Attempt, Company, Conclusion};
 pub use compare::compare;
+pub use input::InputForm;
 pub use limits::Timing;
 pub use way::{Tool, Way};
 pub use ways::way_for;

@@ -23,6 +23,11 @@ pub trait Way: Sync {
     /// An error here becomes JE, so a fault of the program must be returned as a result.
     fn judge(&self, attempt: &mut Attempt, worker: &mut Worker) -> Result<CaseResult>;
 
+    /// Whether the program itself is fed the case's input file.
+    fn feeds_the_input(&self) -> bool {
+        true
+    }
+
     /// Whether a new case's answer file is what the reference solver prints on its input.
     fn answer_is_printed(&self) -> bool {
         true

@@ -1,29 +1,26 @@
 //! Compiles recipes in the sandbox, and proves a toolchain before its failure is blamed on anyone.
 
+use super::compiler::{Compiler, Extras};
 use super::java;
 use super::language::{Language, Languages};
+use super::linking::{compile_with_libraries, own_sources};
 use super::precompiled::HeaderBuild;
 use super::recipe::Recipe;
-use super::runnable::{Program, expand, job_in, quota};
-use super::scan::mentions;
+use super::runnable::Program;
 use super::toolchain::{Identity, Toolchain};
-use crate::exec::{Breach, Execution, Exit, Folder, Runner, Sandbox, make_traversable};
+use super::workspace::Workspace;
+use crate::exec::{Folder, Runner, Sandbox};
 use crate::files::write_with_parents;
-use crate::model::{Context, Limits, MIB, OrBlame, Rejection, Result, bail, text};
+use crate::model::{Context, Limits, MIB, Rejection, Result, bail, text};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-const COMPILER_OUTPUT: u64 = 8 * MIB;
-const COMPILER_DISK: u64 = 512 * MIB;
-const MESSAGE_LINES: usize = 30;
-const MESSAGE_STDOUT_BYTES: u64 = 8 << 10;
 const ECHO_SECONDS: f64 = 10.0;
 const ECHO_MEMORY: u64 = 256 * MIB;
-/// Threads and loaded libraries are where static linking can change behaviour.
-const STATIC_LINK_HAZARDS: [&str; 5] = ["thread", "jthread", "pthread_create", "async", "dlopen"];
-const DISK_FULL_MESSAGES: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+/// No author's file is called this, as names that start with a dot are left out.
+const TMPFILE_SOURCE: &str = ".tmpfile.c";
 
 pub enum Built {
     Program(Program),
@@ -51,16 +48,10 @@ struct Knowledge {
     static_link_failed: AtomicBool,
 }
 
-/// A build folder after the compiler has run in it.
-struct Compilation {
-    folder: Folder,
-    /// `None` if there was no command to run.
-    run: Option<Execution>,
-}
-
 pub struct Builder<'a> {
     sandbox: &'a Sandbox,
-    languages: HashMap<String, Knowledge>,
+    /// By name and title, as a language may run on a second tool in packages.
+    languages: HashMap<(String, String), Knowledge>,
     /// For validators with their own scripts.
     other: Knowledge,
 }
@@ -70,16 +61,15 @@ impl<'a> Builder<'a> {
         Self {
             sandbox,
             languages: languages
-                .all()
-                .iter()
-                .map(|language| (language.name.clone(), Knowledge::default()))
+                .with_variants()
+                .map(|language| (key_of(language), Knowledge::default()))
                 .collect(),
             other: Knowledge::default(),
         }
     }
 
     fn knowledge(&self, language: &Language) -> &Knowledge {
-        self.languages.get(&language.name).unwrap_or(&self.other)
+        self.languages.get(&key_of(language)).unwrap_or(&self.other)
     }
 
     fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
@@ -113,7 +103,12 @@ impl<'a> Builder<'a> {
             return Ok(());
         };
         let mut runner = Runner::new(self.sandbox)?;
-        let program = match self.compile(&mut runner, &recipe, &Limits::default(), &[], None)? {
+        let program = match self.compile(
+            &mut runner,
+            &recipe,
+            &Limits::default(),
+            Shortcuts::default(),
+        )? {
             Built::Program(program) => program,
             Built::Rejected(rejection) => bail!(Machine, "{}", rejection.message),
         };
@@ -138,44 +133,102 @@ impl<'a> Builder<'a> {
         limits: &Limits,
         shortcuts: Shortcuts,
     ) -> Result<Built> {
-        let language = &recipe.language;
-        let mut header = None;
-        if shortcuts.precompile && recipe.starts_with_common_header() {
-            header = self.common_header(runner, recipe);
-        }
-        let is_static = self.should_link_statically(recipe, shortcuts.runs);
-        let mut extra = Vec::new();
-        if let Some(folder) = header {
-            extra.push(format!("-I{}", folder.display()));
-        }
-        if is_static {
-            extra.push(language.static_flag.clone());
-        }
-        let mut built = self.compile(runner, recipe, limits, &extra, header)?;
-        // A shortcut may be what failed, so only the plain command may reject a program.
-        if !extra.is_empty() && matches!(built, Built::Rejected(_)) {
-            built = self.compile(runner, recipe, limits, &[], None)?;
-            if is_static && matches!(built, Built::Program(_)) {
-                let knowledge = self.knowledge(language);
-                knowledge.static_link_failed.store(true, Ordering::Relaxed);
-            }
-        }
+        let built = self.compile(runner, recipe, limits, shortcuts)?;
         if matches!(built, Built::Rejected(_)) {
-            self.prove(language)?;
+            self.prove(&recipe.language)?;
         }
         Ok(built)
     }
 
-    fn should_link_statically(&self, recipe: &Recipe, runs: usize) -> bool {
+    fn compile(
+        &self,
+        runner: &mut Runner,
+        recipe: &Recipe,
+        limits: &Limits,
+        shortcuts: Shortcuts,
+    ) -> Result<Built> {
         let language = &recipe.language;
-        let knowledge = self.knowledge(language);
+        let compiler = Compiler::new(self.sandbox, recipe, self.toolchain(language)?, limits)?;
+        let workspace = &compiler.workspace;
+        let command = &language.compile.0;
+        let mut header = None;
+        if shortcuts.precompile && recipe.starts_with_common_header() {
+            header = self.common_header(runner, recipe);
+        }
+        let is_static = self.should_link_statically(language, workspace, shortcuts.runs);
+        let mut quick: Vec<String> = header
+            .iter()
+            .map(|folder| format!("-I{}", folder.display()))
+            .collect();
+        if is_static {
+            quick.push(language.static_flag.clone());
+        }
+        let mut plain = Vec::new();
+        if workspace.uses_tmpfile && ["c", "cpp"].contains(&language.name.as_str()) {
+            write_with_parents(
+                &compiler.folder.path().join(TMPFILE_SOURCE),
+                include_bytes!("tmpfile.c"),
+            )?;
+            plain.push(TMPFILE_SOURCE.to_string());
+        }
+
+        if !quick.is_empty() {
+            quick.extend_from_slice(&plain);
+            let extras = Extras {
+                sources: &own_sources(&workspace.libraries),
+                arguments: &quick,
+                granted: header,
+            };
+            if compiler.run(runner, command, &extras)?.is_none() {
+                return self.program_in(recipe, compiler.folder);
+            }
+        }
+        // What we add may be what failed, so only the language's own command may reject a program.
+        let mut compiles = 0;
+        let rejection = compile_with_libraries(&workspace.libraries, &mut |sources| {
+            compiles += 1;
+            let extras = Extras {
+                sources,
+                arguments: &plain,
+                granted: None,
+            };
+            if !plain.is_empty() && compiler.run(runner, command, &extras)?.is_none() {
+                return Ok(None);
+            }
+            compiler.run(
+                runner,
+                command,
+                &Extras {
+                    sources,
+                    ..Extras::default()
+                },
+            )
+        })?;
+        if let Some(rejection) = rejection {
+            return Ok(Built::Rejected(rejection));
+        }
+        if is_static && compiles == 1 {
+            self.knowledge(language)
+                .static_link_failed
+                .store(true, Ordering::Relaxed);
+        }
+        self.program_in(recipe, compiler.folder)
+    }
+
+    fn should_link_statically(
+        &self,
+        language: &Language,
+        workspace: &Workspace,
+        runs: usize,
+    ) -> bool {
         runs >= language.static_from.max(1)
             && !language.static_flag.is_empty()
-            && !knowledge.static_link_failed.load(Ordering::Relaxed)
-            && !recipe
-                .files
-                .values()
-                .any(|text| has_static_link_hazard(text))
+            && !language.is_sanitized()
+            && !workspace.has_static_link_hazard
+            && !self
+                .knowledge(language)
+                .static_link_failed
+                .load(Ordering::Relaxed)
     }
 
     /// The folder with the precompiled header. The first thread to ask makes it. Others get `None`
@@ -191,73 +244,34 @@ impl<'a> Builder<'a> {
 
     fn precompile(&self, runner: &mut Runner, recipe: &Recipe) -> Option<Folder> {
         let HeaderBuild { recipe, command } = recipe.for_common_header();
-        let compilation = self.run_compiler(runner, &recipe, &command, &Limits::default(), None);
-        let Compilation { folder, run } = compilation.ok()?;
-        run?.succeeded().then_some(folder)
+        let limits = Limits::default();
+        let compiler = Compiler::new(
+            self.sandbox,
+            &recipe,
+            self.toolchain(&recipe.language).ok()?,
+            &limits,
+        )
+        .ok()?;
+        let failure = compiler.run(runner, &command, &Extras::default()).ok()?;
+        failure.is_none().then_some(compiler.folder)
     }
 
-    /// Writes the recipe's files to a new folder, and runs the command there.
-    fn run_compiler(
+    /// The program that an earlier compile of this recipe made. `unpack` puts back what that wrote.
+    pub fn restore(
         &self,
-        runner: &mut Runner,
         recipe: &Recipe,
-        command: &[String],
-        limits: &Limits,
-        granted: Option<&Path>,
-    ) -> Result<Compilation> {
-        let toolchain = self.toolchain(&recipe.language)?;
-        let folder = self.sandbox.folder()?;
-        let path = folder.path();
-        for (name, text) in &recipe.files {
-            write_with_parents(&path.join(name), text)?;
-        }
-        let mut run = None;
-        if !command.is_empty() {
-            make_traversable(path, 0o777).writing(path)?;
-            let command = expand(command, recipe, &toolchain, path, "", "")
-                .into_iter()
-                .map(Into::into)
-                .collect();
-            let quota = quota(
-                limits.compile_seconds,
-                limits.compile_memory,
-                COMPILER_OUTPUT,
-            );
-            let mut job = job_in(path, command, &recipe.language, &toolchain, quota);
-            job.processes = true;
-            job.builds = true;
-            job.quota.disk = COMPILER_DISK;
-            job.quota.stderr_is_output = true;
-            job.granted.extend(granted.map(Into::into));
-            run = Some(runner.run(&job, &mut std::io::empty())?);
-        }
-        if run.as_ref().is_none_or(Execution::succeeded) {
-            make_traversable(path, 0o755).writing(path)?;
-        }
-        Ok(Compilation { folder, run })
-    }
-
-    fn compile(
-        &self,
-        runner: &mut Runner,
-        recipe: &Recipe,
-        limits: &Limits,
-        extra: &[String],
-        granted: Option<&Path>,
+        unpack: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<Built> {
-        let command = [&recipe.language.compile.0, extra].concat();
-        let Compilation { folder, run } =
-            self.run_compiler(runner, recipe, &command, limits, granted)?;
-        match run {
-            Some(run) if !run.succeeded() => rejection_of(&run, folder.path()).map(Built::Rejected),
-            _ => self.adopt(recipe, folder),
-        }
+        let folder = self.sandbox.folder()?;
+        Workspace::lay_out(recipe, folder.path())?;
+        unpack(folder.path())?;
+        self.program_in(recipe, folder)
     }
 
     /// The program in a folder where this recipe was compiled.
-    pub fn adopt(&self, recipe: &Recipe, folder: Folder) -> Result<Built> {
+    fn program_in(&self, recipe: &Recipe, folder: Folder) -> Result<Built> {
         let mut class = String::new();
-        if recipe.language.uses("{class}") {
+        if recipe.language.starts_from_a_class() {
             let Some(found) =
                 java::main_class(folder.path(), &recipe.entry, &recipe.files[&recipe.entry])
             else {
@@ -273,36 +287,6 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn has_static_link_hazard(text: &[u8]) -> bool {
-    STATIC_LINK_HAZARDS.iter().any(|word| mentions(text, word))
-}
-
-/// Why a compiler run in `folder` failed. It is an error if the machine is at fault.
-fn rejection_of(run: &Execution, folder: &Path) -> Result<Rejection> {
-    let mut output = run.stdout.first(MESSAGE_STDOUT_BYTES).unwrap_or_default();
-    output.extend(&run.stderr);
-    let output = String::from_utf8_lossy(&output).replace(&format!("{}/", folder.display()), "");
-    let disk_is_full = DISK_FULL_MESSAGES
-        .iter()
-        .any(|fault| output.contains(fault));
-    if run.breach == Some(Breach::Starved) || disk_is_full {
-        bail!(
-            Machine,
-            "the compiler could not work: it {}\n{}",
-            run.ending(),
-            text::tail(output.as_bytes(), 4)
-        );
-    }
-    let output = text::head(output.as_bytes(), MESSAGE_LINES);
-    let ended_by_itself = run.breach.is_none() && matches!(run.exit, Exit::Code(_));
-    let message = if ended_by_itself && !output.is_empty() {
-        output
-    } else {
-        format!("the compiler {}\n{output}", run.ending())
-            .trim_end()
-            .into()
-    };
-    // A header or library that is missing today may be installed tomorrow.
-    let lasting = ended_by_itself && !message.contains("No such file or directory");
-    Ok(Rejection { message, lasting })
+fn key_of(language: &Language) -> (String, String) {
+    (language.name.clone(), language.title.clone())
 }

@@ -1,11 +1,11 @@
-//! Finds the files that a program needs besides the one it starts in. A file that it does not need
-//! stays out, so a broken scrap beside a right solution costs nothing.
+//! Finds the headers and modules that one of the teacher's programs takes from the folder that it
+//! lies in. That folder also holds cases and other programs, so it cannot come along whole, as a
+//! student's does.
 
 use super::language::{Language, Languages};
 use super::scan::{mentions, without_comments};
-use crate::files::copies::{is_aside, version_of, without_suffix};
 use crate::files::{decoded, first_bytes};
-use crate::model::names::{file_name_of, stem_of};
+use crate::model::names::stem_of;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,36 +13,32 @@ use std::sync::LazyLock;
 
 /// Enough of a source file to see what it refers to.
 pub fn text_of(path: &Path) -> Vec<u8> {
-    std::fs::File::open(path)
-        .and_then(|file| first_bytes(decoded(file), 1 << 20))
-        .unwrap_or_default()
+    let start = std::fs::File::open(path).and_then(|file| first_bytes(decoded(file), 1 << 20));
+    start.unwrap_or_default()
 }
 
 /// The part of a source that can name another file. In Java that is all of the code.
 fn references(text: &[u8], language: &Language) -> Vec<u8> {
-    if language.uses("{class}") {
+    const KEYWORDS: [&str; 6] = [
+        "include",
+        "import",
+        "from",
+        "require",
+        "require_relative",
+        "mod",
+    ];
+    if language.starts_from_a_class() {
         return without_comments(text).into();
     }
     let refers = |line: &&[u8]| {
         let start = line.trim_ascii_start();
-        let is_comment = start.starts_with(b"//")
-            || (start.starts_with(b"#") && !start[1..].trim_ascii_start().starts_with(b"include"));
-        !is_comment
-            && [
-                "include",
-                "import",
-                "from",
-                "require",
-                "require_relative",
-                "mod",
-            ]
-            .iter()
-            .any(|word| mentions(line, word))
+        let is_include =
+            start.starts_with(b"#") && start[1..].trim_ascii_start().starts_with(b"include");
+        let is_comment = start.starts_with(b"//") || (start.starts_with(b"#") && !is_include);
+        !is_comment && KEYWORDS.iter().any(|word| mentions(line, word))
     };
-    text.split_inclusive(|&byte| byte == b'\n')
-        .filter(refers)
-        .collect::<Vec<_>>()
-        .concat()
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    lines.filter(refers).collect::<Vec<_>>().concat()
 }
 
 /// The functions that a C or C++ file defines, going by lines that start at the margin.
@@ -56,112 +52,82 @@ fn functions_in(text: &[u8]) -> Vec<String> {
         .collect()
 }
 
-/// The entry and what it needs from the pool. With `all_meant`, the pool holds nothing but this
-/// program, so a source that is compiled along and has no main of its own belongs to it too.
+/// The files that are known to belong to the program so far.
+struct Chosen<'a> {
+    language: &'a Language,
+    texts: BTreeMap<&'a str, Vec<u8>>,
+    references: Vec<u8>,
+    functions: Vec<String>,
+}
+
+impl<'a> Chosen<'a> {
+    fn add(&mut self, name: &'a str, text: Vec<u8>) {
+        self.references.extend(references(&text, self.language));
+        self.functions.extend(functions_in(&text));
+        self.texts.insert(name, text);
+    }
+
+    fn needs(&self, name: &str, text: &[u8]) -> bool {
+        let language = self.language;
+        let is_linked = language.uses("{binary}") && language.uses("{sources}");
+        if !is_linked {
+            return name == "package.json" || mentions(&self.references, stem_of(name));
+        }
+        // A source with a main function is named only to be included.
+        if language.is_header(name) || language.main_pattern.is_empty() || language.has_main(text) {
+            return mentions(&self.references, name);
+        }
+        let own_references = references(text, language);
+        let shares_a_header = self
+            .texts
+            .keys()
+            .any(|header| language.is_header(header) && mentions(&own_references, header));
+        let is_wanted = |function: &String| {
+            !self.functions.contains(function)
+                && self.texts.values().any(|text| mentions(text, function))
+        };
+        mentions(&self.references, stem_of(name))
+            || shares_a_header
+            || functions_in(text).iter().any(is_wanted)
+    }
+}
+
+/// The entry, and what it needs of the files beside it.
 pub fn gather(
     entry: &str,
-    pool: &BTreeMap<String, PathBuf>,
+    beside: &BTreeMap<String, PathBuf>,
     language: &Language,
     languages: &Languages,
-    all_meant: bool,
 ) -> BTreeMap<String, PathBuf> {
     let is_source = |name: &str| {
         languages
             .of_file(name)
             .is_some_and(|found| found.name == language.name)
     };
-    let shared_folders = |name: &str| {
-        name.split('/')
-            .zip(entry.split('/'))
-            .take_while(|(a, b)| a == b)
-            .count()
+    let mut chosen = Chosen {
+        language,
+        texts: BTreeMap::new(),
+        references: Vec::new(),
+        functions: Vec::new(),
     };
-    let mut waiting: Vec<&String> = pool
-        .keys()
-        .filter(|name| version_of(name).0 != version_of(entry).0)
-        .collect();
-    waiting.retain(|name| is_source(name) || language.is_header(name));
-    // Of files with one name, the nearest and then the latest is taken.
-    waiting
-        .sort_by_cached_key(|name| std::cmp::Reverse((shared_folders(name), version_of(name).1)));
-
-    let is_linked = language.uses("{binary}") && language.uses("{sources}");
-    let texts: BTreeMap<&String, Vec<u8>> = waiting
+    let mut waiting = Vec::new();
+    for (name, path) in beside {
+        if name == entry {
+            chosen.add(name, text_of(path));
+        } else if is_source(name) || language.is_header(name) {
+            waiting.push((name, text_of(path)));
+        }
+    }
+    while let Some(index) = waiting
         .iter()
-        .map(|name| (*name, text_of(&pool[*name])))
-        .collect();
-    let Some(entry_path) = pool.get(entry) else {
-        return BTreeMap::new();
-    };
-    let mut chosen = BTreeMap::from([(entry.to_string(), entry_path.clone())]);
-    if waiting.is_empty() {
-        return chosen;
+        .position(|(name, text)| chosen.needs(name, text))
+    {
+        let (name, text) = waiting.remove(index);
+        chosen.add(name, text);
     }
-    let entry_text = text_of(entry_path);
-    let (mut said, mut defined) = (references(&entry_text, language), functions_in(&entry_text));
-    let mut chosen_texts = vec![&entry_text];
-    loop {
-        let wanted_as = |name: &String| {
-            let folder = &name[..name.len() - file_name_of(name).len()];
-            let first_name = format!("{folder}{}", without_suffix(file_name_of(name)).0);
-            let is_package_file = ["__init__", "mod", "index"].contains(&stem_of(name));
-            if is_package_file {
-                return mentions(&said, file_name_of(folder.trim_end_matches('/')))
-                    .then(|| name.clone());
-            }
-            let is_library = is_source(name)
-                && !language.main_pattern.is_empty()
-                && language.uses("{sources}")
-                && !language.has_main(&texts[name]);
-            let shares_header = || {
-                chosen.keys().any(|header| {
-                    language.is_header(header)
-                        && mentions(&references(&texts[name], language), file_name_of(header))
-                })
-            };
-            let supplies_function = || {
-                let is_used =
-                    |function: &str| chosen_texts.iter().any(|text| mentions(text, function));
-                functions_in(&texts[name])
-                    .iter()
-                    .any(|function| !defined.contains(function) && is_used(function))
-            };
-            // A C source is named only to be included; its header's name says nothing of it.
-            let named = |name: &str| {
-                if is_linked && !is_library {
-                    mentions(&said, file_name_of(name))
-                } else {
-                    mentions(&said, stem_of(name))
-                }
-            };
-            let belongs = named(&first_name)
-                || (is_library
-                    && (is_linked || all_meant)
-                    && (!is_aside(name) || is_aside(entry))
-                    && (all_meant || shares_header() || supplies_function()))
-                || file_name_of(name) == "package.json";
-            let staged = if first_name != *name && mentions(&said, stem_of(name)) {
-                Some(name.clone())
-            } else {
-                belongs.then_some(first_name)
-            };
-            staged.filter(|staged| {
-                !chosen
-                    .keys()
-                    .any(|taken| file_name_of(taken) == file_name_of(staged))
-            })
-        };
-        let Some((index, staged)) = waiting
-            .iter()
-            .enumerate()
-            .find_map(|(index, name)| Some((index, wanted_as(name)?)))
-        else {
-            return chosen;
-        };
-        let name = waiting.remove(index);
-        said.extend(references(&texts[name], language));
-        defined.extend(functions_in(&texts[name]));
-        chosen_texts.push(&texts[name]);
-        chosen.insert(staged, pool[name].clone());
-    }
+    chosen
+        .texts
+        .keys()
+        .map(|name| (name.to_string(), beside[*name].clone()))
+        .collect()
 }

@@ -53,12 +53,50 @@ fn top_level_types(text: &[u8]) -> Vec<TopLevelType> {
     types
 }
 
-/// The name that javac insists on, if the file has a public class.
-pub fn required_stem(text: &[u8]) -> Option<String> {
-    let public = top_level_types(text)
-        .into_iter()
-        .find(|found| found.is_public)?;
-    Some(public.name)
+/// The stem that javac accepts for a file that its author or a course site has called `stem`.
+pub fn stem_for(stem: &str, text: &[u8]) -> String {
+    let types = top_level_types(text);
+    let words = outermost_words(text);
+    let is_compact = words
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .windows(2)
+        .any(|pair| pair == ["void", "main"]);
+    if !is_compact {
+        return types
+            .into_iter()
+            .find(|found| found.is_public)
+            .map_or(stem.into(), |public| public.name);
+    }
+    // A compact source file's name is that of its class, and so must be a name that no member has.
+    let name = stem.replace(|character: char| !character.is_alphanumeric(), "_");
+    let is_usable =
+        name.starts_with(char::is_alphabetic) && types.iter().all(|member| member.name != name);
+    if is_usable {
+        name
+    } else {
+        format!("Program_{name}")
+    }
+}
+
+/// The name in the file's `package` line.
+pub fn package_of(text: &[u8]) -> Option<String> {
+    let code = without_comments(text);
+    let (name, _) = code
+        .trim_start()
+        .strip_prefix("package ")?
+        .split_once(';')?;
+    Some(name.split_whitespace().collect())
+}
+
+/// A teacher's file, moved into the student's package so that it sees the student's classes. One that
+/// has a package, or imports from that one, is left as it is. The lines keep their numbers.
+pub fn into_package(text: &[u8], package: &str) -> Vec<u8> {
+    if package_of(text).is_some() || without_comments(text).contains(&format!("import {package}."))
+    {
+        return text.into();
+    }
+    [format!("package {package}; ").as_bytes(), text].concat()
 }
 
 /// The compiled class with a main method, by preference one from the entry file.
@@ -109,17 +147,22 @@ mod tests {
 
     #[test]
     fn only_a_public_top_level_class_names_the_file() {
-        let stem = |text: &str| required_stem(text.as_bytes());
+        let stem = |text: &str| stem_for("sum-1", text.as_bytes());
+        let public = "// public class Old\nclass A { char c = '{'; public class B {} }\n\
+                      public final class 骑士 {}";
+        assert_eq!(stem(public), "骑士");
+        let nested = "@Uses(X.class) class A { String s = \"} public class C\"; \
+                      public static class B {} }";
+        assert_eq!(stem(nested), "sum-1");
+    }
+
+    #[test]
+    fn a_compact_source_file_gets_a_name_that_a_class_can_have() {
+        let text = b"public record Pair(int a) {}\nvoid main() { IO.println(3); }";
+        let stems = ["sum", "sum-1", "sum (2)", "2sum", "Pair"].map(|stem| stem_for(stem, text));
         assert_eq!(
-            stem("// public class Old\nclass A { char c = '{'; public class B {} }\npublic final class 骑士 {}")
-                .as_deref(),
-            Some("骑士")
-        );
-        assert_eq!(
-            stem(
-                "@Uses(X.class) class A { String s = \"} public class C\"; public static class B {} }"
-            ),
-            None
+            stems,
+            ["sum", "sum_1", "sum__2_", "Program_2sum", "Program_Pair"]
         );
     }
 }

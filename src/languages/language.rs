@@ -1,5 +1,6 @@
 //! The table of languages, and telling a file's language.
 
+use super::placeholders;
 use super::scan::{mentions, without_comments};
 use crate::model::names::{extension_of, stem_of};
 use crate::model::{Result, bail};
@@ -93,6 +94,9 @@ language_keys! {
     static_from: usize,
     /// A header that is worth precompiling.
     precompile: String,
+    /// If it is installed, this runs a Kattis package's programs in place of the usual tool.
+    package_tool: String,
+    package_title: String,
     /// A program that copies its input, to prove the toolchain.
     echo: String,
 }
@@ -135,6 +139,57 @@ impl Language {
                 .aliases
                 .iter()
                 .any(|alias| alias.eq_ignore_ascii_case(name))
+    }
+
+    pub fn is_source(&self, file: &str) -> bool {
+        let extension = extension_of(file);
+        // `.C` is C++, and so is not C in another letter case.
+        let is_known = |known: &String| {
+            known == extension
+                || (extension != "C" && known.eq_ignore_ascii_case(extension) && known != "C")
+        };
+        self.extensions.iter().any(is_known)
+    }
+
+    /// Whether a program starts from a class, as in Java, rather than from a file.
+    pub fn starts_from_a_class(&self) -> bool {
+        self.uses("{class}")
+    }
+
+    /// Whether the compiler must be given every source of a program, rather than finding them itself.
+    pub fn links_sources(&self) -> bool {
+        self.uses("{sources}")
+            && (self.uses("{binary}")
+                || self.starts_from_a_class()
+                || !self.main_pattern.is_empty())
+    }
+
+    pub fn is_sanitized(&self) -> bool {
+        self.flags
+            .0
+            .iter()
+            .chain(&self.compile.0)
+            .any(|word| word.starts_with("-fsanitize="))
+    }
+
+    /// This language as a package runs it, if that is with another tool and the tool is installed.
+    fn for_packages(&self) -> Option<Self> {
+        if self.package_tool.is_empty() || which::which(&self.package_tool).is_err() {
+            return None;
+        }
+        let mut variant = self.clone();
+        for tool in [variant.compile.0.first_mut(), variant.run.0.first_mut()]
+            .into_iter()
+            .flatten()
+        {
+            tool.clone_from(&self.package_tool);
+        }
+        variant.title = if self.package_title.is_empty() {
+            self.package_tool.clone()
+        } else {
+            self.package_title.clone()
+        };
+        Some(variant)
     }
 
     pub fn is_header(&self, file: &str) -> bool {
@@ -185,6 +240,10 @@ impl Language {
             .collect();
         for (_, settings) in own {
             let sets_locate = settings.locate.is_some();
+            // A teacher who names the tool means that one everywhere.
+            if settings.compile.is_some() || settings.run.is_some() {
+                self.package_tool.clear();
+            }
             self.apply(settings);
             // Another tool need not understand the old one's arguments, but every Python does.
             if !sets_locate && self.tools() != built_in_tools && self.name != "python" {
@@ -209,14 +268,18 @@ fn narrow<T: Copy>(candidates: &mut Vec<T>, test: impl Fn(T) -> bool) {
     }
 }
 
-pub(super) fn is_called_main(file: &str) -> bool {
+pub fn is_called_main(file: &str) -> bool {
     stem_of(file).trim_matches('_').eq_ignore_ascii_case("main")
 }
 
 /// All known languages. Those that judge.toml adds come first, so that they win when two
 /// languages claim one extension.
 #[derive(Clone, Debug)]
-pub struct Languages(Vec<Arc<Language>>);
+pub struct Languages {
+    table: Vec<Arc<Language>>,
+    /// Those that run on another tool in packages, under the same names.
+    for_packages: Vec<Arc<Language>>,
+}
 
 impl Languages {
     /// The built-in table with these changes. Commands with a relative path start from `base`.
@@ -241,21 +304,49 @@ impl Languages {
             normalise(&mut language, base);
             table.push(Arc::new(language));
         }
-        Ok(Self(table))
+        let for_packages = table
+            .iter()
+            .filter_map(|language| language.for_packages().map(Arc::new))
+            .collect();
+        Ok(Self {
+            table,
+            for_packages,
+        })
     }
 
     pub fn all(&self) -> &[Arc<Language>] {
-        &self.0
+        &self.table
+    }
+
+    pub(super) fn with_variants(&self) -> impl Iterator<Item = &Arc<Language>> {
+        self.table.iter().chain(&self.for_packages)
+    }
+
+    /// The language as a Kattis package's programs are run in it.
+    pub(super) fn in_packages<'a>(&'a self, language: &'a Arc<Language>) -> &'a Arc<Language> {
+        self.for_packages
+            .iter()
+            .find(|variant| variant.name == language.name)
+            .unwrap_or(language)
+    }
+
+    /// Whether it is a source or a header of a C-like language, as opposed to data.
+    pub fn is_code(&self, file: &str) -> bool {
+        self.is_source(file)
+            || self
+                .table
+                .iter()
+                .any(|language| language.links_sources() && language.is_header(file))
     }
 
     pub fn called(&self, name: &str) -> Option<&Arc<Language>> {
-        self.0.iter().find(|language| language.is_called(name))
+        self.table.iter().find(|language| language.is_called(name))
     }
 
     /// `.C` is C++, but otherwise letter case does not matter.
     pub fn of_file(&self, file: &str) -> Option<&Arc<Language>> {
         let with = |extension: &str| {
-            self.0
+            self.table
                 .iter()
                 .find(|language| language.extensions.iter().any(|known| known == extension))
         };
@@ -270,20 +361,12 @@ impl Languages {
 }
 
 fn validate(language: &Language) -> Result<()> {
-    const PLACEHOLDERS: [&str; 7] = [
-        "{flags}",
-        "{sources}",
-        "{main}",
-        "{binary}",
-        "{dir}",
-        "{class}",
-        "{memory}",
-    ];
     let name = &language.name;
     if language.extensions.is_empty() || language.run.0.is_empty() {
         bail!(
             Course,
-            "[languages.{name}] is not built in (c, cpp, java, javascript, python, rust), so it needs `extensions` and `run`"
+            "[languages.{name}] is not built in (c, cpp, java, javascript, python, rust), \
+             so it needs `extensions` and `run`"
         );
     }
     if !(language.time_factor > 0.0 && language.time_factor <= 100.0) {
@@ -298,17 +381,9 @@ fn validate(language: &Language) -> Result<()> {
             "`main_pattern` of [languages.{name}] is not a regular expression: {error}"
         );
     }
-    for word in language.compile.0.iter().chain(&language.run.0) {
-        let is_placeholder = word
-            .strip_prefix('{')
-            .and_then(|rest| rest.strip_suffix('}'))
-            .is_some_and(|inner| inner.chars().all(char::is_alphabetic));
-        if is_placeholder && !PLACEHOLDERS.contains(&word.as_str()) {
-            bail!(
-                Course,
-                "[languages.{name}] uses {word}, which is not one of {}",
-                PLACEHOLDERS.join(" ")
-            );
+    for command in [&language.compile, &language.run, &language.flags] {
+        if let Some(fault) = placeholders::fault_in(&command.0) {
+            bail!(Course, "[languages.{name}] uses {fault}");
         }
     }
     Ok(())

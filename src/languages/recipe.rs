@@ -1,17 +1,15 @@
 //! Settles what is to be compiled: the language, the files as they will lie, and where it starts.
 
+use super::driver::{Driver, SOLUTION};
 use super::java;
 use super::language::{Language, Languages, is_called_main};
-use super::scan::mentions;
-use crate::files::{decoded, first_bytes};
+use super::staging::{header_text, source_name, source_text};
+use crate::files::copies::is_aside;
 use crate::model::names::{extension_of, file_name_of, folder_of, stem_of};
-use crate::model::{Code, Error, Rejection, Rules, error};
+use crate::model::{Code, Error, Rejection, Rules, Surroundings, error};
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// A Python file declares its encoding in its first two lines, so this much is searched for it.
-const ENCODING_DECLARATION_BYTES: usize = 200;
 
 /// Everything that decides what a build produces, apart from the toolchain.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -21,8 +19,13 @@ pub struct Recipe {
     /// The files that the compiler is given.
     pub(super) sources: Vec<String>,
     pub(super) entry: String,
-    /// Included files that are not code, which the program finds in its working folder.
+    /// The author's own name for the file where their code starts.
+    pub(super) handed_entry: String,
+    /// The teacher's files among `files`.
+    pub(super) included: Vec<String>,
+    /// Those of them that are not code, which the program finds in its working folder.
     pub(super) data: Vec<String>,
+    pub surroundings: Option<Surroundings>,
     pub(super) flags: Vec<String>,
 }
 
@@ -64,7 +67,10 @@ impl Recipe {
         problem: &str,
         languages: &Languages,
     ) -> Result<Self, Unbuildable> {
-        let language = language_of(code, languages)?;
+        let mut language = language_of(code, languages)?;
+        if rules.is_package {
+            language = languages.in_packages(language);
+        }
         check_language_allowed(language, rules)?;
         check_size(code, rules)?;
         let is_own = |name: &str| {
@@ -75,6 +81,8 @@ impl Recipe {
         };
         let mut recipe = Self {
             language: language.clone(),
+            handed_entry: code.entry.clone().unwrap_or_default(),
+            surroundings: code.surroundings.clone(),
             ..Self::default()
         };
         // Contest code often redirects its streams to the author's own files unless this flag is set.
@@ -97,18 +105,11 @@ impl Recipe {
             recipe.entry = recipe.likeliest_entry()?;
         }
         recipe.drop_rival_mains();
-        let include = rules
-            .include
-            .iter()
-            .find(|(name, _)| language.is_called(name))
-            .map(|(_, code)| code)
-            .or(rules.include.get("default"));
-        if let Some(include) = include {
+        if let Some(include) = language.included(rules) {
             recipe.overlay(
                 &include.clone().with_constants(&rules.constants),
                 rules,
                 problem,
-                &is_own,
             );
         }
         recipe.drop_textually_included();
@@ -133,48 +134,28 @@ impl Recipe {
 
     /// Adds a file under a name that its compiler accepts, and returns that name.
     fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
-        let is_code = is_source || self.language.is_header(name);
-        let mut text = if is_code {
-            first_bytes(decoded(text), u64::MAX).unwrap_or_default()
-        } else {
-            text.to_vec()
-        };
-        let mut staged = name.to_string();
-        if is_source {
-            // A comment saved in an old code page should not fail the build, so stray bytes are
-            // replaced. A Python file that declares such an encoding is right as it is.
-            if self.language.needs_utf8 && !declares_legacy_encoding(&text) {
-                text = String::from_utf8_lossy(&text).into_owned().into();
-            }
-            staged = self.source_name(name, &text);
-            if !self.sources.contains(&staged) {
-                self.sources.push(staged.clone());
-            }
+        if !is_source {
+            let text = if self.language.is_header(name) {
+                header_text(text)
+            } else {
+                text.to_vec()
+            };
+            self.files.insert(name.into(), text);
+            return name.into();
+        }
+        let text = source_text(text, &self.language);
+        let staged = source_name(name, &text, &self.language);
+        if !self.sources.contains(&staged) {
+            self.sources.push(staged.clone());
         }
         self.files.insert(staged.clone(), text);
         staged
     }
 
-    /// The name with an extension that the language knows and, for Java, its public class as stem.
-    fn source_name(&self, name: &str, text: &[u8]) -> String {
-        let required = if self.language.uses("{class}") {
-            java::required_stem(text)
-        } else {
-            None
-        };
-        let stem = required.as_deref().unwrap_or(stem_of(name));
-        let extensions = &self.language.extensions;
-        let known = |extension: &str| extensions.iter().find(|known| *known == extension);
-        let extension = known(extension_of(name))
-            .or(known(&extension_of(name).to_lowercase()))
-            .unwrap_or(&extensions[0]);
-        format!("{}{stem}.{extension}", folder_of(name))
-    }
-
     /// A scratch test or an old attempt beside the program would fail the link.
     fn drop_rival_mains(&mut self) {
         if self.sources.len() > 1
-            && !self.language.uses("{class}")
+            && !self.language.starts_from_a_class()
             && self.language.has_main(&self.files[&self.entry])
         {
             self.sources
@@ -204,87 +185,150 @@ impl Recipe {
     }
 
     /// Lays the teacher's files over the submission. A driver among them becomes the entry.
-    fn overlay(
-        &mut self,
-        include: &Code,
-        rules: &Rules,
-        problem: &str,
-        is_own: &dyn Fn(&str) -> bool,
-    ) {
-        let mentioned = |stem: &str| {
-            include
-                .files
-                .iter()
-                .find(|(name, text)| is_own(name) && mentions(text, stem))
-                .map(|(name, _)| name)
+    fn overlay(&mut self, include: &Code, rules: &Rules, problem: &str) {
+        let language = self.language.clone();
+        let driver = Driver::of(include, &language, rules, problem);
+        // Among a student's folders, they go beside the file that they are meant for.
+        let folder = if self.surroundings.is_some() {
+            folder_of(&self.entry).to_string()
+        } else {
+            String::new()
         };
-        let mut importer = None;
-        if !rules.include_overwrites {
-            // The driver cannot know what students call their file, so it takes the name that the driver uses.
-            let clashes = include.files.contains_key(&self.entry);
-            let wanted = ["solution", problem]
-                .into_iter()
-                .find(|stem| mentioned(stem).is_some())
-                .filter(|_| !self.language.uses("{class}"));
-            importer = wanted.and_then(mentioned);
-            for (index, stem) in wanted
-                .into_iter()
-                .chain(
-                    [problem]
-                        .into_iter()
-                        .filter(|stem| mentioned(stem).is_some()),
-                )
-                .chain(clashes.then_some("solution"))
-                .enumerate()
-            {
-                self.alias_entry(&format!("{stem}.{}", extension_of(&self.entry)), index == 0);
-            }
-        }
-        let mut drivers = Vec::new();
-        for (name, text) in &include.files {
-            let staged = self.stage(name, text, is_own(name));
-            if is_own(name) && (is_called_main(name) || self.language.has_main(text)) {
-                drivers.insert(0, staged);
-            } else if importer == Some(name) && self.language.main_pattern.is_empty() {
-                drivers.push(staged);
-            } else if !is_own(name) && !self.language.is_header(name) {
-                self.data.push(staged);
-            }
-        }
-        if let Some(driver) = drivers.into_iter().next() {
-            self.entry = driver;
-        }
-    }
+        let package =
+            java::package_of(&self.files[&self.entry]).filter(|_| language.starts_from_a_class());
 
-    /// Gives the entry file a second name, or with `rename` a new one.
-    fn alias_entry(&mut self, name: &str, rename: bool) {
-        if self.files.contains_key(name) || self.language.uses("{class}") {
-            return;
-        }
-        self.files
-            .insert(name.into(), self.files[&self.entry].clone());
-        if rename {
-            self.files.remove(&self.entry);
-            self.sources
-                .iter_mut()
-                .filter(|source| **source == self.entry)
-                .for_each(|source| *source = name.into());
-            self.entry = name.into();
-        }
-    }
-
-    /// Flags that let a header be found in any of the program's folders, after the system's.
-    pub(super) fn header_folder_flags(&self) -> Vec<String> {
-        let headers = self
+        // The driver cannot know what students call their file, so that takes the name that it uses.
+        let mut stems = driver.names_used.clone();
+        let clashes = include
             .files
             .keys()
-            .filter(|name| self.language.is_header(name));
-        let folders: BTreeSet<&str> = headers
-            .map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder))
+            .any(|name| format!("{folder}{name}") == self.entry);
+        if clashes && !rules.include_overwrites && !language.starts_from_a_class() {
+            stems.push(SOLUTION);
+        }
+        let extension = extension_of(&self.entry).to_string();
+        self.rename_entry(
+            &stems
+                .iter()
+                .map(|stem| format!("{folder}{stem}.{extension}"))
+                .collect::<Vec<_>>(),
+        );
+
+        for (name, text) in &include.files {
+            let is_source = language.is_source(name);
+            let text = match &package {
+                Some(package) if is_source => java::into_package(&header_text(text), package),
+                _ => text.clone(),
+            };
+            let staged = self.stage(&format!("{folder}{name}"), &text, is_source);
+            if driver.entry == Some(name) {
+                self.entry = staged.clone();
+            }
+            if !is_source && !language.is_header(name) {
+                self.data.push(name.clone());
+            }
+            self.included.push(staged);
+        }
+    }
+
+    /// The entry file is compiled under the first of these names, and can be found under the others.
+    fn rename_entry(&mut self, names: &[String]) {
+        for (index, name) in names.iter().enumerate() {
+            if self.files.contains_key(name) {
+                continue;
+            }
+            self.files
+                .insert(name.clone(), self.files[&self.entry].clone());
+            if index == 0 {
+                let old = std::mem::replace(&mut self.entry, name.clone());
+                self.files.remove(&old);
+                self.sources.retain(|source| *source != old);
+                self.sources.insert(0, name.clone());
+            }
+        }
+    }
+
+    pub(super) fn surrounding_files(&self) -> impl Iterator<Item = &String> {
+        self.surroundings
+            .iter()
+            .flat_map(|surroundings| surroundings.tree.files.keys())
+    }
+
+    /// The files, and the folders with a `/` at their end, that each run finds around it. A program
+    /// that consists of nothing but its code needs none.
+    pub(super) fn authors_files(&self) -> (Vec<String>, Vec<String>) {
+        if let Some(Surroundings { tree, .. }) = &self.surroundings {
+            let folders = tree.folders.iter().map(|folder| format!("{folder}/"));
+            return (tree.files.keys().cloned().collect(), folders.collect());
+        }
+        let own: Vec<String> = self
+            .files
+            .keys()
+            .filter(|name| !self.included.contains(name))
+            .cloned()
             .collect();
-        folders
-            .into_iter()
-            .map(|folder| format!("-idirafter./{folder}"))
+        let has_data = own
+            .iter()
+            .any(|name| !self.language.is_source(name) && !self.language.is_header(name));
+        (if has_data { own } else { Vec::new() }, Vec::new())
+    }
+
+    /// Where the teacher's data files lie in the build folder.
+    pub(super) fn included_folder(&self) -> &str {
+        if self.surroundings.is_some() {
+            folder_of(&self.handed_entry)
+        } else {
+            ""
+        }
+    }
+
+    /// Flags that let a header be found in any of the author's folders, after the system's. The
+    /// nearest come first.
+    pub(super) fn header_folder_flags(&self) -> Vec<String> {
+        let mut headers: Vec<&String> = self.files.keys().chain(self.surrounding_files()).collect();
+        headers.retain(|name| self.language.is_header(name));
+        let shared_folders = |name: &str| {
+            name.split('/')
+                .zip(self.entry.split('/'))
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        headers.sort_by_key(|name| {
+            (
+                is_aside(name),
+                std::cmp::Reverse(shared_folders(name)),
+                folder_of(name),
+            )
+        });
+        let mut flags: Vec<String> = headers
+            .iter()
+            .map(|name| format!("-idirafter./{}", folder_of(name)))
+            .collect();
+        flags.dedup();
+        flags
+    }
+
+    /// Python and JavaScript meet a syntax error in a module only when they import it. For each of the
+    /// author's modules that such a crash names, this gives the recipe that checks it.
+    pub fn for_modules_named_in(&self, stderr: &str) -> Vec<Self> {
+        let is_syntax_error = ["SyntaxError", "IndentationError", "TabError"]
+            .iter()
+            .any(|error| stderr.contains(error));
+        if !is_syntax_error || self.language.links_sources() || self.language.compile.0.is_empty() {
+            return Vec::new();
+        }
+        let modules = self
+            .surrounding_files()
+            .filter(|name| self.language.is_source(name) && !self.files.contains_key(*name));
+        let check = |name: &String| Self {
+            entry: name.clone(),
+            sources: vec![name.clone()],
+            ..self.clone()
+        };
+        modules
+            .filter(|name| stderr.contains(name.as_str()))
+            .take(3)
+            .map(check)
             .collect()
     }
 
@@ -293,7 +337,7 @@ impl Recipe {
         if language.echo.is_empty() {
             return None;
         }
-        let stem = if language.uses("{class}") {
+        let stem = if language.starts_from_a_class() {
             "Main"
         } else {
             "main"
@@ -336,13 +380,6 @@ fn check_size(code: &Code, rules: &Rules) -> Result<(), Unbuildable> {
         "the source is larger than this problem's limit of {} KiB",
         limit / 1024
     )))
-}
-
-/// Whether it starts with a line such as `# coding: latin-1`.
-fn declares_legacy_encoding(text: &[u8]) -> bool {
-    let start = &text[..text.len().min(ENCODING_DECLARATION_BYTES)];
-    let start = String::from_utf8_lossy(start).to_lowercase();
-    (start.contains("coding:") || start.contains("coding=")) && !start.contains("utf")
 }
 
 /// The language that the code names, or else that of its entry file, or else that of all its sources.

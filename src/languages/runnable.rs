@@ -1,12 +1,15 @@
 //! A program that is ready to run, and the jobs that run it.
 
 use super::language::Language;
+use super::python;
 use super::recipe::Recipe;
 use super::toolchain::Toolchain;
+use super::working_folder::WorkingFolder;
 use crate::builtin;
-use crate::exec::{Execution, Folder, Job, Quota, Sandbox};
-use crate::model::MIB;
+use crate::exec::{Execution, Folder, Job, Quota, Runner, Sandbox};
+use crate::model::{Blame, MIB, OrBlame, Result};
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,7 +27,11 @@ pub struct Program {
     /// The build folder, or the judge's binary for a built-in solver.
     home: PathBuf,
     build: Option<Folder>,
-    data: Vec<String>,
+    /// The teacher's data files, each with its name in the working folder.
+    data: Vec<(String, PathBuf)>,
+    working_folder: WorkingFolder,
+    /// `NAME=VALUE`, in place of the language's own value for that name.
+    variable: Option<String>,
 }
 
 /// Fills in a language's command. `base` is what file names start with.
@@ -127,13 +134,20 @@ impl Program {
             &format!("{}/", build.path().display()),
             class,
         );
+        let included = build.path().join(recipe.included_folder());
         Self {
             command,
             language: recipe.language.clone(),
             toolchain,
             home: build.path().into(),
+            data: recipe
+                .data
+                .iter()
+                .map(|name| (name.clone(), included.join(name)))
+                .collect(),
+            working_folder: WorkingFolder::plan(recipe, build.path()),
+            variable: python::hook_variable(recipe, build.path()),
             build: Some(build),
-            data: recipe.data.clone(),
         }
     }
 
@@ -153,6 +167,8 @@ impl Program {
             home: sandbox.executable().into(),
             build: None,
             data: Vec::new(),
+            working_folder: WorkingFolder::default(),
+            variable: None,
         }
     }
 
@@ -164,11 +180,15 @@ impl Program {
         self.build.as_ref().map(Folder::path)
     }
 
-    /// The files that it expects in its working folder, by name.
-    pub fn data_files(&self) -> impl Iterator<Item = (&str, PathBuf)> {
-        self.data
-            .iter()
-            .map(|name| (name.as_str(), self.home.join(name)))
+    /// Fills the job's working folder with the author's files and the teacher's data.
+    pub fn furnish(&self, runner: &mut Runner, job: &mut Job) -> Result<()> {
+        job.start_in = self.working_folder.start.clone();
+        runner.seed(job, &self.working_folder.seeds)?;
+        for (name, path) in &self.data {
+            let mut file = File::open(path).reading(Blame::Machine, path)?;
+            runner.give_file(job, name, &mut file)?;
+        }
+        Ok(())
     }
 
     /// The runtime's own memory comes on top of a problem's limit.
@@ -185,10 +205,21 @@ impl Program {
             .map(|word| word.replace("{memory}", &mebibytes).into())
             .collect();
         let quota = quota(seconds, self.memory_allowed(memory), output);
+        let is_sanitized = self.language.is_sanitized();
+        let mut job = job_in(folder, command, &self.language, &self.toolchain, quota);
+        if let Some(variable) = &self.variable {
+            let name = variable.split_inclusive('=').next().unwrap_or_default();
+            job.environment
+                .retain(|other| !other.as_encoded_bytes().starts_with(name.as_bytes()));
+            job.environment.push(variable.into());
+        }
         Job {
             granted: vec![self.home.clone().into()],
             trusted: self.build.is_none(),
-            ..job_in(folder, command, &self.language, &self.toolchain, quota)
+            // The search for leaks runs in a process of its own.
+            processes: self.language.allow_processes || is_sanitized,
+            traces: is_sanitized,
+            ..job
         }
     }
 

@@ -120,7 +120,7 @@ impl Toolchain {
             }
         }
         for path in &self.named_paths {
-            hash_tree(&mut hasher, path);
+            hash_tree(&mut hasher, path)?;
         }
         Ok(Identity {
             version,
@@ -135,16 +135,42 @@ fn hash_file(hasher: &mut blake3::Hasher, path: &Path) -> std::io::Result<()> {
 }
 
 /// Hashes the path of each file under `root`, and its bytes if they can be read.
-fn hash_tree(hasher: &mut blake3::Hasher, root: &str) {
+fn hash_tree(hasher: &mut blake3::Hasher, root: &str) -> Result<()> {
+    const MAX_ENTRIES: usize = 200_000;
+    // The kernel makes up these files as they are read, and some of them never end.
+    let is_the_kernels = |path: &Path| {
+        ["/proc", "/sys", "/dev"]
+            .iter()
+            .any(|folder| path.starts_with(folder))
+    };
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let leads_there = entry.path_is_symlink()
+            && entry
+                .path()
+                .canonicalize()
+                .is_ok_and(|real| is_the_kernels(&real));
+        !is_the_kernels(entry.path()) && !leads_there
+    };
     let tree = walkdir::WalkDir::new(root)
         .follow_links(true)
         .sort_by_file_name();
-    for entry in tree.into_iter().flatten() {
-        if entry.file_type().is_file() {
-            hasher.update(entry.path().as_os_str().as_encoded_bytes());
-            _ = hash_file(hasher, entry.path());
-        }
+    let entries: Vec<_> = tree
+        .into_iter()
+        .filter_entry(is_wanted)
+        .flatten()
+        .take(MAX_ENTRIES + 1)
+        .collect();
+    if entries.len() > MAX_ENTRIES {
+        bail!(
+            Course,
+            "`read` names {root}, which holds more than {MAX_ENTRIES} files; name only what is needed"
+        );
     }
+    for entry in entries.iter().filter(|entry| entry.file_type().is_file()) {
+        hasher.update(entry.path().as_os_str().as_encoded_bytes());
+        _ = hash_file(hasher, entry.path());
+    }
+    Ok(())
 }
 
 /// The first line, not counting Java's notices such as "Picked up JAVA_TOOL_OPTIONS".

@@ -8,7 +8,8 @@ use std::fmt::Display;
 use std::path::Path;
 
 /// Where the cause of an [`Error`] lies, which says what has to be mended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Blame {
     /// The cases, the settings or one of the teacher's programs.
@@ -43,6 +44,14 @@ impl Error {
     /// Where the cause lies.
     pub fn blame(&self) -> Blame {
         self.blame
+    }
+
+    /// One error that names each of these, if there are any.
+    pub(crate) fn all(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        errors
+            .into_iter()
+            .reduce(Self::followed_by)
+            .map_or(Ok(()), Err)
     }
 
     /// The same fault, with more lines below its message.

@@ -2,6 +2,7 @@
 //! problem came in or how a program is run.
 
 mod comparison;
+mod concern;
 mod error;
 mod expectation;
 mod hint;
@@ -16,6 +17,7 @@ mod units;
 mod verdict;
 
 pub use comparison::{Comparison, Mode, Tolerance};
+pub use concern::{Concern, ConcernKind};
 pub use error::{Blame, Context, Error, OrBlame, Rejection, Result};
 pub(crate) use error::{bail, error};
 pub use expectation::{Constraint, Expectation, Scope, Standing};

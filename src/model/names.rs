@@ -19,3 +19,22 @@ pub fn extension_of(path: &str) -> &str {
         .rsplit_once('.')
         .map_or("", |(_, extension)| extension)
 }
+
+/// A name as text. Bytes that are not UTF-8 become `%F6`, so that two such names stay different.
+pub fn spelled_out(name: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in name.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            text += &format!("%{byte:02X}");
+        }
+    }
+    text
+}
+
+/// The two names with a `/` between them. Either may be empty.
+pub fn joined(folder: &str, name: &str) -> String {
+    format!("{}/{name}", folder.trim_end_matches('/'))
+        .trim_matches('/')
+        .into()
+}

@@ -1,6 +1,7 @@
 //! A loaded problem: its cases, its limits, and the teacher's programs.
 
 use super::comparison::Comparison;
+use super::error::Error;
 use super::expectation::Expectation;
 use super::scoring::Group;
 use super::submission::{Code, Source};
@@ -23,6 +24,10 @@ pub struct Problem {
     pub generator: Option<Code>,
     /// Set while the time limit is still to be worked out from the solutions.
     pub derived_time_limit: Option<TimeDerivation>,
+    /// The groups that decide which failure is the verdict, if that is not simply the first.
+    pub verdict_groups: Option<Group>,
+    /// Why a package among others cannot be graded. It then has no cases.
+    pub fault: Option<Error>,
 }
 
 /// All that decides a case's verdict, apart from the case and the program. Judging sees nothing
@@ -34,6 +39,10 @@ pub struct Rules {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub allow_processes: bool,
+    /// Whether inputs are cleaned before a program reads them, where the course pins that.
+    pub clean_input: Option<bool>,
+    /// Whether it is a Kattis package, with that format's runtimes and its rules on what students see.
+    pub is_package: bool,
     pub forbid_writing: bool,
     pub stderr_counts_as_output: bool,
     /// The teacher's files, by language (or `default`), laid over each submission.

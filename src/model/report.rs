@@ -1,6 +1,8 @@
 //! The finished report. Its serialised form is the JSON report, and every other report is drawn
 //! from it, so hidden data is taken out before it gets here.
 
+use super::concern::Concern;
+use super::error::{Blame, Error};
 use super::hint::Hint;
 use super::points::Points;
 use super::scoring::Credit;
@@ -21,8 +23,11 @@ pub struct Report {
     /// CASES and the flags that can change a verdict, for the commands that repeat a failure.
     pub arguments: Vec<String>,
     pub seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub download: Option<Download>,
     pub problems: Vec<ProblemSummary>,
     pub results: Vec<Outcome>,
+    pub needs_a_look: Vec<Concern>,
     pub notes: Vec<Note>,
     pub clusters: Vec<Cluster>,
     pub suspect_cases: Vec<SuspectCase>,
@@ -39,6 +44,16 @@ pub struct ProblemSummary {
     #[serde(skip_serializing_if = "is_false")]
     pub time_limit_derived: bool,
     pub memory_limit_kib: u64,
+    /// Why it could not be graded at all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+}
+
+/// How the class folder or archive was read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Download {
+    pub layout: String,
+    pub authors: usize,
 }
 
 /// Something that the reader should know, such as a file that was not graded.
@@ -46,6 +61,11 @@ pub struct ProblemSummary {
 pub struct Note {
     pub author: Option<String>,
     pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+    /// What staff should do, if it needs them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +106,15 @@ pub struct Outcome {
     pub several_files: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
+    /// The tool that ran it, where that is not the language's usual one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runtime: Option<String>,
+    /// After MISS: the unused files that would pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passing_files: Vec<String>,
+    /// Where the cause of a JE lies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blame: Option<Blame>,
     /// What concerns no single case: the compiler's message, or why nothing was run.
     pub message: String,
     pub cases: Vec<CaseResult>,
@@ -117,6 +146,12 @@ pub struct CaseResult {
     pub rerun: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub credit: Option<Credit>,
+    /// Where the cause of a JE lies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blame: Option<Blame>,
+    /// What a student is told in place of a message that is meant for judges. No report keeps it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub for_student: Option<String>,
     /// Tells wrong outputs apart. Only a shard's report keeps it, for the merge.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_digest: Option<u64>,
@@ -191,6 +226,23 @@ impl Note {
         Self {
             author: None,
             text: text.into(),
+            problem: None,
+            next: None,
+        }
+    }
+
+    /// A note that goes on the list "Needs a look".
+    pub fn to_act_on(text: impl Into<String>, next: &str) -> Self {
+        Self {
+            next: Some(next.into()),
+            ..Self::general(text)
+        }
+    }
+
+    pub fn on(self, problem: &str) -> Self {
+        Self {
+            problem: Some(problem.into()),
+            ..self
         }
     }
 }
@@ -201,6 +253,13 @@ impl CaseResult {
             verdict,
             message: message.into(),
             ..Self::default()
+        }
+    }
+
+    pub fn judge_error(error: &Error) -> Self {
+        Self {
+            blame: Some(error.blame()),
+            ..Self::new(Verdict::Je, error.to_string())
         }
     }
 
@@ -258,10 +317,11 @@ impl Outcome {
                 .map_or(self.verdict.is_failure(), |met| !met)
     }
 
-    /// The case that explains the result: a judge error, or else the first failure.
+    /// The case that explains the result: a judge error, or else the first with its verdict.
     pub fn deciding_case(&self) -> Option<&CaseResult> {
-        self.failures()
-            .find(|case| case.verdict == Verdict::Je)
+        let first_with = |verdict| self.failures().find(|case| case.verdict == verdict);
+        first_with(Verdict::Je)
+            .or(first_with(self.verdict))
             .or(self.failures().next())
     }
 

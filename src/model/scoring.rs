@@ -43,6 +43,8 @@ pub struct LegacyRule {
     pub accept_score: Points,
     pub reject_score: Points,
     pub best_score: Option<Points>,
+    /// Whether the validator scores each case, so that `accept_score` is no bound on it.
+    pub validator_scores: bool,
     pub custom_grader: bool,
     pub grader_flags: Vec<String>,
 }

@@ -1,25 +1,60 @@
 //! Who handed in what, and the files that a program consists of.
 
+use super::error::Result;
+use super::report::Note;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 /// A program's files on disk, by their relative names.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
+    /// For a student, this is only the file where the program starts.
     pub files: BTreeMap<String, PathBuf>,
     pub entry: Option<String>,
     pub language: Option<String>,
     /// The file or folder as its author knows it, for reports.
     pub shown_as: String,
+    pub surroundings: Option<Surroundings>,
 }
 
-/// A program's files in memory: what is hashed is then what is compiled.
+/// The rest of what a program's author handed in, among which it is built and run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Surroundings {
+    /// A cache key covers these through their digest.
+    #[serde(skip)]
+    pub tree: Arc<Tree>,
+    /// The folder, ending in `/` unless it is the top, that holds nothing but this program.
+    pub own_folder: Option<String>,
+}
+
+/// All of an author's files, which their programs share.
+#[derive(Debug, Default)]
+pub struct Tree {
+    pub files: BTreeMap<String, PathBuf>,
+    /// With the empty ones, which a program may expect to write into.
+    pub folders: BTreeSet<String>,
+    /// Why some of the author's files are not among these.
+    pub damage: Option<String>,
+    /// It is worked out once, however many programs there are.
+    pub digest: OnceLock<Result<TreeDigest>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TreeDigest {
+    pub content: [u8; 32],
+    /// Of the files' sizes and times when they were read, which shows a later edit.
+    pub stamps: [u8; 32],
+}
+
+/// A program's files in memory, so that what is hashed is what is compiled.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Code {
     pub files: BTreeMap<String, Vec<u8>>,
     pub entry: Option<String>,
     pub language: Option<String>,
+    pub surroundings: Option<Surroundings>,
 }
 
 impl Code {
@@ -28,16 +63,23 @@ impl Code {
         for (name, value) in constants {
             let marker = format!("{{{{{name}}}}}");
             for text in self.files.values_mut() {
-                let (mut replaced, mut from) = (Vec::new(), 0);
-                for start in memchr::memmem::find_iter(text, &marker) {
-                    replaced.extend([&text[from..start], value.as_bytes()].concat());
-                    from = start + marker.len();
-                }
-                *text = [&replaced, &text[from..]].concat();
+                *text = replaced(text, &marker, value);
             }
         }
         self
     }
+}
+
+fn replaced(text: &[u8], marker: &str, value: &str) -> Vec<u8> {
+    let mut result = Vec::new();
+    let mut from = 0;
+    for start in memchr::memmem::find_iter(text, marker) {
+        result.extend(&text[from..start]);
+        result.extend(value.as_bytes());
+        from = start + marker.len();
+    }
+    result.extend(&text[from..]);
+    result
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,14 +89,22 @@ pub struct Author {
     /// By problem name. A lone source file has one entry, a folder one for every problem.
     pub work: BTreeMap<String, Work>,
     pub late: bool,
-    /// Files that were passed over, and why.
-    pub notes: Vec<String>,
+    /// What was passed over or chosen, and why.
+    pub notes: Vec<Note>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Work {
     Handed(Source),
-    Missing,
+    Missing(Arc<Leftovers>),
     /// Something was handed in, but only a person can say what to grade.
     Unclear(String),
+}
+
+/// An author's files that were matched to no problem.
+#[derive(Debug, Default)]
+pub struct Leftovers {
+    pub names: Vec<String>,
+    /// The first few that are programs. Staff are told if one of them passes a missing problem.
+    pub programs: Vec<Source>,
 }

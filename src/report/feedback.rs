@@ -5,7 +5,7 @@ use super::overview::score_text;
 use crate::files::WholeFile;
 use crate::gradebook::{self, Row};
 use crate::model::text::{some_of, visible};
-use crate::model::{Outcome, Report, Result, Verdict};
+use crate::model::{Error, Outcome, Report, Result, Verdict};
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
@@ -16,12 +16,14 @@ const CASE_NAMES_SHOWN: usize = 30;
 
 pub fn write(report: &Report, folder: &Path) -> Result<()> {
     let mut taken = HashSet::new();
+    let mut faults = Vec::new();
     for row in gradebook::rows(report) {
         let name = claim_file_name(&file_stem(row.author), &mut taken);
         let text = letter(report, &row);
-        WholeFile::at(&folder.join(name)).write(|out| out.write_all(text.as_bytes()))?;
+        let written = WholeFile::at(&folder.join(name)).write(|out| out.write_all(text.as_bytes()));
+        faults.extend(written.err());
     }
-    Ok(())
+    Error::all(faults)
 }
 
 /// The first of `stem.txt`, `stem (2).txt` and so on that is free, which it adds to `taken`.

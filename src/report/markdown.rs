@@ -26,7 +26,7 @@ pub(super) fn blocks(report: &Report, view: &View) -> Vec<String> {
     let Conclusion { word, reason } = remarks::conclusion(report, view);
     let mut blocks = vec![format!(
         "## {word}: {reason}\n\n{}\n\n",
-        escaped(&remarks::circumstances(report))
+        escaped(&remarks::preamble(report))
     )];
     blocks.extend(table_blocks(&overview::verdict_table(report)));
     for section in remarks::sections(report, view) {

@@ -23,7 +23,11 @@ pub fn has_solutions(report: &Report) -> bool {
         .any(|result| result.expected.is_some())
 }
 
+/// A score above the maximum comes from a problem that has none, and then stands alone.
 pub fn score_text(score: Option<&Points>, out_of: &Points) -> String {
+    if let Some(score) = score.filter(|score| *score > out_of) {
+        return score.to_string();
+    }
     format!("{}/{out_of}", score.map_or("-".into(), Points::to_string))
 }
 
@@ -67,6 +71,9 @@ fn list(report: &Report) -> Table {
     });
     table.column(author_title, Left, results, |result| {
         Cell::plain(&result.author)
+    });
+    table.column("run on", Left, results, |result| {
+        Cell::plain(result.runtime.as_deref().unwrap_or_default())
     });
     table.column("expected", Left, results, |result| {
         Cell::plain(result.expected.as_deref().unwrap_or_default())

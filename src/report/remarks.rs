@@ -4,8 +4,8 @@ use super::format::View;
 use super::overview::{came_close, has_solutions};
 use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
-use crate::model::{Cluster, Outcome, Points, Report, SuspectCase, Verdict};
-use std::collections::BTreeMap;
+use crate::model::{Cluster, Concern, Outcome, Points, Report, Verdict};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const CASE_NAMES_SHOWN: usize = 4;
 
@@ -27,7 +27,10 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
     let shared_mistakes = report.clusters.iter().map(shared_mistake).collect();
     let changed_scores = view.since.map(|old| changes(old, report));
     let mut sections = vec![
-        Section::of_lines("Check these cases", &suspect_cases(report)),
+        Section {
+            title: "Needs a look",
+            remarks: needs_a_look(&report.needs_a_look),
+        },
         Section {
             title: "Shared mistakes",
             remarks: shared_mistakes,
@@ -74,15 +77,50 @@ fn shared_mistake(cluster: &Cluster) -> Remark {
     }
 }
 
-fn suspect_cases(report: &Report) -> Vec<String> {
-    let describe = |suspect: &SuspectCase| {
-        format!(
-            "{}/{}: {} of {} authors agree on an output that differs from the answer file, \
-             which is probably wrong",
-            suspect.problem, suspect.case, suspect.agreeing, suspect.of
-        )
+/// Authors with the very same concern share one remark, as a fault of the machine gives it to all.
+fn needs_a_look(concerns: &[Concern]) -> Vec<Remark> {
+    let mut groups: Vec<(&Concern, Vec<&str>)> = Vec::new();
+    let mut places = HashMap::new();
+    for concern in concerns {
+        let place = *places
+            .entry((&concern.problem, &concern.text, &concern.next))
+            .or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((concern, Vec::new()));
+        }
+        groups[place].1.extend(concern.author.as_deref());
+    }
+    let remark = |(concern, authors): (&Concern, Vec<&str>)| {
+        let subject = match (&concern.problem, authors.join(", ")) {
+            (Some(problem), authors) if authors.is_empty() => format!("{problem}: "),
+            (Some(problem), authors) => format!("{problem} by {authors}: "),
+            (None, authors) if authors.is_empty() => authors,
+            (None, authors) => format!("{authors}: "),
+        };
+        Remark {
+            text: visible(subject + &concern.text),
+            more: vec![visible(format!("next: {}", concern.next))],
+        }
     };
-    report.suspect_cases.iter().map(describe).collect()
+    groups.into_iter().map(remark).collect()
+}
+
+/// The download's layout and the circumstances, for a report that has one place for both.
+pub fn preamble(report: &Report) -> String {
+    match download(report) {
+        Some(download) => format!("{download}. {}", circumstances(report)),
+        None => circumstances(report),
+    }
+}
+
+/// "Layout: canvas, with 31 authors", if a class was graded.
+pub fn download(report: &Report) -> Option<String> {
+    let download = report.download.as_ref()?;
+    Some(visible(format!(
+        "Layout: {}, with {}",
+        download.layout,
+        counted(download.authors, "author")
+    )))
 }
 
 fn count_results(report: &Report, matches: fn(&Outcome) -> bool) -> usize {
@@ -95,7 +133,7 @@ fn count_results(report: &Report, matches: fn(&Outcome) -> bool) -> usize {
 
 fn notes(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
-    for note in &report.notes {
+    for note in report.notes.iter().filter(|note| note.next.is_none()) {
         lines.push(match &note.author {
             Some(author) => format!("{author}: {}", note.text),
             None => note.text.clone(),
@@ -109,6 +147,14 @@ fn notes(report: &Report) -> Vec<String> {
                 problem.name
             ));
         }
+    }
+    let runtimes: BTreeSet<_> = report
+        .results
+        .iter()
+        .filter_map(|result| result.language.as_ref().zip(result.runtime.as_ref()))
+        .collect();
+    for (language, runtime) in runtimes {
+        lines.push(format!("in packages, {language} runs on {runtime}; `package_tool = \"\"` under [languages.{language}] turns that off"));
     }
     let skipped = count_results(report, |result| result.verdict == Verdict::Skip);
     if skipped > 0 {
@@ -194,6 +240,13 @@ pub fn conclusion(report: &Report, view: &View) -> Conclusion {
 
 fn why_incomplete(report: &Report) -> String {
     match count_results(report, Outcome::has_judge_error) {
+        0 if report
+            .problems
+            .iter()
+            .any(|problem| problem.fault.is_some()) =>
+        {
+            "not every problem could be graded".into()
+        }
         0 => "nothing could be run".into(),
         errors => format!(
             "{} with a judge error (JE), for which no author is to blame",

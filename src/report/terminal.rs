@@ -13,6 +13,9 @@ use std::io::{self, Write};
 const INDENT: &str = "    ";
 
 pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(line) = remarks::download(report) {
+        writeln!(out, "{line}\n")?;
+    }
     overview::verdict_table(report).write(out, "")?;
     if view.verbose {
         write_case_tables(report, out)?;

@@ -1,15 +1,20 @@
 //! Blackboard's downloads: flat files called `Assignment_username_attempt_TIME_original`, and a
 //! receipt for each attempt.
 
-use super::site::{Listing, Site, SiteName, pattern};
-use crate::files::copies::ATTEMPT_PREFIX;
+use super::site::{Site, SiteFile, pattern};
+use crate::files::listing::Listing;
 use crate::files::read_settings;
+use crate::model::Result;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-pub const SITE: Site = Site { parse };
+pub const SITE: Site = Site {
+    name: "blackboard",
+    read,
+    is_unmistakable: true,
+};
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<key>.+?)_attempt_(?<time>\d{4}(?:-\d\d){5})(?:_(?<file>.+)|\.txt)$")
@@ -23,26 +28,26 @@ struct Person {
     username: String,
 }
 
-fn parse(listing: &Listing) -> Vec<Option<SiteName>> {
+fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
     let people = people(listing);
-    let parse_one = |name: &str| {
-        let groups = NAME.captures(name)?;
+    let mut files = Vec::new();
+    for (name, path) in listing {
+        let Some(groups) = NAME.captures(name) else {
+            continue;
+        };
         let person = people[&groups["key"]].clone();
         let file = groups.name("file").map(|file| file.as_str());
-        Some(SiteName {
-            key: groups["key"].into(),
+        files.push(SiteFile {
+            path: path.clone(),
             author: person.name,
             id: person.username,
-            late: false,
-            file: format!(
-                "{ATTEMPT_PREFIX}{}/{}",
-                &groups["time"],
-                file.unwrap_or_default()
-            ),
+            name: file.unwrap_or_default().into(),
+            attempt: groups["time"].into(),
             is_receipt: file.is_none(),
-        })
-    };
-    listing.iter().map(|(name, _)| parse_one(name)).collect()
+            ..SiteFile::default()
+        });
+    }
+    Ok(files)
 }
 
 /// The person behind each `Assignment_username`. Both parts may hold underscores, so the receipt

@@ -1,16 +1,34 @@
 //! Moodle's downloads: `Full Name_7_assignsubmission_file`, as a folder or before a file's name.
 
-use super::site::{Listing, Site, SiteName, pattern};
+use super::site::{Site, SiteFile, pattern};
+use crate::files::listing::Listing;
+use crate::model::Result;
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
-pub const SITE: Site = Site { parse };
+pub const SITE: Site = Site {
+    name: "moodle",
+    read,
+    is_unmistakable: true,
+};
 
+/// Moodle turns the underscores of a name into spaces. Its default group has no id.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?<author>.+)_(?<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?<file>.*)$")
+    pattern(r"^(?<author>.+?)_(?:(?<id>\d*)_)?assignsubmission_(?:file|onlinetext)_?(?<file>.*)$")
 });
 
-fn parse(listing: &Listing) -> Vec<Option<SiteName>> {
-    let parse_one = |name: &str| Some(SiteName::from_groups(&NAME.captures(name)?));
-    listing.iter().map(|(name, _)| parse_one(name)).collect()
+fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
+    let mut files = Vec::new();
+    for (name, path) in listing {
+        if let Some(groups) = NAME.captures(name) {
+            files.push(SiteFile {
+                path: path.clone(),
+                author: groups["author"].into(),
+                id: groups.name("id").map_or("", |id| id.as_str()).into(),
+                name: groups["file"].into(),
+                ..SiteFile::default()
+            });
+        }
+    }
+    Ok(files)
 }

@@ -1,50 +1,35 @@
 //! What every course site provides.
 
-use regex_lite::{Captures, Regex};
+use crate::files::listing::Listing;
+use crate::model::Result;
+use regex_lite::Regex;
 use std::path::PathBuf;
 
-/// The entries of a folder, each with its name.
-pub type Listing = [(String, PathBuf)];
-
 pub struct Site {
-    /// For each entry, what its name says, if it is in this site's form.
-    pub parse: fn(&Listing) -> Vec<Option<SiteName>>,
+    /// As it is typed after `--layout`.
+    pub name: &'static str,
+    /// Picks out the entries of a folder that are in this site's form, and says whose they are.
+    pub read: fn(&Listing) -> Result<Vec<SiteFile>>,
+    /// Whether its names could hardly come about in any other way, so that one of them is proof.
+    pub is_unmistakable: bool,
 }
 
-#[derive(Default)]
-pub struct SiteName {
-    /// The same for all the files of one author, and of no other.
-    pub key: String,
+/// A file or folder of a download.
+#[derive(Clone, Debug, Default)]
+pub struct SiteFile {
+    pub path: PathBuf,
+    /// Empty for a file of the site's own that concerns nobody in particular.
     pub author: String,
     pub id: String,
     pub late: bool,
-    /// The name that the author gave it; empty for a folder.
-    pub file: String,
+    /// The name that the author gave it; empty for a folder that holds their files.
+    pub name: String,
+    /// The time of the attempt, written so that a later one sorts later; empty if there is only one.
+    pub attempt: String,
+    /// Within an attempt, a file that was handed in later has a greater number.
+    pub sequence: u64,
     /// Written by the site, not by the author.
     pub is_receipt: bool,
-}
-
-impl SiteName {
-    /// From the groups `author` and `id` of a pattern, and `late` and `file` if it has them.
-    pub fn from_groups(groups: &Captures) -> Self {
-        let id = groups["id"].to_string();
-        let author = if groups["author"].is_empty() {
-            &id
-        } else {
-            &groups["author"]
-        };
-        Self {
-            key: id.clone(),
-            author: author.into(),
-            id,
-            late: groups.name("late").is_some(),
-            file: groups
-                .name("file")
-                .map_or("text.html", |file| file.as_str())
-                .into(),
-            is_receipt: false,
-        }
-    }
 }
 
 pub fn pattern(text: &str) -> Regex {

@@ -1,281 +1,338 @@
-//! Who handed in what: `-s` paths, and class folders and downloads.
+//! Who handed in what: the authors of the `-s` paths and of a class folder or download.
 
-use super::handin::{Handin, is_foreign_archive};
-use super::matching::assign;
-use super::problem_names::{problem_named, problem_within};
+use super::handin::{Collector, Part};
+use super::layouts::{self, Member, Survey};
+use super::off_limits::OffLimits;
+use super::problem_names::ProblemNames;
+use super::work::{Attempt, GARBLED_NAMES, assign};
 use crate::course::Course;
-use crate::files::archive::{Budget, FOREIGN_NAMES, Unpacked, Unpacker, is_archive};
-use crate::files::listing::{entries, name_of, natural_order, source_at};
-use crate::model::names::stem_of;
-use crate::model::{Author, Blame, OrBlame, Result, Work, bail, text};
-use crate::sites;
-use std::collections::{BTreeMap, HashMap};
+use crate::files::archive::{Budget, Unpacked, Unpacker, bare_name, is_archive};
+use crate::files::listing::{name_of, natural_order, source_at};
+use crate::model::{Author, Blame, Context, Download, Note, OrBlame, Result, Work, bail, text};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-/// Returns the authors, and notes on files that belong to none of them.
-pub fn load_authors(
-    submissions: &[PathBuf],
-    class: Option<&Path>,
-    course: &Course,
-    unpacker: &Unpacker,
-) -> Result<(Vec<Author>, Vec<String>)> {
-    let (mut authors, mut notes) = (Vec::new(), Vec::new());
-    for path in submissions.iter().map(PathBuf::as_path).chain(class) {
-        if !path.exists() {
-            bail!(
-                Submission,
-                "{} does not exist: give the path of a submission or a class",
-                path.display()
-            );
-        }
+/// The work that is to be graded.
+#[derive(Clone, Debug, Default)]
+pub struct HandedIn {
+    /// Each is one author's.
+    pub submissions: Vec<PathBuf>,
+    pub class: Option<PathBuf>,
+    /// The layout of `class`; found from its names if absent.
+    pub layout: Option<String>,
+    /// The judge's own reports and cache. They may lie in an author's folder, but are not theirs.
+    pub outputs: Vec<PathBuf>,
+}
+
+impl HandedIn {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.submissions
+            .iter()
+            .chain(&self.class)
+            .cloned()
+            .collect()
     }
-    for path in submissions {
-        // A student's checkout must not be able to point at the teacher's files.
-        let link: PathBuf = path.components().collect();
-        if link.is_symlink()
-            && !link
-                .canonicalize()
-                .reading(Blame::Submission, path)?
-                .starts_with(
-                    link.with_file_name(".")
-                        .canonicalize()
-                        .reading(Blame::Submission, path)?,
-                )
-        {
-            bail!(
-                Submission,
-                "{} is a link that leads out of its folder; if that is meant, give the real path",
-                path.display()
-            );
+}
+
+#[derive(Default)]
+pub struct Class {
+    pub authors: Vec<Author>,
+    /// About the files that belong to none of them.
+    pub notes: Vec<Note>,
+    /// How `--class` was read.
+    pub download: Option<Download>,
+}
+
+struct ClassLoader<'a> {
+    course: &'a Course,
+    unpacker: &'a Unpacker<'a>,
+    names: ProblemNames<'a>,
+    off_limits: OffLimits<'a>,
+    class: Class,
+    /// For each author, where they came from, which tells namesakes without an id apart.
+    origins: Vec<String>,
+}
+
+pub fn load_class(handed_in: &HandedIn, course: &Course, unpacker: &Unpacker) -> Result<Class> {
+    let paths = handed_in.paths();
+    if let Some(absent) = paths.iter().find(|path| !path.exists()) {
+        bail!(
+            CommandLine,
+            "{} does not exist: give the path of a submission or a class",
+            absent.display()
+        );
+    }
+    if paths.is_empty() {
+        return Ok(Class::default());
+    }
+    let mut loader = ClassLoader {
+        course,
+        unpacker,
+        names: ProblemNames::new(&course.all_names),
+        off_limits: OffLimits::new(
+            course,
+            paths.into_iter().chain(handed_in.outputs.iter().cloned()),
+        ),
+        class: Class::default(),
+        origins: Vec::new(),
+    };
+    for path in &handed_in.submissions {
+        loader.add_submission(path)?;
+    }
+    if let Some(path) = &handed_in.class {
+        loader.add_download(path, handed_in.layout.as_deref())?;
+    }
+    make_labels_distinct(&mut loader.class.authors, &loader.origins);
+    Ok(loader.class)
+}
+
+impl ClassLoader<'_> {
+    fn add_submission(&mut self, path: &Path) -> Result<()> {
+        refuse_link_that_leads_out(path)?;
+        let origin = path.display().to_string();
+        if !path.is_dir() && !is_archive(path) {
+            self.class.authors.push(self.lone_file(path)?);
+            self.origins.push(origin);
+            return Ok(());
         }
-        let author = if path.is_dir() || is_archive(path) {
-            let name = name_of(path);
-            let mut handin = Handin::new(
-                if path.is_dir() { &name } else { stem_of(&name) },
-                path,
-                unpacker,
-                &course.teachers_paths,
-            );
-            handin.add("", path, &[]);
-            assign(handin, course, path.is_dir().then_some(path))
+        let name = name_of(path);
+        let label = if path.is_dir() {
+            &name
         } else {
-            lone_file(path, course)?
+            bare_name(&name)
         };
-        authors.push((author, path.display().to_string()));
+        let mut member = Member::new(label, &origin);
+        member.parts.push(Part {
+            path: path.into(),
+            ..Part::default()
+        });
+        self.add_member(member, &Unpacked::default());
+        Ok(())
     }
-    if let Some(path) = class {
-        let mut members = class_members(path, course, unpacker, &mut notes)?;
-        if members.is_empty() {
+
+    fn lone_file(&self, path: &Path) -> Result<Author> {
+        let label = path.display().to_string();
+        let name = name_of(path);
+        if self.course.languages.of_file(&name).is_none() {
+            let languages = self.course.languages.all().iter();
+            let known: Vec<&str> = languages
+                .map(|language| language.extensions[0].as_str())
+                .collect();
+            bail!(
+                CommandLine,
+                "{label} is in no language that is set up ({}); add its language under [languages] in judge.toml",
+                known.join(", ")
+            );
+        }
+        let graded: Vec<String> = self
+            .course
+            .problems
+            .iter()
+            .map(|problem| problem.name.clone())
+            .collect();
+        let names = ProblemNames::new(&graded);
+        let folder = name_of(&path.with_file_name("."));
+        let named = names
+            .named(&name)
+            .or(names.named(&folder))
+            .or(names.within(&name));
+        let problem = match (named, &graded[..]) {
+            (Some(problem), _) => problem,
+            (None, [only]) => only,
+            (None, _) => bail!(
+                CommandLine,
+                "{label} is named for none of the problems ({}): rename it, or say which with -p",
+                text::some_of(&graded, 10)
+            ),
+        };
+        let work = [(problem.into(), Work::Handed(source_at(path)?))].into();
+        Ok(Author {
+            label,
+            work,
+            ..Author::default()
+        })
+    }
+
+    fn add_download(&mut self, path: &Path, layout: Option<&str>) -> Result<()> {
+        let download = self.open(path)?;
+        let survey = Survey {
+            course: self.course,
+            names: &self.names,
+            off_limits: &self.off_limits,
+            unpacker: self.unpacker,
+        };
+        let (layout, mut reading) =
+            layouts::read(&download.folder, layout, &survey).context(path.display())?;
+        if reading.members.is_empty() {
             bail!(
                 Submission,
                 "{} holds no authors: it needs a folder for each, or a course site's file names",
                 path.display()
             );
         }
-        members.sort_by(|a, b| {
-            natural_order(&a.0.label, &b.0.label).then_with(|| a.0.id.cmp(&b.0.id))
+        self.class.download = Some(Download {
+            layout: layout.into(),
+            authors: reading.members.len(),
         });
-        authors.extend(members);
+        self.class.notes = reading.notes;
+        self.note_what_reached_nobody(path, &download, &reading.members);
+        reading
+            .members
+            .sort_by(|a, b| natural_order(&a.label, &b.label).then_with(|| a.id.cmp(&b.id)));
+        for member in reading.members {
+            self.add_member(member, &download);
+        }
+        Ok(())
     }
-    Ok((with_distinct_labels(authors), notes))
-}
 
-fn lone_file(path: &Path, course: &Course) -> Result<Author> {
-    let label = path.display().to_string();
-    if course.languages.of_file(&name_of(path)).is_none() {
-        let known: Vec<&str> = course
-            .languages
-            .all()
+    fn open(&self, path: &Path) -> Result<Unpacked> {
+        if path.is_dir() {
+            return Ok(Unpacked {
+                folder: path.into(),
+                ..Unpacked::default()
+            });
+        }
+        if !is_archive(path) {
+            bail!(
+                CommandLine,
+                "{} is neither a folder nor a zip, tar or tar.gz file; one source file goes after -s",
+                path.display()
+            );
+        }
+        let unpacked = self
+            .unpacker
+            .unpack(path, &mut Budget::for_teacher(), Blame::Submission);
+        let unpacked = unpacked.context(format_args!("cannot read {}", path.display()))?;
+        // Work on a problem whose name is not ASCII would look missing.
+        let is_source = |file: &PathBuf| self.course.languages.is_source(&name_of(file));
+        if self.course.all_names.iter().any(|name| !name.is_ascii())
+            && unpacked.garbled.iter().any(is_source)
+        {
+            bail!(
+                Submission,
+                "{} holds file names that are {GARBLED_NAMES}",
+                path.display()
+            );
+        }
+        Ok(unpacked)
+    }
+
+    /// Accounts for the entries of an archive that never came to lie on disk, and lie in no author's folder.
+    fn note_what_reached_nobody(&mut self, path: &Path, download: &Unpacked, members: &[Member]) {
+        let parts = members.iter().flat_map(|member| &member.parts);
+        let owned: std::collections::HashSet<&Path> =
+            parts.map(|part| part.path.as_path()).collect();
+        let is_nobodys = |file: &Path| !file.ancestors().any(|above| owned.contains(above));
+        let damaged = download
+            .damaged
             .iter()
-            .map(|language| language.extensions[0].as_str())
-            .collect();
-        bail!(
-            Submission,
-            "{label} is in no language that is set up ({}); add its language under [languages] in judge.toml",
-            known.join(", ")
-        );
+            .filter(|(file, _)| is_nobodys(file))
+            .map(|(_, reason)| reason.clone());
+        let links = download.links.keys().filter(|link| is_nobodys(link));
+        let links = links.map(|link| {
+            format!(
+                "{} is a link in an archive, and is not followed",
+                name_of(link)
+            )
+        });
+        for fault in damaged.chain(links) {
+            let text = format!("{}: {fault}", path.display());
+            self.class
+                .notes
+                .push(Note::to_act_on(text, "see whether it is somebody's work"));
+        }
+        if !download.garbled.is_empty() {
+            self.class.notes.push(Note::general(format!(
+                "{} holds file names that are {GARBLED_NAMES}",
+                path.display()
+            )));
+        }
     }
-    let graded: Vec<String> = course
-        .problems
-        .iter()
-        .map(|problem| problem.name.clone())
-        .collect();
-    let (name, folder) = (name_of(path), name_of(&path.with_file_name(".")));
-    let named = problem_named(&name, &graded)
-        .or(problem_named(&folder, &graded))
-        .or(problem_within(&name, &graded));
-    let Some(problem) = named.or(graded
-        .first()
-        .filter(|_| graded.len() == 1)
-        .map(String::as_str))
-    else {
-        bail!(
-            Submission,
-            "{label} is named for none of the problems ({}): rename it, or say which with -p",
-            text::some_of(&graded, 10)
-        );
-    };
-    Ok(Author {
-        label,
-        work: BTreeMap::from([(problem.into(), Work::Handed(source_at(path)?))]),
-        ..Author::default()
-    })
-}
 
-fn class_members(
-    path: &Path,
-    course: &Course,
-    unpacker: &Unpacker,
-    notes: &mut Vec<String>,
-) -> Result<Vec<(Author, String)>> {
-    let unpacked = match (path.is_dir(), is_archive(path)) {
-        (true, _) => Unpacked {
-            folder: path.into(),
-            damaged: Vec::new(),
-            links: Vec::new(),
-            has_foreign_names: false,
-        },
-        (_, true) => unpacker
-            .unpack(path, &mut Budget::for_teacher())
-            .reading(Blame::Submission, path)?,
-        _ => bail!(
-            Submission,
-            "{} is neither a folder nor a zip file; one source file goes after -s",
-            path.display()
-        ),
-    };
-    let root = class_root(unpacked.folder.clone(), course)?;
-    let listing = entries(&root)?;
-    let ownerless = unpacked
-        .damaged
-        .iter()
-        .filter(|(file, _)| !listing.iter().any(|(_, entry)| file.starts_with(entry)));
-    notes.extend(ownerless.map(|(_, reason)| format!("{}: {reason}", path.display())));
-    if unpacked.has_foreign_names
-        && course
-            .problems
-            .iter()
-            .any(|problem| !problem.name.is_ascii())
-    {
-        // Work on those problems would look missing.
-        bail!(Submission, "{} {FOREIGN_NAMES}", path.display());
-    }
-    notes.extend(
-        unpacked
-            .has_foreign_names
-            .then(|| format!("{} {FOREIGN_NAMES}", path.display())),
-    );
-
-    let mut handins: BTreeMap<String, Handin> = BTreeMap::new();
-    let site_names = sites::parse_all(&listing);
-    let is_site_download = site_names.iter().any(Option::is_some);
-    for ((name, entry), site_name) in listing.iter().zip(site_names) {
-        let is_teachers = entry
-            .canonicalize()
-            .is_ok_and(|real| course.teachers_paths.contains(&real));
-        let is_lone_solution =
-            course.languages.is_source(name) && course.problems.len() == 1 && !is_site_download;
-        let (key, label, inner) = match &site_name {
-            _ if is_teachers => continue,
-            _ if entry.is_symlink() && !entry.is_dir() => {
-                notes.push(format!("{name} is a link, and is not followed"));
-                continue;
+    fn add_member(&mut self, mut member: Member, download: &Unpacked) {
+        member.parts.sort_by(|a, b| {
+            natural_order(&a.attempt, &b.attempt).then(a.sequence.cmp(&b.sequence))
+        });
+        let mut attempts = Vec::new();
+        for parts in member.parts.chunk_by(|a, b| a.attempt == b.attempt) {
+            let mut collector = Collector::new(self.unpacker, &self.off_limits);
+            for part in parts {
+                collector.add(part, download);
             }
-            Some(site) => (
-                format!("/{}", site.key),
-                site.author.as_str(),
-                site.file.as_str(),
-            ),
-            None if entry.is_dir() => (name.clone(), name.as_str(), ""),
-            None if is_archive(entry) => (name.clone(), stem_of(name), ""),
-            None if is_lone_solution || is_foreign_archive(name) => (
-                name.clone(),
-                stem_of(name).trim_end_matches(".tar"),
-                name.as_str(),
-            ),
-            None => {
-                notes.push(format!("{name} belongs to no author, and is not graded"));
-                continue;
-            }
+            let is_on_disk = |part: &&Part| {
+                part.name.is_empty() && part.path.is_dir() && !self.unpacker.holds(&part.path)
+            };
+            let folder = parts
+                .first()
+                .filter(is_on_disk)
+                .map(|part| part.path.clone());
+            attempts.push(Attempt {
+                label: parts[0].attempt.clone(),
+                handin: collector.handin,
+                folder,
+            });
+        }
+        if attempts.is_empty() {
+            attempts.push(Attempt {
+                label: String::new(),
+                handin: Default::default(),
+                folder: None,
+            });
+        }
+        let mut author = Author {
+            label: member.label,
+            id: member.id,
+            late: member.late,
+            ..Author::default()
         };
-        let handin = handins
-            .entry(key)
-            .or_insert_with(|| Handin::new(label, name.as_ref(), unpacker, &course.teachers_paths));
-        if let Some(site) = &site_name {
-            (handin.id, handin.late) = (Some(site.id.clone()), handin.late || site.late);
-        }
-        if site_name.as_ref().is_none_or(|site| !site.is_receipt) {
-            handin.note_links(inner, entry, &unpacked.links);
-            handin.add(inner, entry, &unpacked.damaged);
-        }
-    }
-    let author = |handin: Handin| {
-        let (origin, folder) = (handin.origin.clone(), root.join(&handin.origin));
-        let shown_folder = (path.is_dir() && folder.is_dir()).then_some(folder.as_path());
-        (assign(handin, course, shown_folder), origin)
-    };
-    Ok(handins.into_values().map(author).collect())
-}
-
-/// Inside Lemon's `source/`, and inside the folder that zipping leaves around a class.
-fn class_root(folder: PathBuf, course: &Course) -> Result<PathBuf> {
-    let listing = entries(&folder)?;
-    let folders: Vec<&(String, PathBuf)> =
-        listing.iter().filter(|(_, path)| path.is_dir()).collect();
-    if folders.iter().any(|(name, _)| name == "source")
-        && folders
-            .iter()
-            .all(|(name, _)| name == "source" || name == "data")
-    {
-        return Ok(folder.join("source"));
-    }
-    let [(_, only)] = folders[..] else {
-        return Ok(folder);
-    };
-    if sites::parse_all(&listing).iter().any(Option::is_some)
-        || listing
-            .iter()
-            .any(|(name, path)| is_archive(path) || course.languages.is_source(name))
-    {
-        return Ok(folder);
-    }
-    // A class of one looks alike, but that author's folder holds solutions rather than people.
-    let inner = entries(only)?;
-    let is_work = |(name, _): &(String, PathBuf)| {
-        name == "src"
-            || course.languages.is_source(name)
-            || problem_named(name, &course.all_names).is_some()
-    };
-    let is_wrapper = sites::parse_all(&inner).iter().any(Option::is_some)
-        || (inner
-            .iter()
-            .any(|(_, path)| path.is_dir() || is_archive(path))
-            && !inner.iter().any(is_work));
-    if is_wrapper {
-        class_root(only.clone(), course)
-    } else {
-        Ok(folder)
+        assign(&mut author, attempts, self.course, &self.names);
+        self.class.authors.push(author);
+        self.origins.push(member.origin);
     }
 }
 
-/// Namesakes get their id added, or else their path.
-fn with_distinct_labels(mut authors: Vec<(Author, String)>) -> Vec<Author> {
-    let marks: [fn(&Author, &str, usize) -> String; 2] = [
-        |author, origin, _| author.id.clone().unwrap_or(origin.into()),
-        |_, _, index| (index + 1).to_string(),
-    ];
-    for mark in marks {
+/// A student's checkout must not be able to point at the teacher's files.
+fn refuse_link_that_leads_out(path: &Path) -> Result<()> {
+    // Without a slash at its end, a link to a folder is seen as a link.
+    let link: PathBuf = path.components().collect();
+    if !link.is_symlink() {
+        return Ok(());
+    }
+    let target = link.canonicalize().reading(Blame::Submission, path)?;
+    let own_folder = link
+        .with_file_name(".")
+        .canonicalize()
+        .reading(Blame::Submission, path)?;
+    if !target.starts_with(own_folder) {
+        bail!(
+            Submission,
+            "{} is a link that leads out of its folder; if that is meant, give the real path",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+/// Namesakes get their id added, or else their origin, and failing that their place in the list.
+fn make_labels_distinct(authors: &mut [Author], origins: &[String]) {
+    for round in 0.. {
         let mut counts: HashMap<String, usize> = HashMap::new();
-        authors
-            .iter()
-            .for_each(|(author, _)| *counts.entry(author.label.clone()).or_default() += 1);
-        for (index, (author, origin)) in authors
+        for author in authors.iter() {
+            *counts.entry(author.label.clone()).or_default() += 1;
+        }
+        if counts.len() == authors.len() {
+            return;
+        }
+        for (index, author) in authors
             .iter_mut()
             .enumerate()
-            .filter(|(_, (author, _))| counts[&author.label] > 1)
+            .filter(|(_, author)| counts[&author.label] > 1)
         {
-            author.label = format!("{} ({})", author.label, mark(author, origin, index));
+            let mark = match round {
+                0 => author.id.clone().unwrap_or(origins[index].clone()),
+                _ => (index + 1).to_string(),
+            };
+            author.label = format!("{} ({mark})", author.label);
         }
     }
-    authors.into_iter().map(|(author, _)| author).collect()
 }

@@ -1,201 +1,297 @@
-//! Everything that one author handed in, with folders walked and archives unpacked.
+//! Everything that an author handed in at one attempt, with folders walked and archives unpacked.
+//! Which file solves what is not decided here.
 
-use crate::files::archive::{Budget, FOREIGN_NAMES, Unpacker, is_archive};
-use crate::files::listing::{MAX_DEPTH, is_build_product, is_litter};
-use crate::model::names::{extension_of, stem_of};
-use std::collections::BTreeMap;
+use super::off_limits::OffLimits;
+use crate::files::archive::{
+    Budget, Unpacked, Unpacker, bare_name, is_archive, is_unsupported_archive,
+};
+use crate::files::copies::first_name;
+use crate::files::listing::{MAX_DEPTH, download_entries, is_compiled, is_litter, name_of};
+use crate::model::Blame;
+use crate::model::names::{extension_of, folder_of, joined, spelled_out, stem_of};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const MAX_FILES: usize = 20_000;
 /// A zip in a zip in a zip.
 const MAX_NESTING: usize = 3;
 
-pub struct Handin<'a> {
-    pub label: String,
-    pub id: Option<String>,
-    pub late: bool,
-    /// Where it came from, to tell namesakes without an id apart.
-    pub origin: String,
-    /// By the name that the author gave, with an archive counted as a folder.
-    pub files: BTreeMap<String, PathBuf>,
-    pub notes: Vec<String>,
-    /// What could not be read, and may hold a solution.
-    pub unreadable: Vec<String>,
-    pub(super) unpacker: &'a Unpacker<'a>,
-    /// The teacher's own files, which are nobody's work.
-    pub(super) off_limits: &'a [PathBuf],
-    pub(super) budget: Budget,
+/// A file, archive or folder of one author.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    /// The name that it has among the author's files. A folder or archive may have none.
+    pub name: String,
+    pub path: PathBuf,
+    /// A later attempt sorts later, in natural order. Empty where there is only one.
+    pub attempt: String,
+    /// Within an attempt, a part that was handed in later has a greater number.
+    pub sequence: u64,
 }
 
-impl<'a> Handin<'a> {
-    pub fn new(
-        label: &str,
-        origin: &Path,
-        unpacker: &'a Unpacker,
-        off_limits: &'a [PathBuf],
-    ) -> Self {
-        let origin = origin.display().to_string();
+pub struct HandedFile {
+    pub path: PathBuf,
+    pub sequence: u64,
+    /// Whether its name was not UTF-8, and may now be garbled.
+    pub is_garbled: bool,
+}
+
+#[derive(Default)]
+pub struct Handin {
+    /// By the name that the author gave, with an archive counted as a folder.
+    pub files: BTreeMap<String, HandedFile>,
+    pub folders: BTreeSet<String>,
+    /// Links that were not followed.
+    pub notes: Vec<String>,
+    /// The copies of the course's cases that were kept out.
+    pub withheld: Vec<String>,
+    /// What could not be read, and may hold a solution or a file that one needs.
+    pub unreadable: Vec<String>,
+    /// Why the listing is not complete, in which case nothing may be graded from it.
+    pub cut_short: Option<String>,
+}
+
+/// Gathers the parts of one attempt.
+pub struct Collector<'a> {
+    pub handin: Handin,
+    unpacker: &'a Unpacker<'a>,
+    off_limits: &'a OffLimits<'a>,
+    budget: Budget,
+    sequence: u64,
+}
+
+/// Where a file is being read from.
+#[derive(Clone, Copy)]
+struct Origin<'u> {
+    /// What the archive that held it had to say; empty outside any archive.
+    unpacked: &'u Unpacked,
+    nesting: usize,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(unpacker: &'a Unpacker, off_limits: &'a OffLimits) -> Self {
         Self {
-            label: label.into(),
-            id: None,
-            late: false,
-            origin,
-            files: BTreeMap::new(),
-            notes: Vec::new(),
-            unreadable: Vec::new(),
+            handin: Handin::default(),
             unpacker,
             off_limits,
             budget: Budget::for_author(),
+            sequence: 0,
         }
     }
 
-    /// Adds a file, archive or folder under this name, which for a folder or archive may be empty.
-    pub fn add(&mut self, name: &str, path: &Path, damaged: &[(PathBuf, String)]) {
-        self.note_damage(name, path, damaged);
+    /// `download` is the archive that the part came out of, if any.
+    pub fn add(&mut self, part: &Part, download: &Unpacked) {
+        self.sequence = part.sequence;
+        self.add_anything(
+            &part.name,
+            &part.path,
+            Origin {
+                unpacked: download,
+                nesting: 0,
+            },
+        );
+    }
+
+    fn add_anything(&mut self, name: &str, path: &Path, origin: Origin) {
+        let own_name = |file: &Path| {
+            Some(joined(
+                name,
+                &file.strip_prefix(path).ok()?.to_string_lossy(),
+            ))
+        };
+        for (file, reason) in origin.unpacked.damaged.range(path.to_path_buf()..) {
+            let Some(name) = own_name(file) else { break };
+            self.handin
+                .unreadable
+                .push(format!("{name} cannot be read: {reason}"));
+        }
+        for (link, _) in origin.unpacked.links.range(path.to_path_buf()..) {
+            let Some(name) = own_name(link) else { break };
+            if !link.ancestors().any(is_virtual_environment) {
+                self.handin.notes.push(format!(
+                    "{name} is a link in an archive, and is not followed"
+                ));
+            }
+        }
         if path.is_dir() {
-            self.add_folder(name, path, damaged, 0)
+            self.add_folder(name, path, origin);
+        } else if path.is_file() {
+            self.add_file(name, path, origin);
         } else {
-            self.add_file(name.into(), path, damaged, 0)
+            self.handin
+                .unreadable
+                .push(format!("{} is not in the download", name_of(path)));
         }
     }
 
-    fn note_damage(&mut self, name: &str, path: &Path, damaged: &[(PathBuf, String)]) {
-        let own = damaged
-            .iter()
-            .filter_map(|(file, reason)| Some((file.strip_prefix(path).ok()?, reason)));
-        self.unreadable.extend(own.map(|(inner, reason)| {
-            format!(
-                "{} cannot be read: {reason}",
-                joined(name, &inner.to_string_lossy())
-            )
-        }));
-    }
-
-    fn add_folder(
-        &mut self,
-        prefix: &str,
-        folder: &Path,
-        damaged: &[(PathBuf, String)],
-        nesting: usize,
-    ) {
+    fn add_folder(&mut self, prefix: &str, folder: &Path, origin: Origin) {
         let root = folder.canonicalize().unwrap_or(folder.into());
-        let off_limits = self.off_limits;
-        let is_off_limits = |path: &Path| {
-            off_limits
-                .iter()
-                .any(|teachers| path.starts_with(teachers) && !root.starts_with(teachers))
-        };
-        let is_wanted = |entry: &walkdir::DirEntry| {
-            let is_cargo_output =
-                entry.file_name() == "target" && entry.path().with_file_name("Cargo.toml").exists();
-            entry.depth() == 0
-                || !(is_litter(&entry.file_name().to_string_lossy())
-                    || is_cargo_output
-                    || is_off_limits(entry.path()))
-        };
-        for entry in walkdir::WalkDir::new(&root)
-            .max_depth(MAX_DEPTH)
+        let mut walk = walkdir::WalkDir::new(&root)
+            .min_depth(1)
             .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_wanted)
-        {
+            .into_iter();
+        while let Some(entry) = walk.next() {
             let entry = match entry {
-                Ok(entry) if self.files.len() < MAX_FILES => entry,
-                Ok(_) => {
-                    return self
-                        .unreadable
-                        .push(format!("there are more than {MAX_FILES} files"));
-                }
+                Ok(entry) => entry,
                 Err(error) => {
-                    self.unreadable
-                        .push(format!("a folder cannot be read: {error}"));
+                    self.handin.cut_short = Some(format!("a folder cannot be read: {error}"));
                     continue;
                 }
             };
-            let name = joined(prefix, &entry.relative_path().to_string_lossy());
-            if entry.file_type().is_symlink() {
-                match entry.path().canonicalize() {
-                    Ok(real) if real.starts_with(&root) && real.is_file() && !is_off_limits(&real) => {
-                        self.add_file(name, &real, damaged, nesting)
-                    }
-                    _ => self.notes.push(format!(
-                        "{name} is a link to something that is not one of the author's files, and is not followed"
-                    )),
+            let name = joined(
+                prefix,
+                &spelled_out(entry.relative_path().as_os_str().as_encoded_bytes()),
+            );
+            let is_folder = entry.file_type().is_dir();
+            if self.leaves_out(&name, entry.path(), is_folder) {
+                if is_folder {
+                    walk.skip_current_dir();
                 }
+                continue;
+            }
+            if entry.depth() > MAX_DEPTH {
+                self.handin.cut_short = Some(format!(
+                    "its folders go deeper than the limit of {MAX_DEPTH}"
+                ));
+                return;
+            }
+            if self.handin.files.len().max(self.handin.folders.len()) >= MAX_FILES {
+                self.handin.cut_short =
+                    Some(format!("it holds more than the limit of {MAX_FILES} files"));
+                return;
+            }
+            if is_folder {
+                self.handin.folders.insert(name);
+            } else if entry.file_type().is_symlink() {
+                self.add_link(&name, entry.path(), &root, origin);
             } else if entry.file_type().is_file() {
-                self.add_file(name, entry.path(), damaged, nesting);
+                self.add_file(&name, entry.path(), origin);
             }
         }
     }
 
-    fn add_file(
-        &mut self,
-        name: String,
-        path: &Path,
-        damaged: &[(PathBuf, String)],
-        nesting: usize,
-    ) {
-        let shown = if name.is_empty() {
-            crate::files::listing::name_of(path)
+    fn leaves_out(&mut self, name: &str, path: &Path, is_folder: bool) -> bool {
+        if is_litter(&name_of(path)) || self.off_limits.holds(path) {
+            return true;
+        }
+        let is_copy = if is_folder {
+            self.off_limits.is_copy_of_cases(path)
         } else {
-            name.clone()
+            self.off_limits.is_copy_of_a_case_file(path)
         };
-        if damaged.iter().any(|(file, _)| file == path) || is_build_product(&name) {
+        if is_copy {
+            self.handin.withheld.push(name.into());
+        }
+        is_copy || (is_folder && (is_cargo_output(path) || is_virtual_environment(path)))
+    }
+
+    fn add_link(&mut self, name: &str, link: &Path, root: &Path, origin: Origin) {
+        let is_own = |real: &PathBuf| {
+            real.starts_with(root) && real.is_file() && !self.off_limits.covers(real, root)
+        };
+        match link.canonicalize().ok().filter(is_own) {
+            Some(real) if !self.off_limits.is_copy_of_a_case_file(&real) => self.add_file(name, &real, origin),
+            _ => self.handin.notes.push(format!(
+                "{name} is a link to something that is not one of the author's files, and is not followed"
+            )),
+        }
+    }
+
+    fn add_file(&mut self, name: &str, path: &Path, origin: Origin) {
+        if origin.unpacked.damaged.contains_key(path) || is_compiled(name) {
             return;
         }
-        if is_foreign_archive(&name) {
-            return self
-                .unreadable
-                .push(format!("{name} is not a zip file; unpack it by hand"));
+        if is_archive(path) {
+            return self.add_archive(name, path, origin);
         }
-        if !is_archive(path) {
-            self.files.insert(name, path.into());
+        if is_unsupported_archive(name) {
+            self.handin.unreadable.push(format!(
+                "{name} is not a zip, tar or tar.gz file; unpack it by hand"
+            ));
             return;
         }
-        if nesting == MAX_NESTING {
-            return self.unreadable.push(format!(
+        let file = HandedFile {
+            path: path.into(),
+            sequence: self.sequence,
+            is_garbled: origin.unpacked.garbled.contains(path),
+        };
+        let name = self.free_name(name);
+        self.handin.files.insert(name, file);
+    }
+
+    /// Two parts may bring files of one name. The later one then counts as a later copy.
+    fn free_name(&self, name: &str) -> String {
+        let mut free = name.to_string();
+        let mut copy = 1;
+        while self.handin.files.contains_key(&free) {
+            copy += 1;
+            free = format!(
+                "{}{} ({copy}).{}",
+                folder_of(name),
+                stem_of(name),
+                extension_of(name)
+            );
+        }
+        free
+    }
+
+    fn add_archive(&mut self, name: &str, path: &Path, origin: Origin) {
+        let shown = if name.is_empty() {
+            name_of(path)
+        } else {
+            name.into()
+        };
+        if origin.nesting == MAX_NESTING {
+            self.handin.unreadable.push(format!(
                 "{shown} lies inside more than {MAX_NESTING} archives"
             ));
+            return;
         }
-        let prefix = joined(
-            name.rsplit_once('/').map_or("", |(folder, _)| folder),
-            stem_of(&name),
-        );
-        match self.unpacker.unpack(path, &mut self.budget) {
-            Err(reason) => self
-                .unreadable
-                .push(format!("{shown} cannot be unpacked: {reason}")),
-            Ok(unpacked) => {
-                self.unreadable.extend(
-                    unpacked
-                        .has_foreign_names
-                        .then(|| format!("{shown} {FOREIGN_NAMES}")),
-                );
-                self.note_damage(&prefix, &unpacked.folder, &unpacked.damaged);
-                self.note_links(&prefix, &unpacked.folder, &unpacked.links);
-                self.add_folder(&prefix, &unpacked.folder, &unpacked.damaged, nesting + 1);
+        let unpacked = match self
+            .unpacker
+            .unpack(path, &mut self.budget, Blame::Submission)
+        {
+            Ok(unpacked) => unpacked,
+            Err(reason) => {
+                return self
+                    .handin
+                    .unreadable
+                    .push(format!("{shown} cannot be unpacked: {reason}"));
+            }
+        };
+        let mut prefix = joined(folder_of(name), bare_name(name));
+        let mut content = unpacked.folder.clone();
+        // Zipping the folder `lib` gives lib.zip with `lib` inside, which must not become lib/lib.
+        if let Ok([(only, folder)]) = download_entries(&content).as_deref()
+            && *only == first_name(bare_name(name))
+            && folder.is_dir()
+            && unpacked.damaged.keys().all(|file| file.starts_with(folder))
+        {
+            content = folder.clone();
+            if !self.handin.folders.contains(&first_name(&prefix)) {
+                prefix = first_name(&prefix);
             }
         }
+        if !prefix.is_empty() {
+            self.handin.folders.insert(prefix.clone());
+        }
+        self.add_anything(
+            &prefix,
+            &content,
+            Origin {
+                unpacked: &unpacked,
+                nesting: origin.nesting + 1,
+            },
+        );
     }
+}
 
-    pub fn note_links(&mut self, prefix: &str, folder: &Path, links: &[(PathBuf, PathBuf)]) {
-        let own = links
+fn is_cargo_output(folder: &Path) -> bool {
+    folder.ends_with("target") && folder.with_file_name("Cargo.toml").exists()
+}
+
+pub fn is_virtual_environment(folder: &Path) -> bool {
+    folder.join("pyvenv.cfg").is_file()
+        && ["bin", "Scripts", "lib", "Lib"]
             .iter()
-            .filter_map(|(link, _)| link.strip_prefix(folder).ok());
-        self.notes.extend(own.map(|link| {
-            format!(
-                "{} is a link in an archive, and is not followed",
-                joined(prefix, &link.to_string_lossy())
-            )
-        }));
-    }
-}
-
-pub fn is_foreign_archive(name: &str) -> bool {
-    ["rar", "7z", "gz", "tgz", "tar", "xz", "bz2"]
-        .contains(&extension_of(name).to_lowercase().as_str())
-}
-
-fn joined(folder: &str, name: &str) -> String {
-    format!("{folder}/{name}").trim_matches('/').into()
+            .any(|part| folder.join(part).is_dir())
 }

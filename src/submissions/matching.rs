@@ -1,233 +1,215 @@
-//! Says which of an author's files solves which problem. In doubt, it leaves that to a person.
+//! Says which of the files of one attempt a problem's solution starts in. It chooses only that one
+//! file: all the others come along as they are.
 
 use super::handin::Handin;
-use super::problem_names::{problem_named, problem_within};
-use crate::course::Course;
-use crate::files::copies::{is_aside, version_of, without_suffix};
-use crate::languages::Languages;
-use crate::languages::{gather, text_of};
-use crate::model::names::file_name_of;
-use crate::model::{Author, Source, Work, text};
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use super::off_limits::have_same_bytes;
+use super::problem_names::ProblemNames;
+use crate::files::copies::{first_name, is_aside, version_of};
+use crate::languages::{Language, Languages, is_called_main, mentions, text_of};
+use crate::model::Problem;
+use crate::model::names::{file_name_of, folder_of, stem_of};
+use std::collections::HashMap;
 
-struct Matcher<'a> {
-    files: &'a BTreeMap<String, PathBuf>,
+/// The source files that bear one problem's name.
+#[derive(Default)]
+struct Named<'a> {
+    /// Such as `sum.c`.
+    by_file: Vec<&'a str>,
+    /// Such as `sum/main.c`.
+    by_folder: Vec<&'a str>,
+    /// Such as `hw1_sum.c`.
+    by_word: Vec<&'a str>,
+}
+
+pub struct Matcher<'a> {
+    pub handin: &'a Handin,
     languages: &'a Languages,
-    /// For each file, the problem that its own name or else its folder's is that of.
-    named_for: BTreeMap<&'a str, (&'a str, By)>,
+    names: &'a ProblemNames<'a>,
+    by_problem: HashMap<&'a str, Named<'a>>,
+    /// The source files that are named for no problem, in their own name or a folder's.
+    pub unnamed: Vec<&'a str>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum By {
-    File,
-    Folder,
-}
-
-/// `folder` is where the files are, if their author would know them by that path.
-pub fn assign(handin: Handin, course: &Course, folder: Option<&Path>) -> Author {
-    let Handin {
-        label,
-        id,
-        late,
-        files,
-        mut notes,
-        unreadable,
-        ..
-    } = handin;
-    // Notepad adds the .txt.
-    let as_meant = |name: &String| {
-        name.strip_suffix(".txt")
-            .filter(|bare| course.languages.of_file(bare).is_some() && !files.contains_key(*bare))
-            .unwrap_or(name)
-            .to_string()
-    };
-    let files: BTreeMap<String, PathBuf> = files
-        .iter()
-        .map(|(name, path)| (as_meant(name), path.clone()))
-        .collect();
-    let named = |path: &str| {
-        let by_file = problem_named(file_name_of(path), &course.all_names)
-            .filter(|_| course.languages.is_source(path));
-        let by_folder = || {
-            path.rsplit('/')
-                .skip(1)
-                .find_map(|folder| problem_named(folder, &course.all_names))
-        };
-        by_file
-            .map(|problem| (problem, By::File))
-            .or_else(|| by_folder().map(|problem| (problem, By::Folder)))
-    };
-    let matcher = Matcher {
-        files: &files,
-        languages: &course.languages,
-        named_for: files
-            .keys()
-            .filter_map(|path| Some((path.as_str(), named(path)?)))
-            .collect(),
-    };
-    let mut accounted_for: BTreeSet<&PathBuf> = BTreeSet::new();
-    let (mut work, mut top_folders) = (BTreeMap::new(), BTreeSet::new());
-    for problem in course.problems.iter().map(|problem| problem.name.as_str()) {
-        let (mut all, owns_all) = matcher.candidates(problem, course.problems.len() == 1);
-        if all.is_empty() {
-            all = matcher.sources(|named| named.is_none());
-            all.retain(|path| {
-                problem_within(path, &course.all_names) == Some(problem) && !is_aside(path)
-            });
-        }
-        accounted_for.extend(all.iter().map(|path| &files[*path]));
-        let current = matcher.latest(&all);
-        let found = match current[..] {
-            [] if unreadable.is_empty() => Work::Missing,
-            [] => Work::Unclear(unreadable.join("; ")),
-            [entry] => {
-                let older: Vec<&str> = all.iter().copied().filter(|path| *path != entry).collect();
-                notes.extend((!older.is_empty()).then(|| {
-                    format!(
-                        "{entry} is graded for {problem}, not {}",
-                        text::some_of(&older, 5)
-                    )
-                }));
-                top_folders.extend(
-                    entry
-                        .split_once('/')
-                        .map(|(top, _)| top)
-                        .filter(|top| may_be_a_person(top, course)),
-                );
-                let mut source = matcher.source(entry, problem, owns_all);
-                accounted_for.extend(
-                    files
-                        .values()
-                        .filter(|path| source.files.values().any(|used| used == *path)),
-                );
-                source.shown_as = folder
-                    .map(|folder| folder.join(entry))
-                    .filter(|path| path.exists())
-                    .map_or(entry.into(), |path| path.display().to_string());
-                Work::Handed(source)
-            }
-            _ => Work::Unclear(format!(
-                "it is ambiguous which file to grade: {}; a person must choose",
-                text::some_of(&current, 5)
-            )),
-        };
-        work.insert(problem.to_string(), found);
-    }
-    if top_folders.len() > 1 && id.is_none() {
-        let folders = text::some_of(&Vec::from_iter(top_folders), 5);
-        notes.push(format!(
-            "the work comes from several folders ({folders}); if those are people, give their parent to --class"
-        ));
-    }
-    // Work on a problem that is not being graded is no stray. With nothing missing, only code is worth a mention.
-    let is_complete = work.values().all(|work| matches!(work, Work::Handed(_)));
-    let is_stray = |name: &str| {
-        let is_code = course.languages.is_source(name);
-        match matcher
-            .named_for
-            .get(name)
-            .map(|(problem, _)| work.get(*problem))
-        {
-            Some(None) => false,
-            Some(Some(Work::Handed(_))) => is_code,
-            _ => is_code || !is_complete,
-        }
-    };
-    let unmatched: Vec<&String> = files
-        .iter()
-        .filter(|(name, path)| !accounted_for.contains(path) && is_stray(name))
-        .map(|(name, _)| name)
-        .collect();
-    notes.extend((!unmatched.is_empty()).then(|| {
-        format!(
-            "not matched to a problem: {}",
-            text::some_of(&unmatched, 12)
-        )
-    }));
-    if !work
-        .values()
-        .any(|work| matches!(work, Work::Unclear(reason) if *reason == unreadable.join("; ")))
-    {
-        notes.extend(unreadable);
-    }
-    Author {
-        label,
-        id,
-        work,
-        late,
-        notes,
-    }
-}
-
-fn may_be_a_person(folder: &str, course: &Course) -> bool {
-    folder != "src"
-        && problem_named(folder, &course.all_names)
-            .or(problem_within(folder, &course.all_names))
-            .is_none()
+/// Where a solution may start.
+#[derive(Default)]
+pub struct Choice<'a> {
+    /// With more than one, a person must choose.
+    pub entries: Vec<&'a str>,
+    /// The other files that might have been meant, and differ from those.
+    pub passed_over: Vec<&'a str>,
+    /// Copies that make no difference.
+    pub duplicates: Vec<&'a str>,
 }
 
 impl<'a> Matcher<'a> {
-    fn sources(&self, belongs: impl Fn(Option<(&str, By)>) -> bool) -> Vec<&'a str> {
-        self.files
+    pub fn new(handin: &'a Handin, languages: &'a Languages, names: &'a ProblemNames<'a>) -> Self {
+        let mut by_problem: HashMap<&str, Named> = HashMap::new();
+        let mut unnamed = Vec::new();
+        for path in handin
+            .files
             .keys()
             .map(String::as_str)
-            .filter(|path| {
-                self.languages.is_source(path) && belongs(self.named_for.get(path).copied())
-            })
-            .collect()
-    }
-
-    /// The files where a solution to the problem may start, and whether every file around them is meant for it too.
-    fn candidates(&self, problem: &str, is_only_problem: bool) -> (Vec<&'a str>, bool) {
-        let by_file = self.sources(|named| named == Some((problem, By::File)));
-        let by_folder = self.sources(|named| named == Some((problem, By::Folder)));
-        let unnamed = if is_only_problem {
-            self.sources(|named| named.is_none())
-        } else {
-            Vec::new()
-        };
-        let others = if by_folder.is_empty()
-            && self.named_for.values().all(|(name, _)| *name == problem)
-            || by_file.is_empty() && by_folder.is_empty()
+            .filter(|path| languages.is_source(path))
         {
-            unnamed
-        } else {
-            by_folder
-        };
-        let owns_all = !others.is_empty();
-        // In knight/, the program may well start in main.cpp and keep its functions in knight.cpp.
-        let lacks_main = |path: &&str| {
-            self.languages.of_file(path).is_some_and(|language| {
-                !language.main_pattern.is_empty()
-                    && !language.has_main(&text_of(&self.files[*path]))
-            })
-        };
-        let is_imported_by_main = |path: &&str| {
-            let imports = |other: &&str| {
-                crate::model::names::stem_of(other).eq_ignore_ascii_case("main")
-                    && crate::languages::mentions(
-                        &text_of(&self.files[*other]),
-                        crate::model::names::stem_of(path),
-                    )
-            };
-            self.languages
-                .of_file(path)
-                .is_some_and(|language| language.main_pattern.is_empty())
-                && others.iter().any(imports)
-        };
-        if by_file.is_empty()
-            || (owns_all
-                && by_file
-                    .iter()
-                    .all(|path| lacks_main(path) || is_imported_by_main(path)))
-        {
-            let starts = self.starts_among(&[by_file.clone(), others].concat());
-            if by_file.is_empty() || !starts.iter().all(lacks_main) {
-                return (starts, owns_all);
+            if let Some(problem) = names.named(file_name_of(path)) {
+                by_problem.entry(problem).or_default().by_file.push(path);
+            } else if let Some((problem, _)) = problem_folder(path, names) {
+                by_problem.entry(problem).or_default().by_folder.push(path);
+            } else {
+                unnamed.push(path);
+                if let Some(problem) = names.within(path).filter(|_| !is_aside(path)) {
+                    by_problem.entry(problem).or_default().by_word.push(path);
+                }
             }
         }
-        (self.usable(by_file), owns_all)
+        Self {
+            handin,
+            languages,
+            names,
+            by_problem,
+            unnamed,
+        }
+    }
+
+    /// With `is_only_problem`, a file of any name may solve it.
+    pub fn choose(&self, problem: &Problem, is_only_problem: bool) -> Choice<'a> {
+        let nothing = Named::default();
+        let named = self
+            .by_problem
+            .get(problem.name.as_str())
+            .unwrap_or(&nothing);
+        let nearby: &[&str] = if !named.by_folder.is_empty() {
+            &named.by_folder[..]
+        } else if is_only_problem && (named.by_file.is_empty() || self.by_problem.len() == 1) {
+            &self.unnamed
+        } else {
+            &[]
+        };
+        let mut candidates = self.candidates(problem, &named.by_file, nearby);
+        if candidates.is_empty() {
+            candidates = named.by_word.clone();
+        }
+        let mut choice = self.latest(&candidates);
+        if let [entry] = choice.entries[..] {
+            let has_the_name = |path: &&str| self.names.within(path) == Some(&problem.name);
+            let alike = named
+                .by_file
+                .iter()
+                .chain(&named.by_word)
+                .copied()
+                .chain(named.by_folder.iter().copied().filter(has_the_name));
+            let rivals =
+                alike.filter(|path| !candidates.contains(path) && self.is_rival(path, entry));
+            choice.passed_over.extend(rivals);
+        }
+        choice
+    }
+
+    /// The folder in which everything belongs to the program that starts in `entry`, if there is one.
+    pub fn own_folder(&self, entry: &str, problem: &str, is_only_problem: bool) -> Option<String> {
+        match problem_folder(entry, self.names) {
+            Some((named_for, folder)) if named_for == problem => Some(folder.into()),
+            // A file named for its problem is built alike whether or not other problems are graded.
+            _ if is_only_problem && self.names.named(file_name_of(entry)).is_none() => {
+                Some(String::new())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a file could be a program by itself.
+    pub fn may_start(&self, path: &str) -> bool {
+        let language = self.languages.of_file(path);
+        language.is_none_or(|language| {
+            language.main_pattern.is_empty() || language.has_main(&self.text(path))
+        })
+    }
+
+    pub fn text(&self, path: &str) -> Vec<u8> {
+        text_of(&self.handin.files[path].path)
+    }
+
+    fn candidates(
+        &self,
+        problem: &Problem,
+        by_file: &[&'a str],
+        nearby: &[&'a str],
+    ) -> Vec<&'a str> {
+        let all = self.usable([by_file, nearby].concat());
+        if let Some(for_driver) = self.for_driver(problem, by_file, &all) {
+            return for_driver;
+        }
+        if by_file.is_empty() {
+            return self.starts_among(&all);
+        }
+        // In knight/, the program may well start in main.cpp and keep its functions in knight.cpp.
+        if !nearby.is_empty()
+            && by_file
+                .iter()
+                .all(|path| !self.may_start(path) || self.is_used_by_main(path, nearby))
+        {
+            let starts = self.starts_among(&all);
+            if starts.iter().any(|path| self.may_start(path)) {
+                return starts;
+            }
+        }
+        self.usable(by_file.to_vec())
+    }
+
+    /// Where the teacher's driver starts the program, the author's own `main` file only tests it.
+    fn for_driver(
+        &self,
+        problem: &Problem,
+        by_file: &[&'a str],
+        all: &[&'a str],
+    ) -> Option<Vec<&'a str>> {
+        let language = self.languages.of_file(all.first()?)?;
+        if !language.has_driver(&problem.rules, &problem.name) {
+            return None;
+        }
+        if !by_file.is_empty() {
+            return Some(self.usable(by_file.to_vec()));
+        }
+        let is_own_test = |path: &&str| match language.main_pattern.as_str() {
+            "" => is_called_main(&first_name(path)),
+            _ => self.may_start(path),
+        };
+        let mut functions: Vec<&str> = all
+            .iter()
+            .copied()
+            .filter(|path| !is_own_test(path))
+            .collect();
+        if language.links_sources() {
+            // They are all compiled together, so any one of them can stand for the rest.
+            let first = version_of(functions.first()?).original;
+            functions.retain(|path| version_of(path).original == first);
+        }
+        Some(self.starts_among(&functions)).filter(|starts| !starts.is_empty())
+    }
+
+    fn is_used_by_main(&self, path: &str, nearby: &[&str]) -> bool {
+        let starts_at_the_top = self
+            .languages
+            .of_file(path)
+            .is_some_and(|language| language.main_pattern.is_empty());
+        let module = first_name(path);
+        let uses_it = |other: &&str| {
+            is_called_main(&first_name(other)) && mentions(&self.text(other), stem_of(&module))
+        };
+        starts_at_the_top && nearby.iter().any(uses_it)
+    }
+
+    /// Whether a file that bears the problem's name may be another version of the entry.
+    fn is_rival(&self, path: &str, entry: &str) -> bool {
+        let names_the_other =
+            |user: &str, used: &str| mentions(&self.text(user), stem_of(&first_name(used)));
+        let is_a_part = names_the_other(entry, path)
+            && stem_of(&first_name(path)) != stem_of(&first_name(entry));
+        !is_aside(path) && self.may_start(path) && !is_a_part && !self.are_alike(path, entry)
+    }
+
+    fn are_alike(&self, a: &str, b: &str) -> bool {
+        have_same_bytes(&self.handin.files[a].path, &self.handin.files[b].path)
     }
 
     /// A script in some other language, such as run.sh, is no rival to a real solution; nor is a test.
@@ -245,117 +227,80 @@ impl<'a> Matcher<'a> {
     }
 
     fn starts_among(&self, paths: &[&'a str]) -> Vec<&'a str> {
-        let paths = self.usable(paths.to_vec());
         let mut starts: Vec<&str> = paths
             .iter()
             .copied()
             .filter(|path| self.languages.of_file(path).is_none())
             .collect();
         for language in self.languages.all() {
-            let own = paths.iter().filter(|path| {
-                self.languages
-                    .of_file(path)
-                    .is_some_and(|found| found.name == language.name)
-            });
-            // Under their first names, so that `main (2).c` is as much a start as main.c.
-            let texts: Vec<(&str, String, Vec<u8>)> = own
-                .map(|path| {
-                    (
-                        *path,
-                        format!("{path}/{}", without_suffix(file_name_of(path)).0),
-                        text_of(&self.files[*path]),
-                    )
-                })
-                .collect();
-            let chosen = language.entry_candidates(
-                &texts
-                    .iter()
-                    .map(|(_, name, text)| (name.as_str(), text.as_slice()))
-                    .collect::<Vec<_>>(),
-            );
-            starts.extend(
-                texts
-                    .iter()
-                    .filter(|(_, name, _)| chosen.contains(&name.as_str()))
-                    .map(|(path, ..)| *path),
-            );
+            starts.extend(self.starts_in(language, paths));
         }
         starts
     }
 
-    /// Drops earlier attempts, earlier copies and duplicates.
-    fn latest(&self, paths: &[&'a str]) -> Vec<&'a str> {
-        let versions: Vec<_> = paths.iter().map(|path| (*path, version_of(path))).collect();
-        let is_superseded = |(name, version): &(String, (String, Vec<u64>))| {
-            versions.iter().any(|(_, (other, newer))| {
-                newer.0 > version.0 || (other == name && newer > version)
-            })
+    fn starts_in(&self, language: &Language, paths: &[&'a str]) -> Vec<&'a str> {
+        let is_own = |path: &&str| {
+            self.languages
+                .of_file(path)
+                .is_some_and(|found| found.name == language.name)
         };
-        let mut seen = BTreeSet::new();
-        let is_new = |path: &&str| seen.insert(blake3::hash(&text_of(&self.files[*path])).to_hex());
-        versions
+        let own: Vec<&str> = paths.iter().copied().filter(is_own).collect();
+        // They go by their first names, so that `main (2).c` is as much a start as main.c.
+        let first_names: Vec<String> = own.iter().map(|path| first_name(path)).collect();
+        let texts: Vec<Vec<u8>> = own.iter().map(|path| self.text(path)).collect();
+        let sources: Vec<(&str, &[u8])> = first_names
             .iter()
-            .filter(|(_, version)| !is_superseded(version))
-            .map(|(path, _)| *path)
-            .filter(is_new)
+            .map(String::as_str)
+            .zip(texts.iter().map(Vec::as_slice))
+            .collect();
+        let chosen = language.entry_candidates(&sources);
+        own.into_iter()
+            .filter(|path| chosen.contains(&first_name(path).as_str()))
             .collect()
     }
 
-    fn source(&self, entry: &str, problem: &str, owns_all: bool) -> Source {
-        let mut files = BTreeMap::from([(entry.to_string(), self.files[entry].clone())]);
-        if let Some(language) = self.languages.of_file(entry) {
-            let in_own_folder = |path: &str| {
-                self.named_for
-                    .get(path)
-                    .is_some_and(|(name, _)| *name == problem)
-            };
-            let is_available = |path: &str| {
-                self.named_for
-                    .get(path)
-                    .is_none_or(|(name, by)| *name == problem || *by == By::File)
-                    && version_of(path).1.0 == version_of(entry).1.0
-            };
-            let pool = |keep: &dyn Fn(&str) -> bool| {
-                self.files
-                    .iter()
-                    .filter(|(path, _)| keep(path))
-                    .map(|(path, file)| (path.clone(), file.clone()))
-                    .collect()
-            };
-            files = gather(entry, &pool(&is_available), language, self.languages, false);
-            let has_own_folder = self
-                .named_for
-                .values()
-                .any(|named| *named == (problem, By::Folder));
-            // A file named for its problem is built alike whether or not other problems are graded.
-            if owns_all && (has_own_folder || !in_own_folder(entry)) {
-                let is_own = |path: &str| {
-                    is_available(path)
-                        && (in_own_folder(path)
-                            || (!has_own_folder && !self.named_for.contains_key(path)))
-                };
-                files.extend(gather(
-                    entry,
-                    &pool(&is_own),
-                    language,
-                    self.languages,
-                    true,
-                ));
+    /// Sets aside the earlier copies of each file, and those that are the same as another.
+    fn latest(&self, paths: &[&'a str]) -> Choice<'a> {
+        let age = |path: &str| (version_of(path).copy, self.handin.files[path].sequence);
+        let mut newest: HashMap<String, (Vec<u64>, u64)> = HashMap::new();
+        for path in paths {
+            let known = newest.entry(version_of(path).original).or_default();
+            *known = age(path).max(known.clone());
+        }
+        let (current, earlier): (Vec<&str>, Vec<&str>) = paths
+            .iter()
+            .partition(|path| newest[&version_of(path).original] == age(path));
+
+        let mut choice = Choice::default();
+        let mut texts_seen = std::collections::HashSet::new();
+        for (path, is_current) in current
+            .into_iter()
+            .map(|path| (path, true))
+            .chain(earlier.into_iter().map(|path| (path, false)))
+        {
+            if !texts_seen.insert(blake3::hash(&self.text(path))) {
+                choice.duplicates.push(path);
+            } else if is_current {
+                choice.entries.push(path);
+            } else {
+                choice.passed_over.push(path);
             }
         }
-        // Names start where the program's files part ways.
-        let shared = entry
-            .match_indices('/')
-            .map(|(index, _)| &entry[..=index])
-            .rfind(|folder| files.keys().all(|name| name.starts_with(folder)))
-            .map_or(0, str::len);
-        Source {
-            files: files
-                .into_iter()
-                .map(|(name, path)| (name[shared..].into(), path))
-                .collect(),
-            entry: Some(entry[shared..].into()),
-            ..Source::default()
-        }
+        choice
     }
+}
+
+/// The innermost folder of the path that is named for a problem: that problem, and the path up to it.
+pub fn problem_folder<'a, 'p>(
+    path: &'p str,
+    names: &ProblemNames<'a>,
+) -> Option<(&'a str, &'p str)> {
+    let mut folder = folder_of(path);
+    while let Some(bare) = folder.strip_suffix('/') {
+        if let Some(problem) = names.named(file_name_of(bare)) {
+            return Some((problem, folder));
+        }
+        folder = folder_of(bare);
+    }
+    None
 }

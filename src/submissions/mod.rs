@@ -3,7 +3,13 @@
 
 mod class;
 mod handin;
+mod layouts;
 mod matching;
+mod off_limits;
 mod problem_names;
+#[cfg(test)]
+mod properties;
+mod work;
 
-pub use class::load_authors;
+pub use class::{Class, HandedIn, load_class};
+pub use layouts::layout_names;

@@ -2,62 +2,91 @@
 
 use crate::files::copies::{folded, without_suffix};
 use crate::model::names::stem_of;
+use std::collections::HashMap;
 
-/// The problem that a file or folder is named for.
-pub fn problem_named<'a>(name: &str, problems: &'a [String]) -> Option<&'a str> {
-    let squeezed = |text: &str| folded(text).replace(['-', '_', ' '], "");
-    let stems = |name: &str| {
-        [
-            name,
-            name.rsplit_once('.').map_or(name, |(stem, _)| stem),
-            name.split('.').next().unwrap_or(name),
-        ]
-        .map(String::from)
-    };
-    let (as_given, bare) = (stems(name), stems(&without_suffix(name).0));
-    let once_less = stems(
-        as_given[2]
-            .rsplit_once('-')
-            .filter(|(_, copy)| copy.parse::<u32>().is_ok())
-            .map_or(name, |(stem, _)| stem),
-    );
-    // `p-1.c` is a copy of p.c before it is p1.c, unless a problem is called just that.
-    type Form<'a> = &'a dyn Fn(&str) -> String;
-    let tries: [(&[String; 3], Form); 6] = [
-        (&as_given, &|text| text.into()),
-        (&as_given, &folded),
-        (&once_less, &folded),
-        (&bare, &folded),
-        (&as_given, &squeezed),
-        (&bare, &squeezed),
-    ];
-    tries
-        .iter()
-        .find_map(|(stems, form)| {
-            stems
-                .iter()
-                .map(|stem| form(stem))
-                .find_map(|stem| problems.iter().find(|problem| form(problem) == stem))
-        })
-        .map(String::as_str)
+/// The problems' names, indexed so that a lookup takes the same time however many there are.
+pub struct ProblemNames<'a> {
+    exact: Index<'a>,
+    folded: Index<'a>,
+    squeezed: Index<'a>,
+    by_words: Index<'a>,
 }
 
-/// The one problem that a longer name has among its words, as `hw1_sum.c` has.
-pub fn problem_within<'a>(path: &str, problems: &'a [String]) -> Option<&'a str> {
-    let spaced = |text: &str| {
-        format!(
-            " {} ",
-            folded(text).replace(|character: char| !character.is_alphanumeric(), " ")
-        )
-    };
-    let words = spaced(stem_of(path));
-    let mut within = problems
-        .iter()
-        .filter(|problem| words.contains(&spaced(problem)));
-    within
-        .next()
-        .filter(|_| within.next().is_none())
-        .map(String::as_str)
+struct Index<'a> {
+    form: fn(&str) -> String,
+    problems: HashMap<String, &'a str>,
+}
+
+impl<'a> Index<'a> {
+    fn new(problems: &'a [String], form: fn(&str) -> String) -> Self {
+        // Of problems that share a form, the first one is kept.
+        let problems = problems
+            .iter()
+            .rev()
+            .map(|problem| (form(problem), problem.as_str()))
+            .collect();
+        Self { form, problems }
+    }
+
+    /// Tries the whole name, then without its last extension, then without any.
+    fn find(&self, name: &str) -> Option<&'a str> {
+        let stems = [name, stem_of(name), before_any_dot(name)];
+        stems
+            .into_iter()
+            .find_map(|stem| self.problems.get(&(self.form)(stem)).copied())
+    }
+}
+
+fn before_any_dot(name: &str) -> &str {
+    name.split('.').next().unwrap_or(name)
+}
+
+fn words_of(name: &str) -> Vec<String> {
+    let name = folded(name);
+    let words = name.split(|character: char| !character.is_alphanumeric());
+    words
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+impl<'a> ProblemNames<'a> {
+    pub fn new(problems: &'a [String]) -> Self {
+        Self {
+            exact: Index::new(problems, str::to_string),
+            folded: Index::new(problems, folded),
+            squeezed: Index::new(problems, |name| folded(name).replace(['-', '_', ' '], "")),
+            by_words: Index::new(problems, |name| words_of(name).join(" ")),
+        }
+    }
+
+    /// The problem that a file or folder is named for.
+    pub fn named(&self, name: &str) -> Option<&'a str> {
+        let without_any_suffix = without_suffix(name).0;
+        let without_last_number = match before_any_dot(name).rsplit_once('-') {
+            Some((stem, copy)) if copy.parse::<u32>().is_ok() => stem,
+            _ => name,
+        };
+        // The order makes `p-1.c` a copy of p.c before it is p1.c, unless a problem is called just that.
+        let tries = [
+            (&self.exact, name),
+            (&self.folded, name),
+            (&self.folded, without_last_number),
+            (&self.folded, &without_any_suffix),
+            (&self.squeezed, name),
+            (&self.squeezed, &without_any_suffix),
+        ];
+        tries.into_iter().find_map(|(index, name)| index.find(name))
+    }
+
+    /// The one problem that a longer name has among its words, as `hw1_sum.c` has.
+    pub fn within(&self, path: &str) -> Option<&'a str> {
+        let words = words_of(stem_of(path));
+        let runs = (1..=words.len()).flat_map(|length| words.windows(length));
+        let mut found = runs.filter_map(|run| self.by_words.problems.get(&run.join(" ")).copied());
+        let first = found.next()?;
+        found.all(|other| other == first).then_some(first)
+    }
 }
 
 #[cfg(test)]
@@ -80,6 +109,7 @@ mod tests {
             ("Sum.JAVA", "sum"),
             ("sum (2).cpp", "sum"),
             ("sum-1.cpp", "sum"),
+            ("sum-3f2b8c1e-7a4d-4e9b-9c55-0d1e2f3a4b5c.py", "sum"),
             ("sum(1)-3.py", "sum"),
             ("sum - Copy.c", "sum"),
             ("sum.cpp.cpp", "sum"),
@@ -93,7 +123,7 @@ mod tests {
             ("sum2.py", ""),
         ] {
             assert_eq!(
-                problem_named(name, &problems).unwrap_or_default(),
+                ProblemNames::new(&problems).named(name).unwrap_or_default(),
                 problem,
                 "{name}"
             );

@@ -102,11 +102,11 @@ fn work_is_found_under_longer_names_and_beside_tests() {
         ("b/copy/solution.sh", COPIES),
         ("b/copy/test_solution.sh", b"exit 1"),
         ("c.tar.gz", b""),
-        ("section/cy/sum.sh", RIGHT),
-        ("section/di/copy.sh", COPIES),
+        ("pair/cy/sum.sh", RIGHT),
+        ("pair/di/copy.sh", COPIES),
     ]);
     run.gives("AC, AC, AC, AC, JE, JE, AC, AC")
-        .says("section: the work comes from several folders (cy, di)");
+        .says("pair: the work comes from several folders (cy, di)");
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! The programs under tests/misbehaving, in each setting where the judge runs, and without its guards.
 
 use crate::support::*;
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixDatagram;
@@ -11,10 +10,6 @@ use std::process::{Child, Command};
 const ORDINARY_USER: u32 = 54_321;
 const TIGHT: &str = "time_limit = 0.4\nmemory_limit = 32\noutput_limit = 4\n[problems.family]\nallow_processes = true";
 const ROOMY: &str = "time_limit = 20\n[problems.family]\nallow_processes = true";
-
-fn is_root() -> bool {
-    rustix::process::geteuid().is_root()
-}
 
 struct Program {
     name: String,
@@ -146,26 +141,6 @@ fn as_user(command: &mut Command, user: Option<u32>) -> &mut Command {
     }
 }
 
-/// Runs the command where these system calls fail. The filter ends with its thread.
-fn run_without(calls: &[(i64, i32)], command: &mut Command) -> Run {
-    let refuse = |&(call, errno): &(i64, i32)| {
-        let filter = SeccompFilter::new(
-            [(call, Vec::new())].into(),
-            SeccompAction::Allow,
-            SeccompAction::Errno(errno as u32),
-            std::env::consts::ARCH.try_into().unwrap(),
-        );
-        seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
-    };
-    let run = || {
-        calls.iter().for_each(refuse);
-        Run::of(command)
-    };
-    std::thread::scope(|scope| scope.spawn(run).join().unwrap())
-}
-
-const NO_LANDLOCK: &[(i64, i32)] = &[(libc::SYS_landlock_create_ruleset, libc::ENOSYS)];
-
 fn passes_suite(user: Option<u32>, isolation: &str, run: impl Fn(&mut Command) -> Run) {
     if !lacks(&["gcc"]) {
         let range = Range::new(user);
@@ -184,7 +159,7 @@ fn as_root_with_and_without_landlock() {
         return skip("this test needs root");
     }
     passes_suite(None, "landlock", Run::of);
-    passes_suite(None, "user", |command| run_without(NO_LANDLOCK, command));
+    passes_suite(None, "user", |command| run_refusing(NO_LANDLOCK, command));
 }
 
 #[test]
@@ -196,10 +171,10 @@ fn under_a_filter_like_dockers() {
         libc::SYS_pivot_root,
         libc::SYS_ptrace,
     ]
-    .map(|call| (call, libc::EPERM));
+    .map(|call| (call, libc::EPERM, 0));
     passes_suite(None, "landlock", |command| {
-        run_without(
-            &[&denied[..], &[(libc::SYS_clone3, libc::ENOSYS)]].concat(),
+        run_refusing(
+            &[&denied[..], &[(libc::SYS_clone3, libc::ENOSYS, 0)]].concat(),
             command,
         )
     });
@@ -261,16 +236,16 @@ fn without_isolation_only_built_in_solvers_run() {
     site.write("open/sum/1.in", "1 2")
         .write("open/sum/1.out", "3");
     fs::set_permissions(site.path(""), fs::Permissions::from_mode(0o755)).unwrap();
-    run_without(NO_LANDLOCK, &mut site.command("open/ -s right.sh"))
+    run_refusing(NO_LANDLOCK, &mut site.command("open/ -s right.sh"))
         .exits(2)
         .says("no Landlock")
         .says("--no-sandbox");
-    run_without(
+    run_refusing(
         NO_LANDLOCK,
         &mut site.command("open/ -s right.sh --no-sandbox"),
     )
     .exits(0);
-    run_without(NO_LANDLOCK, &mut site.command(&shipped("cases"))).exits(0);
+    run_refusing(NO_LANDLOCK, &mut site.command(&shipped("cases"))).exits(0);
 }
 
 #[test]

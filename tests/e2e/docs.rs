@@ -3,6 +3,7 @@
 use crate::support::*;
 use serde_json::Value;
 use std::fs;
+use std::process::Command;
 
 /// The contents of a page's fenced blocks in this language.
 fn blocks(page: &str, language: &str) -> Vec<String> {
@@ -117,7 +118,7 @@ fn course_and_cheat(course: &str, student: &str) -> Site {
 }
 
 #[test]
-fn the_gating_examples_grade_against_the_courses_cases() {
+fn the_github_example_grades_against_the_courses_cases() {
     let site = course_and_cheat("student/course", "student");
     let mut github = site.shell(&format!(
         "cd student\n{}",
@@ -130,34 +131,76 @@ fn the_gating_examples_grade_against_the_courses_cases() {
     )
     .exits(1)
     .says("::error file=sum.sh,");
+}
 
-    let site = course_and_cheat("source", "submission");
-    std::os::unix::fs::symlink(JUDGE, site.write("results/.keep", "").path("source/judge"))
-        .unwrap();
-    Run::of(
-        site.program("sh")
-            .arg(shipped("examples/ci/gradescope/run_autograder"))
-            .env("AUTOGRADER", site.path("")),
-    )
-    .exits(0);
+#[test]
+fn the_gradescope_example_builds_before_there_is_a_submission_and_then_grades() {
+    let site = course_and_cheat("source", "later");
+    fs::copy(JUDGE, site.path("source/judge")).unwrap();
+    let script = |name: &str| {
+        let path = shipped(&format!("examples/ci/gradescope/{name}"));
+        // The image's packages are not this test's to install.
+        let mut command = site.shell(&format!("set +eu; apt-get() {{ :; }}\n. '{path}'"));
+        Run::of(command.env("AUTOGRADER", site.path("")))
+    };
+    script("setup.sh").exits(0);
+
+    fs::rename(site.path("later"), site.path("submission")).unwrap();
+    site.write("results/.keep", "");
+    script("run_autograder").exits(0);
     assert!(site.read("results/results.json").contains("\"score\": 0.0"));
+}
 
-    if !lacks(&["git"]) {
-        let site = course_and_cheat("course", "student");
-        let publish = "cd course; git init -q; git add .; git -c user.name=t -c user.email=t commit -qm cases; cd ../student";
-        let mut gitlab = site.shell(&format!(
-            "{publish}\n{}",
-            commands("examples/ci/gitlab.yml", "/grade/script")
-        ));
-        Run::of(
-            gitlab
-                .env("COURSE_GIT_URL", site.path("course"))
-                .env("CI_PROJECT_DIR", site.path("student"))
-                .env("TMPDIR", site.path("temp")),
-        )
-        .exits(1);
-        assert!(site.read("student/junit.xml").contains("<failure"));
+/// The GitLab examples change the judge's own permissions, so they get a copy of it.
+fn shell_with_own_judge(site: &Site, script: &str) -> Command {
+    site.write("bin/.keep", "");
+    fs::copy(JUDGE, site.path("bin/judge")).unwrap();
+    let mut shell = site.shell(script);
+    shell.env(
+        "PATH",
+        format!("{}:/usr/bin:/bin", site.path("bin").display()),
+    );
+    shell
+}
+
+fn gitlab_job(site: &Site) -> Command {
+    let publish = "cd course; git init -q; git add .; git -c user.name=t -c user.email=t commit -qm cases; cd ../student";
+    let script = commands("examples/ci/gitlab.yml", "/grade/script");
+    let mut job = shell_with_own_judge(site, &format!("{publish}\n{script}"));
+    job.env("COURSE_GIT_URL", site.path("course"))
+        .env("CI_PROJECT_DIR", site.path("student"));
+    job
+}
+
+#[test]
+fn the_gitlab_example_grades_against_the_courses_cases() {
+    if lacks(&["git"]) {
+        return;
     }
+    let site = course_and_cheat("course", "student");
+    Run::of(gitlab_job(&site).env("TMPDIR", site.path("temp"))).exits(1);
+    assert!(site.read("student/junit.xml").contains("<failure"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_gitlab_example_runs_on_a_runner_without_landlock() {
+    use std::os::unix::fs::PermissionsExt;
+    if lacks(&["git"]) || !is_root() {
+        return skip("this test needs root");
+    }
+    let site = course_and_cheat("course", "student");
+    // A runner leaves the project open to everyone.
+    for folder in ["", "student"] {
+        fs::set_permissions(site.path(folder), fs::Permissions::from_mode(0o777)).unwrap();
+    }
+    run_refusing(
+        NO_LANDLOCK,
+        gitlab_job(&site).env("TMPDIR", site.path("temp")),
+    )
+    .exits(1)
+    .says("isolation: user");
+    assert!(site.read("student/junit.xml").contains("<failure"));
 }
 
 #[test]
@@ -187,8 +230,8 @@ fn the_sharding_examples_give_the_whole_gradebook() {
         let site = Site::with_sum();
         site.write("class/ada/sum.sh", ADDS)
             .write("class/ben/sum.sh", SUBTRACTS);
-        Run::of(&mut site.shell(&format!("for SHARD in 1 2 3 4; do {shard}; done; {merge}")))
-            .exits(1);
+        let script = format!("for SHARD in 1 2 3 4; do {shard}; done; {merge}");
+        Run::of(&mut shell_with_own_judge(&site, &script)).exits(1);
         assert!(
             site.read("grades.csv")
                 .ends_with("ada,,,100,100\r\nben,,,50,50\r\n")

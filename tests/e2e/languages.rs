@@ -106,7 +106,7 @@ fn the_example_submissions_get_their_verdicts() {
         .gives("AC, AC, AC, AC, WA, WA, AC, MISS, WA, RE, MISS, WA");
     run.says("integer-overflow")
         .says("extra-text")
-        .says("IndexError at knight.py:6");
+        .says("IndexError at src/knight.py:6");
 }
 
 #[test]

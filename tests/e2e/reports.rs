@@ -67,7 +67,8 @@ fn columns_line_up_with_chinese_names() {
     let site = Site::with_sum();
     site.write("class/欧阳修远/sum.sh", ADDS)
         .write("class/al/sum.sh", ADDS);
-    let table = site.judge("--class class").stdout;
+    let said = site.judge("--class class").stdout;
+    let (_layout, table) = said.split_once("\n\n").unwrap();
     assert_eq!(
         table.lines().take(3).map(str::width).collect::<Vec<_>>(),
         [table.lines().next().unwrap().len(); 3]
@@ -204,14 +205,15 @@ fn gradescope_gets_scores_only_when_they_can_be_trusted() {
     );
     assert_eq!(
         listed(&graded["tests"], &["name", "score", "max_score", "status"]),
-        "sum 50.0 100.0 failed"
+        "sum 50.0 100.0 failed, sum/1 null null failed, sum/2 null null passed"
     );
     let unknown: Value = site
         .write("ada/sum.go", "")
         .judge("-s ada --gradescope -")
         .exits(2)
         .json();
-    assert!(unknown.get("score").is_none() && unknown["tests"][0].get("score").is_none());
+    assert!(unknown["score"] == 0.0 && unknown["tests"][0].get("score").is_none());
+    assert_eq!(unknown["extra_data"]["ungraded_problems"], json!(["sum"]));
     site.judge("-s wrong.sh -s right.sh --gradescope r.json")
         .exits(2)
         .says("one student");

@@ -281,3 +281,68 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     });
     assert!(happened, "never happened: {what}");
 }
+
+pub fn tarred<N: AsRef<str>, C: AsRef<[u8]>>(files: &[(N, C)]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, content) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.as_ref().len() as u64);
+        archive
+            .append_data(&mut header, name.as_ref(), content.as_ref())
+            .unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// Runs the command as on a kernel that fails each of these system calls with the error beside it.
+/// A call whose second argument must have some bits set has them last.
+#[cfg(target_os = "linux")]
+pub fn run_refusing(calls: &[(i64, i32, u64)], command: &mut Command) -> Run {
+    use seccompiler::*;
+    let refuse = |&(call, errno, bits): &(i64, i32, u64)| {
+        let has_bits = SeccompCondition::new(
+            1,
+            SeccompCmpArgLen::Dword,
+            SeccompCmpOp::MaskedEq(bits),
+            bits,
+        );
+        let rules = [(
+            call,
+            vec![SeccompRule::new(vec![has_bits.unwrap()]).unwrap()],
+        )];
+        let architecture = env::consts::ARCH.try_into().unwrap();
+        let filter = SeccompFilter::new(
+            rules.into(),
+            SeccompAction::Allow,
+            SeccompAction::Errno(errno as u32),
+            architecture,
+        );
+        apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
+    };
+    // The filter stays with this thread and its children.
+    let run = || {
+        calls.iter().for_each(refuse);
+        Run::of(command)
+    };
+    std::thread::scope(|scope| scope.spawn(run).join().unwrap())
+}
+
+#[cfg(target_os = "linux")]
+pub const NO_LANDLOCK: &[(i64, i32, u64)] = &[(libc::SYS_landlock_create_ruleset, libc::ENOSYS, 0)];
+/// As under WSL 2, whose own supervisor has taken the one listener that there can be.
+#[cfg(target_os = "linux")]
+pub const NO_LISTENER: &[(i64, i32, u64)] = &[(
+    libc::SYS_seccomp,
+    libc::EBUSY,
+    libc::SECCOMP_FILTER_FLAG_NEW_LISTENER,
+)];
+
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}

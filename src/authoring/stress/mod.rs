@@ -13,7 +13,7 @@ use crate::engine::{Programs, Progress};
 use crate::files::listing::code_of;
 use crate::languages::Built;
 use crate::model::{Rejection, Result, Work, bail};
-use crate::submissions::load_authors;
+use crate::submissions::{HandedIn, load_class};
 use search::Search;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -47,7 +47,7 @@ pub enum StressResult {
 
 impl StressTest {
     pub fn run(&self, progress: &dyn Progress) -> Result<StressResult> {
-        let (mut session, course) = self.target.load()?;
+        let (mut session, course) = self.target.load(self.save_as.as_deref())?;
         let problem = &course.problems[0];
         let new_case = self
             .save_as
@@ -55,7 +55,11 @@ impl StressTest {
             .map(|name| NewCase::named(name, problem, &course.folders[0]))
             .transpose()?;
         let submissions = std::slice::from_ref(&self.submission);
-        let (authors, _) = load_authors(submissions, None, &course, &session.unpacker())?;
+        let handed_in = HandedIn {
+            submissions: submissions.into(),
+            ..HandedIn::default()
+        };
+        let authors = load_class(&handed_in, &course, &session.unpacker())?.authors;
         let source = match authors[0].work.get(&problem.name) {
             Some(Work::Handed(source)) => source,
             Some(Work::Unclear(reason)) => {
@@ -71,7 +75,10 @@ impl StressTest {
 
         session.isolate(&course, submissions, Programs::Any)?;
         let executor = session.executor(&course.languages)?;
-        let reference = Reference::new(&executor, problem)?;
+        let mut reference = Reference::new(&executor, problem)?;
+        if let Some(new_case) = &new_case {
+            reference.take_options_of(&new_case.name);
+        }
         let program = match executor.build_solution(&code_of(source)?, problem)? {
             Built::Program(program) => program,
             Built::Rejected(rejection) => {

@@ -16,3 +16,22 @@ pub struct Format {
     /// The groups that every case must lie in, if there are such. A new case goes to the last.
     pub case_groups: &'static [&'static str],
 }
+
+impl Format {
+    /// Whether a case of this name lies where the format looks for cases.
+    pub fn has_place_for(&self, case: &str) -> bool {
+        self.case_groups.is_empty()
+            || case
+                .split_once('/')
+                .is_some_and(|(group, _)| self.case_groups.contains(&group))
+    }
+
+    /// The full name of a new case, from the one that was typed.
+    pub fn new_case_name(&self, typed: &str) -> String {
+        let name = typed.strip_suffix(".in").unwrap_or(typed);
+        match self.case_groups.last() {
+            Some(group) if !self.has_place_for(name) => format!("{group}/{name}"),
+            _ => name.into(),
+        }
+    }
+}

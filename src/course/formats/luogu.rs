@@ -1,11 +1,16 @@
-//! Luogu's config.yml: limits, scores and subtasks, keyed by a case's input or answer file.
+//! What a Luogu problem has besides its cases: limits and scores in config.yml, and a checker.
 
+use crate::course::config::Settings;
 use crate::course::config::{Mebibytes, NonNegative, Seconds};
 use crate::course::groups::DEFAULT_POINTS;
+use crate::course::loader::{Loader, includes_testlib};
+use crate::files::listing::code_of;
 use crate::files::listing::name_of;
 use crate::files::yaml::{checked, read_yaml};
+use crate::languages::text_of;
 use crate::model::{
-    Blame, Case, CaseOptions, Context, Group, Member, OrBlame, Points, Result, Rule, bail,
+    Blame, Case, CaseOptions, Check, Context, Group, Member, OrBlame, Points, Protocol, Result,
+    Rule, Validator, bail,
 };
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
@@ -146,4 +151,44 @@ fn subtasks(entries: &[Entry]) -> Vec<Subtask> {
         .into_iter()
         .map(|(id, cases)| Subtask::new(format!("subtask {id}"), cases, entries))
         .collect()
+}
+
+/// Luogu takes a testlib checker from beside the cases, and so does Polygon under a shorter name.
+/// Comparing tokens in its place would fail right answers, so it is used or refused, unless
+/// judge.toml says how to judge.
+pub fn check_in(folder: &Path, loader: &Loader, settings: &Settings) -> Result<Check> {
+    let mut check = Check::default();
+    if settings.checker.is_some() || settings.interactor.is_some() || settings.compare.is_some() {
+        return Ok(check);
+    }
+    let library = folder.join("interactive_lib.cpp");
+    if library.is_file() {
+        bail!(
+            Course,
+            "{} is Luogu's kind of interaction, which is not supported; put it under include/cpp/",
+            library.display()
+        );
+    }
+    let mut paths = ["checker.cpp", "check.cpp"]
+        .map(|name| folder.join(name))
+        .into_iter();
+    let Some(path) = paths.find(|path| path.is_file()) else {
+        return Ok(check);
+    };
+    if !includes_testlib(&text_of(&path)) {
+        bail!(
+            Course,
+            "{} looks like a checker, but does not use testlib: name it and its `protocol` as the problem's \
+             `checker` in judge.toml, or set `compare` there to do without it",
+            path.display()
+        );
+    }
+    let code = code_of(&loader.tool_source(&path, settings.testlib.as_deref())?)?;
+    check.checkers.push(Validator {
+        code,
+        protocol: Protocol::Testlib,
+        max_points: 1.0,
+        passes: 1,
+    });
+    Ok(check)
 }

@@ -30,9 +30,7 @@ const MISNAMED_FILES_SHOWN: usize = 6;
 /// What to make of an input that has no answer.
 #[derive(Clone, Copy, PartialEq)]
 enum Unanswered {
-    /// Cases are being added, and its answer is still to come.
-    Skip,
-    /// An interactor can do without one.
+    /// Its answer is still to come, or an interactor can do without one.
     Keep,
     Refuse,
 }
@@ -41,9 +39,7 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     // While cases are being added, the problem may still lack answers, or any case at all.
     let being_written = loader.purpose == Purpose::Writing;
     let settings = loader.settings_with_defaults(name);
-    let unanswered = if being_written {
-        Unanswered::Skip
-    } else if settings.interactor.is_some() {
+    let unanswered = if being_written || settings.interactor.is_some() {
         Unanswered::Keep
     } else {
         Unanswered::Refuse
@@ -67,6 +63,14 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     }
 
     let luogu_scoring = luogu::apply(&folder.join("config.yml"), &mut problem.cases)?;
+    if being_written && (loader.new_case.is_some() || problem.cases.is_empty()) {
+        let name = FORMAT.new_case_name(loader.new_case.unwrap_or_default());
+        problem.cases.push(Case {
+            name,
+            ..Case::default()
+        });
+    }
+    problem.rules.check = luogu::check_in(folder, loader, &settings)?;
     problem.rules.include = includes(folder)?;
     note_unused_include(loader, &problem);
     configure(loader, &mut problem, &settings)?;
@@ -108,7 +112,6 @@ fn cases_of(
     let mut faults = Vec::new();
     for (name, pair) in pairs {
         match (&pair.inputs[..], &pair.answers[..]) {
-            ([_], []) if unanswered == Unanswered::Skip => {}
             ([input], []) if unanswered == Unanswered::Refuse => {
                 faults.push(missing_answer(input, problem))
             }

@@ -4,6 +4,7 @@
 
 use super::bpf::{self, ALLOW, Code, NOTIFY, fail, give, if_loaded, when, when_any};
 use super::syscalls::{self, arch};
+use crate::exec::job::ENDING_SIGNALS;
 use libc::c_long;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
@@ -11,6 +12,9 @@ use std::os::fd::{FromRawFd, OwnedFd};
 pub struct Policy {
     pub password: u64,
     pub processes: bool,
+    pub traces: bool,
+    /// Whether the helper stands in for /dev/shm.
+    pub shares_memory: bool,
     /// Whether the kernel already keeps signals from reaching other runs and the judge.
     pub signals_confined: bool,
 }
@@ -61,6 +65,12 @@ impl Policy {
         code.extend(self.process_rules(supervision));
         code.extend(self.signal_rules(supervision));
         code.extend(self.open_rules(supervision));
+        if self.shares_memory {
+            code.extend(self.shared_memory_rules(supervision));
+        }
+        if self.traces {
+            code.extend(trace_rule());
+        }
         let fixed_answers = [
             (syscalls::ALLOWED, ALLOW),
             (arch::ALLOWED, ALLOW),
@@ -107,7 +117,19 @@ impl Policy {
         let harmful_fcntl = when_any(1, &[F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY], REFUSE);
         let own_limits = when_any(0, &[0], ALLOW);
         // PR_SET_DUMPABLE is left out, as it would hide the program's open files from the helper.
-        let harmless_prctl = when_any(0, &[PR_SET_NAME, PR_GET_NAME, PR_SET_NO_NEW_PRIVS], ALLOW);
+        let mut harmless_prctl = when_any(
+            0,
+            &[
+                PR_SET_NAME,
+                PR_GET_NAME,
+                PR_GET_DUMPABLE,
+                PR_SET_NO_NEW_PRIVS,
+            ],
+            ALLOW,
+        );
+        if self.traces {
+            harmless_prctl.extend(when_any(0, &[PR_SET_PTRACER], ALLOW));
+        }
         let sigchld_action = if self.processes {
             supervision.ask_or(ALLOW)
         } else {
@@ -147,9 +169,26 @@ impl Policy {
         } else {
             supervision.ask_or(REFUSE)
         };
-        let calls = [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill];
-        let rules = calls.map(|call| rule(call, &[self.allow_helper()], action));
-        rules.concat()
+        let mut code = Code::new();
+        for (call, signal) in syscalls::KILLS {
+            // The helper hears of these in any case, to tell a program's own from an outsider's.
+            let ending = when_any(signal, &ENDING_SIGNALS, supervision.ask_or(action));
+            code.extend(rule(call, &[self.allow_helper(), ending], action));
+        }
+        code
+    }
+
+    /// The helper itself must make none of these calls, as it would wait for its own answer.
+    fn shared_memory_rules(&self, supervision: Supervision) -> Code {
+        let unknown = fail(libc::ENOSYS);
+        let mut code = rule(libc::SYS_memfd_create, &[self.allow_helper()], unknown);
+        for &(call, ..) in arch::LINKS {
+            code.extend(rule(call, &[], supervision.ask_or(unknown)));
+        }
+        for &(call, _) in arch::UNLINKS {
+            code.extend(rule(call, &[], supervision.ask_or(ALLOW)));
+        }
+        code
     }
 
     fn open_rules(&self, supervision: Supervision) -> Code {
@@ -158,16 +197,43 @@ impl Policy {
         for &(call, flags) in arch::OPENS {
             // Before its third version Landlock lets a read-only open truncate.
             let truncating = |mode| when(flags, O_TRUNC | O_ACCMODE, O_TRUNC | mode, fail(EACCES));
-            let checks = [
+            let mut checks = vec![
                 self.allow_helper(),
                 truncating(O_RDONLY),
                 truncating(O_ACCMODE),
                 when(flags, O_TMPFILE, O_TMPFILE, supervision.ask_or(ALLOW)),
             ];
+            if self.shares_memory {
+                // A filter cannot see a path, but these opens are few and the helper makes none.
+                checks.push(when(
+                    flags,
+                    O_ACCMODE,
+                    libc::O_RDWR,
+                    supervision.ask_or(ALLOW),
+                ));
+            }
             code.extend(rule(call, &checks, ALLOW));
         }
         code
     }
+}
+
+/// A sanitizer stops the program's threads and reads their registers. Landlock, or else the spare
+/// user, keeps that to the run's own processes.
+fn trace_rule() -> Code {
+    /// AArch64 has no such request, and libc does not name it there.
+    const PTRACE_GETREGS: i32 = 12;
+    let requests = [
+        libc::PTRACE_ATTACH,
+        libc::PTRACE_DETACH,
+        libc::PTRACE_CONT,
+        libc::PTRACE_GETREGSET,
+    ];
+    let checks = [
+        when_any(0, &requests.map(|request| request as i32), ALLOW),
+        when_any(0, &[PTRACE_GETREGS], ALLOW),
+    ];
+    rule(libc::SYS_ptrace, &checks, REFUSE)
 }
 
 /// For this call, the first check that matches decides. If none does, the action is `otherwise`.

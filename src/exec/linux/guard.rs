@@ -5,13 +5,17 @@ use super::files::{self, FileRules};
 use super::filter::Policy;
 use super::identity::{self, SpareUser};
 use super::launch::{self, ChildStack, Confinement};
-use super::notify::Supervisor;
+use super::notify::{Run, Supervisor};
 use crate::exec::isolation::Isolation;
-use crate::exec::job::{Job, Refusal, Setup};
+use crate::exec::job::{Conduct, Job, Setup};
+use rustix::fs::{Mode, OFlags};
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
+
+/// Each run adds a rule for its own /proc folder, so the rules are made anew before many gather.
+const RUNS_PER_RULESET: usize = 50;
 
 pub struct Guard {
     /// Lets the helper's own calls through the filter; see `filter.rs`.
@@ -22,7 +26,8 @@ pub struct Guard {
     spare: Option<SpareUser>,
     /// Kept between runs of the same program.
     last: Option<Prepared>,
-    refusals: Vec<Refusal>,
+    /// The /proc folder of the running program. Landlock's rule for it lasts only while it is open.
+    own_proc: Option<OwnedFd>,
     child_stack: ChildStack,
 }
 
@@ -30,6 +35,7 @@ pub struct Guard {
 struct Prepared {
     rights: Rights,
     confinement: Confinement,
+    runs: usize,
 }
 
 /// The parts of a job that its confinement depends on.
@@ -74,17 +80,19 @@ impl Guard {
         let listener = Policy {
             password,
             processes: setup.kind.processes,
+            traces: setup.kind.traces,
+            shares_memory: setup.kind.processes && setup.kind.measures,
             signals_confined,
         }
         .install()?;
-        let supervisor = listener.map(|listener| Supervisor { listener, password });
+        let supervisor = listener.map(|listener| Supervisor::new(listener, password));
         Ok(Self {
             password,
             supervisor,
             files,
             spare,
             last: None,
-            refusals: Vec::new(),
+            own_proc: None,
             child_stack: ChildStack::new(),
         })
     }
@@ -94,9 +102,13 @@ impl Guard {
         let rights = Rights::of(job);
         if let Some(last) = self.last.take()
             && last.rights == rights
+            && last.runs < RUNS_PER_RULESET
             && grants_only_folders(job)
         {
-            return Ok(last);
+            return Ok(Prepared {
+                runs: last.runs + 1,
+                ..last
+            });
         }
         let ruleset = match &self.files {
             Some(files) => Some(files.ruleset(job)?),
@@ -107,6 +119,7 @@ impl Guard {
         Ok(Prepared {
             rights,
             confinement,
+            runs: 1,
         })
     }
 
@@ -146,6 +159,11 @@ impl Guard {
             _ = rustix::process::wait(rustix::process::WaitOptions::empty());
             return Err(io::Error::from_raw_os_error(child.errno));
         }
+        if self.files.is_some() {
+            let flags = OFlags::PATH | OFlags::CLOEXEC;
+            self.own_proc =
+                rustix::fs::open(format!("/proc/{}", child.pid), flags, Mode::empty()).ok();
+        }
         Ok(child.pid)
     }
 
@@ -178,18 +196,26 @@ impl Guard {
     }
 
     pub fn answer(&mut self, group: i32, job: &Job) {
-        let Some(supervisor) = &self.supervisor else {
-            return;
-        };
-        if let Some(refusal) = supervisor.answer(group, job)
-            && !self.refusals.contains(&refusal)
-        {
-            self.refusals.push(refusal);
+        let user = self.user();
+        if let Some(supervisor) = &mut self.supervisor {
+            supervisor.answer(&Run { group, job, user });
         }
     }
 
-    pub fn take_refusals(&mut self) -> Vec<Refusal> {
-        std::mem::take(&mut self.refusals)
+    /// The bytes that the running program keeps in semaphores and named shared memory.
+    pub fn shared_memory(&self) -> u64 {
+        self.supervisor
+            .as_ref()
+            .map_or(0, Supervisor::shared_memory)
+    }
+
+    /// Forgets the run, and says what it was seen to do.
+    pub fn end_run(&mut self) -> Conduct {
+        self.own_proc = None;
+        self.supervisor
+            .as_mut()
+            .map(Supervisor::end_run)
+            .unwrap_or_default()
     }
 
     pub fn kill(&self, target: i32) {

@@ -6,9 +6,10 @@
 use super::errno::checked;
 use super::identity::{self, SpareUser};
 use crate::exec::job::Job;
-use crate::exec::plain;
+use crate::exec::resource_limits::{ResourceLimits, resource_limits};
 use crate::exec::signals::block_signals;
 use crate::exec::usage::MAX_THREADS;
+use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, Rlimit, setrlimit};
 use std::ffi::{CString, NulError, OsString, c_char, c_int, c_void};
 use std::io;
@@ -62,9 +63,9 @@ pub fn start(
     let mut launch = Launch {
         command: null_terminated(&command),
         environment: null_terminated(&environment),
-        folder: CString::new(job.folder.as_bytes())?,
+        folder: CString::new(job.start_folder().as_os_str().as_bytes())?,
         streams,
-        limits: plain::resource_limits(job),
+        limits: resource_limits(job),
         confinement,
         password,
         errno: 0,
@@ -111,7 +112,7 @@ struct Launch<'a> {
     environment: Vec<*const c_char>,
     folder: CString,
     streams: [BorrowedFd<'a>; 3],
-    limits: [(Resource, Rlimit); 5],
+    limits: ResourceLimits,
     confinement: &'a Confinement,
     password: u64,
     errno: i32,
@@ -143,6 +144,9 @@ impl Launch<'_> {
             )
         })?;
         rustix::process::chdir(self.folder.as_c_str())?;
+        if let Some(ruleset) = &self.confinement.ruleset {
+            allow_own_proc(ruleset)?;
+        }
         for (resource, limit) in self.limits {
             setrlimit(resource, limit)?;
         }
@@ -189,6 +193,35 @@ impl Launch<'_> {
         };
         Err(io::Error::last_os_error())
     }
+}
+
+/// Lets this process read its own folder in /proc, as runtimes and sanitizers do. The rule is for that
+/// very folder, so it opens no other process's, not even a later one's with the same id.
+fn allow_own_proc(ruleset: &OwnedFd) -> io::Result<()> {
+    /// The kernel's `landlock_path_beneath_attr`.
+    #[repr(C, packed)]
+    struct PathBeneath {
+        allowed_access: u64,
+        parent_fd: i32,
+    }
+    const RULE_PATH_BENEATH: usize = 1;
+    const READ_FILE_AND_DIR: u64 = 1 << 2 | 1 << 3;
+    let folder = rustix::fs::open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    let rule = PathBeneath {
+        allowed_access: READ_FILE_AND_DIR,
+        parent_fd: folder.as_raw_fd(),
+    };
+    // SAFETY: the rule is live and of the kind that is named, and both descriptors are open.
+    checked(unsafe {
+        libc::syscall(
+            libc::SYS_landlock_add_rule,
+            ruleset.as_raw_fd(),
+            RULE_PATH_BENEATH,
+            &raw const rule,
+            0usize,
+        )
+    })?;
+    Ok(())
 }
 
 fn succeeded(done: bool) -> io::Result<()> {

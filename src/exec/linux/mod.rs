@@ -13,6 +13,7 @@ mod launch;
 mod meter;
 mod notify;
 mod procfs;
+mod shared_memory;
 mod syscalls;
 
 pub use guard::Guard;

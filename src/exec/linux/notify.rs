@@ -2,8 +2,10 @@
 //! from the program's memory, which it could change in the meantime.
 
 use super::errno::checked;
-use super::syscalls::arch;
-use crate::exec::job::{Job, Refusal};
+use super::identity::{self, SpareUser};
+use super::shared_memory::{SharedMemory, object_name};
+use super::syscalls::{KILLS, arch};
+use crate::exec::job::{Conduct, ENDING_SIGNALS, Job, Refusal};
 use std::ffi::CString;
 use std::fs::File;
 use std::io;
@@ -12,7 +14,17 @@ use std::os::unix::{ffi::OsStrExt, fs::FileExt};
 
 pub struct Supervisor {
     pub listener: OwnedFd,
-    pub password: u64,
+    password: u64,
+    conduct: Conduct,
+    shared: SharedMemory,
+}
+
+/// The run that is being supervised.
+pub struct Run<'a> {
+    /// Its process group.
+    pub group: i32,
+    pub job: &'a Job,
+    pub user: Option<SpareUser>,
 }
 
 enum Answer {
@@ -23,14 +35,43 @@ enum Answer {
     Refuse(Refusal),
 }
 
+impl Answer {
+    fn of(result: io::Result<i64>) -> Self {
+        match result {
+            Ok(value) => Self::Return(value),
+            Err(error) => Self::Fail(error.raw_os_error().unwrap_or(libc::EIO)),
+        }
+    }
+}
+
 impl Supervisor {
-    /// Answers one waiting call from the process group `group`.
-    pub fn answer(&self, group: i32, job: &Job) -> Option<Refusal> {
+    pub fn new(listener: OwnedFd, password: u64) -> Self {
+        Self {
+            listener,
+            password,
+            conduct: Conduct::default(),
+            shared: SharedMemory::default(),
+        }
+    }
+
+    pub fn shared_memory(&self) -> u64 {
+        self.shared.bytes()
+    }
+
+    pub fn end_run(&mut self) -> Conduct {
+        self.shared = SharedMemory::default();
+        std::mem::take(&mut self.conduct)
+    }
+
+    /// Answers one waiting call.
+    pub fn answer(&mut self, run: &Run) {
         // SAFETY: the struct is plain integers, and the kernel wants it zeroed.
         let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
         // SAFETY: this request fills in a seccomp_notif.
-        unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }.ok()?;
-        let answer = self.decide(&call, group, job);
+        if unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }.is_err() {
+            return;
+        }
+        let answer = self.decide(&call, run);
         let mut response = libc::seccomp_notif_resp {
             id: call.id,
             val: 0,
@@ -45,33 +86,78 @@ impl Supervisor {
         }
         // SAFETY: this request reads a seccomp_notif_resp. It fails only if the caller is gone.
         _ = unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response) };
-        match answer {
-            Answer::Refuse(refusal) => Some(refusal),
-            _ => None,
+        if let Answer::Refuse(refusal) = answer
+            && !self.conduct.refusals.contains(&refusal)
+        {
+            self.conduct.refusals.push(refusal);
         }
     }
 
-    fn decide(&self, call: &libc::seccomp_notif, group: i32, job: &Job) -> Answer {
-        match libc::c_long::from(call.data.nr) {
+    fn decide(&mut self, call: &libc::seccomp_notif, run: &Run) -> Answer {
+        let number = libc::c_long::from(call.data.nr);
+        if let Some(&(_, signal)) = KILLS.iter().find(|kill| kill.0 == number) {
+            return self.decide_signal(call, signal as usize, run);
+        }
+        if let Some(&(_, flags)) = arch::OPENS.iter().find(|open| open.0 == number) {
+            return self.decide_open(call, flags as usize, run);
+        }
+        if let Some(&(_, old, new)) = arch::LINKS.iter().find(|link| link.0 == number) {
+            return match (shared_name(call, old, run), shared_name(call, new, run)) {
+                (Some(old), Some(new)) => Answer::of(self.shared.link(&old, &new).map(|()| 0)),
+                _ => Answer::Fail(libc::ENOSYS),
+            };
+        }
+        if let Some(&(_, path)) = arch::UNLINKS.iter().find(|unlink| unlink.0 == number) {
+            return match shared_name(call, path, run) {
+                Some(name) => Answer::of(self.shared.unlink(&name).map(|()| 0)),
+                None => Answer::Proceed,
+            };
+        }
+        match number {
             libc::SYS_socket => Answer::Refuse(Refusal::Network),
-            libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => {
-                let target = call.data.args[0] as i32;
-                if is_within(target, group) {
-                    Answer::Proceed
-                } else {
-                    Answer::Refuse(Refusal::Signal)
-                }
-            }
             // The kernel forgets the CPU time of children whose parent ignores them, so such a
             // call only seems to succeed.
             libc::SYS_rt_sigaction if discards_children(call) => Answer::Return(0),
             libc::SYS_rt_sigaction => Answer::Proceed,
-            number if is_open_call(number) => match self.lend_temporary_file(call, job) {
-                Ok(descriptor) => Answer::Return(descriptor),
-                Err(_) => Answer::Fail(libc::EACCES),
-            },
             _ => Answer::Refuse(Refusal::Process),
         }
+    }
+
+    /// `signal` is the position of that argument.
+    fn decide_signal(&mut self, call: &libc::seccomp_notif, signal: usize, run: &Run) -> Answer {
+        let target = call.data.args[0] as i32;
+        if !is_within(target, run.group) {
+            // A child that has just been reaped is in no group.
+            let is_gone = target > 0 && group_of(target) < 0;
+            return if is_gone {
+                Answer::Fail(libc::ESRCH)
+            } else {
+                Answer::Refuse(Refusal::Signal)
+            };
+        }
+        let reaches_the_program = target <= 0 || target == run.group;
+        self.conduct.signalled_itself |=
+            reaches_the_program && ENDING_SIGNALS.contains(&(call.data.args[signal] as i32));
+        Answer::Proceed
+    }
+
+    /// `flags` is the position of that argument, and the path comes just before it.
+    fn decide_open(&mut self, call: &libc::seccomp_notif, flags: usize, run: &Run) -> Answer {
+        let open_flags = call.data.args[flags] as i32;
+        if open_flags & libc::O_TMPFILE == libc::O_TMPFILE {
+            return self
+                .lend_temporary_file(call, run.job)
+                .map_or(Answer::Fail(libc::EACCES), Answer::Return);
+        }
+        // Landlock, or the spare user's rights, decide on any other path.
+        let Some(name) = shared_name(call, flags - 1, run) else {
+            return Answer::Proceed;
+        };
+        let object = self
+            .shared
+            .open(&name, open_flags, self.password)
+            .map(AsRawFd::as_raw_fd);
+        Answer::of(object.and_then(|object| self.lend(call, object, open_flags & libc::O_CLOEXEC)))
     }
 
     /// C's `tmpfile` asks for a nameless file in /tmp, whatever TMPDIR says: it gets one in the working folder.
@@ -94,12 +180,17 @@ impl Supervisor {
         })?;
         // SAFETY: the new descriptor has no other owner.
         let file = unsafe { OwnedFd::from_raw_fd(descriptor as i32) };
+        self.lend(call, file.as_raw_fd(), 0)
+    }
+
+    /// Gives the caller a copy of our descriptor, and returns its number there.
+    fn lend(&self, call: &libc::seccomp_notif, descriptor: i32, flags: i32) -> io::Result<i64> {
         let mut request = libc::seccomp_notif_addfd {
             id: call.id,
             flags: 0,
-            srcfd: file.as_raw_fd().cast_unsigned(),
+            srcfd: descriptor.cast_unsigned(),
             newfd: 0,
-            newfd_flags: 0,
+            newfd_flags: flags.cast_unsigned(),
         };
         // SAFETY: this request reads a seccomp_notif_addfd.
         unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request) }
@@ -122,14 +213,28 @@ impl Supervisor {
     }
 }
 
-fn is_open_call(number: libc::c_long) -> bool {
-    arch::OPENS.iter().any(|&(call, _)| call == number)
+/// The name in /dev/shm that the call's argument at this position points to, if it is one.
+fn shared_name(call: &libc::seccomp_notif, position: usize, run: &Run) -> Option<Vec<u8>> {
+    let mut path = [0; 300];
+    let memory = identity::looking_as(run.user, || File::open(format!("/proc/{}/mem", call.pid)));
+    // The read stops early at the end of a mapping.
+    let length = memory
+        .ok()?
+        .read_at(&mut path, call.data.args[position])
+        .ok()?;
+    let end = memchr::memchr(0, &path[..length])?;
+    object_name(&path[..end]).map(Vec::from)
 }
 
 /// Whether a signal for `target`, as kill(2) reads it, stays inside the process group.
 fn is_within(target: i32, group: i32) -> bool {
+    target == 0 || target == -group || (target > 0 && group_of(target) == group)
+}
+
+/// It is negative if there is no such process.
+fn group_of(pid: i32) -> i32 {
     // SAFETY: a system call on a plain integer.
-    target == 0 || target == -group || (target > 0 && unsafe { libc::getpgid(target) } == group)
+    unsafe { libc::getpgid(pid) }
 }
 
 /// Whether the new action is SIG_IGN or has SA_NOCLDWAIT. The kernel's struct starts with the handler and the flags.

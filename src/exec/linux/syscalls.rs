@@ -46,6 +46,9 @@ pub const UNSUPPORTED: &[c_long] = &[
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
 ];
 
+/// Each with the position of its signal.
+pub const KILLS: [(c_long, u32); 3] = [(SYS_kill, 1), (SYS_tkill, 1), (SYS_tgkill, 2)];
+
 #[cfg(target_arch = "x86_64")]
 pub mod arch {
     use libc::*;
@@ -62,6 +65,10 @@ pub mod arch {
     pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
     /// Each with the position of its flags.
     pub const OPENS: &[(c_long, u32)] = &[(SYS_openat, 2), (SYS_open, 1)];
+    /// Each with the positions of its old path and its new one.
+    pub const LINKS: &[(c_long, usize, usize)] = &[(SYS_linkat, 1, 3), (SYS_link, 0, 1)];
+    /// Each with the position of its path.
+    pub const UNLINKS: &[(c_long, usize)] = &[(SYS_unlinkat, 1), (SYS_unlink, 0)];
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -74,4 +81,6 @@ pub mod arch {
     pub const IGNORED: &[c_long] = &[];
     pub const FORKS: &[c_long] = &[];
     pub const OPENS: &[(c_long, u32)] = &[(SYS_openat, 2)];
+    pub const LINKS: &[(c_long, usize, usize)] = &[(SYS_linkat, 1, 3)];
+    pub const UNLINKS: &[(c_long, usize)] = &[(SYS_unlinkat, 1)];
 }

@@ -22,6 +22,16 @@ const TESTLIB_FAIL: i32 = 3;
 const TESTLIB_DIRT: i32 = 4;
 const TESTLIB_POINTS: i32 = 7;
 const TESTLIB_UNEXPECTED_EOF: i32 = 8;
+/// How testlib starts the line that holds its verdict.
+const TESTLIB_VERDICTS: [&str; 7] = [
+    "ok ",
+    "wrong answer",
+    "wrong output format",
+    "unexpected eof",
+    "FAIL",
+    "points ",
+    "partially correct (",
+];
 const KATTIS_ACCEPTED: i32 = 42;
 const KATTIS_REJECTED: i32 = 43;
 
@@ -30,6 +40,8 @@ pub struct Ruling {
     pub accepted: bool,
     pub credit: Option<Credit>,
     pub message: String,
+    /// The part of the message that a Kattis validator means for the team rather than for judges.
+    pub for_team: Option<String>,
 }
 
 impl Ruling {
@@ -40,6 +52,7 @@ impl Ruling {
             accepted: share == 1.0,
             credit: (share > 0.0 && share < 1.0).then_some(Credit::Share(share)),
             message,
+            for_team: None,
         })
     }
 }
@@ -95,14 +108,28 @@ fn number(text: &str, what: &str) -> Result<f64> {
     }
 }
 
+/// A partial result exits with its own number, which can be a code that also has a plain meaning. The
+/// words then count only if they come first and give that same number.
+fn is_partial_result(code: i32, percent: Option<&f64>, stderr: &str) -> bool {
+    let has_plain_meaning =
+        (TESTLIB_OK..=TESTLIB_DIRT).contains(&code) || code == TESTLIB_UNEXPECTED_EOF;
+    !has_plain_meaning
+        || (stderr.starts_with("partially correct (") && percent == Some(&f64::from(code)))
+}
+
 fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
     let message = stderr.trim().to_string();
-    let after = |prefix: &str| stderr.lines().find_map(|line| line.strip_prefix(prefix));
-    // Partial results exit with their own number, which can be any of the codes below.
+    // Any later line may be the checker quoting the output, in which a program can say what it likes.
+    let verdict_line = stderr
+        .lines()
+        .find(|line| TESTLIB_VERDICTS.iter().any(|start| line.starts_with(start)));
+    let after = |prefix: &str| verdict_line?.strip_prefix(prefix);
     if let Some(rest) = after("partially correct (") {
         let in_brackets = rest.split(')').next().unwrap_or(rest);
-        let percent = number(in_brackets, "its percentage")?;
-        return Ruling::of_share(percent / 100.0, message);
+        let percent = number(in_brackets, "its percentage");
+        if is_partial_result(code, percent.as_ref().ok(), stderr) {
+            return Ruling::of_share(percent? / 100.0, message);
+        }
     }
     let is_verdict = ["wrong answer", "wrong output format"]
         .iter()
@@ -174,10 +201,12 @@ fn kattis(code: i32, folder: &Path) -> Result<Ruling> {
             Some(Credit::Share(share))
         }
     };
+    let for_team = Some(read("teammessage.txt").unwrap_or_default());
     Ok(Ruling {
         accepted,
         credit,
         message,
+        for_team,
     })
 }
 

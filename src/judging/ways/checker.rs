@@ -55,6 +55,7 @@ fn run_and_check(
     }
     let mut wrong = wrong_answer(attempt, result.message, &finished, None)?;
     wrong.credit = result.credit;
+    wrong.for_student = result.for_student;
     wrong.hint = wrong.hint.filter(|hint| SAFE_HINTS.contains(hint));
     Ok(wrong)
 }

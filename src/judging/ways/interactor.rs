@@ -38,6 +38,10 @@ impl Way for Interactor {
         )
     }
 
+    fn feeds_the_input(&self) -> bool {
+        false
+    }
+
     fn answer_is_printed(&self) -> bool {
         false
     }

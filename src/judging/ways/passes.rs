@@ -6,6 +6,8 @@ use crate::judging::way::Tool;
 use crate::model::{CaseResult, Result, Rules, Validator, Verdict, bail, text};
 use std::time::Duration;
 
+const REJECTED: &str = "the checker rejected the output";
+
 /// The problem's validators in the order in which they run, each with its title.
 fn validators(rules: &Rules) -> impl Iterator<Item = (&Validator, &'static str)> {
     let interactor = rules
@@ -89,8 +91,15 @@ pub fn result_of(attempt: &mut Attempt, ruling: Ruling) -> CaseResult {
         attempt.evidence.checker = text::head(ruling.message.as_bytes(), LINES_SHOWN);
     }
     if message.is_empty() && !ruling.accepted {
-        message = "the checker rejected the output".into();
+        message = REJECTED.into();
     }
+    let for_student = ruling
+        .for_team
+        .filter(|_| attempt.rules.is_package)
+        .map(|for_team| match for_team.as_str() {
+            "" if !ruling.accepted => REJECTED.into(),
+            _ => text::head(for_team.as_bytes(), LINES_SHOWN),
+        });
     let verdict = if ruling.accepted {
         Verdict::Ac
     } else {
@@ -98,6 +107,7 @@ pub fn result_of(attempt: &mut Attempt, ruling: Ruling) -> CaseResult {
     };
     CaseResult {
         credit: ruling.credit,
+        for_student,
         ..CaseResult::new(verdict, message)
     }
 }

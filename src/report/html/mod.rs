@@ -56,7 +56,7 @@ fn summary(report: &Report, view: &View) -> Value {
     };
     json!({
         "title": format!("{word}: {reason}"),
-        "circumstances": remarks::circumstances(report),
+        "circumstances": remarks::preamble(report),
         "sections": remarks::sections(report, view),
         "problems": report.problems.iter().map(problem).collect::<Vec<_>>(),
     })

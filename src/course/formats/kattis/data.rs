@@ -1,8 +1,9 @@
 //! Reads the cases under a package's `data/`, in lexicographic order, with their settings.
 
-use crate::files::listing::{MAX_DEPTH, code_of, entries, files_below};
+use super::kind::Kind;
+use crate::files::listing::{MAX_DEPTH, Visits, code_of, entries, files_below};
 use crate::files::read_settings;
-use crate::files::yaml::{Mapping, parse_yaml, read_yaml, strings};
+use crate::files::yaml::{Mapping, is_true, parse_yaml, read_yaml, strings};
 use crate::model::{Blame, Case, CaseOptions, OrBlame, Problem, Result, Source, bail};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -59,38 +60,77 @@ impl DataFolder {
     }
 }
 
-struct Reader<'a> {
+pub struct Reader<'a> {
     problem: &'a mut Problem,
     validator_flags: &'a [String],
     answers: Answers,
+    kind: &'a Kind,
     /// The folders being read, to notice a link that leads back up.
     trail: Vec<PathBuf>,
+    visits: Visits,
+    /// The entries that were passed over for their names.
+    pub ignored: Vec<String>,
 }
 
-/// Adds the cases to the problem, and returns the tree of folders that they lie in.
-pub fn read(
-    data: &Path,
-    problem: &mut Problem,
-    validator_flags: &[String],
-    answers: Answers,
-) -> Result<DataFolder> {
-    if !data.is_dir() {
-        bail!(
-            Course,
-            "{} does not exist: a package needs NAME.in and NAME.ans under data/secret",
-            data.display()
-        );
+/// The 2025-09 format says to act as if a file with any other name were not there.
+pub fn is_valid_name(name: &str) -> bool {
+    !name.starts_with(['-', '.'])
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        problem: &'a mut Problem,
+        validator_flags: &'a [String],
+        answers: Answers,
+        kind: &'a Kind,
+    ) -> Self {
+        Self {
+            problem,
+            validator_flags,
+            answers,
+            kind,
+            trail: Vec::new(),
+            visits: Visits::default(),
+            ignored: Vec::new(),
+        }
     }
-    let mut reader = Reader {
-        problem,
-        validator_flags,
-        answers,
-        trail: Vec::new(),
-    };
-    reader.folder(data, String::new(), &Mapping::new())
-}
 
-impl Reader<'_> {
+    /// Adds the cases to the problem, and returns the tree of folders that they lie in.
+    pub fn read(&mut self, data: &Path) -> Result<DataFolder> {
+        if !data.is_dir() {
+            bail!(
+                Course,
+                "{} does not exist: a package needs NAME.in and NAME.ans under data/secret",
+                data.display()
+            );
+        }
+        self.folder(data, String::new(), &Mapping::new())
+    }
+
+    /// A case that has no input yet, with the settings that it will have.
+    pub fn new_case(&self, data: &Path, name: String) -> Result<Case> {
+        let input = data.join(format!("{name}.in"));
+        let mut folders: Vec<&Path> = input
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(data))
+            .collect();
+        folders.reverse();
+        let mut inherited = Mapping::new();
+        for file in folders.into_iter().filter_map(settings_file_in) {
+            inherited.extend(self.settings(&file)?);
+        }
+        let own = self.settings(&input.with_extension("yaml"))?;
+        Ok(Case {
+            name,
+            options: self.options(&input, &own, &inherited)?,
+            ..Case::default()
+        })
+    }
+
     /// Reads a settings file, with each `{{constant}}` filled in.
     fn settings(&self, path: &Path) -> Result<Mapping> {
         let constants = &self.problem.rules.constants;
@@ -106,10 +146,7 @@ impl Reader<'_> {
 
     fn folder(&mut self, path: &Path, name: String, above: &Mapping) -> Result<DataFolder> {
         self.enter(path)?;
-        let file = SETTINGS_FILES
-            .iter()
-            .map(|file| path.join(file))
-            .find(|file| file.exists());
+        let file = settings_file_in(path);
         let own = match &file {
             Some(file) => self.settings(file)?,
             None => Mapping::new(),
@@ -137,7 +174,7 @@ impl Reader<'_> {
             );
         }
         self.trail.push(real);
-        Ok(())
+        self.visits.enter(path)
     }
 
     fn items(
@@ -148,6 +185,14 @@ impl Reader<'_> {
     ) -> Result<Vec<Item>> {
         let mut listing = entries(folder)?;
         listing.retain(|(entry, _)| is_test_data(folder_name, entry));
+        let is_invalid =
+            |(entry, _): &mut (String, PathBuf)| self.kind.is_final_2025 && !is_valid_name(entry);
+        let invalid: Vec<_> = listing.extract_if(.., is_invalid).collect();
+        self.ignored.extend(
+            invalid
+                .iter()
+                .map(|(entry, _)| name_inside(folder_name, entry)),
+        );
         listing.sort_by(|(a, _), (b, _)| a.trim_end_matches(".in").cmp(b.trim_end_matches(".in")));
         let mut items = Vec::new();
         for (entry, path) in listing {
@@ -184,7 +229,10 @@ impl Reader<'_> {
                 answer.display()
             );
         }
-        let options = self.options(input, inherited)?;
+        let own = self.settings(&input.with_extension("yaml"))?;
+        let options = self.options(input, &own, inherited)?;
+        let full_feedback = own.get("full_feedback").or(inherited.get("full_feedback"));
+        let hidden = !full_feedback.map_or(name.starts_with("sample/"), is_true);
         let answer = if has_answer {
             Some(resolved(&answer)?)
         } else {
@@ -194,16 +242,15 @@ impl Reader<'_> {
             name,
             input: resolved(input)?,
             answer,
-            hidden: false,
+            hidden,
             options,
         })
     }
 
-    fn options(&self, input: &Path, inherited: &Mapping) -> Result<CaseOptions> {
-        let own = self.settings(&input.with_extension("yaml"))?;
+    fn options(&self, input: &Path, own: &Mapping, inherited: &Mapping) -> Result<CaseOptions> {
         let arguments = own.get("args").or(inherited.get("args"));
         let mut validator_arguments =
-            validator_arguments_in(&own).or(validator_arguments_in(inherited));
+            validator_arguments_in(own).or(validator_arguments_in(inherited));
         if let Some(choice) = validator_arguments.and_then(Value::as_object) {
             if self.problem.rules.check.checkers.len() > 1 {
                 bail!(
@@ -221,6 +268,13 @@ impl Reader<'_> {
             ..CaseOptions::default()
         })
     }
+}
+
+fn settings_file_in(folder: &Path) -> Option<PathBuf> {
+    SETTINGS_FILES
+        .iter()
+        .map(|file| folder.join(file))
+        .find(|file| file.exists())
 }
 
 /// Of what lies directly in `data/`, only `sample` and `secret` are graded.

@@ -22,6 +22,8 @@ pub struct Kind {
     /// Whether the version is 2025-09 itself, which is stricter than its drafts.
     pub is_final_2025: bool,
     pub scored: bool,
+    /// Whether a legacy package's validator scores each case.
+    pub validator_scores: bool,
     pub interactive: bool,
     pub multi_pass: bool,
     pub custom_validator: bool,
@@ -44,6 +46,7 @@ impl Kind {
             dialect,
             is_final_2025: version == "2025-09",
             scored: has("scoring"),
+            validator_scores: has("score"),
             interactive,
             multi_pass,
             custom_validator: has("custom") || interactive || multi_pass || holds_validator,

@@ -14,8 +14,8 @@ use crate::course::request::Purpose;
 use crate::course::solutions;
 use crate::files::listing::includes;
 use crate::files::yaml::{Mapping, find, is_true, read_yaml, strings, text};
-use crate::model::{Comparison, Context, Problem, Result, Rules, bail, text};
-use data::Answers;
+use crate::model::{Comparison, Context, Problem, Result, Rules, Solution, bail, text};
+use data::{Answers, Reader, is_valid_name};
 use kind::Kind;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -74,7 +74,13 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     } else {
         Answers::Required
     };
-    let tree = data::read(&data_folder, &mut problem, &validator_flags, answers)?;
+    let mut reader = Reader::new(&mut problem, &validator_flags, answers, &kind);
+    let tree = reader.read(&data_folder)?;
+    let new_case = loader
+        .new_case
+        .map(|typed| reader.new_case(&data_folder, FORMAT.new_case_name(typed)))
+        .transpose()?;
+    let mut ignored = reader.ignored;
     if problem.cases.is_empty() {
         bail!(
             Course,
@@ -82,17 +88,34 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
             folder.display()
         );
     }
+    problem.cases.extend(new_case);
     for case in &mut problem.cases {
-        case.hidden = loader.is_for_students() && case.name.starts_with("secret/");
+        case.hidden &= loader.is_for_students();
     }
     set_comparisons(&mut problem, folder, &kind)?;
 
     problem.scoring = scoring::of(&tree, &kind, &settings).context(data_folder.display())?;
+    problem.verdict_groups = scoring::verdict_groups(&tree, &kind)?;
     if scoring::needs_grader(&problem.scoring) {
         problem.grader = Some(programs::grader(loader, folder)?);
     }
     configure(loader, &mut problem, &settings)?;
     problem.solutions = solutions::load(loader, folder, &problem, kind.dialect)?;
+    let is_invalid = |solution: &mut Solution| {
+        kind.is_final_2025 && !solution.label.split('/').all(is_valid_name)
+    };
+    ignored.extend(
+        problem
+            .solutions
+            .extract_if(.., is_invalid)
+            .map(|solution| solution.label),
+    );
+    if !ignored.is_empty() {
+        loader.notes.push(format!(
+            "{name}: ignored, as the format allows no such name: {}",
+            text::some_of(&ignored, 6)
+        ));
+    }
     Ok(problem)
 }
 
@@ -126,6 +149,7 @@ fn note_mistyped_keys(loader: &mut Loader, yaml: &Mapping, path: &Path) {
 /// Sets how a submission is built, and what it may do.
 fn apply_rules(rules: &mut Rules, yaml: &Mapping, folder: &Path, kind: &Kind) -> Result<()> {
     rules.include = includes(folder)?;
+    rules.is_package = true;
     rules.include_overwrites = true;
     // Other judges let a submission fork, and some packages' drivers do.
     rules.allow_processes = true;

@@ -41,9 +41,9 @@ pub fn of(data: &DataFolder, kind: &Kind, settings: &Settings) -> Result<Group> 
     if !kind.scored {
         pass_fail(data, settings)
     } else if kind.dialect == Dialect::Legacy || data.any(&has_legacy_keys) {
-        legacy(data)
+        legacy(data, kind)
     } else {
-        modern(data)
+        modern(data, kind)
     }
 }
 
@@ -91,7 +91,7 @@ fn legacy_score(folder: &DataFolder, key: &str) -> Result<Option<Points>> {
     Ok(Some(Points::written_as(score)))
 }
 
-fn legacy(folder: &DataFolder) -> Result<Group> {
+fn legacy(folder: &DataFolder, kind: &Kind) -> Result<Group> {
     let settings = &folder.inherited;
     let rule = LegacyRule {
         stop_on_reject: find(settings, "on_reject").is_none_or(|action| action != "continue"),
@@ -100,12 +100,13 @@ fn legacy(folder: &DataFolder) -> Result<Group> {
         best_score: strings(settings.get("range"))
             .get(1)
             .and_then(|high| Points::parse(high)),
+        validator_scores: kind.validator_scores,
         custom_grader: find(settings, "grading").is_some_and(|grading| grading == "custom"),
         grader_flags: strings(settings.get("grader_flags")),
     };
     let member = |item: &Item| match item {
         Item::Case(index) => Ok(Member::Case(*index)),
-        Item::Folder(inner) => legacy(inner).map(Member::Group),
+        Item::Folder(inner) => legacy(inner, kind).map(Member::Group),
     };
     Ok(Group {
         name: folder.name.clone(),
@@ -115,12 +116,15 @@ fn legacy(folder: &DataFolder) -> Result<Group> {
     })
 }
 
-fn modern(data: &DataFolder) -> Result<Group> {
+fn modern(data: &DataFolder, kind: &Kind) -> Result<Group> {
     let mut root = Group::default();
     for folder in data.folders() {
         let group = if folder.name == "sample" {
             Group::of_cases("sample", folder.cases(), Rule::Each(Points::default()))
         } else {
+            if kind.is_final_2025 {
+                check_groups_fit(folder)?;
+            }
             modern_group(
                 folder,
                 Maximum::Bounded(Points::whole(DEFAULT_POINTS)),
@@ -137,6 +141,48 @@ fn modern(data: &DataFolder) -> Result<Group> {
         }
     }
     Ok(root)
+}
+
+/// Otherwise a right submission would score more than the problem is worth.
+fn check_groups_fit(secret: &DataFolder) -> Result<()> {
+    let total = match stated_maximum(secret)? {
+        Some(Maximum::Unbounded) => return Ok(()),
+        Some(Maximum::Bounded(points)) => points,
+        None => Points::whole(DEFAULT_POINTS),
+    };
+    let mut maxima = Vec::new();
+    for group in subgroups(secret)? {
+        match stated_maximum(group)? {
+            Some(Maximum::Bounded(points)) => maxima.push(points),
+            Some(Maximum::Unbounded) => {
+                bail!(Course, "`{}` is unbounded, but `secret` is not", group.name)
+            }
+            None => {}
+        }
+    }
+    let worth = match find(&secret.own, "score_aggregation").map(text).as_deref() {
+        Some("pass-fail") => return Ok(()),
+        Some("min") => maxima.into_iter().min().unwrap_or_default(),
+        _ => maxima.into_iter().sum(),
+    };
+    if worth > total {
+        bail!(
+            Course,
+            "the groups are worth {worth} points, but the `max_score` of `secret` is {total}; make them agree"
+        );
+    }
+    Ok(())
+}
+
+/// A legacy group that goes on after a failure has its worst one as its verdict, not its first.
+pub fn verdict_groups(data: &DataFolder, kind: &Kind) -> Result<Option<Group>> {
+    let goes_on = |folder: &DataFolder| {
+        find(&folder.own, "on_reject").is_some_and(|action| action == "continue")
+    };
+    let is_legacy = kind.dialect == Dialect::Legacy;
+    (is_legacy && data.any(&goes_on))
+        .then(|| legacy(data, kind))
+        .transpose()
 }
 
 /// The most that a group can score.

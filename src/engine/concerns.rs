@@ -1,0 +1,128 @@
+//! Gathers everything in a finished report that needs a person, each with what to do next.
+
+use crate::model::{Blame, Concern, ConcernKind, Outcome, Report, SuspectCase, Verdict, text};
+
+pub fn needs_a_look(report: &Report) -> Vec<Concern> {
+    let mut concerns = Vec::new();
+    for problem in &report.problems {
+        if let Some(fault) = &problem.fault {
+            concerns.push(Concern {
+                kind: ConcernKind::BrokenProblem,
+                author: None,
+                problem: Some(problem.name.clone()),
+                text: format!("it cannot be graded: {}", first_line(fault)),
+                next: next_after(Some(Blame::Course)).into(),
+            });
+        }
+    }
+    concerns.extend(
+        report
+            .results
+            .iter()
+            .filter(|result| result.has_judge_error())
+            .map(judge_error),
+    );
+    concerns.extend(
+        report
+            .results
+            .iter()
+            .filter(|result| !result.passing_files.is_empty())
+            .map(passing_files),
+    );
+    for note in &report.notes {
+        if let Some(next) = &note.next {
+            concerns.push(Concern {
+                kind: if note.problem.is_some() {
+                    ConcernKind::Choice
+                } else {
+                    ConcernKind::UnclearFile
+                },
+                author: note.author.clone(),
+                problem: note.problem.clone(),
+                text: note.text.clone(),
+                next: next.clone(),
+            });
+        }
+    }
+    concerns.extend(report.suspect_cases.iter().map(doubted_answer));
+    concerns
+}
+
+fn first_line(message: &str) -> &str {
+    message
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(':')
+}
+
+fn about(result: &Outcome, kind: ConcernKind, text: String, next: String) -> Concern {
+    Concern {
+        kind,
+        author: Some(result.author.clone()),
+        problem: Some(result.problem.clone()),
+        text,
+        next,
+    }
+}
+
+fn judge_error(result: &Outcome) -> Concern {
+    let case = result.cases.iter().find(|case| case.verdict == Verdict::Je);
+    let (reason, blame) = match case {
+        Some(case) if result.message.is_empty() => (
+            format!("on case {}: {}", case.name, first_line(&case.message)),
+            case.blame,
+        ),
+        _ => (
+            format!("so no score: {}", first_line(&result.message)),
+            result.blame,
+        ),
+    };
+    let separator = if reason.starts_with("on") { " " } else { ", " };
+    about(
+        result,
+        ConcernKind::JudgeError,
+        format!("JE{separator}{reason}"),
+        next_after(blame).into(),
+    )
+}
+
+fn next_after(blame: Option<Blame>) -> &'static str {
+    match blame {
+        Some(Blame::Course) => "mend the problem's files or settings, and grade again",
+        Some(Blame::Submission) => {
+            "open the author's files, leave only what is to be graded, and grade again"
+        }
+        Some(Blame::Machine) => {
+            "grade again; if that does not help, `judge doctor` tries this machine"
+        }
+        Some(Blame::CommandLine) | None => {
+            "remove the cause that the message names, and grade again"
+        }
+    }
+}
+
+fn passing_files(result: &Outcome) -> Concern {
+    let files = text::some_of(&result.passing_files, 3);
+    let problem = &result.problem;
+    let text = format!("nothing is named for {problem}, so it is MISS, but {files} would pass it");
+    about(
+        result,
+        ConcernKind::UnusedFilePasses,
+        text,
+        format!("to accept it, rename it for {problem} and grade again"),
+    )
+}
+
+fn doubted_answer(suspect: &SuspectCase) -> Concern {
+    Concern {
+        kind: ConcernKind::DoubtedAnswer,
+        author: None,
+        problem: Some(suspect.problem.clone()),
+        text: format!(
+            "on case {}, {} of {} authors agree on an output that differs from the answer file, which is probably wrong",
+            suspect.case, suspect.agreeing, suspect.of
+        ),
+        next: "check that answer file; if you change it, grade again".into(),
+    }
+}

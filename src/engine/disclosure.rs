@@ -1,0 +1,43 @@
+//! Takes out of a result whatever its readers may not see, before any report is drawn from it.
+
+use super::options::Options;
+use super::plan::Role;
+use crate::model::{CaseResult, Outcome, Rules};
+
+/// So many failures keep their evidence, besides the smallest, as a whole class must fit in memory.
+const FAILURES_WITH_EVIDENCE: usize = 10;
+
+pub fn keep_what_may_be_shown(outcome: &mut Outcome, rules: &Rules, role: Role, options: &Options) {
+    let is_for_a_student = matches!(role, Role::Student(_)) && !options.show_hidden;
+    for case in &mut outcome.cases {
+        let for_student = case.for_student.take();
+        if case.hidden && !options.show_hidden {
+            case.withhold();
+        } else if is_for_a_student && rules.is_package {
+            keep_from_the_team(case, for_student, rules);
+        }
+    }
+    let smallest = outcome.smallest_failure().map(|case| case.name.clone());
+    let with_evidence = outcome
+        .cases
+        .iter_mut()
+        .filter(|case| case.evidence.is_some());
+    for case in with_evidence.skip(FAILURES_WITH_EVIDENCE) {
+        if smallest.as_ref() != Some(&case.name) {
+            case.evidence = None;
+        }
+    }
+}
+
+/// Even on a sample, a package keeps its judges' messages and an interactor's input to itself.
+fn keep_from_the_team(case: &mut CaseResult, for_student: Option<String>, rules: &Rules) {
+    if let Some(evidence) = &mut case.evidence {
+        evidence.checker.clear();
+        if rules.check.interactor.is_some() {
+            evidence.input = "(known only to the interactor)".into();
+        }
+    }
+    if let Some(message) = for_student {
+        case.message = message;
+    }
+}

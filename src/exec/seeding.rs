@@ -1,0 +1,84 @@
+//! Puts files in a working folder before a run. The folder is the judge's alone at that time.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+/// One entry of a working folder. Its name is relative to that folder.
+pub enum Seed {
+    Folder {
+        name: String,
+    },
+    Copy {
+        name: String,
+        original: PathBuf,
+    },
+    /// A relative target starts from the working folder.
+    Link {
+        name: String,
+        target: PathBuf,
+    },
+}
+
+/// Returns the bytes that the entry counts for in a disk quota.
+pub fn plant(seed: &Seed, root: &Path) -> io::Result<u64> {
+    match seed {
+        Seed::Folder { name } => make_folder(&root.join(name)).map(|()| 1),
+        Seed::Copy { name, original } => write_file(&root.join(name), &mut File::open(original)?),
+        Seed::Link { name, target } => {
+            // A program can move a link, so a relative one could be made to lead anywhere.
+            let target = root.join(target);
+            symlink(&target, root.join(name))?;
+            Ok(target.as_os_str().len() as u64)
+        }
+    }
+}
+
+/// Writes a file in place of whatever has its name, and never through a link.
+pub fn replace_file(root: &Path, name: &str, content: &mut dyn Read) -> io::Result<u64> {
+    let mut bytes = 0;
+    for (slash, _) in name.match_indices('/') {
+        bytes += make_real_folder(&root.join(&name[..slash]))?;
+    }
+    let path = root.join(name);
+    clear(&path)?;
+    Ok(bytes + write_file(&path, content)?)
+}
+
+pub fn clear(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(entry) if entry.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+/// A link to a folder becomes a folder of links to what that one holds.
+fn make_real_folder(path: &Path) -> io::Result<u64> {
+    if fs::symlink_metadata(path).is_ok_and(|entry| entry.is_dir()) {
+        return Ok(0);
+    }
+    let linked = fs::canonicalize(path).and_then(fs::read_dir);
+    clear(path)?;
+    make_folder(path)?;
+    let mut bytes = 1;
+    for entry in linked.into_iter().flatten() {
+        let entry = entry?;
+        symlink(entry.path(), path.join(entry.file_name()))?;
+        bytes += entry.path().as_os_str().len() as u64;
+    }
+    Ok(bytes)
+}
+
+/// The program may run as another user, so modes are set whatever the umask.
+fn make_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o777))
+}
+
+fn write_file(path: &Path, content: &mut (impl Read + ?Sized)) -> io::Result<u64> {
+    let mut file = File::create_new(path)?;
+    file.set_permissions(Permissions::from_mode(0o777))?;
+    Ok(io::copy(content, &mut file)?.max(1))
+}

@@ -1,0 +1,67 @@
+//! The forms in which a case's input can be fed to a program.
+
+use crate::files::{open_data, unterminated};
+use crate::model::{Blame, Case, OrBlame, Result, Rules};
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum InputForm {
+    /// In UTF-8, with LF line ends and a final one.
+    Cleaned,
+    /// The same, but with no final line break added.
+    Unterminated,
+    AsSaved,
+}
+
+impl InputForm {
+    pub fn usual(rules: &Rules, case: &Case) -> Self {
+        let is_cleaned = rules
+            .clean_input
+            .unwrap_or(!case.options.comparison.keeps_bytes());
+        if is_cleaned {
+            Self::Cleaned
+        } else {
+            Self::AsSaved
+        }
+    }
+
+    /// The forms that get a try when the usual one fails. An answer may have been made from an input
+    /// without a final line break, and then the one that we add must not cost anyone the case.
+    pub fn fallbacks(rules: &Rules, case: &Case) -> Vec<Self> {
+        let is_free = rules.clean_input.is_none() && Self::usual(rules, case) == Self::Cleaned;
+        let Some(saved_length) = length_if_unterminated(case).filter(|_| is_free) else {
+            return Vec::new();
+        };
+        let cleaned = Self::Unterminated
+            .open(case)
+            .ok()
+            .and_then(|mut input| io::copy(&mut input, &mut io::sink()).ok());
+        if cleaned == Some(saved_length) {
+            vec![Self::Unterminated]
+        } else {
+            vec![Self::Unterminated, Self::AsSaved]
+        }
+    }
+
+    pub(super) fn open(self, case: &Case) -> Result<Box<dyn Read>> {
+        match self {
+            Self::Unterminated => Ok(Box::new(unterminated(
+                File::open(&case.input).reading(Blame::Course, &case.input)?,
+            ))),
+            Self::Cleaned | Self::AsSaved => open_data(&case.input, self == Self::AsSaved),
+        }
+    }
+}
+
+/// The size of the input file, if it is not empty and its last line has no line break.
+fn length_if_unterminated(case: &Case) -> Option<u64> {
+    let file = File::open(&case.input).ok()?;
+    let length = file.metadata().ok()?.len();
+    let mut end = [0; 2];
+    let count = file.read_at(&mut end, length.saturating_sub(2)).ok()?;
+    // The second ending is that of UTF-16.
+    let is_terminated = matches!(end[..count], [] | [.., b'\n'] | [b'\n', 0]);
+    (!is_terminated).then_some(length)
+}

@@ -1,0 +1,154 @@
+//! Runs one compile command in a build folder, and says whose fault a failure is.
+
+use super::recipe::Recipe;
+use super::runnable::{expand, job_in, quota};
+use super::toolchain::Toolchain;
+use super::workspace::Workspace;
+use crate::exec::{
+    Breach, Execution, Exit, Folder, Runner, Sandbox, inherited_limit, make_traversable,
+};
+use crate::model::{Limits, MIB, OrBlame, Rejection, Result, bail, text};
+use std::path::Path;
+use std::sync::Arc;
+
+const COMPILER_OUTPUT: u64 = 8 * MIB;
+const COMPILER_DISK: u64 = 512 * MIB;
+const MESSAGE_LINES: usize = 30;
+const MESSAGE_STDOUT_BYTES: u64 = 8 << 10;
+/// What compilers say when the disk is full, or when one of their own programs was killed.
+const MACHINE_FAULTS: [&str; 4] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "Killed signal terminated program",
+    "Terminated signal terminated program",
+];
+
+/// A recipe's files in their build folder.
+pub struct Compiler<'a> {
+    pub folder: Folder,
+    pub workspace: Workspace,
+    recipe: &'a Recipe,
+    toolchain: Arc<Toolchain>,
+    limits: &'a Limits,
+}
+
+/// A compile that the program is to blame for.
+pub struct Failure {
+    pub rejection: Rejection,
+    /// All that was kept of what the compiler said. The rejection has only its start.
+    pub output: String,
+    pub hit_a_limit: bool,
+}
+
+/// What one compile has besides the recipe.
+#[derive(Default)]
+pub struct Extras<'a> {
+    pub sources: &'a [&'a str],
+    pub arguments: &'a [String],
+    /// A folder that the arguments refer to.
+    pub granted: Option<&'a Path>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(
+        sandbox: &Sandbox,
+        recipe: &'a Recipe,
+        toolchain: Arc<Toolchain>,
+        limits: &'a Limits,
+    ) -> Result<Self> {
+        let folder = sandbox.folder()?;
+        let workspace = Workspace::lay_out(recipe, folder.path())?;
+        Ok(Self {
+            folder,
+            workspace,
+            recipe,
+            toolchain,
+            limits,
+        })
+    }
+
+    /// An empty command has nothing to do, and succeeds.
+    pub fn run(
+        &self,
+        runner: &mut Runner,
+        command: &[String],
+        extras: &Extras,
+    ) -> Result<Option<Failure>> {
+        let path = self.folder.path();
+        if !command.is_empty() {
+            make_traversable(path, 0o777).writing(path)?;
+            let mut recipe = self.recipe.clone();
+            recipe
+                .sources
+                .extend(extras.sources.iter().map(|name| name.to_string()));
+            let mut words = expand(command, &recipe, &self.toolchain, path, "", "");
+            words.extend_from_slice(extras.arguments);
+            let quota = quota(
+                self.limits.compile_seconds,
+                self.limits.compile_memory,
+                COMPILER_OUTPUT,
+            );
+            let mut job = job_in(
+                path,
+                words.into_iter().map(Into::into).collect(),
+                &recipe.language,
+                &self.toolchain,
+                quota,
+            );
+            job.processes = true;
+            job.builds = true;
+            job.quota.disk = COMPILER_DISK;
+            job.quota.stderr_is_output = true;
+            job.count_as_given(self.workspace.bytes, self.workspace.entries);
+            job.granted.extend(extras.granted.map(Into::into));
+            let run = runner.run(&job, &mut std::io::empty())?;
+            if !run.succeeded() {
+                return failure_of(&run, path, inherited_limit(&job, &run)).map(Some);
+            }
+        }
+        make_traversable(path, 0o755).writing(path)?;
+        Ok(None)
+    }
+}
+
+/// Why a compiler run in `folder` failed. It is an error if the machine may be at fault.
+fn failure_of(run: &Execution, folder: &Path, inherited_limit: Option<String>) -> Result<Failure> {
+    let mut output = run.stdout.first(MESSAGE_STDOUT_BYTES).unwrap_or_default();
+    output.extend(&run.stderr);
+    let output = String::from_utf8_lossy(&output).replace(&format!("{}/", folder.display()), "");
+    let last_lines = text::tail(output.as_bytes(), 4);
+    if let Some(limit) = inherited_limit {
+        bail!(
+            Machine,
+            "the compiler {}, but {limit}\n{last_lines}",
+            run.ending()
+        );
+    }
+    // A compiler quotes a source line indented, so a student's own text is not taken for a fault.
+    let own_lines = || output.lines().filter(|line| !line.starts_with(' '));
+    let names_a_fault =
+        own_lines().any(|line| MACHINE_FAULTS.iter().any(|fault| line.contains(fault)));
+    if run.breach == Some(Breach::Starved) || run.was_killed_from_outside() || names_a_fault {
+        bail!(
+            Machine,
+            "the compiler could not work: it {}\n{last_lines}",
+            run.ending()
+        );
+    }
+    let start = text::head(output.as_bytes(), MESSAGE_LINES);
+    let ended_by_itself = run.breach.is_none() && matches!(run.exit, Exit::Code(_));
+    let message = if ended_by_itself && !start.is_empty() {
+        start
+    } else {
+        format!("the compiler {}\n{start}", run.ending())
+            .trim_end()
+            .into()
+    };
+    // A header or library that is missing today may be installed tomorrow.
+    let lasting = ended_by_itself && !message.contains("No such file or directory");
+    Ok(Failure {
+        rejection: Rejection { message, lasting },
+        output,
+        hit_a_limit: !ended_by_itself,
+    })
+}

@@ -1,0 +1,34 @@
+//! Lets an author's own Python modules win over standard ones that this machine loads at start-up,
+//! as they do on a machine that loads none.
+
+use super::recipe::Recipe;
+use crate::files::write_with_parents;
+use crate::model::Result;
+use crate::model::names::folder_of;
+use std::path::{Path, PathBuf};
+
+/// Where the hook lies in a build folder. A program with no module of its own needs none.
+fn hook_folder(recipe: &Recipe, build: &Path) -> Option<PathBuf> {
+    let is_module = |name: &String| *name != recipe.entry && recipe.language.is_source(name);
+    let mut files = recipe.files.keys().chain(recipe.surrounding_files());
+    let is_needed = recipe.language.name == "python" && files.any(is_module);
+    is_needed.then(|| build.join(folder_of(&recipe.entry)).join(".startup"))
+}
+
+pub fn write_hook(recipe: &Recipe, build: &Path) -> Result<()> {
+    let Some(folder) = hook_folder(recipe, build) else {
+        return Ok(());
+    };
+    let hook = include_bytes!("sitecustomize.py");
+    write_with_parents(&folder.join("sitecustomize.py"), hook)
+}
+
+/// Has Python find the hook, ahead of whatever path judge.toml gives it.
+pub fn hook_variable(recipe: &Recipe, build: &Path) -> Option<String> {
+    let mut variable = format!("PYTHONPATH={}", hook_folder(recipe, build)?.display());
+    let mut settings = recipe.language.environment.iter();
+    if let Some(given) = settings.find_map(|setting| setting.strip_prefix("PYTHONPATH=")) {
+        variable += &format!(":{given}");
+    }
+    Some(variable)
+}

@@ -1,0 +1,46 @@
+//! Makes a file of code acceptable to its compiler: in its encoding, and in its name.
+
+use super::java;
+use super::language::Language;
+use crate::files::{decoded, first_bytes};
+use crate::model::names::{extension_of, folder_of, stem_of};
+
+/// A Python file declares its encoding in its first two lines, so this much is searched for it.
+const ENCODING_DECLARATION_BYTES: usize = 200;
+
+/// A header's text, without a byte-order mark and not in UTF-16.
+pub fn header_text(text: &[u8]) -> Vec<u8> {
+    first_bytes(decoded(text), u64::MAX).unwrap_or_default()
+}
+
+/// The same for a source. A comment saved in an old code page should not fail the build, so stray
+/// bytes are replaced too, unless a Python file declares such an encoding.
+pub fn source_text(text: &[u8], language: &Language) -> Vec<u8> {
+    let text = header_text(text);
+    if language.needs_utf8 && !declares_legacy_encoding(&text) {
+        return String::from_utf8_lossy(&text).into_owned().into();
+    }
+    text
+}
+
+/// Whether it starts with a line such as `# coding: latin-1`.
+fn declares_legacy_encoding(text: &[u8]) -> bool {
+    let start = &text[..text.len().min(ENCODING_DECLARATION_BYTES)];
+    let start = String::from_utf8_lossy(start).to_lowercase();
+    (start.contains("coding:") || start.contains("coding=")) && !start.contains("utf")
+}
+
+/// The name with an extension that the language knows and, for Java, the stem that javac wants.
+pub fn source_name(name: &str, text: &[u8], language: &Language) -> String {
+    let stem = if language.starts_from_a_class() {
+        java::stem_for(stem_of(name), text)
+    } else {
+        stem_of(name).into()
+    };
+    let extensions = &language.extensions;
+    let known = |extension: &str| extensions.iter().find(|known| *known == extension);
+    let extension = known(extension_of(name))
+        .or(known(&extension_of(name).to_lowercase()))
+        .unwrap_or(&extensions[0]);
+    format!("{}{stem}.{extension}", folder_of(name))
+}

@@ -1,0 +1,178 @@
+//! Plans the folder that each run of a program starts in: its author's files, where they left them.
+//!
+//! Small data files are copied, so that a program can change them. Everything else is a link into
+//! the build folder, which costs the same however large the file is, and can only be read.
+
+use super::recipe::Recipe;
+use crate::exec::Seed;
+use crate::model::MIB;
+use crate::model::names::{file_name_of, folder_of};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::Path;
+
+const SMALL_FILE_BYTES: u64 = 256 << 10;
+const SMALL_FILES_BYTES: u64 = MIB;
+/// A file that the program's own text names is no unrelated one, and it may be about to write it.
+const NAMED_FILES_BYTES: u64 = 16 * MIB;
+/// Past this many entries, nothing more is copied and a whole folder is one link.
+const PLENTY_OF_ENTRIES: usize = 128;
+
+#[derive(Default)]
+pub struct WorkingFolder {
+    /// Where the program starts: empty, or a folder that ends in `/`.
+    pub start: String,
+    /// A folder comes before what it holds.
+    pub seeds: Vec<Seed>,
+}
+
+struct Planner<'a> {
+    recipe: &'a Recipe,
+    build: &'a Path,
+    /// The names in each folder. Those of folders end in `/`, and the top one is empty.
+    children: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    /// The folders that hold data or an empty folder, at any depth, which a program may write to.
+    writable: BTreeSet<&'a str>,
+    small_bytes: u64,
+    named_bytes: u64,
+    seeds: Vec<Seed>,
+}
+
+impl WorkingFolder {
+    /// `build` is where the recipe's files are laid out.
+    pub fn plan(recipe: &Recipe, build: &Path) -> Self {
+        let (files, folders) = recipe.authors_files();
+        if files.is_empty() {
+            return Self::default();
+        }
+        let mut planner = Planner {
+            recipe,
+            build,
+            children: BTreeMap::new(),
+            writable: BTreeSet::new(),
+            small_bytes: 0,
+            named_bytes: 0,
+            seeds: Vec::new(),
+        };
+        for name in files.iter().chain(&folders) {
+            planner.index(name);
+        }
+        let unused_folders = folders
+            .iter()
+            .filter(|folder| !planner.children.contains_key(folder.as_str()));
+        let data = files.iter().filter(|name| !planner.is_code(name));
+        planner.writable = data
+            .chain(unused_folders)
+            .flat_map(|name| folders_down_to(name))
+            .collect();
+
+        let start = folder_of(&recipe.entry);
+        planner.fill(start);
+        planner.offer_outer_entries(start);
+        Self {
+            start: start.into(),
+            seeds: planner.seeds,
+        }
+    }
+}
+
+/// The top folder, and each one on the way to the name, with the name itself if it is a folder.
+fn folders_down_to(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    std::iter::once("").chain(name.match_indices('/').map(|(slash, _)| &name[..=slash]))
+}
+
+impl<'a> Planner<'a> {
+    fn index(&mut self, mut name: &'a str) {
+        while !name.is_empty() {
+            let parent = folder_of(name.trim_end_matches('/'));
+            if !self.children.entry(parent).or_default().insert(name) {
+                return;
+            }
+            name = parent;
+        }
+    }
+
+    fn is_code(&self, name: &str) -> bool {
+        self.recipe.language.is_source(name)
+            || (self.recipe.language.links_sources() && self.recipe.language.is_header(name))
+    }
+
+    /// The folders nearest to the start get their copies first.
+    fn fill(&mut self, start: &'a str) {
+        let on_the_way: Vec<&str> = folders_down_to(start).collect();
+        self.seeds
+            .extend(on_the_way[1..].iter().map(|folder| Seed::Folder {
+                name: folder.to_string(),
+            }));
+        let mut pending: VecDeque<&str> = on_the_way.iter().rev().copied().collect();
+        while let Some(folder) = pending.pop_front() {
+            for name in self.children.get(folder).cloned().unwrap_or_default() {
+                if on_the_way.contains(&name) {
+                    continue;
+                }
+                let seed = self.seed_for(name);
+                if matches!(seed, Seed::Folder { .. }) {
+                    pending.push_back(name);
+                }
+                self.seeds.push(seed);
+            }
+        }
+    }
+
+    fn seed_for(&mut self, name: &str) -> Seed {
+        let has_room = self.seeds.len() < PLENTY_OF_ENTRIES;
+        let is_folder = name.ends_with('/');
+        let size = self.children.get(name).map_or(0, BTreeSet::len);
+        if is_folder && has_room && size < PLENTY_OF_ENTRIES && self.writable.contains(name) {
+            return Seed::Folder { name: name.into() };
+        }
+        let name = name.trim_end_matches('/').to_string();
+        let original = self.build.join(&name);
+        if !is_folder && !self.is_code(&name) && self.takes_a_copy(&name, has_room) {
+            return Seed::Copy { name, original };
+        }
+        Seed::Link {
+            name,
+            target: original,
+        }
+    }
+
+    fn takes_a_copy(&mut self, name: &str, has_room: bool) -> bool {
+        let Ok(size) = self.build.join(name).metadata().map(|file| file.len()) else {
+            return false;
+        };
+        if has_room && size <= SMALL_FILE_BYTES && self.small_bytes + size <= SMALL_FILES_BYTES {
+            self.small_bytes += size;
+            return true;
+        }
+        let quoted = ['"', '\''].map(|quote| format!("{}{quote}", file_name_of(name)));
+        let names_it = |text: &Vec<u8>| {
+            quoted
+                .iter()
+                .any(|quoted| memchr::memmem::find(text, quoted.as_bytes()).is_some())
+        };
+        let is_taken = self.named_bytes + size <= NAMED_FILES_BYTES
+            && self.recipe.files.values().any(names_it);
+        if is_taken {
+            self.named_bytes += size;
+        }
+        is_taken
+    }
+
+    /// An editor starts `src/main.py` from the project's folder, so what lies further out can be
+    /// reached from the start as well, where its name is free there.
+    fn offer_outer_entries(&mut self, start: &'a str) {
+        let own_name = |name: &'a str| file_name_of(name.trim_end_matches('/'));
+        let mut taken = BTreeSet::new();
+        for folder in folders_down_to(start).rev() {
+            for &name in self.children.get(folder).into_iter().flatten() {
+                if taken.insert(own_name(name)) && folder != start && !self.is_code(name) {
+                    let link = format!("{start}{}", own_name(name));
+                    self.seeds.push(Seed::Link {
+                        name: link,
+                        target: name.trim_end_matches('/').into(),
+                    });
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Lays a recipe's files out in a build folder, among everything else that their author handed in.
+
+use super::python;
+use super::recipe::Recipe;
+use super::runnable::BINARY;
+use super::scan::mentions;
+use super::staging::{header_text, source_name, source_text};
+use crate::files::copies::{first_name, is_aside};
+use crate::files::{MAX_CODE_BYTES, write_with_parents};
+use crate::model::names::folder_of;
+use crate::model::{Blame, OrBlame, Result, Surroundings};
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+/// Threads and loaded libraries are where static linking can change behaviour.
+const STATIC_LINK_HAZARDS: [&str; 5] = ["thread", "jthread", "pthread_create", "async", "dlopen"];
+/// The author's files all get this time, the start of the year 2000, which tells them from what a
+/// compiler makes.
+const LAID_OUT_AT: Duration = Duration::from_secs(946_684_800);
+
+/// What was learnt of the files while they were written.
+#[derive(Default)]
+pub struct Workspace {
+    pub bytes: u64,
+    pub entries: usize,
+    /// The sources that may have to be compiled along with the entry, the nearest first.
+    pub libraries: Vec<Library>,
+    pub has_static_link_hazard: bool,
+    pub uses_tmpfile: bool,
+}
+
+pub struct Library {
+    pub name: String,
+    /// Whether it lies in the program's own folder, and so is meant to be a part of it.
+    pub is_own: bool,
+}
+
+/// Whether a file in a build folder is still the author's own, so that a cache need not keep it.
+pub fn is_as_handed_in(file: &fs::Metadata) -> bool {
+    file.modified()
+        .is_ok_and(|time| time == SystemTime::UNIX_EPOCH + LAID_OUT_AT)
+}
+
+impl Workspace {
+    pub fn lay_out(recipe: &Recipe, folder: &Path) -> Result<Self> {
+        let mut workspace = Self::default();
+        for (name, text) in &recipe.files {
+            workspace.notice(text);
+            write_with_parents(&folder.join(name), text)?;
+        }
+        if let Some(surroundings) = &recipe.surroundings {
+            workspace.add_surroundings(recipe, surroundings, folder)?;
+        }
+        python::write_hook(recipe, folder)?;
+        Ok(workspace)
+    }
+
+    fn notice(&mut self, code: &[u8]) {
+        self.has_static_link_hazard |= STATIC_LINK_HAZARDS.iter().any(|word| mentions(code, word));
+        self.uses_tmpfile |= mentions(code, "tmpfile");
+    }
+
+    /// The recipe's own files are there already, and keep their places.
+    fn add_surroundings(
+        &mut self,
+        recipe: &Recipe,
+        surroundings: &Surroundings,
+        folder: &Path,
+    ) -> Result<()> {
+        let tree = &surroundings.tree;
+        self.entries = tree.files.len() + tree.folders.len();
+        for name in &tree.folders {
+            _ = fs::create_dir_all(folder.join(name));
+        }
+        let mut sources = Vec::new();
+        for (name, original) in &tree.files {
+            let target = folder.join(name);
+            if name == BINARY || target.exists() {
+                continue;
+            }
+            let mut file = File::open(original).reading(Blame::Submission, original)?;
+            let size = file.metadata().reading(Blame::Submission, original)?.len();
+            self.bytes += size;
+            let is_source = recipe.language.is_source(name);
+            if size > MAX_CODE_BYTES || !(is_source || recipe.language.is_header(name)) {
+                place(&target, &mut file)?;
+                continue;
+            }
+            let saved = fs::read(original).reading(Blame::Submission, original)?;
+            let text = if is_source {
+                source_text(&saved, &recipe.language)
+            } else {
+                header_text(&saved)
+            };
+            self.notice(&text);
+            place(&target, &mut text.as_slice())?;
+            if is_source && may_be_library(name, &text, recipe, surroundings) {
+                sources.push((name, text));
+            }
+        }
+        for (name, text) in sources {
+            self.add_library(name, &text, recipe, surroundings, folder)?;
+        }
+        let shared_folders = |name: &str| {
+            name.split('/')
+                .zip(recipe.entry.split('/'))
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        self.libraries.sort_by_key(|Library { name, is_own }| {
+            (
+                !is_own,
+                is_aside(name),
+                Reverse(shared_folders(name)),
+                name.len() - folder_of(name).len(),
+            )
+        });
+        Ok(())
+    }
+
+    fn add_library(
+        &mut self,
+        name: &str,
+        text: &[u8],
+        recipe: &Recipe,
+        surroundings: &Surroundings,
+        folder: &Path,
+    ) -> Result<()> {
+        let staged = source_name(name, text, &recipe.language);
+        if staged != name {
+            // Another file has the name that this one needs, so it is another version of that class.
+            if folder.join(&staged).exists() {
+                return Ok(());
+            }
+            place(&folder.join(&staged), &mut &*text)?;
+        }
+        let is_in_own_folder = surroundings
+            .own_folder
+            .as_ref()
+            .is_some_and(|own| name.starts_with(own));
+        self.libraries.push(Library {
+            name: staged,
+            is_own: is_in_own_folder && !is_aside(name),
+        });
+        Ok(())
+    }
+}
+
+fn may_be_library(name: &str, text: &[u8], recipe: &Recipe, surroundings: &Surroundings) -> bool {
+    let language = &recipe.language;
+    let first = first_name(name);
+    let is_another_copy = first == first_name(&recipe.handed_entry)
+        || (first != name && surroundings.tree.files.contains_key(&first));
+    // Any number of Java classes may have a main method.
+    let would_clash = !language.starts_from_a_class() && language.has_main(text);
+    language.links_sources() && !is_another_copy && !would_clash
+}
+
+fn place(target: &Path, content: &mut impl io::Read) -> Result<()> {
+    if let Some(folder) = target.parent() {
+        fs::create_dir_all(folder).writing(folder)?;
+    }
+    let mut file = File::create(target).writing(target)?;
+    io::copy(content, &mut file).writing(target)?;
+    file.set_modified(SystemTime::UNIX_EPOCH + LAID_OUT_AT)
+        .writing(target)
+}

@@ -1,0 +1,27 @@
+//! An entry of the report's list "Needs a look".
+
+use serde::{Deserialize, Serialize};
+
+/// The kebab-case names are the stable codes of the JSON report.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ConcernKind {
+    BrokenProblem,
+    JudgeError,
+    /// One of several files, or of several attempts, was graded.
+    Choice,
+    UnusedFilePasses,
+    /// A file could not be read, or it is not clear whose it is.
+    UnclearFile,
+    DoubtedAnswer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Concern {
+    pub kind: ConcernKind,
+    pub author: Option<String>,
+    pub problem: Option<String>,
+    pub text: String,
+    /// What staff should do about it.
+    pub next: String,
+}

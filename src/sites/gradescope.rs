@@ -1,0 +1,89 @@
+//! Gradescope's exports: `submission_5001/` folders, and a file that says whose each one is.
+
+use super::site::{Site, SiteFile};
+use crate::files::listing::Listing;
+use crate::files::{decoded, first_bytes};
+use crate::model::{Blame, MIB, OrBlame, Result, bail};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::Path;
+
+pub const SITE: Site = Site {
+    name: "gradescope",
+    read,
+    is_unmistakable: true,
+};
+
+const METADATA: &str = "submission_metadata.yml";
+/// It holds the output of every earlier autograder run, so it is far larger than a settings file.
+const MAX_METADATA_BYTES: u64 = 512 * MIB;
+
+#[derive(Deserialize)]
+struct Submission {
+    #[serde(rename = ":submitters", default)]
+    submitters: Option<Vec<Submitter>>,
+}
+
+#[derive(Deserialize)]
+struct Submitter {
+    #[serde(rename = ":name")]
+    name: Option<String>,
+    #[serde(rename = ":sid")]
+    student_id: Option<String>,
+    #[serde(rename = ":email")]
+    email: Option<String>,
+}
+
+/// Each member of a group gets the group's folder.
+fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
+    let Some((_, metadata)) = listing.iter().find(|(name, _)| name == METADATA) else {
+        return Ok(Vec::new());
+    };
+    let mut files = vec![SiteFile {
+        path: metadata.clone(),
+        is_receipt: true,
+        ..SiteFile::default()
+    }];
+    for (folder, submission) in read_metadata(metadata)? {
+        if folder.contains('/') || folder.starts_with('.') || folder.is_empty() {
+            bail!(
+                Submission,
+                "{METADATA} names `{folder}`, which is no folder beside it"
+            );
+        }
+        for submitter in submission.submitters.unwrap_or_default() {
+            let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+            // Without an id of their own, namesakes are told apart by their folder.
+            let id = given(submitter.student_id)
+                .or(given(submitter.email))
+                .unwrap_or(folder.clone());
+            files.push(SiteFile {
+                path: metadata.with_file_name(&folder),
+                author: given(submitter.name).unwrap_or(id.clone()),
+                id,
+                // Gradescope numbers submissions in the order in which they come.
+                attempt: folder.clone(),
+                ..SiteFile::default()
+            });
+        }
+    }
+    Ok(files)
+}
+
+fn read_metadata(path: &Path) -> Result<BTreeMap<String, Submission>> {
+    let file = File::open(path).reading(Blame::Submission, path)?;
+    let bytes =
+        first_bytes(decoded(file), MAX_METADATA_BYTES + 1).reading(Blame::Submission, path)?;
+    if bytes.len() as u64 > MAX_METADATA_BYTES {
+        bail!(
+            Submission,
+            "{METADATA} is larger than the limit of {} MiB",
+            MAX_METADATA_BYTES / MIB
+        );
+    }
+    // The limit of size stands in for the parser's own, which a large class passes.
+    let options = serde_saphyr::options! { budget: None };
+    let parsed = serde_saphyr::from_str_with_options(&String::from_utf8_lossy(&bytes), options);
+    parsed.or_blame(Blame::Submission, format_args!("cannot read {METADATA}"))
+}

@@ -1,0 +1,251 @@
+//! A folder or archive for each attempt: `ada/attempt2/`, `ada_attempt2/` or `attempt2/ada/`.
+
+use super::plain;
+use super::reading::{Asked, Fit, Layout, Member, Reading, Survey, is_container};
+use crate::files::archive::bare_name;
+use crate::files::listing::Listing;
+use crate::model::Result;
+use crate::submissions::handin::Part;
+use regex_lite::Regex;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+pub const LAYOUT: Layout = Layout {
+    name: "attempts",
+    read,
+};
+
+/// What marks an attempt, from the surest sign to the weakest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    /// `attempt 2` or `try2`.
+    Word,
+    /// `2026-03-02`, perhaps with a time.
+    Date,
+    /// `2`, `(2)`, `v2` or `submission 2`, which could also number people.
+    Number,
+}
+
+struct Mark {
+    /// What comes before the mark, if anything.
+    author: String,
+    sign: Sign,
+    /// Only the digits, with a dash between the numbers, so that it sorts in natural order.
+    order: String,
+}
+
+static FORMS: LazyLock<[(Sign, Regex); 3]> = LazyLock::new(|| {
+    const DATE: &str =
+        r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_. T]\d\d(?:[-_.:]?\d\d){1,2})?";
+    let form = |mark: &str| {
+        Regex::new(&format!(r"(?i)^(?:(?<author>.+?)[-_. ]+)??{mark}$"))
+            .expect("the patterns are fixed")
+    };
+    [
+        (
+            Sign::Word,
+            form(&format!(r"(?:attempt|try)[-_. #]*(?<order>{DATE}|\d+)")),
+        ),
+        (Sign::Date, form(&format!("(?<order>{DATE})"))),
+        (
+            Sign::Number,
+            form(r"(?:(?:v|version|submission|resubmission)[-_. ]*)?\(?(?<order>\d{1,2})\)?"),
+        ),
+    ]
+});
+
+fn mark_of(label: &str) -> Option<Mark> {
+    FORMS.iter().find_map(|(sign, form)| {
+        let groups = form.captures(label)?;
+        let numbers = groups["order"].split(|character: char| !character.is_ascii_digit());
+        let numbers: Vec<&str> = numbers.collect();
+        let order = match sign {
+            Sign::Date => numbers.join("-"),
+            Sign::Word | Sign::Number if numbers.len() > 1 => numbers.join("-"),
+            Sign::Word | Sign::Number => numbers[0].trim_start_matches('0').into(),
+        };
+        Some(Mark {
+            author: groups
+                .name("author")
+                .map_or("", |author| author.as_str())
+                .into(),
+            sign: *sign,
+            order,
+        })
+    })
+}
+
+/// The mark of a folder or archive whose whole name is one.
+fn bare_mark(name: &str, path: &std::path::Path, survey: &Survey) -> Option<Mark> {
+    let label = if path.is_dir() { name } else { bare_name(name) };
+    let could_be_one = is_container(name, path) && survey.names.named(name).is_none();
+    mark_of(label).filter(|mark| could_be_one && mark.author.is_empty())
+}
+
+/// Whether the folder holds one author's attempts, with their work directly inside.
+pub fn holds_one_authors_attempts(listing: &Listing, survey: &Survey) -> bool {
+    let is_attempt = |(name, path): &(String, std::path::PathBuf)| {
+        let is_sure = bare_mark(name, path, survey).is_some_and(|mark| mark.sign != Sign::Number);
+        is_sure
+            && (path.is_file()
+                || survey
+                    .peek(path)
+                    .iter()
+                    .any(|(name, path)| survey.is_work(name, path)))
+    };
+    !listing.is_empty() && listing.iter().all(is_attempt)
+}
+
+fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
+    if let Some(reading) = authors_inside_attempts(listing, survey, asked)? {
+        return Ok(reading);
+    }
+    let plain = plain::read(listing, survey, asked)?;
+    let mut reading = Reading::default();
+    reading.notes = plain.notes;
+    let mut marks: HashMap<String, Vec<Mark>> = HashMap::new();
+    for member in plain.members {
+        let inside = attempts_inside(&member, survey);
+        let mut author = Member::new(&member.label, &member.label);
+        if !inside.is_empty() {
+            for (part, mark) in inside {
+                author.parts.push(part);
+                marks.entry(author.origin.clone()).or_default().push(mark);
+            }
+        } else if let Some(mark) = mark_of(&member.label).filter(|mark| !mark.author.is_empty()) {
+            author = Member::new(&mark.author, &mark.author);
+            author.parts = member
+                .parts
+                .into_iter()
+                .map(|part| Part {
+                    attempt: mark.order.clone(),
+                    ..part
+                })
+                .collect();
+            marks.entry(author.origin.clone()).or_default().push(mark);
+        } else {
+            // With no mark it is the first attempt, as `ada` is beside `ada (2)`.
+            author.parts = member.parts;
+        }
+        reading.add(author);
+    }
+    reading.fit = fit_of(&reading, &marks);
+    Ok(reading)
+}
+
+/// The attempts in an author's folder, if it holds no other work.
+fn attempts_inside(member: &Member, survey: &Survey) -> Vec<(Part, Mark)> {
+    let mut attempts = Vec::new();
+    for (name, path) in survey.peek(&member.parts[0].path) {
+        match bare_mark(&name, &path, survey) {
+            Some(mark) => attempts.push((
+                Part {
+                    path,
+                    attempt: mark.order.clone(),
+                    ..Part::default()
+                },
+                mark,
+            )),
+            None if is_container(&name, &path) || survey.is_source(&name, &path) => {
+                return Vec::new();
+            }
+            None => {}
+        }
+    }
+    attempts
+}
+
+/// `marks` are those of each member's attempts, by the member's origin.
+fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>) -> Fit {
+    let repeaters: Vec<&Member> = reading
+        .members
+        .iter()
+        .filter(|member| member.parts.len() > 1)
+        .collect();
+    let marks_of = |member: &Member| marks.get(&member.origin).map_or(&[][..], Vec::as_slice);
+    let weakest = repeaters
+        .iter()
+        .flat_map(|member| marks_of(member))
+        .map(|mark| mark.sign)
+        .max();
+    let has_distinct_attempts = |member: &&Member| {
+        member
+            .parts
+            .iter()
+            .map(|part| &part.attempt)
+            .collect::<BTreeSet<_>>()
+            .len()
+            == member.parts.len()
+    };
+    let counts_from_the_start = |member: &&Member| {
+        marks_of(member)
+            .iter()
+            .all(|mark| mark.order.parse().unwrap_or(0) <= member.parts.len() + 1)
+    };
+    // One name before every number, as in `student_1` and `student_2`, is a way to number people.
+    let has_an_unmarked_attempt = repeaters
+        .iter()
+        .any(|member| marks_of(member).len() < member.parts.len());
+    let numbers_people = marks.len() == 1 && !has_an_unmarked_attempt;
+    match weakest {
+        None => Fit::No,
+        // Two entries for one attempt may be two people.
+        Some(Sign::Word | Sign::Date) if !repeaters.iter().all(has_distinct_attempts) => {
+            Fit::Possible
+        }
+        Some(Sign::Word) => Fit::Clear,
+        Some(Sign::Date) if reading.members.len() > 1 && !numbers_people => Fit::Clear,
+        Some(Sign::Date) => Fit::Possible,
+        Some(Sign::Number) if !numbers_people && repeaters.iter().all(counts_from_the_start) => {
+            Fit::Possible
+        }
+        Some(Sign::Number) => Fit::No,
+    }
+}
+
+/// Reads `attempt1/ada/` and `attempt2/ada/`, if every folder at the top is an attempt.
+fn authors_inside_attempts(
+    listing: &Listing,
+    survey: &Survey,
+    asked: Asked,
+) -> Result<Option<Reading>> {
+    let mut reading = Reading::default();
+    let mut weakest = None;
+    for (name, path) in listing {
+        if !is_container(name, path) {
+            reading
+                .notes
+                .extend(plain::read(&[(name.clone(), path.clone())], survey, asked)?.notes);
+            continue;
+        }
+        let Some(mark) = bare_mark(name, path, survey) else {
+            return Ok(None);
+        };
+        let inside = survey.peek(path);
+        if inside.is_empty() || inside.iter().any(|(name, path)| survey.is_work(name, path)) {
+            return Ok(None);
+        }
+        weakest = weakest.max(Some(mark.sign));
+        let attempt = plain::read(&inside, survey, asked)?;
+        reading.notes.extend(attempt.notes);
+        for member in attempt.members {
+            let mut author = Member::new(&member.label, &member.label);
+            author.parts = member
+                .parts
+                .into_iter()
+                .map(|part| Part {
+                    attempt: mark.order.clone(),
+                    ..part
+                })
+                .collect();
+            reading.add(author);
+        }
+    }
+    reading.fit = match weakest {
+        None => return Ok(None),
+        Some(Sign::Word) => Fit::Clear,
+        // Folders called 1 and 2, or for a day each, could also be sections.
+        Some(Sign::Date | Sign::Number) => Fit::Possible,
+    };
+    Ok(Some(reading))
+}

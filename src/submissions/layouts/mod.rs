@@ -1,0 +1,205 @@
+//! Decides the layout of a download, once and from all of its names, and says which entries are
+//! whose. No author's files are read here.
+
+mod attempts;
+mod by_problem;
+mod lemon;
+mod plain;
+mod reading;
+mod sections;
+mod site;
+
+pub use reading::{Member, Survey};
+
+use crate::files::listing::Listing;
+use crate::model::{Error, Note, Result, bail, error, text};
+use crate::sites::SITES;
+use reading::{Asked, Fit, Layout, Reading, is_container};
+use std::path::{Path, PathBuf};
+
+/// The layouts that are no site's, besides `plain`. Of those that fit clearly, the first is taken.
+const LAYOUTS: [&Layout; 4] = [
+    &lemon::LAYOUT,
+    &by_problem::LAYOUT,
+    &attempts::LAYOUT,
+    &sections::LAYOUT,
+];
+
+/// A reading, with the name of its layout.
+type Named = (&'static str, Reading);
+
+/// The values of `--layout`.
+pub fn layout_names() -> Vec<&'static str> {
+    let others = [&plain::LAYOUT]
+        .into_iter()
+        .chain(LAYOUTS)
+        .map(|layout| layout.name);
+    others.chain(SITES.iter().map(|site| site.name)).collect()
+}
+
+/// Reads the folder in the layout that is asked for, or else in the one that its names fit.
+pub fn read(folder: &Path, asked: Option<&str>, survey: &Survey) -> Result<Named> {
+    let mut levels = vec![survey.entries(folder)?];
+    while let Some(inner) = wrapped(&levels[levels.len() - 1], survey)? {
+        levels.push(inner);
+    }
+    let (depth, (name, mut reading)) = match asked {
+        Some(name) => read_as_asked(&levels, name, survey)?,
+        None => (levels.len() - 1, decide(&levels[levels.len() - 1], survey)?),
+    };
+    for (name, _) in levels[..depth]
+        .iter()
+        .flatten()
+        .filter(|(_, path)| !path.is_dir())
+    {
+        reading.notes.push(Note::general(format!(
+            "{name} belongs to no author, and is not graded"
+        )));
+    }
+    Ok((name, reading))
+}
+
+/// The entries of the one folder that zipping leaves around a class, if there is such a folder.
+fn wrapped(listing: &Listing, survey: &Survey) -> Result<Option<Vec<(String, PathBuf)>>> {
+    let mut candidates = listing
+        .iter()
+        .filter(|(name, path)| is_container(name, path) || survey.is_source(name, path));
+    let (Some((name, only)), None) = (candidates.next(), candidates.next()) else {
+        return Ok(None);
+    };
+    if !only.is_dir()
+        || only.is_symlink()
+        || name == "source"
+        || !fitting_sites(listing, survey)?.is_empty()
+    {
+        return Ok(None);
+    }
+    let inner = survey.entries(only)?;
+    if fitting_sites(&inner, survey)?
+        .iter()
+        .any(|(_, reading)| reading.fit == Fit::Clear)
+    {
+        return Ok(Some(inner));
+    }
+    // A class of one looks alike, but that author's folder holds work rather than people.
+    let holds_work = inner.iter().any(|(name, path)| survey.is_work(name, path));
+    let holds_people = inner.iter().any(|(name, path)| is_container(name, path))
+        && !holds_work
+        && !attempts::holds_one_authors_attempts(&inner, survey);
+    let by_problem = (by_problem::LAYOUT.read)(&inner, survey, Asked::No)?;
+    let holds_problems = by_problem.fit == Fit::Clear && by_problem.members.len() > 1;
+    Ok((holds_people || holds_problems).then_some(inner))
+}
+
+fn fitting_sites(listing: &Listing, survey: &Survey) -> Result<Vec<Named>> {
+    let mut readings = Vec::new();
+    for site in SITES {
+        readings.push((site.name, site::read(site, listing, survey)?));
+    }
+    readings.retain(|(_, reading)| reading.fit != Fit::No);
+    Ok(readings)
+}
+
+/// A wrapper can be a level of the layout itself, such as its only section. So the innermost level
+/// that clearly fits is taken, and failing that the innermost of all.
+fn read_as_asked(
+    levels: &[Vec<(String, PathBuf)>],
+    name: &str,
+    survey: &Survey,
+) -> Result<(usize, Named)> {
+    let innermost = levels.len() - 1;
+    let mut taken = (innermost, read_in(name, &levels[innermost], survey)?);
+    for depth in (0..innermost).rev() {
+        let (_, (_, reading)) = &taken;
+        if reading.fit == Fit::Clear {
+            break;
+        }
+        let outer = read_in(name, &levels[depth], survey)?;
+        if outer.1.fit == Fit::Clear {
+            taken = (depth, outer);
+        }
+    }
+    let (_, (_, reading)) = &taken;
+    if reading.members.is_empty() {
+        bail!(CommandLine, "nothing in it is in the {name} layout");
+    }
+    Ok(taken)
+}
+
+fn read_in(name: &str, listing: &Listing, survey: &Survey) -> Result<Named> {
+    let mut layouts = [&plain::LAYOUT].into_iter().chain(LAYOUTS);
+    if let Some(layout) = layouts.find(|layout| layout.name == name) {
+        return Ok((layout.name, (layout.read)(listing, survey, Asked::Yes)?));
+    }
+    match SITES.iter().find(|site| site.name == name) {
+        Some(site) => Ok((site.name, site::read(site, listing, survey)?)),
+        None => bail!(CommandLine, "there is no layout `{name}`"),
+    }
+}
+
+fn decide(listing: &Listing, survey: &Survey) -> Result<Named> {
+    let mut fitting = fitting_sites(listing, survey)?;
+    let clear_sites: Vec<&Named> = fitting
+        .iter()
+        .filter(|(_, reading)| reading.fit == Fit::Clear)
+        .collect();
+    if let [first, others @ ..] = &clear_sites[..]
+        && let Some(second) = others.iter().find(|other| knows_more(&other.1, &first.1))
+    {
+        return Err(two_readings(first, second));
+    }
+    if clear_sites.is_empty() {
+        for layout in LAYOUTS {
+            fitting.push((layout.name, (layout.read)(listing, survey, Asked::No)?));
+        }
+    }
+    if let Some(place) = fitting
+        .iter()
+        .position(|(_, reading)| reading.fit == Fit::Clear)
+    {
+        return Ok(fitting.swap_remove(place));
+    }
+    let plain = (plain::LAYOUT.name, plain::read(listing, survey, Asked::No)?);
+    let differs = |(_, reading): &&Named| {
+        reading.fit == Fit::Possible && reading.grouping() != plain.1.grouping()
+    };
+    match fitting.iter().find(differs) {
+        Some(other) => Err(two_readings(&plain, other)),
+        None => Ok(plain),
+    }
+}
+
+/// Whether one site's reading knows the owner of an entry that another's does not.
+fn knows_more(reading: &Reading, other: &Reading) -> bool {
+    let identified = |reading: &Reading| -> std::collections::HashSet<PathBuf> {
+        let members = reading.members.iter().filter(|member| member.id.is_some());
+        members
+            .flat_map(|member| &member.parts)
+            .map(|part| part.path.clone())
+            .collect()
+    };
+    let mut known = identified(other);
+    known.extend(other.receipts.iter().cloned());
+    !identified(reading).is_subset(&known)
+}
+
+fn two_readings(first: &Named, second: &Named) -> Error {
+    let describe = |(name, reading): &Named| {
+        let labels: Vec<&str> = reading
+            .members
+            .iter()
+            .map(|member| member.label.as_str())
+            .collect();
+        format!(
+            "--layout {name} gives {}: {}",
+            text::counted(labels.len(), "author"),
+            text::some_of(&labels, 6)
+        )
+    };
+    error!(
+        Submission,
+        "it can be read in two ways, so nothing was graded; say which is right\n  {}\n  {}",
+        describe(first),
+        describe(second)
+    )
+}

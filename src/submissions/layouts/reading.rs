@@ -1,0 +1,200 @@
+//! What a layout makes of a download, and what it may look at to do so.
+
+use crate::course::Course;
+use crate::files::archive::{Unpacker, bare_name, is_archive, is_unsupported_archive};
+use crate::files::listing::{Listing, download_entries};
+use crate::model::{Note, Result};
+use crate::submissions::handin::{Part, is_virtual_environment};
+use crate::submissions::off_limits::OffLimits;
+use crate::submissions::problem_names::ProblemNames;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+/// How well a download's names fit a layout.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Fit {
+    #[default]
+    No,
+    /// They fit, but they might have come about in another way.
+    Possible,
+    Clear,
+}
+
+/// One author of a download.
+#[derive(Clone, Debug, Default)]
+pub struct Member {
+    pub label: String,
+    pub id: Option<String>,
+    pub late: bool,
+    /// Where they came from. No two people of a download have the same.
+    pub origin: String,
+    pub parts: Vec<Part>,
+}
+
+impl Member {
+    pub fn new(label: &str, origin: &str) -> Self {
+        Self {
+            label: label.into(),
+            origin: origin.into(),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub fit: Fit,
+    pub members: Vec<Member>,
+    /// About the entries that belong to no author.
+    pub notes: Vec<Note>,
+    /// The entries that a course site wrote itself.
+    pub receipts: Vec<PathBuf>,
+    /// Where each origin stands among the members.
+    places: HashMap<String, usize>,
+}
+
+impl Reading {
+    /// Adds the member or, if one of that origin is there already, their parts.
+    pub fn add(&mut self, member: Member) {
+        match self.places.get(&member.origin) {
+            Some(&place) => {
+                self.members[place].late |= member.late;
+                self.members[place].parts.extend(member.parts);
+            }
+            None => {
+                self.places
+                    .insert(member.origin.clone(), self.members.len());
+                self.members.push(member);
+            }
+        }
+    }
+
+    /// The same for two readings that put the same entries together, whatever they call the authors.
+    pub fn grouping(&self) -> BTreeSet<BTreeSet<&Path>> {
+        self.members
+            .iter()
+            .map(|member| {
+                member
+                    .parts
+                    .iter()
+                    .map(|part| part.path.as_path())
+                    .collect()
+            })
+            .collect()
+    }
+}
+
+/// The way in which the entries of a folder can be authors.
+pub struct Layout {
+    /// As it is typed after `--layout`.
+    pub name: &'static str,
+    pub read: fn(&Listing, &Survey, Asked) -> Result<Reading>,
+}
+
+/// Whether the layout was named on the command line, so that its authors are wanted even if it does
+/// not seem to fit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asked {
+    Yes,
+    No,
+}
+
+/// Whether a source file that lies by itself among the authors is one of them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LoneFiles {
+    AreAuthors,
+    AreStrays,
+}
+
+pub struct Survey<'a> {
+    pub course: &'a Course,
+    pub names: &'a ProblemNames<'a>,
+    pub off_limits: &'a OffLimits<'a>,
+    pub unpacker: &'a Unpacker<'a>,
+}
+
+impl Survey<'_> {
+    /// A folder's entries, without the teacher's and the judge's own.
+    pub fn entries(&self, folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+        let mut entries = download_entries(folder)?;
+        entries.retain(|(_, path)| {
+            let is_off_limits = path
+                .canonicalize()
+                .is_ok_and(|real| self.off_limits.holds(&real));
+            !is_off_limits && !is_virtual_environment(path)
+        });
+        Ok(entries)
+    }
+
+    /// The same, but empty for what is no folder or cannot be read. That is reported with its author.
+    pub fn peek(&self, folder: &Path) -> Vec<(String, PathBuf)> {
+        if folder.is_dir() {
+            self.entries(folder).unwrap_or_default()
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub fn is_source(&self, name: &str, path: &Path) -> bool {
+        self.course.languages.is_source(name) && !path.is_dir()
+    }
+
+    /// Whether the entry is a piece of somebody's work, rather than something that could be a person.
+    pub fn is_work(&self, name: &str, path: &Path) -> bool {
+        self.is_source(name, path) || name == "src" || self.names.named(name).is_some()
+    }
+
+    /// With one problem, a file's name is free to be its author's.
+    pub fn lone_files(&self) -> LoneFiles {
+        if self.course.problems.len() == 1 {
+            LoneFiles::AreAuthors
+        } else {
+            LoneFiles::AreStrays
+        }
+    }
+
+    /// Reads an entry as one author, who is called what it is called. Otherwise a note says why not.
+    pub fn member(
+        &self,
+        name: &str,
+        path: &Path,
+        lone_files: LoneFiles,
+    ) -> std::result::Result<Member, Note> {
+        const NEXT: &str =
+            "if it is somebody's work, put it in a folder with their name and grade again";
+        if path.is_symlink() && !path.is_dir() {
+            return Err(Note::to_act_on(
+                format!("{name} is a link, and is not followed"),
+                NEXT,
+            ));
+        }
+        let is_source = self.is_source(name, path);
+        let (label, inner_name) = if path.is_dir() {
+            (name, "")
+        } else if is_archive(path) {
+            (bare_name(name), "")
+        } else if is_unsupported_archive(name) || (is_source && lone_files == LoneFiles::AreAuthors)
+        {
+            (bare_name(name), name)
+        } else {
+            let text = format!("{name} belongs to no author, and is not graded");
+            return Err(if is_source {
+                Note::to_act_on(text, NEXT)
+            } else {
+                Note::general(text)
+            });
+        };
+        let mut member = Member::new(label, name);
+        member.parts.push(Part {
+            name: inner_name.into(),
+            path: path.into(),
+            ..Part::default()
+        });
+        Ok(member)
+    }
+}
+
+/// Whether the entry holds other files: a folder, or an archive of any kind.
+pub fn is_container(name: &str, path: &Path) -> bool {
+    path.is_dir() || is_archive(path) || is_unsupported_archive(name)
+}

@@ -1,0 +1,401 @@
+//! Settles an author's work on each problem from their attempts, and accounts for the files that
+//! are left. In doubt, it leaves the matter to a person.
+
+use super::handin::Handin;
+use super::matching::{Matcher, problem_folder};
+use super::problem_names::ProblemNames;
+use crate::course::Course;
+use crate::files::copies::{first_name, is_aside, version_of};
+use crate::model::names::{file_name_of, folder_of, stem_of};
+use crate::model::text::some_of;
+use crate::model::{Author, Leftovers, Note, Problem, Source, Surroundings, Tree, Work};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// So many unused programs are tried on each missing problem.
+const LEFTOVERS_TRIED: usize = 5;
+pub const GARBLED_NAMES: &str =
+    "not UTF-8, and garbled here; unpack the archive in its own encoding (such as `unzip -O gbk`)";
+
+pub struct Attempt {
+    /// Empty where there is only one.
+    pub label: String,
+    pub handin: Handin,
+    /// Where its files are, if their author would know them by that path.
+    pub folder: Option<PathBuf>,
+}
+
+/// One attempt, while its files are being matched.
+struct Matched<'a> {
+    attempt: &'a Attempt,
+    matcher: Matcher<'a>,
+    /// The files for a program that starts in a first version, and for one that starts in a later copy.
+    trees: [OnceCell<Arc<Tree>>; 2],
+}
+
+struct Assigner<'a> {
+    course: &'a Course,
+    names: &'a ProblemNames<'a>,
+    /// The latest comes first.
+    attempts: Vec<Matched<'a>>,
+    /// The files of the latest attempt that are graded, or that a note or a result names.
+    accounted_for: HashSet<&'a str>,
+    /// The top folders that the graded files lie in, where those could be people.
+    top_folders: BTreeSet<&'a str>,
+    notes: Vec<Note>,
+}
+
+/// Fills in the author's work and notes. The latest attempt comes last, and there is at least one.
+pub fn assign(
+    author: &mut Author,
+    mut attempts: Vec<Attempt>,
+    course: &Course,
+    names: &ProblemNames,
+) {
+    for attempt in &mut attempts {
+        drop_notepad_extensions(&mut attempt.handin, course);
+    }
+    let matched = |attempt| Matched {
+        attempt,
+        matcher: Matcher::new(&attempt.handin, &course.languages, names),
+        trees: Default::default(),
+    };
+    let mut assigner = Assigner {
+        course,
+        names,
+        attempts: attempts.iter().rev().map(matched).collect(),
+        accounted_for: HashSet::new(),
+        top_folders: BTreeSet::new(),
+        notes: Vec::new(),
+    };
+    let found: Vec<Option<Work>> = course
+        .problems
+        .iter()
+        .map(|problem| assigner.work_on(problem))
+        .collect();
+    let is_complete = found
+        .iter()
+        .all(|work| matches!(work, Some(Work::Handed(_))));
+    let leftovers = Arc::new(assigner.leftovers(is_complete));
+    for (problem, work) in course.problems.iter().zip(found) {
+        author.work.insert(
+            problem.name.clone(),
+            work.unwrap_or_else(|| Work::Missing(leftovers.clone())),
+        );
+    }
+    assigner.note_the_rest(author, &leftovers);
+    author.notes = assigner.notes;
+}
+
+/// Notepad saves `sum.py` as `sum.py.txt`.
+fn drop_notepad_extensions(handin: &mut Handin, course: &Course) {
+    let is_saved_as_text = |name: &&String| {
+        name.strip_suffix(".txt").is_some_and(|bare| {
+            course.languages.of_file(bare).is_some() && !handin.files.contains_key(bare)
+        })
+    };
+    let names: Vec<String> = handin
+        .files
+        .keys()
+        .filter(is_saved_as_text)
+        .cloned()
+        .collect();
+    for name in names {
+        if let Some(file) = handin.files.remove(&name) {
+            handin
+                .files
+                .insert(name.trim_end_matches(".txt").into(), file);
+        }
+    }
+}
+
+impl<'a> Assigner<'a> {
+    /// The latest attempt that has anything on the problem counts. Without one, there is no work.
+    fn work_on(&mut self, problem: &Problem) -> Option<Work> {
+        let is_only_problem = self.course.problems.len() == 1;
+        for index in 0..self.attempts.len() {
+            let matched = &self.attempts[index];
+            let handin = &matched.attempt.handin;
+            if let Some(reason) = &handin.cut_short {
+                return Some(Work::Unclear(format!(
+                    "not all of the author's folder can be read: {reason}"
+                )));
+            }
+            let choice = matched.matcher.choose(problem, is_only_problem);
+            self.accounted_for.extend(
+                choice
+                    .entries
+                    .iter()
+                    .chain(&choice.passed_over)
+                    .chain(&choice.duplicates),
+            );
+            let entry = match choice.entries[..] {
+                [] => match self.doubt_about(matched) {
+                    Some(doubt) => return Some(Work::Unclear(doubt)),
+                    None => continue,
+                },
+                [entry] => entry,
+                _ => {
+                    let rivals = some_of(&choice.entries, 5);
+                    let reason = format!(
+                        "it is ambiguous which file to grade: {rivals}; a person must choose"
+                    );
+                    return Some(Work::Unclear(reason));
+                }
+            };
+            let own_folder = matched
+                .matcher
+                .own_folder(entry, &problem.name, is_only_problem);
+            let source = self.source(matched, entry, own_folder);
+            self.note_choice(problem, entry, &choice.passed_over, index);
+            return Some(Work::Handed(source));
+        }
+        None
+    }
+
+    /// Why the attempt may hold a solution that cannot be seen.
+    fn doubt_about(&self, matched: &Matched) -> Option<String> {
+        let handin = &matched.attempt.handin;
+        let mut doubts = handin.unreadable.clone();
+        let names_matter = self.course.all_names.iter().any(|name| !name.is_ascii());
+        for (name, file) in &handin.files {
+            if file.is_garbled && names_matter && self.course.languages.is_source(name) {
+                doubts.push(format!("the name of {name} is {GARBLED_NAMES}"));
+            } else if name.ends_with(".gz") && self.course.languages.is_source(stem_of(name)) {
+                doubts.push(format!("{name} is compressed; unpack it by hand"));
+            }
+        }
+        (!doubts.is_empty()).then(|| doubts.join("; "))
+    }
+
+    fn note_choice(
+        &mut self,
+        problem: &Problem,
+        entry: &'a str,
+        passed_over: &[&str],
+        attempt: usize,
+    ) {
+        let name = &problem.name;
+        if !passed_over.is_empty() {
+            let text = format!(
+                "{entry} is graded for {name}, not {}",
+                some_of(passed_over, 5)
+            );
+            self.notes.push(
+                Note::to_act_on(
+                    text,
+                    "if the other was meant, remove this one from the download and grade again",
+                )
+                .on(name),
+            );
+        }
+        if attempt > 0 {
+            let label = &self.attempts[attempt].attempt.label;
+            let text = format!(
+                "the latest attempt has nothing on {name}, so the attempt {label} is graded for it"
+            );
+            self.notes.push(
+                Note::to_act_on(
+                    text,
+                    "if only the latest may count, remove the earlier one and grade again",
+                )
+                .on(name),
+            );
+        }
+        if let Some((top, _)) = entry.split_once('/') {
+            let is_for_a_problem = self.names.named(top).or(self.names.within(top)).is_some();
+            if top != "src" && !is_for_a_problem {
+                self.top_folders.insert(top);
+            }
+        }
+    }
+
+    fn source(&self, matched: &Matched, entry: &str, own_folder: Option<String>) -> Source {
+        let Attempt { handin, folder, .. } = matched.attempt;
+        let on_disk = folder
+            .as_ref()
+            .map(|folder| folder.join(entry))
+            .filter(|path| path.exists());
+        let mut source = Source {
+            entry: Some(entry.into()),
+            shown_as: on_disk.map_or(entry.into(), |path| path.display().to_string()),
+            ..Source::default()
+        };
+        let is_alone = handin.files.len() == 1
+            && handin.unreadable.is_empty()
+            && handin.folders.len() <= entry.matches('/').count();
+        let path = handin.files[entry].path.clone();
+        if is_alone {
+            // It is then the same program, with the same cached results, wherever it lies.
+            source.entry = Some(file_name_of(entry).into());
+            source.files.insert(file_name_of(entry).into(), path);
+            return source;
+        }
+        let is_later_copy = first_name(entry) != entry;
+        let tree = matched.trees[usize::from(is_later_copy)]
+            .get_or_init(|| Arc::new(self.tree(handin, is_later_copy)));
+        source.files.insert(entry.into(), path);
+        source.surroundings = Some(Surroundings {
+            tree: tree.clone(),
+            own_folder,
+        });
+        source
+    }
+
+    /// A site or browser renames a file that is handed in again, but the program still uses the
+    /// first name. So the latest copy gets that name as well, if it is free. With
+    /// `copies_replace_code`, it takes the name from an earlier version of a source file too.
+    fn tree(&self, handin: &Handin, copies_replace_code: bool) -> Tree {
+        let mut files: BTreeMap<String, PathBuf> = handin
+            .files
+            .iter()
+            .map(|(name, file)| (name.clone(), file.path.clone()))
+            .collect();
+        let mut copies: Vec<_> = handin
+            .files
+            .iter()
+            .filter(|(name, _)| first_name(name) != **name)
+            .collect();
+        copies.sort_by_key(|(name, file)| (version_of(name).copy, file.sequence));
+        for (name, file) in copies {
+            let first = first_name(name);
+            if !handin.files.contains_key(&first)
+                || (copies_replace_code && self.course.languages.is_code(name))
+            {
+                files.insert(first, file.path.clone());
+            }
+        }
+        let damage = (!handin.unreadable.is_empty()).then(|| handin.unreadable.join("; "));
+        Tree {
+            files,
+            folders: handin.folders.clone(),
+            damage,
+            ..Tree::default()
+        }
+    }
+
+    /// The files of the latest attempt that no problem has a use for. With `is_complete`, when every
+    /// problem has its work, only code is worth a mention.
+    fn leftovers(&self, is_complete: bool) -> Leftovers {
+        let latest = &self.attempts[0];
+        let graded: HashSet<&str> = self
+            .course
+            .problems
+            .iter()
+            .map(|problem| problem.name.as_str())
+            .collect();
+        let is_for_another_problem = |path: &str| {
+            let by_folder = || problem_folder(path, self.names).map(|(problem, _)| problem);
+            self.names
+                .named(file_name_of(path))
+                .or_else(by_folder)
+                .is_some_and(|problem| !graded.contains(problem))
+        };
+        let mut left: Vec<&str> = latest
+            .attempt
+            .handin
+            .files
+            .keys()
+            .map(String::as_str)
+            .collect();
+        left.retain(|path| !self.accounted_for.contains(path) && !is_for_another_problem(path));
+        left.retain(|path| self.course.languages.is_source(path) || !is_complete);
+        let mut leftovers = Leftovers::default();
+        if left.is_empty() || latest.attempt.handin.cut_short.is_some() {
+            return leftovers;
+        }
+        let users = self.users_of_words(&latest.matcher);
+        for path in left {
+            let is_named_elsewhere = |word: &str| {
+                users
+                    .get(word)
+                    .is_some_and(|files| files.iter().any(|user| *user != path))
+            };
+            let package = file_name_of(folder_of(path).trim_end_matches('/'));
+            let is_part_of_a_program = is_named_elsewhere(stem_of(&first_name(path)))
+                || (stem_of(path) == "__init__" && is_named_elsewhere(package));
+            let is_program = self.course.languages.of_file(path).is_some()
+                && !is_aside(path)
+                && latest.matcher.may_start(path);
+            if is_program && leftovers.programs.len() < LEFTOVERS_TRIED && !is_complete {
+                leftovers.programs.push(self.source(latest, path, None));
+            }
+            if !is_part_of_a_program {
+                leftovers.names.push(path.into());
+            }
+        }
+        leftovers
+    }
+
+    /// For each word in the author's code, up to two of the files that have it. This only decides
+    /// which files a note mentions, never which ones a program gets.
+    fn users_of_words(&self, matcher: &Matcher<'a>) -> HashMap<String, Vec<&'a str>> {
+        let mut users: HashMap<String, Vec<&str>> = HashMap::new();
+        for path in matcher
+            .handin
+            .files
+            .keys()
+            .filter(|path| self.course.languages.is_source(path))
+        {
+            let text = matcher.text(path);
+            let text = String::from_utf8_lossy(&text);
+            let words: HashSet<&str> = text
+                .split(|character: char| !character.is_alphanumeric() && character != '_')
+                .collect();
+            for word in words {
+                let files = users.entry(word.into()).or_default();
+                if files.len() < 2 {
+                    files.push(path);
+                }
+            }
+        }
+        users
+    }
+
+    fn note_the_rest(&mut self, author: &Author, leftovers: &Leftovers) {
+        let latest = self.attempts[0].attempt;
+        self.notes
+            .extend(latest.handin.notes.iter().map(Note::general));
+        if self.attempts.len() > 1 {
+            self.notes.push(Note::general(format!(
+                "of {} attempts, the latest is {}",
+                self.attempts.len(),
+                latest.label
+            )));
+        }
+        if self.top_folders.len() > 1 && author.id.is_none() {
+            let folders = some_of(&Vec::from_iter(&self.top_folders), 5);
+            self.notes.push(Note::to_act_on(
+                format!("the work comes from several folders ({folders})"),
+                "if those are people, move them beside the other authors, or give --layout sections",
+            ));
+        }
+        if !leftovers.names.is_empty() {
+            self.notes.push(Note::general(format!(
+                "not matched to a problem: {}",
+                some_of(&leftovers.names, 12)
+            )));
+        }
+        if !latest.handin.withheld.is_empty() {
+            let copies = some_of(&latest.handin.withheld, 3);
+            self.notes.push(Note::general(format!(
+                "left out, as copies of the course's cases: {copies}"
+            )));
+        }
+        // Otherwise a result gives these as its reason.
+        if !author
+            .work
+            .values()
+            .any(|work| matches!(work, Work::Unclear(_)))
+        {
+            for fault in &latest.handin.unreadable {
+                self.notes.push(Note::to_act_on(
+                    fault,
+                    "see whether it holds work that should count",
+                ));
+            }
+        }
+    }
+}
