@@ -11,13 +11,15 @@ use harness::Bench;
 type Part = fn(&Bench);
 
 fn main() {
-    let parts: [(&str, Part); 7] = [
+    let parts: [(&str, Part); 9] = [
         ("cases", starting::tiny_cases),
         ("containment", starting::containment),
         ("stress", starting::stress),
         ("compare", comparing::large_outputs),
         ("compile", compiling::class_of_cpp),
         ("growth", scaling::ten_times_the_cases),
+        ("problems", scaling::four_times_the_problems),
+        ("cache", scaling::crowded_cache),
         ("memory", scaling::vast_class),
     ];
     let asked: Vec<String> = std::env::args().skip(1).collect();
