@@ -9,6 +9,8 @@ use std::path::Path;
 const MAX_SETTINGS_BYTES: u64 = 4 * MIB;
 /// The most that one program's files may hold together.
 pub const MAX_CODE_BYTES: u64 = 16 * MIB;
+/// So much of a file shows how its lines end.
+const START_BYTES: u64 = 8192;
 
 /// Turns UTF-16 into UTF-8 and drops a byte-order mark. Without a mark, bytes pass through.
 pub fn decoded(reader: impl Read) -> impl Read {
@@ -38,30 +40,47 @@ pub fn open_data(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     })
 }
 
-/// An answer to compare with. Line ends are white space there, so it need only be decoded.
+/// An answer to compare with. The CR of a CR LF is white space there, so it can stay.
 pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     let file = File::open(path).reading(Blame::Course, path)?;
-    Ok(if keep_bytes {
-        Box::new(file)
+    if keep_bytes {
+        return Ok(Box::new(file));
+    }
+    let (lines_end_in_returns, text) = look_at_line_ends(decoded(file));
+    Ok(if lines_end_in_returns {
+        Box::new(cleaned(text))
     } else {
-        Box::new(decoded(file))
+        Box::new(text)
     })
 }
 
-/// Turns CR LF into LF, and ends the last line. A CR inside a line is kept.
+/// Whether CR alone ends the lines, as old Mac programs save them, and the whole text again.
+fn look_at_line_ends(mut text: impl Read) -> (bool, impl Read) {
+    let mut start = Vec::with_capacity(START_BYTES as usize);
+    // A file that cannot be read fails again on the next read, which reports it.
+    _ = text.by_ref().take(START_BYTES).read_to_end(&mut start);
+    let only_returns = start.contains(&b'\r') && !start.contains(&b'\n');
+    (only_returns, io::Cursor::new(start).chain(text))
+}
+
+/// Turns CR LF into LF, and ends the last line. A CR inside a line is kept, if lines end in LF.
 struct UnixLines<R> {
     source: BufReader<R>,
     /// A CR was read, and the next byte decides whether it ends a line.
     held_return: bool,
     /// The last byte passed on was not an LF.
     line_is_open: bool,
+    /// What a CR with no LF after it becomes.
+    lone_return: &'static [u8],
     /// What a last line without a line break gets.
     last_line_end: &'static [u8],
 }
 
 fn unix_lines(reader: impl Read, last_line_end: &'static [u8]) -> impl Read {
+    let (lines_end_in_returns, text) = look_at_line_ends(decoded(reader));
     UnixLines {
-        source: BufReader::new(decoded(reader)),
+        source: BufReader::new(text),
+        lone_return: if lines_end_in_returns { b"\n" } else { b"\r" },
         held_return: false,
         line_is_open: false,
         last_line_end,
@@ -82,8 +101,7 @@ impl<R: Read> Read for UnixLines<R> {
                     (self.last_line_end, 0)
                 }
                 [] => break,
-                // The held CR did not end a line after all.
-                [first, ..] if held_return && *first != b'\n' => (b"\r", 0),
+                [first, ..] if held_return && *first != b'\n' => (self.lone_return, 0),
                 [b'\r', ..] => {
                     self.held_return = true;
                     (b"", 1)
@@ -169,6 +187,7 @@ mod tests {
         for saved in [
             "1 é\n2\n".into(),
             "1 é\r\n2\r\n".into(),
+            "1 é\r2\r".into(),
             "\u{feff}1 é\n2".into(),
             utf16(u16::to_le_bytes),
             utf16(u16::to_be_bytes),

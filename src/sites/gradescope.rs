@@ -45,7 +45,14 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
         is_receipt: true,
         ..SiteFile::default()
     }];
-    for (folder, submission) in read_metadata(metadata)? {
+    let submissions = read_metadata(metadata)?;
+    if submissions.is_empty() {
+        bail!(
+            Submission,
+            "{METADATA} names no submission; export it again"
+        );
+    }
+    for (folder, submission) in submissions {
         if folder.contains('/') || folder.starts_with('.') || folder.is_empty() {
             bail!(
                 Submission,

@@ -27,6 +27,17 @@ fn the_line_break_that_we_add_to_an_input_costs_nothing() {
 }
 
 #[test]
+fn lines_may_end_in_carriage_returns_alone() {
+    let site = Site::new();
+    site.write("cases/p/1.in", "1\r2\r")
+        .write("cases/p/1.out", "2\r1\r");
+    site.write("p.sh", "read a; read b; echo $b; echo $a");
+    site.config("compare = \"lines\"")
+        .grade("-s p.sh")
+        .gives("AC");
+}
+
+#[test]
 fn only_a_checkers_own_verdict_counts() {
     let site = Site::new();
     site.case("p/1", "", "3")
