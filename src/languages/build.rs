@@ -221,7 +221,14 @@ impl<'a> Builder<'a> {
         workspace: &Workspace,
         runs: usize,
     ) -> bool {
-        runs >= language.static_from.max(1)
+        // A tool in front of the program, such as valgrind, may need to replace parts of the C library.
+        let runs_directly = language
+            .run
+            .0
+            .first()
+            .is_some_and(|word| word == "{binary}");
+        runs_directly
+            && runs >= language.static_from.max(1)
             && !language.static_flag.is_empty()
             && !language.is_sanitized()
             && !workspace.has_static_link_hazard

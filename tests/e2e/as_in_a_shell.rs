@@ -184,6 +184,16 @@ fn sanitizers_pass_a_clean_program_and_find_faults() {
 }
 
 #[test]
+fn valgrind_can_run_a_program() {
+    if lacks(&["gcc", "valgrind"]) {
+        return;
+    }
+    let site = site("[languages.c]\nrun = \"valgrind -q {binary}\"");
+    site.write("p.c", c_program("int main(void) { puts(\"ok\"); }"));
+    site.grade("-s p.c").gives("AC");
+}
+
+#[test]
 fn tracing_reaches_no_process_outside_the_run() {
     if lacks(&["gcc"]) {
         return;
