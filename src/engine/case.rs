@@ -2,7 +2,7 @@
 //! problem's rules and nothing else of it.
 
 use super::executor::Executor;
-use crate::judging::{Attempt, Company, Conclusion, InputForm, Way, Worker, way_for};
+use crate::judging::{Attempt, Company, Conclusion, Feeding, Way, Worker, way_for};
 use crate::languages::Program;
 use crate::model::{Blame, Case, CaseResult, Clock, Result, Rules, Verdict};
 
@@ -47,14 +47,13 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         {
             return judged;
         }
-        for form in InputForm::fallbacks(self.rules, case) {
+        for (feeding, remark) in Feeding::fallbacks(self.rules, case, program) {
             let mut other = self.fairly(program, case, &mut |attempt, worker| {
-                attempt.input_form = form;
+                attempt.feeding = feeding;
                 self.way.judge(attempt, worker)
             });
             if other.result.verdict == Verdict::Ac {
-                other.result.message =
-                    "passes on the input as it was saved, with no final line break".into();
+                other.result.message = remark.into();
                 return other;
             }
             if other.result.blame == Some(Blame::Machine) {

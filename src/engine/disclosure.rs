@@ -2,7 +2,7 @@
 
 use super::options::Options;
 use super::plan::Role;
-use crate::model::{CaseResult, Outcome, Rules};
+use crate::model::{Blame, CaseResult, Outcome, Rules};
 
 /// So many failures keep their evidence, besides the smallest, as a whole class must fit in memory.
 const FAILURES_WITH_EVIDENCE: usize = 10;
@@ -36,6 +36,12 @@ fn keep_from_the_team(case: &mut CaseResult, for_student: Option<String>, rules:
         if rules.check.interactor.is_some() {
             evidence.input = "(known only to the interactor)".into();
         }
+    }
+    // A validator that breaks is quoted, with its judges' message.
+    if case.blame == Some(Blame::Course)
+        && let Some((reason, _quoted)) = case.message.split_once('\n')
+    {
+        case.message = format!("{reason}; --show-hidden gives the details");
     }
     if let Some(message) = for_student {
         case.message = message;

@@ -100,6 +100,7 @@ fn blank_outcome(prepared: &PreparedProblem, task: &Task) -> Outcome {
         problem: prepared.problem.name.clone(),
         max_score: prepared.max_score.to_f64(),
         exact_max_score: prepared.max_score.clone(),
+        unbounded: !score::has_maximum(&prepared.problem.scoring),
         ..Outcome::default()
     };
     match task.role {
@@ -189,13 +190,44 @@ fn doubt_if_damaged(outcome: &mut Outcome, source: &Source) {
         .surroundings
         .as_ref()
         .and_then(|surroundings| surroundings.tree.damage.as_ref());
-    if let Some(damage) = damage.filter(|_| matches!(outcome.verdict, Verdict::Ce | Verdict::Re)) {
+    if let Some(damage) = damage.filter(|_| seems_to_lack_a_file(outcome)) {
         let doubt = error!(
             Submission,
             "the program gets {}, but it may lack a file: {damage}", outcome.verdict
         );
         record_unjudged(outcome, Unjudged::Fault(doubt));
     }
+}
+
+fn seems_to_lack_a_file(outcome: &Outcome) -> bool {
+    // C goes on with a null pointer after it fails to open a file.
+    const SIGNS: [&str; 9] = [
+        "no such file",
+        "not found",
+        "no module",
+        "cannot find",
+        "cannot open",
+        "cannot import",
+        "does not exist",
+        "undefined reference",
+        "sigsegv",
+    ];
+    let has_a_sign = |text: &str| {
+        let text = text.to_lowercase();
+        SIGNS.iter().any(|sign| text.contains(sign))
+    };
+    let mut crashes = outcome
+        .cases
+        .iter()
+        .filter(|case| case.verdict == Verdict::Re);
+    (outcome.verdict == Verdict::Ce && has_a_sign(&outcome.message))
+        || crashes.any(|case| {
+            has_a_sign(&case.message)
+                || case
+                    .evidence
+                    .as_ref()
+                    .is_some_and(|evidence| has_a_sign(&evidence.stderr))
+        })
 }
 
 fn record_unjudged(outcome: &mut Outcome, unjudged: Unjudged) {
@@ -242,6 +274,7 @@ fn record_score(
         // A validator or grader gave more than the package's settings foresee, so there is no maximum.
         outcome.exact_max_score = Points::default();
         outcome.max_score = 0.0;
+        outcome.unbounded = true;
     }
     outcome.set_score(Some(whole));
     let standing = Standing {

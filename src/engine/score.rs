@@ -35,6 +35,10 @@ pub fn max_score(group: &Group) -> Points {
     bound_of(group).unwrap_or_default()
 }
 
+pub fn has_maximum(group: &Group) -> bool {
+    bound_of(group).is_some()
+}
+
 fn bound_of(group: &Group) -> Option<Points> {
     match &group.rule {
         Rule::Each(points) | Rule::All(points) | Rule::PassFail(points) => Some(points.clone()),

@@ -35,14 +35,25 @@ pub fn failing_rows<'a>(report: &'a Report, min_percent: Option<&Points>) -> Vec
     rows
 }
 
+/// A problem with no maximum has no share in a percentage, so it must be accepted.
 fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
-    let max_total = row.max_total();
+    let (unbounded, bounded): (Vec<&Outcome>, Vec<&Outcome>) =
+        row.results.iter().partition(|result| result.unbounded);
+    let total: Option<Points> = bounded
+        .iter()
+        .map(|result| result.exact_score.clone())
+        .sum();
+    let max_total: Points = bounded
+        .iter()
+        .map(|result| result.exact_max_score.clone())
+        .sum();
     let is_scored = !row.is_solution() && !max_total.is_zero();
-    match (min_percent, row.total()) {
+    match (min_percent, total) {
         // A shard holds only part of an author's points, so the merge applies this gate.
         (Some(_), Some(_)) if is_scored && report.shard.is_some() => true,
         (Some(percent), Some(total)) if is_scored => {
             &total * &Points::whole(100) >= percent * &max_total
+                && !unbounded.iter().any(|result| result.fails())
         }
         _ => !row.results.iter().any(|result| result.fails()),
     }

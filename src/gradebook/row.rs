@@ -50,7 +50,11 @@ impl<'a> Row<'a> {
             .sum()
     }
 
+    /// It is 0 if any result has no maximum.
     pub fn max_total(&self) -> Points {
+        if self.results.iter().any(|result| result.unbounded) {
+            return Points::default();
+        }
         self.results
             .iter()
             .map(|result| result.exact_max_score.clone())

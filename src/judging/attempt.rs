@@ -2,7 +2,7 @@
 //! Whether the output is right is not decided here.
 
 use super::compare::compare;
-use super::input::InputForm;
+use super::input::Feeding;
 use super::limits::{self, Allowance, Timing};
 use crate::exec::{Execution, Exit, Job, Output, Runner, inherited_limit, make_traversable};
 use crate::files::{first_bytes, open_data};
@@ -40,7 +40,7 @@ pub struct Attempt<'t> {
     /// Wall time that the program may spend waiting, on top of its limit.
     pub(super) extra_wall: Duration,
     /// It starts as the usual one for the case.
-    pub input_form: InputForm,
+    pub feeding: Feeding,
     /// A limit of the judge's own that may have made the program fail.
     inherited_limit: Option<String>,
     program: &'t Program,
@@ -98,7 +98,7 @@ impl<'t> Attempt<'t> {
             evidence: Evidence::default(),
             doubtful: false,
             extra_wall: Duration::ZERO,
-            input_form: InputForm::usual(rules, case),
+            feeding: Feeding::usual(rules, case),
             inherited_limit: None,
             program,
             timing: Timing::new(seconds * program.language().time_factor),
@@ -171,7 +171,7 @@ impl<'t> Attempt<'t> {
     }
 
     pub(super) fn input(&self) -> Result<Box<dyn Read>> {
-        self.input_form.open(self.case)
+        self.feeding.form.open(self.case)
     }
 
     /// A case without an answer file has an empty answer.
@@ -209,6 +209,11 @@ impl<'t> Attempt<'t> {
         // An output file from the author's own trials must not pass for this run's.
         if let Some(name) = &self.rules.output_file {
             runner.withhold_file(&job, name)?;
+        }
+        if self.feeding.hides_trial_inputs {
+            for name in self.program.trial_inputs() {
+                runner.withhold_file(&job, name)?;
+            }
         }
         for (name, content) in &options.files {
             runner.give_file(&mut job, name, &mut content.as_slice())?;

@@ -1,6 +1,7 @@
 //! The forms in which a case's input can be fed to a program.
 
 use crate::files::{open_data, unterminated};
+use crate::languages::Program;
 use crate::model::{Blame, Case, OrBlame, Result, Rules};
 use std::fs::File;
 use std::io::{self, Read};
@@ -15,8 +16,46 @@ pub enum InputForm {
     AsSaved,
 }
 
+/// All that may differ between the tries at one case.
+#[derive(Clone, Copy)]
+pub struct Feeding {
+    pub(super) form: InputForm,
+    /// Whether the author's own test inputs are taken out of the working folder.
+    pub(super) hides_trial_inputs: bool,
+}
+
+impl Feeding {
+    pub(super) fn usual(rules: &Rules, case: &Case) -> Self {
+        Self {
+            form: InputForm::usual(rules, case),
+            hides_trial_inputs: false,
+        }
+    }
+
+    /// What gets a try when the usual one fails, each with what to say if it passes.
+    pub fn fallbacks(rules: &Rules, case: &Case, program: &Program) -> Vec<(Self, &'static str)> {
+        let usual = Self::usual(rules, case);
+        let mut fallbacks = Vec::new();
+        for form in InputForm::fallbacks(rules, case) {
+            let remark = "passes on the input as it was saved, with no final line break";
+            fallbacks.push((Self { form, ..usual }, remark));
+        }
+        if !program.trial_inputs().is_empty() {
+            let remark = "passes without the author's own input file beside it";
+            fallbacks.push((
+                Self {
+                    hides_trial_inputs: true,
+                    ..usual
+                },
+                remark,
+            ));
+        }
+        fallbacks
+    }
+}
+
 impl InputForm {
-    pub fn usual(rules: &Rules, case: &Case) -> Self {
+    fn usual(rules: &Rules, case: &Case) -> Self {
         let is_cleaned = rules
             .clean_input
             .unwrap_or(!case.options.comparison.keeps_bytes());
@@ -29,7 +68,7 @@ impl InputForm {
 
     /// The forms that get a try when the usual one fails. An answer may have been made from an input
     /// without a final line break, and then the one that we add must not cost anyone the case.
-    pub fn fallbacks(rules: &Rules, case: &Case) -> Vec<Self> {
+    fn fallbacks(rules: &Rules, case: &Case) -> Vec<Self> {
         let is_free = rules.clean_input.is_none() && Self::usual(rules, case) == Self::Cleaned;
         let Some(saved_length) = length_if_unterminated(case).filter(|_| is_free) else {
             return Vec::new();

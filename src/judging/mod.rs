@@ -16,7 +16,7 @@ mod worker;
 
 pub use attempt::{Attempt, Company, Conclusion};
 pub use compare::compare;
-pub use input::InputForm;
+pub use input::Feeding;
 pub use limits::Timing;
 pub use way::{Tool, Way};
 pub use ways::way_for;

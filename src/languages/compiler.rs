@@ -125,7 +125,11 @@ fn failure_of(run: &Execution, folder: &Path, inherited_limit: Option<String>) -
         );
     }
     // A compiler quotes a source line indented, so a student's own text is not taken for a fault.
-    let own_lines = || output.lines().filter(|line| !line.starts_with(' '));
+    let own_lines = || {
+        output
+            .lines()
+            .filter(|line| !line.starts_with(' ') && !line.contains("#error"))
+    };
     let names_a_fault =
         own_lines().any(|line| MACHINE_FAULTS.iter().any(|fault| line.contains(fault)));
     if run.breach == Some(Breach::Starved) || run.was_killed_from_outside() || names_a_fault {

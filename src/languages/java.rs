@@ -107,13 +107,16 @@ pub fn main_class(build: &Path, entry: &str, entry_text: &[u8]) -> Option<String
         build.into()
     };
     let own_types = top_level_types(entry_text);
+    let own_package = package_of(entry_text);
     runnable_classes(&classes).into_iter().min_by_key(|class| {
         let simple = class.rsplit('.').next().unwrap_or(class);
         let is_named_as_entry = simple == stem_of(entry);
         let is_from_entry = own_types.iter().any(|own| own.name == simple);
+        let package = class.rsplit_once('.').map(|(package, _)| package);
         let is_nested = simple.contains('$');
         // The preferences in order of weight; `false` sorts first.
         (
+            package != own_package.as_deref(),
             !is_named_as_entry,
             !is_from_entry,
             simple != "Main",

@@ -164,12 +164,20 @@ impl Language {
                 || !self.main_pattern.is_empty())
     }
 
+    fn sanitizers(&self) -> impl Iterator<Item = &str> {
+        let words = self.flags.0.iter().chain(&self.compile.0);
+        words
+            .filter_map(|word| word.strip_prefix("-fsanitize="))
+            .flat_map(|list| list.split(','))
+    }
+
     pub fn is_sanitized(&self) -> bool {
-        self.flags
-            .0
-            .iter()
-            .chain(&self.compile.0)
-            .any(|word| word.starts_with("-fsanitize="))
+        self.sanitizers().next().is_some()
+    }
+
+    pub fn searches_for_leaks(&self) -> bool {
+        self.sanitizers()
+            .any(|name| ["address", "leak"].contains(&name))
     }
 
     /// This language as a package runs it, if that is with another tool and the tool is installed.

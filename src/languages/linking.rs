@@ -47,11 +47,21 @@ pub fn compile_with_libraries(
         else {
             break;
         };
+        let blamed = blamed_in(&output, &chosen);
+        let is_needed = |name: &&str| {
+            libraries
+                .iter()
+                .any(|library| library.is_needed && library.name == *name)
+        };
+        let got_to_linking =
+            output.contains("multiple definition") || output.contains("undefined reference");
+        if !got_to_linking && blamed.iter().any(is_needed) {
+            return Ok(Some(rejection));
+        }
         if !borrowed.is_empty() && !hit_a_limit {
             chosen.append(&mut borrowed);
             continue;
         }
-        let blamed = blamed_in(&output, &chosen);
         if blamed.is_empty() || hit_a_limit || round == MAX_ROUNDS {
             rejection.message += &left_out;
             return Ok(Some(rejection));

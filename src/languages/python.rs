@@ -1,5 +1,5 @@
 //! Lets an author's own Python modules win over standard ones that this machine loads at start-up,
-//! as they do on a machine that loads none.
+//! as they do on a machine that loads none, and be imported from the top of their project.
 
 use super::recipe::Recipe;
 use crate::files::write_with_parents;
@@ -12,7 +12,13 @@ fn hook_folder(recipe: &Recipe, build: &Path) -> Option<PathBuf> {
     let is_module = |name: &String| *name != recipe.entry && recipe.language.is_source(name);
     let mut files = recipe.files.keys().chain(recipe.surrounding_files());
     let is_needed = recipe.language.name == "python" && files.any(is_module);
-    is_needed.then(|| build.join(folder_of(&recipe.entry)).join(".startup"))
+    is_needed.then(|| {
+        build
+            .join(".startup")
+            .join(folder_of(&recipe.entry).trim_end_matches('/'))
+            .components()
+            .collect()
+    })
 }
 
 pub fn write_hook(recipe: &Recipe, build: &Path) -> Result<()> {

@@ -326,7 +326,7 @@ impl Recipe {
             ..self.clone()
         };
         modules
-            .filter(|name| stderr.contains(name.as_str()))
+            .filter(|name| is_where_it_failed(name, stderr))
             .take(3)
             .map(check)
             .collect()
@@ -352,6 +352,17 @@ impl Recipe {
             ..Self::default()
         })
     }
+}
+
+/// Python names the file of a syntax error last, and Node at the start of a line.
+fn is_where_it_failed(file: &str, stderr: &str) -> bool {
+    if let Some((_, last_frame)) = stderr.rsplit_once("File \"") {
+        return last_frame.starts_with(&format!("{file}\""));
+    }
+    let place = format!("{file}:");
+    stderr
+        .lines()
+        .any(|line| line.trim_start_matches("file://").starts_with(&place))
 }
 
 fn check_language_allowed(language: &Language, rules: &Rules) -> Result<(), Unbuildable> {

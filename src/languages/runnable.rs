@@ -180,6 +180,11 @@ impl Program {
         self.build.as_ref().map(Folder::path)
     }
 
+    /// The author's own test inputs, by their names where the program starts.
+    pub fn trial_inputs(&self) -> &[String] {
+        &self.working_folder.trial_inputs
+    }
+
     /// Fills the job's working folder with the author's files and the teacher's data.
     pub fn furnish(&self, runner: &mut Runner, job: &mut Job) -> Result<()> {
         job.start_in = self.working_folder.start.clone();
@@ -205,7 +210,7 @@ impl Program {
             .map(|word| word.replace("{memory}", &mebibytes).into())
             .collect();
         let quota = quota(seconds, self.memory_allowed(memory), output);
-        let is_sanitized = self.language.is_sanitized();
+        let searches_for_leaks = self.language.searches_for_leaks();
         let mut job = job_in(folder, command, &self.language, &self.toolchain, quota);
         if let Some(variable) = &self.variable {
             let name = variable.split_inclusive('=').next().unwrap_or_default();
@@ -217,8 +222,8 @@ impl Program {
             granted: vec![self.home.clone().into()],
             trusted: self.build.is_none(),
             // The search for leaks runs in a process of its own.
-            processes: self.language.allow_processes || is_sanitized,
-            traces: is_sanitized,
+            processes: self.language.allow_processes || searches_for_leaks,
+            traces: searches_for_leaks,
             ..job
         }
     }

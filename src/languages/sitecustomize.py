@@ -1,13 +1,10 @@
-"""Runs as Python starts, from a folder beside the author's entry file.
-
-A machine's start-up hooks may import standard modules such as `random`. Python would then hand
-those out in place of the author's files of the same name, so they are forgotten here.
-"""
+"""Runs as Python starts. It lies in BUILD/.startup/FOLDER, where the program starts in BUILD/FOLDER."""
 
 import os
 import sys
 
 HERE = os.path.dirname(__file__)
+BUILD, _, FOLDER = HERE.rpartition("/.startup")
 # Every Python has these loaded before a program starts, so no file hides them anywhere.
 ALWAYS_LOADED = ("abc", "codecs", "encodings", "io", "os", "site", "stat", "sitecustomize")
 
@@ -22,7 +19,8 @@ def run_the_machines_own_hook() -> None:
 
 
 def forget_modules_that_the_author_has() -> None:
-    folder = os.path.dirname(HERE)
+    """A machine's own hooks may have imported `random`, which would hide the author's file."""
+    folder = BUILD + FOLDER
     own = set()
     for name in os.listdir(folder):
         if name.endswith(".py"):
@@ -35,5 +33,14 @@ def forget_modules_that_the_author_has() -> None:
             del sys.modules[name]
 
 
+def let_outer_folders_be_searched() -> None:
+    """An editor puts the project's top on the path, so that src/main.py can import src.util."""
+    folder = FOLDER
+    while folder:
+        folder = folder.rpartition("/")[0]
+        sys.path.append(BUILD + folder)
+
+
 run_the_machines_own_hook()
 forget_modules_that_the_author_has()
+let_outer_folders_be_searched()

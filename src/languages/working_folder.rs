@@ -3,10 +3,12 @@
 //! Small data files are copied, so that a program can change them. Everything else is a link into
 //! the build folder, which costs the same however large the file is, and can only be read.
 
+use super::companions::text_of;
 use super::recipe::Recipe;
 use crate::exec::Seed;
 use crate::model::MIB;
-use crate::model::names::{file_name_of, folder_of};
+use crate::model::names::{extension_of, file_name_of, folder_of};
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 
@@ -23,6 +25,8 @@ pub struct WorkingFolder {
     pub start: String,
     /// A folder comes before what it holds.
     pub seeds: Vec<Seed>,
+    /// The likes of `input.txt`, which a contest program reads in place of standard input if it can.
+    pub trial_inputs: Vec<String>,
 }
 
 struct Planner<'a> {
@@ -34,6 +38,7 @@ struct Planner<'a> {
     writable: BTreeSet<&'a str>,
     small_bytes: u64,
     named_bytes: u64,
+    code: OnceCell<Vec<Vec<u8>>>,
     seeds: Vec<Seed>,
 }
 
@@ -51,6 +56,7 @@ impl WorkingFolder {
             writable: BTreeSet::new(),
             small_bytes: 0,
             named_bytes: 0,
+            code: OnceCell::new(),
             seeds: Vec::new(),
         };
         for name in files.iter().chain(&folders) {
@@ -70,9 +76,27 @@ impl WorkingFolder {
         planner.offer_outer_entries(start);
         Self {
             start: start.into(),
+            trial_inputs: planner
+                .seeds
+                .iter()
+                .filter_map(|seed| trial_input(seed, start))
+                .collect(),
             seeds: planner.seeds,
         }
     }
+}
+
+fn trial_input(seed: &Seed, start: &str) -> Option<String> {
+    let (Seed::Copy { name, .. } | Seed::Link { name, .. }) = seed else {
+        return None;
+    };
+    let name = name
+        .strip_prefix(start)
+        .filter(|name| !name.contains('/'))?;
+    let lower_case = name.to_lowercase();
+    let mut words = lower_case.split(|character: char| !character.is_alphabetic());
+    let is_input = words.any(|word| ["in", "inp", "input"].contains(&word));
+    (is_input && ["", "txt", "in", "inp"].contains(&extension_of(&lower_case))).then(|| name.into())
 }
 
 /// The top folder, and each one on the way to the name, with the name itself if it is a folder.
@@ -150,12 +174,27 @@ impl<'a> Planner<'a> {
                 .iter()
                 .any(|quoted| memchr::memmem::find(text, quoted.as_bytes()).is_some())
         };
-        let is_taken = self.named_bytes + size <= NAMED_FILES_BYTES
-            && self.recipe.files.values().any(names_it);
+        let is_taken =
+            self.named_bytes + size <= NAMED_FILES_BYTES && self.code_texts().iter().any(names_it);
         if is_taken {
             self.named_bytes += size;
         }
         is_taken
+    }
+
+    /// It is read only if there is a large data file.
+    fn code_texts(&self) -> &[Vec<u8>] {
+        self.code.get_or_init(|| {
+            let names = self
+                .children
+                .values()
+                .flatten()
+                .filter(|name| self.is_code(name));
+            names
+                .map(|name| text_of(&self.build.join(name)))
+                .chain(self.recipe.files.values().cloned())
+                .collect()
+        })
     }
 
     /// An editor starts `src/main.py` from the project's folder, so what lies further out can be

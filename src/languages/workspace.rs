@@ -1,5 +1,6 @@
 //! Lays a recipe's files out in a build folder, among everything else that their author handed in.
 
+use super::language::Language;
 use super::python;
 use super::recipe::Recipe;
 use super::runnable::BINARY;
@@ -7,9 +8,10 @@ use super::scan::mentions;
 use super::staging::{header_text, source_name, source_text};
 use crate::files::copies::{first_name, is_aside};
 use crate::files::{MAX_CODE_BYTES, write_with_parents};
-use crate::model::names::folder_of;
+use crate::model::names::{folder_of, stem_of};
 use crate::model::{Blame, OrBlame, Result, Surroundings};
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -36,6 +38,8 @@ pub struct Library {
     pub name: String,
     /// Whether it lies in the program's own folder, and so is meant to be a part of it.
     pub is_own: bool,
+    /// Whether the entry includes the header of its name, so that no other file can stand in for it.
+    pub is_needed: bool,
 }
 
 /// Whether a file in a build folder is still the author's own, so that a cache need not keep it.
@@ -110,7 +114,7 @@ impl Workspace {
                 .take_while(|(a, b)| a == b)
                 .count()
         };
-        self.libraries.sort_by_key(|Library { name, is_own }| {
+        self.libraries.sort_by_key(|Library { name, is_own, .. }| {
             (
                 !is_own,
                 is_aside(name),
@@ -118,7 +122,21 @@ impl Workspace {
                 name.len() - folder_of(name).len(),
             )
         });
+        self.mark_needed_libraries(recipe);
         Ok(())
+    }
+
+    /// Of the libraries that share a name, only the nearest is needed. The needed ones go first.
+    fn mark_needed_libraries(&mut self, recipe: &Recipe) {
+        let Some(entry) = recipe.files.get(&recipe.entry) else {
+            return;
+        };
+        let mut headers = included_stems(entry, &recipe.language);
+        for library in &mut self.libraries {
+            library.is_needed = !is_aside(&library.name) && headers.remove(stem_of(&library.name));
+            library.is_own |= library.is_needed;
+        }
+        self.libraries.sort_by_key(|library| !library.is_needed);
     }
 
     fn add_library(
@@ -144,9 +162,23 @@ impl Workspace {
         self.libraries.push(Library {
             name: staged,
             is_own: is_in_own_folder && !is_aside(name),
+            is_needed: false,
         });
         Ok(())
     }
+}
+
+/// The names, without folder and extension, of the headers in a source's `#include "…"` lines.
+fn included_stems(text: &[u8], language: &Language) -> HashSet<String> {
+    let text = String::from_utf8_lossy(text);
+    let includes = text
+        .lines()
+        .filter(|line| line.trim_start().starts_with('#') && line.contains("include"));
+    let names = includes.filter_map(|line| line.split('"').nth(1));
+    names
+        .filter(|name| language.is_header(name))
+        .map(|name| stem_of(name).into())
+        .collect()
 }
 
 fn may_be_library(name: &str, text: &[u8], recipe: &Recipe, surroundings: &Surroundings) -> bool {

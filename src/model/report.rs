@@ -95,6 +95,9 @@ pub struct Outcome {
     pub max_score: f64,
     pub exact_score: Option<Points>,
     pub exact_max_score: Points,
+    /// Whether only a validator knows the maximum, which is then given as 0.
+    #[serde(skip_serializing_if = "is_false")]
+    pub unbounded: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -204,6 +204,43 @@ fn custom_scores_without_a_range_have_no_maximum() {
 }
 
 #[test]
+fn points_without_a_maximum_make_up_for_no_other_problem() {
+    let site = Site::new();
+    package(
+        &site,
+        "contest/open",
+        "type: scoring\nvalidation: custom score",
+    );
+    package(&site, "contest/sum", "");
+    site.write(
+        "contest/open/output_validators/v.sh",
+        "echo 50 >$3/score.txt; exit 42",
+    );
+    site.write("ada/open.sh", ADDS)
+        .judge("contest/ -s ada --min-score 50")
+        .exits(1);
+    site.write("ada/sum.sh", ADDS)
+        .judge("contest/ -s ada --min-score 100")
+        .exits(0);
+    site.write("bo/sum.sh", ADDS)
+        .judge("contest/ -s bo --min-score 100")
+        .exits(1);
+}
+
+#[test]
+fn a_validator_that_breaks_tells_students_nothing_of_its_judges_message() {
+    let site = Site::new();
+    package(&site, "p", MODERN);
+    site.write(
+        "p/output_validator/v.sh",
+        "echo for-judges >$3/judgemessage.txt; exit 1",
+    );
+    site.grade("p/ -s right.sh")
+        .gives("JE")
+        .never_says("for-judges");
+}
+
+#[test]
 fn groups_may_not_be_worth_more_than_secret() {
     let site = Site::new();
     site.write(

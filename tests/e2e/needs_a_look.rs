@@ -94,6 +94,8 @@ fn a_failure_beside_a_file_that_we_cannot_read_is_not_held_against_anyone() {
         .write("ada/lib.7z", "")
         .write("bo/sum.sh", ADDS)
         .write("bo/essay.7z", "");
+    site.write("cy/sum.sh", "exit 1").write("cy/essay.7z", "");
+    site.grade("-s cy").gives("RE");
     let run = site.grade("-s ada -s bo");
     assert_eq!(
         concerns(run.gives("JE, AC")),

@@ -285,3 +285,75 @@ fn a_syntax_error_in_an_imported_module_is_a_compile_error() {
         .gives("CE, CE, RE, CE")
         .says("reused");
 }
+
+#[test]
+fn renamed_copies_of_cases_stay_out_and_a_program_among_them_is_named() {
+    let files = [
+        ("a/sum.sh", "cat tests/x.out"),
+        ("a/tests/x.out", "3\r\n"),
+        ("b/cases/sum/1.in", "1 2"),
+        ("b/cases/sum/sum.sh", ADDS),
+    ];
+    let run = grade_class(&Site::with_sum(), &files);
+    run.gives("RE, MISS").says("cases/sum/sum.sh is not graded");
+}
+
+#[test]
+fn the_authors_own_trial_input_costs_nothing() {
+    let program = format!("[ -e input.txt ] && exec <input.txt; {ADDS}");
+    let files = [("a/sum.sh", &*program), ("a/input.txt", "7 7\n")];
+    grade_class(&Site::with_sum(), &files).gives("AC");
+}
+
+#[test]
+fn the_source_of_an_included_header_has_no_stand_in() {
+    if lacks(&["gcc"]) {
+        return;
+    }
+    let main = format!("#include \"mathlib.h\"\n{C_MAIN}");
+    let files = [
+        ("a/sum.c", &*main),
+        ("a/mathlib.h", ""),
+        ("a/mathlib.c", C_ADD),
+        ("a/stub.c", "int add(int a, int b) { return 0; }"),
+        ("b/sum.c", &main),
+        ("b/mathlib.h", ""),
+        ("b/mathlib.c", "int add(int a, int b) { return a + b }"),
+        ("b/old/mathlib.c", C_ADD),
+    ];
+    grade_class(&Site::with_sum(), &files).gives("AC, CE");
+}
+
+#[test]
+fn java_runs_the_main_of_its_own_package() {
+    if lacks(&["javac"]) {
+        return;
+    }
+    let other = "package other; public class Main { public static void main(String[] x) {} }";
+    let files = [
+        (
+            "a/src/sum/Main.java",
+            &*format!("package sum; import util.Sum; {JAVA_MAIN}"),
+        ),
+        ("a/src/other/Main.java", other),
+        ("a/src/util/Sum.java", &format!("package util; {JAVA_SUM}")),
+    ];
+    grade_class(&Site::with_sum(), &files).gives("AC");
+}
+
+#[test]
+fn python_imports_from_the_top_of_its_project_and_ignores_scraps() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let files = [
+        (
+            "a/src/sum.py",
+            &*format!("from src.u import add\n{READS_TWO}print(add(a, b))"),
+        ),
+        ("a/src/u.py", "def add(a, b): return a + b"),
+        ("b/sum.py", "eval(input())"),
+        ("b/m.py", "this is ) broken"),
+    ];
+    grade_class(&Site::with_sum(), &files).gives("AC, RE");
+}
