@@ -80,3 +80,22 @@ pub fn is_aside(path: &str) -> bool {
 pub fn folded(text: &str) -> String {
     text.nfkc().flat_map(char::to_lowercase).collect()
 }
+
+/// Whether the name is one that people give to a version or a part of their work, such as `q2` or
+/// `hw1_final`, and so is no person's.
+pub fn names_a_piece_of_work(name: &str) -> bool {
+    const WORDS: &str = "app assignment code copy draft ex exercise final fixed homework hw lab main \
+                         new old p part problem project q question solution task v version";
+    let name = folded(name);
+    let words: Vec<&str> = name
+        .split(|character: char| !character.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .collect();
+    // A long number is a student's id, whatever stands before it.
+    let digits = name.chars().filter(char::is_ascii_digit).count();
+    digits < 3
+        && !words.is_empty()
+        && words
+            .iter()
+            .all(|word| WORDS.split(' ').any(|known| known == *word))
+}

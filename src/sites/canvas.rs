@@ -37,9 +37,9 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?<author>.*?_\d+)(?<late>_LATE|_late)?_(?<id>\d+)_{ENDING}"
     ))
 });
-/// A date after a name, as in `ada_2026_10_05.zip`, would pass for the two ids.
+/// A date beside a name, as in `ada_2026_10_05.zip`, would pass for the two ids.
 static DATED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^\D*_(?:20\d\d_[01]?\d_[0-3]?\d|[0-3]?\d_[0-3]?\d_(?:20)?\d\d)[._ T-]")
+    pattern(r"^(?:(?:\D*_)?20\d\d_[01]?\d_[0-3]?\d|\D*_[0-3]?\d_[0-3]?\d_(?:20)?\d\d)[._ T-]")
 });
 
 fn read(listing: &Listing) -> Result<Vec<SiteFile>> {

@@ -44,6 +44,8 @@ pub struct Handin {
     pub notes: Vec<String>,
     /// The copies of the course's cases that were kept out.
     pub withheld: Vec<String>,
+    /// The files in those copies that are named for their problem, and may be the author's solution.
+    pub programs_among_cases: Vec<String>,
     /// What could not be read, and may hold a solution or a file that one needs.
     pub unreadable: Vec<String>,
     /// Why the listing is not complete, in which case nothing may be graded from it.
@@ -180,6 +182,10 @@ impl<'a> Collector<'a> {
         };
         if is_copy {
             self.handin.withheld.push(name.into());
+            let programs = self.off_limits.programs_in(path);
+            self.handin
+                .programs_among_cases
+                .extend(programs.iter().map(|inner| joined(name, inner)));
         }
         is_copy || (is_folder && (is_cargo_output(path) || is_virtual_environment(path)))
     }

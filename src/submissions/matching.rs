@@ -4,7 +4,7 @@
 use super::handin::Handin;
 use super::off_limits::have_same_bytes;
 use super::problem_names::ProblemNames;
-use crate::files::copies::{first_name, is_aside, version_of};
+use crate::files::copies::{first_name, is_aside, names_a_piece_of_work, version_of};
 use crate::languages::{Language, Languages, is_called_main, mentions, text_of};
 use crate::model::Problem;
 use crate::model::names::{file_name_of, folder_of, stem_of};
@@ -78,31 +78,64 @@ impl<'a> Matcher<'a> {
             .by_problem
             .get(problem.name.as_str())
             .unwrap_or(&nothing);
-        let nearby: &[&str] = if !named.by_folder.is_empty() {
-            &named.by_folder[..]
-        } else if is_only_problem && (named.by_file.is_empty() || self.by_problem.len() == 1) {
-            &self.unnamed
-        } else {
-            &[]
-        };
-        let mut candidates = self.candidates(problem, &named.by_file, nearby);
-        if candidates.is_empty() {
-            candidates = named.by_word.clone();
+        let mut candidates = self.candidates_among(problem, named, &named.by_file, is_only_problem);
+        let mut set_aside = Vec::new();
+        // `old/sum.py` and `tests/sum.py` give way even to a program of another name.
+        if !named.by_file.is_empty() && named.by_file.iter().all(|path| is_aside(path)) {
+            let mut others = self.candidates_among(problem, named, &[], is_only_problem);
+            others.retain(|path| !is_aside(path) && self.may_start(path));
+            if !others.is_empty() {
+                candidates = others;
+                set_aside.clone_from(&named.by_file);
+            }
         }
         let mut choice = self.latest(&candidates);
+        choice.passed_over.extend(set_aside);
         if let [entry] = choice.entries[..] {
+            // Two top folders with a program each may be two people's.
+            let top = |path: &'a str| path.split_once('/').map(|(top, _)| top);
+            let is_main_elsewhere = |path: &&'a str| {
+                is_called_main(path)
+                    && top(entry)
+                        .zip(top(path))
+                        .is_some_and(|(own, other)| own != other && !names_a_piece_of_work(other))
+            };
             let has_the_name = |path: &&str| self.names.within(path) == Some(&problem.name);
             let alike = named
                 .by_file
                 .iter()
                 .chain(&named.by_word)
                 .copied()
-                .chain(named.by_folder.iter().copied().filter(has_the_name));
+                .chain(named.by_folder.iter().copied().filter(has_the_name))
+                .chain(self.unnamed.iter().copied().filter(is_main_elsewhere));
             let rivals =
                 alike.filter(|path| !candidates.contains(path) && self.is_rival(path, entry));
             choice.passed_over.extend(rivals);
         }
         choice
+    }
+
+    /// `by_file` are those of the files named for the problem that are in the running.
+    fn candidates_among(
+        &self,
+        problem: &Problem,
+        named: &Named<'a>,
+        by_file: &[&'a str],
+        is_only_problem: bool,
+    ) -> Vec<&'a str> {
+        let nearby: &[&str] = if !named.by_folder.is_empty() {
+            &named.by_folder[..]
+        } else if is_only_problem && (by_file.is_empty() || self.by_problem.len() == 1) {
+            &self.unnamed
+        } else {
+            &[]
+        };
+        let candidates = self.candidates(problem, by_file, nearby);
+        if candidates.is_empty() {
+            named.by_word.clone()
+        } else {
+            candidates
+        }
     }
 
     /// The folder in which everything belongs to the program that starts in `entry`, if there is one.

@@ -9,6 +9,7 @@ mod off_limits;
 mod problem_names;
 #[cfg(test)]
 mod properties;
+mod tree;
 mod work;
 
 pub use class::{Class, HandedIn, load_class};

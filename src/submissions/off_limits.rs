@@ -1,17 +1,24 @@
 //! What never counts as an author's own, even where it lies in their folder: the course, copies of
 //! its cases, other authors' work, and the judge's own output.
 
-use crate::course::Course;
+use crate::course::{Course, classify};
+use crate::files::cleaned;
 use crate::files::listing::{download_entries, name_of};
+use crate::languages::{Languages, is_called_main};
+use crate::model::names::stem_of;
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub struct OffLimits<'a> {
     /// Real paths, with links resolved.
     paths: HashSet<PathBuf>,
     /// The cases' inputs and answers, by file name.
     case_files: HashMap<String, Vec<&'a Path>>,
+    /// Of the texts of those files, once some author has a file that may be a copy.
+    case_digests: OnceLock<HashSet<blake3::Hash>>,
+    languages: &'a Languages,
     problems: HashSet<&'a str>,
     /// What a copy of the course's folder of problems would be called.
     cases_names: [String; 2],
@@ -32,6 +39,8 @@ impl<'a> OffLimits<'a> {
         Self {
             paths,
             case_files,
+            case_digests: OnceLock::new(),
+            languages: &course.languages,
             problems: course.all_names.iter().map(String::as_str).collect(),
             cases_names: ["cases".into(), own_name.unwrap_or_default()],
         }
@@ -69,16 +78,54 @@ impl<'a> OffLimits<'a> {
         })
     }
 
-    /// Whether the file has the name of a case's file, and also its content or its folder's name.
-    pub fn is_copy_of_a_case_file(&self, file: &Path) -> bool {
-        let Some(namesakes) = self.case_files.get(&name_of(file)) else {
-            return false;
-        };
-        let folder_name = |path: &Path| path.parent().map(name_of);
-        namesakes.iter().any(|original| {
-            folder_name(original) == folder_name(file) || have_same_bytes(original, file)
-        })
+    /// The likes of `sum/sum.py` in a copy of the folder of problems.
+    pub fn programs_in(&self, copy: &Path) -> Vec<String> {
+        let mut programs = Vec::new();
+        for (problem, folder) in download_entries(copy).unwrap_or_default() {
+            for (name, _) in download_entries(&folder).unwrap_or_default() {
+                let is_named =
+                    stem_of(&name).eq_ignore_ascii_case(&problem) || is_called_main(&name);
+                if is_named && self.languages.is_source(&name) {
+                    programs.push(format!("{problem}/{name}"));
+                }
+            }
+        }
+        programs
     }
+
+    /// Whether the file is named like a case's file, and has the text of one or its very place.
+    pub fn is_copy_of_a_case_file(&self, file: &Path) -> bool {
+        let name = name_of(file);
+        let namesakes = self.case_files.get(&name);
+        if namesakes.is_none() && classify(&name).is_none() {
+            return false;
+        }
+        let folder_name = |path: &Path| path.parent().map(name_of);
+        if namesakes
+            .into_iter()
+            .flatten()
+            .any(|original| folder_name(original) == folder_name(file))
+        {
+            return true;
+        }
+        let digests = self.case_digests.get_or_init(|| {
+            self.case_files
+                .values()
+                .flatten()
+                .filter_map(|path| text_digest(path))
+                .collect()
+        });
+        text_digest(file).is_some_and(|digest| digests.contains(&digest))
+    }
+}
+
+/// The same for a file however its lines end.
+fn text_digest(path: &Path) -> Option<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    hasher
+        .update_reader(cleaned(fs::File::open(path).ok()?))
+        .ok()?;
+    Some(hasher.finalize())
 }
 
 pub fn have_same_bytes(a: &Path, b: &Path) -> bool {

@@ -4,13 +4,14 @@
 use super::handin::Handin;
 use super::matching::{Matcher, problem_folder};
 use super::problem_names::ProblemNames;
+use super::tree::tree_of;
 use crate::course::Course;
-use crate::files::copies::{first_name, is_aside, version_of};
+use crate::files::copies::{first_name, is_aside, names_a_piece_of_work};
 use crate::model::names::{file_name_of, folder_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{Author, Leftovers, Note, Problem, Source, Surroundings, Tree, Work};
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -115,7 +116,7 @@ impl<'a> Assigner<'a> {
     /// The latest attempt that has anything on the problem counts. Without one, there is no work.
     fn work_on(&mut self, problem: &Problem) -> Option<Work> {
         let is_only_problem = self.course.problems.len() == 1;
-        for index in 0..self.attempts.len() {
+        for index in self.first_with_more_than_tests(problem)..self.attempts.len() {
             let matched = &self.attempts[index];
             let handin = &matched.attempt.handin;
             if let Some(reason) = &handin.cut_short {
@@ -153,6 +154,22 @@ impl<'a> Assigner<'a> {
             return Some(Work::Handed(source));
         }
         None
+    }
+
+    /// A later attempt that only adds tests does not displace the solution of an earlier one.
+    fn first_with_more_than_tests(&self, problem: &Problem) -> usize {
+        if self.attempts.len() == 1 {
+            return 0;
+        }
+        let has_more = |matched: &Matched| {
+            let choice = matched
+                .matcher
+                .choose(problem, self.course.problems.len() == 1);
+            let is_unclear =
+                matched.attempt.handin.cut_short.is_some() || self.doubt_about(matched).is_some();
+            is_unclear || choice.entries.iter().any(|entry| !is_aside(entry))
+        };
+        self.attempts.iter().position(has_more).unwrap_or(0)
     }
 
     /// Why the attempt may hold a solution that cannot be seen.
@@ -204,9 +221,22 @@ impl<'a> Assigner<'a> {
                 .on(name),
             );
         }
+        let is_named = |path: &str| self.names.within(path) == Some(name);
+        let mut earlier = self.attempts[attempt + 1..]
+            .iter()
+            .flat_map(|matched| matched.attempt.handin.files.keys());
+        if !is_named(entry)
+            && let Some(other) =
+                earlier.find(|path| is_named(path) && self.course.languages.is_source(path))
+        {
+            let text = format!("{entry} is graded for {name}, not {other} of an earlier attempt");
+            let next = "if the other was meant, remove the later attempt and grade again";
+            self.notes.push(Note::to_act_on(text, next).on(name));
+        }
         if let Some((top, _)) = entry.split_once('/') {
             let is_for_a_problem = self.names.named(top).or(self.names.within(top)).is_some();
-            if top != "src" && !is_for_a_problem {
+            let is_numbered = top.len() <= 2 && top.parse::<u8>().is_ok();
+            if top != "src" && !is_for_a_problem && !is_numbered && !names_a_piece_of_work(top) {
                 self.top_folders.insert(top);
             }
         }
@@ -235,45 +265,13 @@ impl<'a> Assigner<'a> {
         }
         let is_later_copy = first_name(entry) != entry;
         let tree = matched.trees[usize::from(is_later_copy)]
-            .get_or_init(|| Arc::new(self.tree(handin, is_later_copy)));
+            .get_or_init(|| Arc::new(tree_of(handin, &self.course.languages, is_later_copy)));
         source.files.insert(entry.into(), path);
         source.surroundings = Some(Surroundings {
             tree: tree.clone(),
             own_folder,
         });
         source
-    }
-
-    /// A site or browser renames a file that is handed in again, but the program still uses the
-    /// first name. So the latest copy gets that name as well, if it is free. With
-    /// `copies_replace_code`, it takes the name from an earlier version of a source file too.
-    fn tree(&self, handin: &Handin, copies_replace_code: bool) -> Tree {
-        let mut files: BTreeMap<String, PathBuf> = handin
-            .files
-            .iter()
-            .map(|(name, file)| (name.clone(), file.path.clone()))
-            .collect();
-        let mut copies: Vec<_> = handin
-            .files
-            .iter()
-            .filter(|(name, _)| first_name(name) != **name)
-            .collect();
-        copies.sort_by_key(|(name, file)| (version_of(name).copy, file.sequence));
-        for (name, file) in copies {
-            let first = first_name(name);
-            if !handin.files.contains_key(&first)
-                || (copies_replace_code && self.course.languages.is_code(name))
-            {
-                files.insert(first, file.path.clone());
-            }
-        }
-        let damage = (!handin.unreadable.is_empty()).then(|| handin.unreadable.join("; "));
-        Tree {
-            files,
-            folders: handin.folders.clone(),
-            damage,
-            ..Tree::default()
-        }
     }
 
     /// The files of the latest attempt that no problem has a use for. With `is_complete`, when every
@@ -383,6 +381,15 @@ impl<'a> Assigner<'a> {
             self.notes.push(Note::general(format!(
                 "left out, as copies of the course's cases: {copies}"
             )));
+        }
+        for path in &latest.handin.programs_among_cases {
+            let problem = self.names.within(path).unwrap_or_default();
+            if matches!(author.work.get(problem), Some(Work::Missing(_))) {
+                let text =
+                    format!("{path} is not graded, as it lies in a copy of the course's cases");
+                let next = "if it is the author's own, move it out of there and grade again";
+                self.notes.push(Note::to_act_on(text, next).on(problem));
+            }
         }
         // Otherwise a result gives these as its reason.
         if !author

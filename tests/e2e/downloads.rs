@@ -190,6 +190,15 @@ fn a_folder_for_each_problem() {
 }
 
 #[test]
+fn the_folder_of_one_problem_is_no_wrapper() {
+    let site = with_total(class(&[
+        ("sum/ada/main.sh", ADDS),
+        ("sum/bo/main.sh", ADDS),
+    ]));
+    assert_read(&site, "by-problem", WHO, "ada AC, ada MISS, bo AC, bo MISS");
+}
+
+#[test]
 fn sections_keep_namesakes_apart() {
     let site = class(&[
         ("A/ada/sum.sh", ADDS),
@@ -324,4 +333,114 @@ fn a_listing_that_is_cut_short_is_a_judge_error() {
     run.exits(2)
         .says("limit of 32")
         .says("limit of 20000 files");
+}
+
+#[test]
+fn a_helper_that_was_handed_in_again_replaces_the_first() {
+    let site = class(&[
+        ("ada_11_501_sum.sh", ". ./util.sh; read a b; add $a $b"),
+        ("ada_11_502_util.sh", "add() { echo 0; }"),
+        ("ada_11_601_util-1.sh", "add() { echo $(($1 + $2)); }"),
+    ]);
+    assert_read(&site, "canvas", WHO, "ada AC");
+}
+
+fn class_of(names: &[&str]) -> Site {
+    let files: Vec<_> = names.iter().map(|name| (*name, ADDS)).collect();
+    class(&files)
+}
+
+#[test]
+fn names_that_may_join_two_people_stop_the_run() {
+    for names in [
+        &[
+            "li_20231001/sum.sh",
+            "li_20231002/sum.sh",
+            "wang_20231003/sum.sh",
+        ][..],
+        &["lab_3_20231001_sum.sh", "lab_3_20231002_sum.sh"],
+    ] {
+        class_of(names)
+            .judge("--class class")
+            .exits(2)
+            .says("two ways");
+    }
+}
+
+#[test]
+fn ids_wrappers_and_versions_give_their_own_authors() {
+    for (names, authors) in [
+        (
+            &["CS-20230101/sum.sh", "CS-20230102/sum.sh"][..],
+            "CS-20230101, CS-20230102",
+        ),
+        (
+            &[
+                "section1/20230101/sum.sh",
+                "section1/20230102/sum.sh",
+                "section2/20230201/sum.sh",
+            ],
+            "20230101, 20230102, 20230201",
+        ),
+        (
+            &["hw1/ada/sum.sh", "hw1/bo/main.sh", "hw1/di.sh"],
+            "ada, bo, di",
+        ),
+        (&["hw1/ada.sh", "hw1/bo.sh"], "ada, bo"),
+        (
+            &[
+                "ada/hw1/sum.sh",
+                "ada/hw1_final/sum.sh",
+                "bo/draft/sum.sh",
+                "bo/final/sum.sh",
+            ],
+            "ada, bo",
+        ),
+        (
+            &[
+                "ada/calc/sum.sh",
+                "ada/helpers/u.sh",
+                "bo/adder/sum.sh",
+                "bo/misc/u.sh",
+            ],
+            "ada, bo",
+        ),
+        (&["ada/sum.sh", "ada/lib/u.sh", "ada/more/v.sh"], "ada"),
+    ] {
+        assert_eq!(
+            class_of(names).grade("--class class").results(&["author"]),
+            authors
+        );
+    }
+    let by_section = class_of(&["mon/ada.sh", "mon/bo.sh", "tue/cy.sh"]);
+    by_section
+        .grade("--class class --layout sections")
+        .gives("AC, AC, AC");
+}
+
+#[test]
+fn a_folder_for_each_question_is_no_attempt_and_no_person() {
+    let names = [
+        "ada/1/sum.sh",
+        "ada/2/total.sh",
+        "bo/1/sum.sh",
+        "bo/2/total.sh",
+        "cy/q1/sum.sh",
+        "cy/q2/total.sh",
+    ];
+    with_total(class_of(&names))
+        .judge("--class class")
+        .exits(0)
+        .never_says("Needs a look");
+}
+
+#[test]
+fn tests_and_old_copies_displace_no_solution() {
+    let site = class(&[
+        ("ada/attempt1/sum.sh", ADDS),
+        ("ada/attempt2/test_sum.sh", "exit 1"),
+        ("bo/attempt1/main.sh", ADDS),
+        ("bo/attempt1/old/sum.sh", SUBTRACTS),
+    ]);
+    assert_read(&site, "attempts", WHO, "ada AC, bo AC").says("not old/sum.sh");
 }

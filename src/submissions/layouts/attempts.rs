@@ -22,6 +22,8 @@ enum Sign {
     Word,
     /// `2026-03-02`, perhaps with a time.
     Date,
+    /// `20260302`, which could also be a student's id.
+    Digits,
     /// `2`, `(2)`, `v2` or `submission 2`, which could also number people.
     Number,
 }
@@ -35,8 +37,7 @@ struct Mark {
 }
 
 static FORMS: LazyLock<[(Sign, Regex); 3]> = LazyLock::new(|| {
-    const DATE: &str =
-        r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_. T]\d\d(?:[-_.:]?\d\d){1,2})?";
+    const DATE: &str = r"(?:19|20)\d\d[-_.]?(?:0\d|1[0-2])[-_.]?(?:[0-2]\d|3[01])(?:[-_. T]\d\d(?:[-_.:]?\d\d){1,2})?";
     let form = |mark: &str| {
         Regex::new(&format!(r"(?i)^(?:(?<author>.+?)[-_. ]+)??{mark}$"))
             .expect("the patterns are fixed")
@@ -59,8 +60,9 @@ fn mark_of(label: &str) -> Option<Mark> {
         let groups = form.captures(label)?;
         let numbers = groups["order"].split(|character: char| !character.is_ascii_digit());
         let numbers: Vec<&str> = numbers.collect();
+        let is_one_number = *sign == Sign::Date && numbers.len() == 1;
         let order = match sign {
-            Sign::Date => numbers.join("-"),
+            Sign::Date | Sign::Digits => numbers.join("-"),
             Sign::Word | Sign::Number if numbers.len() > 1 => numbers.join("-"),
             Sign::Word | Sign::Number => numbers[0].trim_start_matches('0').into(),
         };
@@ -69,7 +71,7 @@ fn mark_of(label: &str) -> Option<Mark> {
                 .name("author")
                 .map_or("", |author| author.as_str())
                 .into(),
-            sign: *sign,
+            sign: if is_one_number { Sign::Digits } else { *sign },
             order,
         })
     })
@@ -85,7 +87,7 @@ fn bare_mark(name: &str, path: &std::path::Path, survey: &Survey) -> Option<Mark
 /// Whether the folder holds one author's attempts, with their work directly inside.
 pub fn holds_one_authors_attempts(listing: &Listing, survey: &Survey) -> bool {
     let is_attempt = |(name, path): &(String, std::path::PathBuf)| {
-        let is_sure = bare_mark(name, path, survey).is_some_and(|mark| mark.sign != Sign::Number);
+        let is_sure = bare_mark(name, path, survey).is_some_and(|mark| mark.sign <= Sign::Date);
         is_sure
             && (path.is_file()
                 || survey
@@ -129,7 +131,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
         }
         reading.add(author);
     }
-    reading.fit = fit_of(&reading, &marks);
+    reading.fit = fit_of(&reading, &marks, survey);
     Ok(reading)
 }
 
@@ -156,7 +158,7 @@ fn attempts_inside(member: &Member, survey: &Survey) -> Vec<(Part, Mark)> {
 }
 
 /// `marks` are those of each member's attempts, by the member's origin.
-fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>) -> Fit {
+fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>, survey: &Survey) -> Fit {
     let repeaters: Vec<&Member> = reading
         .members
         .iter()
@@ -187,8 +189,14 @@ fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>) -> Fit {
         .iter()
         .any(|member| marks_of(member).len() < member.parts.len());
     let numbers_people = marks.len() == 1 && !has_an_unmarked_attempt;
+    // Folders `1` and `2` that hold different problems are parts of one attempt.
+    let repeats_work =
+        |member: &&Member| survey.has_rivals(member.parts.iter().map(|part| part.path.as_path()));
     match weakest {
         None => Fit::No,
+        Some(Sign::Digits | Sign::Number) if !repeaters.iter().any(repeats_work) => Fit::No,
+        Some(Sign::Digits) if numbers_people => Fit::No,
+        Some(Sign::Digits) => Fit::Possible,
         // Two entries for one attempt may be two people.
         Some(Sign::Word | Sign::Date) if !repeaters.iter().all(has_distinct_attempts) => {
             Fit::Possible
@@ -245,7 +253,7 @@ fn authors_inside_attempts(
         None => return Ok(None),
         Some(Sign::Word) => Fit::Clear,
         // Folders called 1 and 2, or for a day each, could also be sections.
-        Some(Sign::Date | Sign::Number) => Fit::Possible,
+        Some(Sign::Date | Sign::Digits | Sign::Number) => Fit::Possible,
     };
     Ok(Some(reading))
 }

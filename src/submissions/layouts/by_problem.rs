@@ -1,10 +1,12 @@
 //! A folder for each problem, which holds a file, folder or archive for each author.
 
 use super::reading::{Asked, Fit, Layout, LoneFiles, Member, Reading, Survey, is_container};
+use crate::files::copies::{first_name, folded};
 use crate::files::listing::Listing;
 use crate::languages::is_called_main;
 use crate::model::names::extension_of;
 use crate::model::{Note, Result};
+use std::collections::HashMap;
 
 pub const LAYOUT: Layout = Layout {
     name: "by-problem",
@@ -43,6 +45,7 @@ fn read(listing: &Listing, survey: &Survey, _asked: Asked) -> Result<Reading> {
             }
         }
     }
+    note_near_namesakes(&mut reading);
     reading.fit = if problem_folders == 0 || other_containers > problem_folders {
         Fit::No
     } else if looks_like_one_author || other_containers == problem_folders {
@@ -67,4 +70,17 @@ fn on_problem(mut member: Member, problem: &str) -> Member {
         };
     }
     member
+}
+
+/// `Ada` and `ada (1)` may be one person or two, so they keep their rows and staff are asked.
+fn note_near_namesakes(reading: &mut Reading) {
+    let mut seen = HashMap::new();
+    for Member { label, .. } in &reading.members {
+        if let Some(other) = seen.insert(folded(&first_name(label)), label) {
+            reading.notes.push(Note::to_act_on(
+                format!("{other} and {label} are graded as two authors"),
+                "if they are one person, give their files one name and grade again",
+            ));
+        }
+    }
 }

@@ -8,13 +8,14 @@ mod plain;
 mod reading;
 mod sections;
 mod site;
+mod wrapper;
 
 pub use reading::{Member, Survey};
 
 use crate::files::listing::Listing;
 use crate::model::{Error, Note, Result, bail, error, text};
 use crate::sites::SITES;
-use reading::{Asked, Fit, Layout, Reading, is_container};
+use reading::{Asked, Fit, Layout, Reading};
 use std::path::{Path, PathBuf};
 
 /// The layouts that are no site's, besides `plain`. Of those that fit clearly, the first is taken.
@@ -40,7 +41,7 @@ pub fn layout_names() -> Vec<&'static str> {
 /// Reads the folder in the layout that is asked for, or else in the one that its names fit.
 pub fn read(folder: &Path, asked: Option<&str>, survey: &Survey) -> Result<Named> {
     let mut levels = vec![survey.entries(folder)?];
-    while let Some(inner) = wrapped(&levels[levels.len() - 1], survey)? {
+    while let Some(inner) = wrapper::inside(&levels[levels.len() - 1], survey)? {
         levels.push(inner);
     }
     let (depth, (name, mut reading)) = match asked {
@@ -57,47 +58,6 @@ pub fn read(folder: &Path, asked: Option<&str>, survey: &Survey) -> Result<Named
         )));
     }
     Ok((name, reading))
-}
-
-/// The entries of the one folder that zipping leaves around a class, if there is such a folder.
-fn wrapped(listing: &Listing, survey: &Survey) -> Result<Option<Vec<(String, PathBuf)>>> {
-    let mut candidates = listing
-        .iter()
-        .filter(|(name, path)| is_container(name, path) || survey.is_source(name, path));
-    let (Some((name, only)), None) = (candidates.next(), candidates.next()) else {
-        return Ok(None);
-    };
-    if !only.is_dir()
-        || only.is_symlink()
-        || name == "source"
-        || !fitting_sites(listing, survey)?.is_empty()
-    {
-        return Ok(None);
-    }
-    let inner = survey.entries(only)?;
-    if fitting_sites(&inner, survey)?
-        .iter()
-        .any(|(_, reading)| reading.fit == Fit::Clear)
-    {
-        return Ok(Some(inner));
-    }
-    // A class of one looks alike, but that author's folder holds work rather than people.
-    let holds_work = inner.iter().any(|(name, path)| survey.is_work(name, path));
-    let holds_people = inner.iter().any(|(name, path)| is_container(name, path))
-        && !holds_work
-        && !attempts::holds_one_authors_attempts(&inner, survey);
-    let by_problem = (by_problem::LAYOUT.read)(&inner, survey, Asked::No)?;
-    let holds_problems = by_problem.fit == Fit::Clear && by_problem.members.len() > 1;
-    Ok((holds_people || holds_problems).then_some(inner))
-}
-
-fn fitting_sites(listing: &Listing, survey: &Survey) -> Result<Vec<Named>> {
-    let mut readings = Vec::new();
-    for site in SITES {
-        readings.push((site.name, site::read(site, listing, survey)?));
-    }
-    readings.retain(|(_, reading)| reading.fit != Fit::No);
-    Ok(readings)
 }
 
 /// A wrapper can be a level of the layout itself, such as its only section. So the innermost level
@@ -138,7 +98,7 @@ fn read_in(name: &str, listing: &Listing, survey: &Survey) -> Result<Named> {
 }
 
 fn decide(listing: &Listing, survey: &Survey) -> Result<Named> {
-    let mut fitting = fitting_sites(listing, survey)?;
+    let mut fitting = site::fitting(listing, survey)?;
     let clear_sites: Vec<&Named> = fitting
         .iter()
         .filter(|(_, reading)| reading.fit == Fit::Clear)
@@ -198,7 +158,7 @@ fn two_readings(first: &Named, second: &Named) -> Error {
     };
     error!(
         Submission,
-        "it can be read in two ways, so nothing was graded; say which is right\n  {}\n  {}",
+        "it can be read in two ways, so nothing was graded; say which is right (--help lists more layouts)\n  {}\n  {}",
         describe(first),
         describe(second)
     )

@@ -2,13 +2,17 @@
 
 use crate::course::Course;
 use crate::files::archive::{Unpacker, bare_name, is_archive, is_unsupported_archive};
-use crate::files::listing::{Listing, download_entries};
+use crate::files::listing::{Listing, download_entries, is_litter};
+use crate::languages::is_called_main;
 use crate::model::{Note, Result};
 use crate::submissions::handin::{Part, is_virtual_environment};
 use crate::submissions::off_limits::OffLimits;
 use crate::submissions::problem_names::ProblemNames;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+
+/// So many entries of a folder are enough to see what kind of work it holds.
+const ENTRIES_SAMPLED: usize = 200;
 
 /// How well a download's names fit a layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -142,6 +146,42 @@ impl Survey<'_> {
     /// Whether the entry is a piece of somebody's work, rather than something that could be a person.
     pub fn is_work(&self, name: &str, path: &Path) -> bool {
         self.is_source(name, path) || name == "src" || self.names.named(name).is_some()
+    }
+
+    /// The problems, and failing that the file names, of the source files in a folder.
+    pub fn works_in(&self, folder: &Path) -> HashSet<String> {
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
+        };
+        let tree = walkdir::WalkDir::new(folder).sort_by_file_name();
+        let entries = tree.into_iter().filter_entry(is_wanted).flatten();
+        let mut works = HashSet::new();
+        for entry in entries.skip(1).take(ENTRIES_SAMPLED) {
+            let name = entry.file_name().to_string_lossy();
+            if is_archive(entry.path()) {
+                works.insert("a file".into());
+            } else if self.is_source(&name, entry.path()) && !name.starts_with("__") {
+                let problem = match &self.course.problems[..] {
+                    [only] if is_called_main(&name) => Some(only.name.as_str()),
+                    _ => self.names.named(&name),
+                };
+                works.insert(problem.unwrap_or(&name).to_lowercase());
+            }
+        }
+        works
+    }
+
+    /// Whether two of these folders or archives hold the same problem, or files of the same name.
+    pub fn has_rivals<'p>(&self, containers: impl Iterator<Item = &'p Path>) -> bool {
+        let mut seen = HashSet::new();
+        let mut works = containers.flat_map(|path| {
+            if path.is_dir() {
+                self.works_in(path)
+            } else {
+                HashSet::from(["a file".into()])
+            }
+        });
+        works.any(|work| !seen.insert(work))
     }
 
     /// With one problem, a file's name is free to be its author's.

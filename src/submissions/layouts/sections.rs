@@ -3,8 +3,8 @@
 use super::reading::{Asked, Fit, Layout, LoneFiles, Reading, Survey, is_container};
 use super::{attempts, plain, site};
 use crate::files::archive::{Budget, bare_name, is_archive};
-use crate::files::copies::{first_name, is_aside_folder};
-use crate::files::listing::{Listing, is_litter};
+use crate::files::copies::{first_name, is_aside_folder, names_a_piece_of_work};
+use crate::files::listing::Listing;
 use crate::languages::is_called_main;
 use crate::model::{Blame, Context, Note, Result, bail};
 use crate::sites::SITES;
@@ -17,9 +17,6 @@ pub const LAYOUT: Layout = Layout {
     name: "sections",
     read,
 };
-
-/// So many entries of a folder are enough to see what kind of work it holds.
-const ENTRIES_SAMPLED: usize = 200;
 
 static SECTION_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?i)^(?:sections?|sec|class|period|tutorial|recitation|cohort)(?:[-_ .]+\w+|\d\w*|[a-z])?$";
@@ -63,7 +60,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
         } else {
             survey.peek(&folder)
         };
-        let mut signs = signs_of(name, &inside, survey);
+        let mut signs = signs_of(name, &inside, survey, asked);
         // One author's folder at the top rules the layout out, and the rest need not be looked at.
         if asked == Asked::No && signs.holds_work && !names_a_section {
             return Ok(Reading::default());
@@ -141,7 +138,7 @@ fn absorb(reading: &mut Reading, section: Reading, section_name: &str) {
         }));
 }
 
-fn signs_of(name: &str, inside: &Listing, survey: &Survey) -> Signs {
+fn signs_of(name: &str, inside: &Listing, survey: &Survey, asked: Asked) -> Signs {
     let mut signs = Signs {
         is_called_a_section: SECTION_NAME.is_match(name),
         ..Signs::default()
@@ -152,8 +149,8 @@ fn signs_of(name: &str, inside: &Listing, survey: &Survey) -> Signs {
     {
         return signs;
     }
-    let files_may_be_people =
-        signs.is_called_a_section && survey.lone_files() == LoneFiles::AreAuthors;
+    let files_may_be_people = (signs.is_called_a_section || asked == Asked::Yes)
+        && survey.lone_files() == LoneFiles::AreAuthors;
     let mut owners: HashMap<String, String> = HashMap::new();
     for (name, path) in inside {
         let could_be_a_person =
@@ -162,12 +159,13 @@ fn signs_of(name: &str, inside: &Listing, survey: &Survey) -> Signs {
             signs.holds_work = true;
             return signs;
         }
-        if is_aside_folder(name) || !(is_container(name, path) || survey.is_source(name, path)) {
+        let holds_code = is_container(name, path) || survey.is_source(name, path);
+        if !holds_code || is_aside_folder(name) || names_a_piece_of_work(name) {
             continue;
         }
         let person = first_name(if path.is_dir() { name } else { bare_name(name) });
         let works = if path.is_dir() {
-            works_in(path, survey)
+            survey.works_in(path)
         } else {
             HashSet::from(["a file".into()])
         };
@@ -179,28 +177,6 @@ fn signs_of(name: &str, inside: &Listing, survey: &Survey) -> Signs {
         }
     }
     signs
-}
-
-/// The problems, and failing that the file names, of the source files in a folder.
-fn works_in(folder: &Path, survey: &Survey) -> HashSet<String> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
-    };
-    let entries = walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_wanted)
-        .flatten();
-    let mut works = HashSet::new();
-    for entry in entries.skip(1).take(ENTRIES_SAMPLED) {
-        let name = entry.file_name().to_string_lossy();
-        if is_archive(entry.path()) {
-            works.insert("a file".into());
-        } else if survey.is_source(&name, entry.path()) && !name.starts_with("__") {
-            works.insert(survey.names.named(&name).unwrap_or(&name).to_lowercase());
-        }
-    }
-    works
 }
 
 fn fit_of(all: &[Signs]) -> Fit {
@@ -220,7 +196,7 @@ fn fit_of(all: &[Signs]) -> Fit {
         Fit::No
     } else if all.iter().all(|signs| signs.has_rivals) {
         Fit::Clear
-    } else if all.iter().any(|signs| signs.has_rivals) || all.iter().all(is_crowded) {
+    } else if all.iter().any(|signs| signs.has_rivals) {
         Fit::Possible
     } else {
         Fit::No

@@ -1,12 +1,23 @@
 //! A course site's download, whichever the site.
 
 use super::reading::{Fit, LoneFiles, Member, Reading, Survey, is_container};
+use crate::files::archive::is_archive;
 use crate::files::listing::Listing;
 use crate::model::{Note, Result};
-use crate::sites::{Site, SiteFile};
+use crate::sites::{SITES, Site, SiteFile};
 use crate::submissions::handin::Part;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+
+/// The reading of each site that the names could have come from, with that site's name.
+pub fn fitting(listing: &Listing, survey: &Survey) -> Result<Vec<(&'static str, Reading)>> {
+    let mut readings = Vec::new();
+    for site in SITES {
+        readings.push((site.name, read(site, listing, survey)?));
+    }
+    readings.retain(|(_, reading)| reading.fit != Fit::No);
+    Ok(readings)
+}
 
 pub fn read(site: &Site, listing: &Listing, survey: &Survey) -> Result<Reading> {
     let files = (site.read)(listing)?;
@@ -56,7 +67,7 @@ pub fn read(site: &Site, listing: &Listing, survey: &Survey) -> Result<Reading> 
         Fit::Clear
     } else if has_an_id_with_two_names(&files) {
         Fit::No
-    } else if claimed.len() >= other_work {
+    } else if claimed.len() >= other_work && !may_join_the_whole_class(&reading) {
         Fit::Clear
     } else {
         Fit::Possible
@@ -86,4 +97,14 @@ fn has_an_id_with_two_names(files: &[SiteFile]) -> bool {
     files
         .iter()
         .any(|file| *names.entry(&file.id).or_insert(&file.author) != file.author)
+}
+
+/// Names such as `lab_3_20231001_sum.py` read as one author, `lab`, with a file from each student.
+fn may_join_the_whole_class(reading: &Reading) -> bool {
+    let [only] = &reading.members[..] else {
+        return false;
+    };
+    let names: HashSet<&str> = only.parts.iter().map(|part| part.name.as_str()).collect();
+    let archives = only.parts.iter().filter(|part| is_archive(&part.path));
+    names.len() < only.parts.len() || archives.count() > 1
 }
