@@ -8,6 +8,7 @@ use crate::course::Course;
 use crate::engine::{Programs, Session};
 use crate::files::{cleaned, open_data, write_new};
 use crate::model::{Context, Result, Solver, bail};
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 
@@ -45,7 +46,13 @@ pub fn add_case<R: Read>(
 pub fn answer_missing(target: &Target, on_written: &dyn Fn(&Path) -> Result<()>) -> Result<usize> {
     let (session, course) = target.load(None)?;
     with_reference(session, &course, |reference| {
-        let unanswered = unanswered_inputs(&course.folders[0])?;
+        let mut unanswered = unanswered_inputs(&course.folders[0])?;
+        let cases = course.problems[0].cases.iter();
+        let need_none: HashSet<&str> = cases
+            .filter(|case| case.options.ignores_output)
+            .map(|case| case.name.as_str())
+            .collect();
+        unanswered.retain(|case| !need_none.contains(case.name.as_str()));
         let mut refusals = Vec::new();
         for case in &unanswered {
             reference.take_options_of(&case.name);

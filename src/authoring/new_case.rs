@@ -1,6 +1,6 @@
 //! Where the files of a case that is being added belong, in the format of its problem.
 
-use crate::course::{RESERVED_FOLDERS, classify, format_of, pairs};
+use crate::course::{NO_INPUT, RESERVED_FOLDERS, classify, format_of, pairs};
 use crate::files::listing::is_litter;
 use crate::files::write_new;
 use crate::model::{Problem, Result, bail};
@@ -44,6 +44,16 @@ pub fn unanswered_inputs(problem_folder: &Path) -> Result<Vec<NewCase>> {
     for (name, pair) in pairs(&cases_folder(problem_folder)?)? {
         if !pair.answers.is_empty() || !format_of(problem_folder).has_place_for(&name) {
             continue;
+        }
+        if let Some(answer) = pair
+            .answer_beside_settings()
+            .filter(|_| pair.inputs.is_empty())
+        {
+            unanswered.push(NewCase {
+                name: name.clone(),
+                input: NO_INPUT.into(),
+                answer,
+            });
         }
         for input in pair.inputs {
             if input

@@ -36,11 +36,19 @@ impl<'a, 'e> Reference<'a, 'e> {
             Some(Solver::Source(source)) => build(executor, problem, source)?,
             None => first_accepted(executor, problem)?,
         };
+        let is_ordinary = |options: &&CaseOptions| {
+            !options.ignores_output && options.expected_files.is_empty() && options.stderr.is_none()
+        };
+        let ordinary = problem
+            .cases
+            .iter()
+            .map(|case| &case.options)
+            .find(is_ordinary);
         Ok(Self {
             executor,
             problem,
             solver,
-            options: &problem.cases[0].options,
+            options: ordinary.unwrap_or(&problem.cases[0].options),
             judge: CaseJudge::new(executor, &problem.rules)?,
             folder: executor.sandbox.memory_folder()?,
         })
@@ -53,7 +61,7 @@ impl<'a, 'e> Reference<'a, 'e> {
         }
     }
 
-    /// Until this is called, inputs get the options of the problem's first case.
+    /// Until this is called, inputs get the options of the problem's first ordinary case.
     pub fn take_options_of(&mut self, case_name: &str) {
         if let Some(case) = self
             .problem
@@ -121,9 +129,10 @@ impl<'a, 'e> Reference<'a, 'e> {
 }
 
 fn build(executor: &Executor, problem: &Problem, source: &Source) -> Result<ReadySolver> {
-    let code = code_of(source)?.with_constants(&problem.rules.constants);
+    let mut code = code_of(source)?.with_constants(&problem.rules.constants);
+    code.is_reference = true;
     match executor.build_solution(&code, problem)? {
-        Built::Program(program) => Ok(ReadySolver::Program(Box::new(program))),
+        Built::Program(program) => Ok(ReadySolver::Program(program)),
         Built::Rejected(rejection) => {
             bail!(
                 Course,

@@ -22,13 +22,16 @@ pub struct Arguments {
     tolerance: Option<NonNegative>,
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
+    /// Let capital and small letters pass for each other
+    #[arg(long)]
+    ignore_case: bool,
     /// Compare as the Kattis default validator does, with these flags ("" for none)
     #[arg(
         long,
         value_name = "FLAGS",
         num_args = 0..=1,
         default_missing_value = "",
-        conflicts_with_all = ["tolerance", "mode"]
+        conflicts_with_all = ["tolerance", "mode", "ignore_case"]
     )]
     kattis: Option<String>,
 }
@@ -46,7 +49,7 @@ impl Arguments {
             );
         }
         let tolerance = self.tolerance.map(|bound| bound.0);
-        Ok(Comparison::native(self.mode, tolerance))
+        Ok(Comparison::native(self.mode, tolerance).ignoring_case(self.ignore_case))
     }
 }
 

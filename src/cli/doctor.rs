@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     ))?;
     print_line(super::cache::description())?;
 
-    let builder = Builder::new(&sandbox, &languages);
+    let builder = Builder::new(&sandbox);
     let findings: Vec<Finding> = languages
         .all()
         .par_iter()
@@ -51,6 +51,19 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     for (language, Finding { state, detail }) in languages.all().iter().zip(&findings) {
         let line = format!("{:<12}{:<9}{detail}", language.title, state.name());
         console::print(|out| writeln!(out, "{}", visible_lines(&line)))?;
+    }
+    for (language, finding) in languages.all().iter().zip(&findings) {
+        // Only a course that asks for it needs this, so it does not decide the exit status.
+        if let Some(checked) = language
+            .with_memory_check()
+            .filter(|_| finding.state == State::Working)
+        {
+            let state = builder
+                .prove(&checked)
+                .map_or_else(|fault| format!("cannot be used: {fault}"), |()| "ok".into());
+            let line = format!("memory_check for {}: {state}", language.title);
+            console::print(|out| writeln!(out, "{}", visible_lines(&line)))?;
+        }
     }
     let any_broken = findings
         .iter()

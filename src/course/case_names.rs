@@ -1,6 +1,6 @@
 //! The ways in which contests and judges name their test files.
 
-use crate::model::names::file_name_of;
+use crate::model::names::{file_name_of, folder_of};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -69,6 +69,19 @@ pub fn classify(path: &str) -> Option<(String, Side)> {
     };
     parts.push(&name);
     Some((parts.join("/"), side))
+}
+
+/// For names such as `in.1.txt` and `out1.txt`. Stray files are often called so too, so this is only
+/// for a folder that has no other cases.
+pub fn classify_by_prefix(path: &str) -> Option<(String, Side)> {
+    static PREFIXED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(in|out)[-_.]?(\d.*)\.txt$").expect("the pattern is fixed")
+    });
+    let parts = PREFIXED.captures(file_name_of(path))?;
+    Some((
+        format!("{}{}", folder_of(path), &parts[2]),
+        side_of_folder(&parts[1])?,
+    ))
 }
 
 fn by_plain_ending(file: &str) -> Option<(String, Side)> {

@@ -1,8 +1,10 @@
 //! Finds and parses judge.toml, and explains a mistake in it.
 
 use crate::files::read_settings;
-use crate::languages::LanguageSettings;
-use crate::model::{Blame, Error, MIB, Mode, Points, Protocol, Result, bail, error, text};
+use crate::languages::{LanguageSettings, Words};
+use crate::model::{
+    Blame, Error, ExitStatus, MIB, Mode, Points, Protocol, Result, bail, error, text,
+};
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -70,6 +72,16 @@ pub struct Settings {
     pub checker_time_limit: Option<Seconds>,
     pub compare: Option<Mode>,
     pub tolerance: Option<NonNegative>,
+    pub ignore_case: Option<bool>,
+    pub prompts: Option<Prompts>,
+    pub exit_status: Option<StatusSetting>,
+    pub files: Option<Vec<String>>,
+    pub memory_check: Option<bool>,
+    pub allowed_languages: Option<Vec<String>>,
+    pub forbid: Option<Vec<String>>,
+    pub require: Option<Vec<String>>,
+    pub build: Option<String>,
+    pub run: Option<Words>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub allow_processes: Option<bool>,
@@ -93,6 +105,31 @@ pub struct Settings {
 pub enum Scoring {
     All,
     Each,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Prompts {
+    Compare,
+    Ignore,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct StatusSetting(pub ExitStatus);
+
+impl TryFrom<toml::Value> for StatusSetting {
+    type Error = &'static str;
+    fn try_from(value: toml::Value) -> std::result::Result<Self, Self::Error> {
+        let number = value
+            .as_integer()
+            .and_then(|number| u8::try_from(number).ok());
+        match (number, value.as_str()) {
+            (Some(status), _) => Ok(Self(ExitStatus::Exactly(status))),
+            (_, Some("any")) => Ok(Self(ExitStatus::Any)),
+            _ => Err("must be a number from 0 to 255, or \"any\""),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -171,11 +208,10 @@ impl Config {
         };
         let top: Settings = toml::from_str(&text).map_err(|error| explain(&error, &text, &path))?;
         for (name, table) in &top.problems {
-            if !table.problems.is_empty() || !table.languages.is_empty() {
+            if !table.problems.is_empty() {
                 bail!(
                     Course,
-                    "{}: `problems` and `languages` belong at the top level, not in \
-                     [problems.{name}]",
+                    "{}: `problems` belongs at the top level, not in [problems.{name}]",
                     path.display()
                 );
             }
@@ -213,7 +249,8 @@ impl Settings {
         }
         inherit!(time_limit memory_limit output_limit compile_time_limit checker_time_limit);
         inherit!(compare tolerance input_file output_file allow_processes hidden points scoring);
-        inherit!(clean_input);
+        inherit!(clean_input ignore_case prompts exit_status files memory_check);
+        inherit!(allowed_languages forbid require build run);
         inherit!(solver generator checker interactor testlib);
         if self.groups.is_empty() {
             self.groups = defaults.groups.clone();
@@ -245,7 +282,7 @@ fn nearest(cases: &Path) -> Option<PathBuf> {
 }
 
 /// The line at fault and, for an unknown word, the nearest known one.
-fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Error {
+pub(super) fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Error {
     let message = error.message().trim().replace(
         "expected f64",
         "expected a number, without quotes or a unit",

@@ -1,5 +1,6 @@
 //! Applies judge.toml and the command line to a problem, whichever format it came in.
 
+use super::assignment;
 use super::config::{Settings, ValidatorSetting, ValidatorTable};
 use super::loader::Loader;
 use crate::builtin;
@@ -28,6 +29,7 @@ fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Res
     rules.output_file = file_name(settings.output_file.as_deref(), &problem.name)?;
     apply_programs(loader, problem, settings)?;
     apply_comparison(loader, problem, settings)?;
+    assignment::apply(loader, problem, settings)?;
     apply_hidden(loader, problem, settings)
 }
 
@@ -175,6 +177,9 @@ fn apply_comparison(loader: &Loader, problem: &mut Problem, settings: &Settings)
             *comparison = Comparison::native(mode, tolerance);
         } else if tolerance.is_some() {
             comparison.tolerance = Comparison::native(comparison.mode, tolerance).tolerance;
+        }
+        if let Some(ignore_case) = settings.ignore_case {
+            *comparison = comparison.ignoring_case(ignore_case);
         }
     }
     Ok(())

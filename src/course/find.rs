@@ -1,6 +1,7 @@
 //! Finds the problems under CASES, whatever their layout.
 
-use super::case_names::{Side, classify, side_of_folder};
+use super::case_names::{Side, classify, classify_by_prefix, side_of_folder};
+use super::case_settings::SETTINGS_ENDING;
 use super::config::Config;
 use super::formats;
 use super::formats::pairing::{Pair, RESERVED_FOLDERS, pairs};
@@ -153,7 +154,8 @@ impl Search {
         folders: &[(String, PathBuf)],
     ) -> Result<Option<PathBuf>> {
         let files = entries_where(root, |entry| {
-            self.is_case_file(&entry.file_name().to_string_lossy())
+            let name = name_of(&entry.path());
+            self.is_case_file(&name) || (folders.is_empty() && classify_by_prefix(&name).is_some())
         })?;
         let folder = folders
             .iter()
@@ -166,7 +168,9 @@ impl Search {
         if name == "a.out" {
             return false;
         }
-        classify(name).is_some_and(|(_, side)| side == Side::Answer || !self.is_contest)
+        let found = classify(name);
+        name.ends_with(SETTINGS_ENDING)
+            || found.is_some_and(|(_, side)| side == Side::Answer || !self.is_contest)
     }
 
     fn is_case(&self, pair: &Pair) -> bool {

@@ -16,11 +16,13 @@ type Members<'a> = BTreeMap<&'a str, Vec<usize>>;
 pub fn scoring(settings: &Settings, cases: &[Case]) -> Result<Group> {
     let groups = named_groups(settings);
     check_each_has_cases(&groups, cases)?;
-    let members = assign_cases(&groups, cases);
+    let mut members = assign_cases(&groups, cases);
     check_points_can_be_earned(&groups, &members)?;
-    let per_case = points_per_remaining_case(settings, &groups, &members)?;
-
-    let mut root = Group::default();
+    let mut root = Group {
+        members: take_cases_with_points(&groups, &mut members, cases)?,
+        ..Group::default()
+    };
+    let per_case = points_per_remaining_case(settings, &groups, &members, cases)?;
     for (name, indices) in members {
         let stated = stated_points(&groups, name);
         let own_scoring = groups.get(name).and_then(|group| group.scoring);
@@ -103,20 +105,55 @@ fn check_points_can_be_earned(groups: &Groups, members: &Members) -> Result<()> 
     Ok(())
 }
 
+/// Makes a group of each case that states its own points.
+fn take_cases_with_points(
+    groups: &Groups,
+    members: &mut Members,
+    cases: &[Case],
+) -> Result<Vec<Member>> {
+    let mut taken = Vec::new();
+    for (name, indices) in members.iter_mut() {
+        for index in indices.extract_if(.., |index| cases[*index].points.is_some()) {
+            let case = &cases[index];
+            if stated_points(groups, name).is_some() {
+                bail!(
+                    Course,
+                    "the case {} has `points`, but so has its group `{name}`; remove one",
+                    case.name
+                );
+            }
+            // A folder may have the case's name, but never this one.
+            let own_name = format!("{}//", case.name);
+            let mut group = Group::of_cases(
+                &own_name,
+                [index],
+                Rule::Each(case.points.clone().unwrap_or_default()),
+            );
+            group.requires = requirements(name, groups)?;
+            taken.push(Member::Group(group));
+        }
+    }
+    members.retain(|_, indices| !indices.is_empty());
+    Ok(taken)
+}
+
 /// The cases of groups that state no points share what the other groups leave of the total.
 fn points_per_remaining_case(
     settings: &Settings,
     groups: &Groups,
     members: &Members,
+    cases: &[Case],
 ) -> Result<Points> {
     let any_stated = groups.values().any(|group| group.points.is_some());
     let stated: Points = groups
         .keys()
         .filter_map(|name| stated_points(groups, name))
+        .chain(cases.iter().filter_map(|case| case.points.clone()))
         .sum();
+    let cases_state_points = cases.iter().any(|case| case.points.is_some());
     let total = match settings.points {
         Some(total) => total.points(),
-        None if any_stated => stated.clone(),
+        None if any_stated || (cases_state_points && members.is_empty()) => stated.clone(),
         None => Points::whole(DEFAULT_POINTS),
     };
     let mut remaining_cases = 0;
@@ -125,7 +162,14 @@ fn points_per_remaining_case(
             remaining_cases += cases.len();
         }
     }
-    if stated > total || (stated < total && remaining_cases == 0) {
+    let disagree = stated > total || (stated < total && remaining_cases == 0);
+    if disagree && cases_state_points {
+        bail!(
+            Course,
+            "its cases state {stated} points, but the problem is worth {total}; set its `points` to fit"
+        );
+    }
+    if disagree {
         bail!(
             Course,
             "its groups are worth {stated} points, but `points` is {total}; make them agree, or \

@@ -1,5 +1,6 @@
 //! Loads the course that a request names: its settings, its languages and each of its problems.
 
+use super::answers;
 use super::config::{Config, repository_root};
 use super::find::{Found, find_problems, unpack};
 use super::formats::{format_of, is_package};
@@ -7,10 +8,8 @@ use super::loader::Loader;
 use super::problem_names::{self, NAMES_SHOWN};
 use super::request::{Purpose, Request};
 use crate::files::archive::{Unpacker, is_zip};
-use crate::files::open_data;
 use crate::languages::Languages;
-use crate::model::{Blame, Context, Error, MIB, OrBlame, Problem, Result, Rules, bail, text};
-use std::io::{self, Read};
+use crate::model::{Context, Error, Problem, Result, bail, text};
 use std::path::{Path, PathBuf};
 
 pub struct Course {
@@ -135,7 +134,7 @@ fn load_problem(found: &Found, loader: &mut Loader, unpacker: &Unpacker) -> Resu
     };
     let problem = (format_of(&folder).load)(loader, &found.name, &folder)?;
     if loader.purpose != Purpose::Writing {
-        check_answers_fit(&problem)?;
+        answers::check(&problem)?;
     }
     // A link may lead anywhere, and answers must be out of reach there too. A package's are resolved.
     let real_folder = folder.canonicalize().unwrap_or(folder);
@@ -147,42 +146,15 @@ fn load_problem(found: &Found, loader: &mut Loader, unpacker: &Unpacker) -> Resu
     Ok(problem)
 }
 
-/// Otherwise a program that prints the very answer would get OLE. With a checker, the answer file
-/// need not be an output at all.
-fn check_answers_fit(problem: &Problem) -> Result<()> {
-    let Rules { check, limits, .. } = &problem.rules;
-    if check.interactor.is_some() || !check.checkers.is_empty() {
-        return Ok(());
-    }
-    for case in &problem.cases {
-        let is_large = |answer: &&PathBuf| {
-            answer
-                .metadata()
-                .is_ok_and(|file| file.len() > limits.output)
-        };
-        let Some(answer) = case.answer.as_ref().filter(is_large) else {
-            continue;
-        };
-        let mut text =
-            open_data(answer, case.options.comparison.keeps_bytes())?.take(limits.output + 2);
-        // The final line break may be one that we added.
-        if io::copy(&mut text, &mut io::sink()).reading(Blame::Course, answer)? > limits.output + 1
-        {
-            bail!(
-                Course,
-                "{} is larger than the {} MiB that a program may print; raise `output_limit` under [problems.{}] in judge.toml",
-                answer.display(),
-                (limits.output as f64 / MIB as f64 * 1000.0).round() / 1000.0,
-                problem.name
-            );
-        }
-    }
-    Ok(())
-}
-
 fn languages_of(config: &Config) -> Result<Languages> {
     let folder = std::path::absolute(config.folder().join(".")).unwrap_or_default();
-    Languages::new(config.top.languages.clone(), &folder).context(config.name())
+    let mut languages =
+        Languages::new(config.top.languages.clone(), &folder).context(config.name())?;
+    for (problem, settings) in &config.top.problems {
+        let changed = languages.change_for(problem, settings.languages.clone(), &folder);
+        changed.context(format_args!("{}, problem {problem}", config.name()))?;
+    }
+    Ok(languages)
 }
 
 /// The languages of the given judge.toml, or of the one nearest to the current folder.

@@ -1,12 +1,16 @@
 //! Reads judge.toml and the cases, in any of their formats, into problems. Bad input is refused
 //! here, before anything runs. It knows nothing of students.
 
+mod answers;
+mod assignment;
 mod case_names;
+mod case_settings;
 mod config;
 mod configure;
 mod dialect;
 mod find;
 mod formats;
+mod given_files;
 mod groups;
 mod load;
 mod loader;
@@ -15,6 +19,7 @@ mod request;
 mod solutions;
 
 pub use case_names::classify;
+pub use case_settings::NO_INPUT;
 pub use config::{Mebibytes, NonNegative, Seconds};
 pub use formats::format_of;
 pub use formats::pairing::{RESERVED_FOLDERS, pairs};

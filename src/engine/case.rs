@@ -4,7 +4,7 @@
 use super::executor::Executor;
 use crate::judging::{Attempt, Company, Conclusion, Feeding, Way, Worker, way_for};
 use crate::languages::Program;
-use crate::model::{Blame, Case, CaseResult, Clock, Result, Rules, Verdict};
+use crate::model::{Blame, Case, CaseResult, Clock, Hint, Result, Rules, Verdict, error};
 
 pub struct CaseJudge<'a, 'e> {
     executor: &'a Executor<'e>,
@@ -40,28 +40,46 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     }
 
     pub fn judge(&self, program: &Program, case: &Case) -> Judged {
-        let mut judged = self.fairly(program, case, &mut |attempt, worker| {
+        let (judged, feeding) = self.first_to_pass(program, case);
+        let ran_to_its_end = matches!(
+            judged.result.verdict,
+            Verdict::Ac | Verdict::Wa | Verdict::Re
+        );
+        match &program.with_memory_check {
+            Some(checked) if ran_to_its_end => {
+                with_memory_check(judged, self.fed(checked, case, feeding))
+            }
+            _ => judged,
+        }
+    }
+
+    fn fed(&self, program: &Program, case: &Case, feeding: Feeding) -> Judged {
+        self.fairly(program, case, &mut |attempt, worker| {
+            attempt.feeding = feeding;
             self.way.judge(attempt, worker)
-        });
+        })
+    }
+
+    /// Tries each fair way to feed the program. If none passes, the usual one counts.
+    fn first_to_pass(&self, program: &Program, case: &Case) -> (Judged, Feeding) {
+        let usual = Feeding::usual(self.rules, case);
+        let mut judged = self.fed(program, case, usual);
         if matches!(judged.result.verdict, Verdict::Ac | Verdict::Je) || !self.way.feeds_the_input()
         {
-            return judged;
+            return (judged, usual);
         }
         for (feeding, remark) in Feeding::fallbacks(self.rules, case, program) {
-            let mut other = self.fairly(program, case, &mut |attempt, worker| {
-                attempt.feeding = feeding;
-                self.way.judge(attempt, worker)
-            });
+            let mut other = self.fed(program, case, feeding);
             if other.result.verdict == Verdict::Ac {
                 other.result.message = remark.into();
-                return other;
+                return (other, feeding);
             }
             if other.result.blame == Some(Blame::Machine) {
-                return other;
+                return (other, feeding);
             }
             judged.lasting &= other.lasting;
         }
-        judged
+        (judged, usual)
     }
 
     /// What belongs in the case's answer file if this program is right, or else how it failed.
@@ -123,6 +141,30 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         }
         attempt.conclude(judged)
     }
+}
+
+/// The plain run gives the time, the memory and the output. The run under sanitizers only adds faults.
+fn with_memory_check(mut plain: Judged, checked: Judged) -> Judged {
+    let found = checked.result;
+    let has_passed = plain.result.verdict == Verdict::Ac;
+    plain.lasting &= checked.lasting;
+    if found.hint.is_some_and(Hint::is_from_a_sanitizer) {
+        let result = &mut plain.result;
+        (result.verdict, result.message, result.hint) = (found.verdict, found.message, found.hint);
+        (result.credit, result.output_digest, result.close) = (None, None, false);
+        result.evidence = found.evidence;
+    } else if has_passed && found.verdict == Verdict::Je {
+        plain.result = found;
+    } else if has_passed && matches!(found.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole) {
+        let error = error!(
+            Submission,
+            "it passes, but its memory could not be checked: under the sanitizers it {}",
+            found.message
+        );
+        plain.result = CaseResult::judge_error(&error);
+        plain.lasting = false;
+    }
+    plain
 }
 
 /// A module that is missing today may be installed by tomorrow.

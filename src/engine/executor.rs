@@ -52,7 +52,7 @@ impl<'a> Executor<'a> {
             sandbox,
             pool: pool.or_blame(Blame::Machine, "cannot start the workers")?,
             languages,
-            builder: Builder::new(sandbox, languages),
+            builder: Builder::new(sandbox),
             cache,
             workers: (0..jobs).map(|_| Mutex::new(None)).collect(),
             turns: RwLock::new(()),
@@ -148,7 +148,7 @@ impl<'a> Executor<'a> {
                     .build(&mut worker.runner, recipe, limits, shortcuts)
             })
         };
-        let Some(cache) = &self.cache else {
+        let Some(cache) = self.cache.as_ref().filter(|_| recipe.can_be_stored()) else {
             return compile();
         };
         let key = self.build_key(recipe, limits)?;
@@ -172,6 +172,31 @@ impl<'a> Executor<'a> {
         Ok(built)
     }
 
+    /// Builds a solution, and builds it once more with sanitizers if the rules ask for a memory check.
+    pub(super) fn build_for(
+        &self,
+        rules: &Rules,
+        recipe: &Recipe,
+        shortcuts: Shortcuts,
+    ) -> Result<Built> {
+        let mut built = self.build(recipe, &rules.limits, shortcuts)?;
+        if let Built::Program(program) = &mut built
+            && rules.checks_memory
+            && let Some(checked) = recipe.with_memory_check()
+        {
+            self.builder.prove(&checked.language)?;
+            match self.build(&checked, &rules.limits, Shortcuts::default())? {
+                Built::Program(checked) => program.with_memory_check = Some(checked),
+                Built::Rejected(rejection) => bail!(
+                    Submission,
+                    "its memory cannot be checked, as it does not build with the sanitizers:\n{}",
+                    rejection.message
+                ),
+            }
+        }
+        Ok(built)
+    }
+
     fn restore(&self, recipe: &Recipe, stored: StoredBuild) -> Result<Built> {
         match stored {
             StoredBuild::Rejected(message) => Ok(Built::Rejected(Rejection::lasting(message))),
@@ -188,7 +213,7 @@ impl<'a> Executor<'a> {
             precompile: false,
         };
         match Recipe::new(code, &problem.rules, &problem.name, self.languages) {
-            Ok(recipe) => self.build(&recipe, &problem.rules.limits, shortcuts),
+            Ok(recipe) => self.build_for(&problem.rules, &recipe, shortcuts),
             Err(Unbuildable::Rejected(rejection)) => Ok(Built::Rejected(rejection)),
             Err(Unbuildable::NoLanguage(error)) => Err(error),
         }
@@ -208,7 +233,7 @@ impl<'a> Executor<'a> {
         let recipe = self.tool_recipe(tool, rules)?;
         let built = self.build(&recipe, &rules.limits, Shortcuts::default());
         match built.context(format_args!("the {} cannot be built", tool.title))? {
-            Built::Program(program) => Ok(program),
+            Built::Program(program) => Ok(*program),
             Built::Rejected(rejection) => bail!(
                 Course,
                 "the {} does not compile:\n{}",

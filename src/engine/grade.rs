@@ -82,6 +82,7 @@ impl<'a> Grading<'a> {
         if let Some(shard) = options.shard {
             let settings = (
                 self.course.languages.all(),
+                self.course.languages.by_problem(),
                 options.fail_fast,
                 options.show_hidden,
             );

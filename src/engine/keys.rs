@@ -56,6 +56,9 @@ impl CaseKey {
             hidden: _,
             input: _,
             answer: _,
+            title: _,
+            advice: _,
+            points: _,
             options,
         } = case;
         let stamps = files_of(case).map(Stamp::of).collect();

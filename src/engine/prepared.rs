@@ -35,7 +35,7 @@ impl From<Error> for Unjudged {
 /// How a task's program is made.
 pub enum Origin<'a> {
     Builtin(&'a str),
-    Recipe(Recipe),
+    Recipe(Box<Recipe>),
 }
 
 impl Origin<'_> {
@@ -123,7 +123,7 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         }
         match task.subject {
             Subject::Builtin(name) => Ok(Origin::Builtin(name)),
-            Subject::Source(source) => self.recipe(source, task.role).map(Origin::Recipe),
+            Subject::Source(source) => Ok(Origin::Recipe(self.recipe(source, task.role)?.into())),
             Subject::Missing(_) => Err(Unjudged::Missing),
             Subject::Unclear(reason) => Err(Error::new(Blame::Submission, reason).into()),
         }
@@ -137,6 +137,7 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
             );
             return Err(Unjudged::Rejected(Rejection::lasting(message)));
         };
+        code.is_reference = matches!(role, Role::Reference);
         if !matches!(role, Role::Student(_)) {
             code = code.with_constants(&self.rules.constants);
         }
@@ -172,8 +173,8 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
             Origin::Builtin(name) => return Ok(Program::builtin(name, self.executor.sandbox)),
             Origin::Recipe(recipe) => recipe,
         };
-        match self.executor.build(recipe, &self.rules.limits, shortcuts)? {
-            Built::Program(program) => Ok(program),
+        match self.executor.build_for(self.rules, recipe, shortcuts)? {
+            Built::Program(program) => Ok(*program),
             Built::Rejected(_)
                 if matches!(role, Role::Student(_)) && self.included_files_are_broken(recipe) =>
             {

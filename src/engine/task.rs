@@ -169,6 +169,10 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
             tracker.record(index, result.verdict);
             result.name = case.name.clone();
             result.hidden = case.hidden;
+            result.title = case.title.clone();
+            let is_the_programs_fault =
+                result.verdict.is_failure() && result.verdict != Verdict::Je;
+            result.advice = case.advice.clone().filter(|_| is_the_programs_fault);
             results.push(result);
         }
         Some(results)

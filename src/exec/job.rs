@@ -2,7 +2,7 @@
 
 use super::isolation::Isolation;
 use serde::{Deserialize, Serialize};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -38,12 +38,34 @@ pub struct Job {
     /// Whether it talks to an interactor. Waiting for a reply then does not count against the
     /// wall limit, so long as the program keeps using CPU time.
     pub converses: bool,
+    /// Whether it gets its input a line at a time, whenever it waits for one.
+    pub is_typed_to: bool,
+    /// Whether it is an author's own build, which may make links and change modes in its folder.
+    pub arranges_files: bool,
     pub quota: Quota,
+}
+
+/// When a program that was typed to waited for input.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Waits {
+    /// How many bytes it had printed at each wait.
+    pub printed: Vec<u64>,
+    /// Whether the last wait found the input at its end.
+    pub met_the_end: bool,
 }
 
 impl Job {
     pub fn start_folder(&self) -> PathBuf {
         PathBuf::from(&self.folder).join(&self.start_in)
+    }
+
+    /// Gives the variable this value, in place of any that it has.
+    pub fn set_variable(&mut self, name: &str, value: &OsStr) {
+        let start = format!("{name}=");
+        self.environment
+            .retain(|other| !other.as_encoded_bytes().starts_with(start.as_bytes()));
+        self.environment
+            .push([start.as_ref(), value].into_iter().collect());
     }
 
     /// What we put in the working folder ourselves is not charged to the program.
@@ -123,6 +145,7 @@ pub struct Execution {
     pub conduct: Conduct,
     /// Whether the working folder holds more than the program was given.
     pub left_files: bool,
+    pub waits: Waits,
     pub stdout: Output,
     /// The start and the end of the error output. A long middle is left out.
     pub stderr: Vec<u8>,
@@ -216,6 +239,7 @@ fn signal_name(signal: i32) -> String {
 pub(super) struct Kind {
     pub processes: bool,
     pub traces: bool,
+    pub arranges_files: bool,
     /// Whether small peaks of memory must be right, which makes the helper slower to start.
     pub measures: bool,
 }

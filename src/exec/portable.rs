@@ -71,6 +71,14 @@ impl Meter {
         Hidden::default()
     }
 
+    pub fn waits_for(&mut self, _pipe: u64) -> bool {
+        false
+    }
+
+    pub fn can_see_waits(&self) -> bool {
+        false
+    }
+
     pub fn stack(&self) -> u64 {
         0
     }

@@ -87,8 +87,8 @@ impl<'a> Runner<'a> {
 
     /// Makes sure that nothing of this name lies where the job starts.
     pub fn withhold_file(&self, job: &Job, name: &str) -> Result<()> {
-        let path = job.start_folder().join(name);
-        seeding::clear(&path).writing(&path)
+        let folder = job.start_folder();
+        seeding::withhold(&folder, name).writing(&folder.join(name))
     }
 
     /// The bytes that can still be written on the disk that holds the working folder.
@@ -127,6 +127,7 @@ impl<'a> Runner<'a> {
         let kind = Kind {
             processes: job.processes,
             traces: job.traces,
+            arranges_files: job.arranges_files,
             measures: !job.builds,
         };
         if std::mem::take(&mut self.has_spilled) {
@@ -144,6 +145,7 @@ impl<'a> Runner<'a> {
         let kind = Kind {
             processes,
             traces: false,
+            arranges_files: false,
             measures: true,
         };
         if let Ok(helper) = self.take_helper(kind) {

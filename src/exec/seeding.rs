@@ -46,7 +46,19 @@ pub fn replace_file(root: &Path, name: &str, content: &mut dyn Read) -> io::Resu
     Ok(bytes + write_file(&path, content)?)
 }
 
-pub fn clear(path: &Path) -> io::Result<()> {
+/// Removes what has this name, and never through a link.
+pub fn withhold(root: &Path, name: &str) -> io::Result<()> {
+    let path = root.join(name);
+    if fs::symlink_metadata(&path).is_err() {
+        return Ok(());
+    }
+    for (slash, _) in name.match_indices('/') {
+        make_real_folder(&root.join(&name[..slash]))?;
+    }
+    clear(&path)
+}
+
+fn clear(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(entry) if entry.is_dir() => fs::remove_dir_all(path),
         Ok(_) => fs::remove_file(path),

@@ -4,6 +4,7 @@ use super::capture::{Drain, Streams};
 use super::job::{Breach, Execution, Exit, Job, Request, Setup};
 use super::platform::{self, Guard, Meter};
 use super::sweep::{Remains, sweep};
+use super::typist::Typist;
 use super::usage::{MAX_PROCESSES, MAX_THREADS};
 use super::{channel, plain, scratch};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -42,8 +43,14 @@ pub fn run(
     let stdin = files
         .first()
         .ok_or(io::Error::other("no standard input was passed"))?;
+    // We keep the reading end open too, so that typing to a program that has ended is no error.
+    let (typist, keyboard) = job
+        .is_typed_to
+        .then(|| Typist::new(stdin))
+        .transpose()?
+        .unzip();
     let streams = [
-        stdin.as_fd(),
+        keyboard.as_ref().map_or(stdin.as_fd(), AsFd::as_fd),
         files.get(1).map_or(stdout_writer.as_fd(), AsFd::as_fd),
         stderr_writer.as_fd(),
     ];
@@ -65,6 +72,7 @@ pub fn run(
         meter: Meter::new(pid, may_fork, guard.as_deref()),
         guard,
         streams: Streams::new(stdout, stderr, &setup.spill),
+        typist,
         last_tick: started,
         ticks: 0,
         cpu: Duration::ZERO,
@@ -82,6 +90,11 @@ pub fn run(
     };
     let remains = sweep(pid, watch.guard.as_deref());
     let breach = breach?;
+    if breach == Some(Breach::Wall) && job.is_typed_to && !watch.meter.can_see_waits() {
+        return Err(io::Error::other(
+            "this machine does not show when a program waits for input, which `prompts = \"ignore\"` needs",
+        ));
+    }
     while !watch.printed_too_much() && watch.streams.drain(buffer)? > 0 {}
 
     watch.cpu = watch.cpu.max(remains.cpu);
@@ -99,6 +112,7 @@ pub fn run(
         stack,
         conduct: watch.guard.map(Guard::end_run).unwrap_or_default(),
         left_files: disk > job.given_bytes,
+        waits: watch.typist.map(|typist| typist.waits).unwrap_or_default(),
         stdout: watch.streams.kept_stdout.finish(),
         stderr: watch.streams.kept_stderr.finish(),
     })
@@ -144,6 +158,7 @@ struct Watch<'a> {
     guard: Option<&'a mut Guard>,
     meter: Meter,
     streams: Streams<'a>,
+    typist: Option<Typist>,
     last_tick: Instant,
     ticks: u32,
     cpu: Duration,
@@ -173,6 +188,8 @@ impl Watch<'_> {
             } else {
                 TICK.saturating_sub(self.last_tick.elapsed())
             };
+            let pause = self.typist.as_mut().and_then(Typist::next_pause);
+            let timeout = timeout.min(pause.unwrap_or(timeout));
             let [judge_spoke, exited, call_waits, printed, logged] = wait_for(
                 [
                     Some(socket.as_fd()),
@@ -201,12 +218,27 @@ impl Watch<'_> {
                     return Ok(Some(Breach::Output));
                 }
             }
+            self.type_if_awaited(buffer)?;
             if self.last_tick.elapsed() >= TICK
                 && let Some(breach) = self.tick()
             {
                 return Ok(Some(breach));
             }
         }
+    }
+
+    fn type_if_awaited(&mut self, buffer: &mut [u8]) -> io::Result<()> {
+        let Some(typist) = &mut self.typist else {
+            return Ok(());
+        };
+        // Only we fill the pipe. So if it was empty first, a read that is blocked on it stays blocked.
+        if typist.is_held_up()? && self.meter.waits_for(typist.inode) {
+            while self.streams.stdout.total <= self.job.quota.output
+                && self.streams.drain(buffer)? > 0
+            {}
+            typist.type_a_line(self.streams.stdout.total)?;
+        }
+        Ok(())
     }
 
     fn shared_memory(&self) -> u64 {

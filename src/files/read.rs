@@ -9,6 +9,7 @@ use std::path::Path;
 const MAX_SETTINGS_BYTES: u64 = 4 * MIB;
 /// The most that one program's files may hold together.
 pub const MAX_CODE_BYTES: u64 = 16 * MIB;
+const MAX_NOTEBOOK_BYTES: u64 = 256 * MIB;
 /// So much of a file shows how its lines end.
 const START_BYTES: u64 = 8192;
 
@@ -154,7 +155,16 @@ pub fn read_code(source: &Source) -> Result<Option<Code>> {
         surroundings: source.surroundings.clone(),
         ..Code::default()
     };
-    let mut room = MAX_CODE_BYTES;
+    // A notebook holds its pictures too.
+    let is_notebook = source
+        .entry
+        .as_ref()
+        .is_some_and(|entry| entry.to_lowercase().ends_with(".ipynb"));
+    let mut room = if is_notebook {
+        MAX_NOTEBOOK_BYTES
+    } else {
+        MAX_CODE_BYTES
+    };
     for (name, path) in &source.files {
         let bytes = File::open(path)
             .and_then(|file| first_bytes(file, room + 1))

@@ -2,14 +2,15 @@
 //! Whether the output is right is not decided here.
 
 use super::compare::compare;
+use super::ending::{Ending, Finished, printed_anything, written_output};
+use super::explain::memory_fault;
 use super::input::Feeding;
 use super::limits::{self, Allowance, Timing};
-use crate::exec::{Execution, Exit, Job, Output, Runner, inherited_limit, make_traversable};
+use super::{effects, prompts};
+use crate::exec::{Execution, Exit, Job, Runner, inherited_limit};
 use crate::files::{first_bytes, open_data};
 use crate::languages::Program;
-use crate::model::{
-    Blame, Case, CaseResult, Evidence, OrBlame, Result, Rules, Verdict, bail, text,
-};
+use crate::model::{Case, CaseResult, Evidence, MIB, Result, Rules, Verdict, bail, text};
 use std::fs;
 use std::io::{self, Read};
 use std::time::Duration;
@@ -17,8 +18,15 @@ use std::time::Duration;
 /// How many lines of an input, an output or a message are kept as evidence.
 pub const LINES_SHOWN: usize = 8;
 const INPUT_BYTES_SHOWN: u64 = 2048;
+const DIALOGUE_BYTES: u64 = 8192;
 /// With less room than this, a write may well have failed.
 const FULL_DISK_BYTES: u64 = 256 << 10;
+/// A run under sanitizers is not judged on its time or memory, so it gets these multiples of the
+/// limits, and the margins on top.
+const CHECKED_TIME_FACTOR: f64 = 20.0;
+const CHECKED_TIME_MARGIN: f64 = 5.0;
+const CHECKED_MEMORY_FACTOR: u64 = 4;
+const CHECKED_MEMORY_MARGIN: u64 = 512 * MIB;
 
 /// Whether other programs run at the same time.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,34 +61,6 @@ pub struct Conclusion {
     pub doubtful: bool,
 }
 
-/// How a run of the program ended.
-pub(super) enum Ending {
-    Normal(Finished),
-    /// It crashed, broke a limit or wrote no output file, so there is nothing to check.
-    Failed(CaseResult),
-}
-
-pub(super) struct Finished {
-    /// What it printed or, if the problem names an output file, what it wrote there.
-    pub output: Output,
-    /// Whether it left files that nobody asked for.
-    pub left_files: bool,
-}
-
-impl Finished {
-    pub fn open(&self) -> Result<Box<dyn Read + '_>> {
-        self.output
-            .open()
-            .or_blame(Blame::Machine, "cannot read the output")
-    }
-
-    pub fn first_bytes(&self, count: u64) -> Result<Vec<u8>> {
-        self.output
-            .first(count)
-            .or_blame(Blame::Machine, "cannot read the output")
-    }
-}
-
 impl<'t> Attempt<'t> {
     pub fn new(
         rules: &'t Rules,
@@ -89,7 +69,10 @@ impl<'t> Attempt<'t> {
         case: &'t Case,
         company: Company,
     ) -> Self {
-        let seconds = case.options.seconds.unwrap_or(rules.limits.seconds);
+        let mut seconds = case.options.seconds.unwrap_or(rules.limits.seconds);
+        if program.language().checks_memory {
+            seconds = seconds * CHECKED_TIME_FACTOR + CHECKED_TIME_MARGIN;
+        }
         Self {
             rules,
             tools,
@@ -146,6 +129,8 @@ impl<'t> Attempt<'t> {
                 .ok()
                 .and_then(|input| first_bytes(input, INPUT_BYTES_SHOWN).ok());
             self.evidence.input = text::head(&start.unwrap_or_default(), LINES_SHOWN);
+            let arguments = self.case.options.arguments.iter().map(String::as_str);
+            self.evidence.arguments = text::visible(shlex::try_join(arguments).unwrap_or_default());
             self.evidence.input_bytes = fs::metadata(&self.case.input).map_or(0, |file| file.len());
             result.evidence = Some(Box::new(self.evidence));
         }
@@ -166,7 +151,7 @@ impl<'t> Attempt<'t> {
                 *printed = finished.first_bytes(u64::MAX)?;
                 Ok(CaseResult::accepted())
             }
-            Ending::Failed(failure) => Ok(failure),
+            Ending::Decided(result) => Ok(result),
         }
     }
 
@@ -183,7 +168,12 @@ impl<'t> Attempt<'t> {
     }
 
     fn memory_limit(&self) -> u64 {
-        self.case.options.memory.unwrap_or(self.rules.limits.memory)
+        let limit = self.case.options.memory.unwrap_or(self.rules.limits.memory);
+        if self.program.language().checks_memory {
+            limit * CHECKED_MEMORY_FACTOR + CHECKED_MEMORY_MARGIN
+        } else {
+            limit
+        }
     }
 
     pub(super) fn wall_limit(&self) -> Duration {
@@ -207,7 +197,12 @@ impl<'t> Attempt<'t> {
         job.quota.wall = self.wall_limit();
         self.program.furnish(runner, &mut job)?;
         // An output file from the author's own trials must not pass for this run's.
-        if let Some(name) = &self.rules.output_file {
+        for name in self
+            .rules
+            .output_file
+            .iter()
+            .chain(options.expected_files.keys())
+        {
             runner.withhold_file(&job, name)?;
         }
         if self.feeding.hides_trial_inputs {
@@ -215,7 +210,7 @@ impl<'t> Attempt<'t> {
                 runner.withhold_file(&job, name)?;
             }
         }
-        for (name, content) in &options.files {
+        for (name, content) in self.rules.files.iter().chain(&options.files) {
             runner.give_file(&mut job, name, &mut content.as_slice())?;
         }
         Ok(job)
@@ -231,6 +226,8 @@ impl<'t> Attempt<'t> {
         // A built-in solver knows only the standard streams.
         let input_file = self.rules.input_file.as_ref().filter(|_| !job.trusted);
         let output_file = self.rules.output_file.as_ref().filter(|_| !job.trusted);
+        job.is_typed_to = self.feeding.is_typed && !job.trusted;
+        job.converses = job.is_typed_to;
         let run = match input_file {
             Some(name) => {
                 runner.give_file(&mut job, name, input)?;
@@ -238,23 +235,29 @@ impl<'t> Attempt<'t> {
             }
             None => runner.run(&job, input)?,
         };
+        if !run.waits.printed.is_empty() {
+            let output = run.stdout.first(DIALOGUE_BYTES).unwrap_or_default();
+            let input = first_bytes(self.input()?, DIALOGUE_BYTES).unwrap_or_default();
+            self.evidence.dialogue = prompts::dialogue(&output, &input, &run.waits);
+        }
         if let Some(mut failure) = self.failure_of(&run, &job)? {
             if failure.verdict == Verdict::Re && self.only_the_status_is_wrong(&run) {
                 failure.message +=
                     "; the output is right, but a program must exit with 0: does `main` return 0?";
             }
-            return Ok(Ending::Failed(failure));
+            return Ok(Ending::Decided(failure));
+        }
+        if self.case.options.ignores_output {
+            return Ok(Ending::Decided(CaseResult::accepted()));
         }
         if let Some(name) = output_file {
             return written_output(name, &job, &run);
         }
-        Ok(Ending::Normal(Finished {
-            left_files: run.left_files,
-            output: run.stdout,
-        }))
+        Finished::printed(run).map(Ending::Normal)
     }
 
-    /// Records a run's measurements, and returns its result if it crashed or broke a limit.
+    /// Records a run's measurements, and returns its result if it crashed, broke a limit, or did
+    /// not have the effects that the case asks for.
     pub(super) fn failure_of(&mut self, run: &Execution, job: &Job) -> Result<Option<CaseResult>> {
         self.timing.note(run);
         self.doubtful = self.timing.is_doubtful(run);
@@ -264,12 +267,24 @@ impl<'t> Attempt<'t> {
             .or_else(|| inherited_limit(job, run));
         let stderr = self.program.stderr_of(run);
         self.evidence.stderr = limits::stderr_excerpt(&stderr);
+        if run.breach.is_none()
+            && !run.succeeded()
+            && let Some(fault) = memory_fault(&stderr, self.program)
+        {
+            self.evidence.stderr = limits::stderr_excerpt(fault.before);
+            return Ok(Some(fault.result));
+        }
+        let options = &self.case.options;
         let allowance = Allowance {
+            any_status: options.exit_status.is_some(),
             timing: &self.timing,
             memory: self.memory_limit(),
             output: self.rules.limits.output,
         };
-        limits::failure_of(run, job, &stderr, &allowance)
+        match limits::failure_of(run, job, &stderr, &allowance)? {
+            Some(failure) => Ok(Some(failure)),
+            None => effects::first_fault(options, run, job, &mut self.evidence),
+        }
     }
 
     fn only_the_status_is_wrong(&self, run: &Execution) -> bool {
@@ -285,31 +300,4 @@ impl<'t> Attempt<'t> {
             Ok(None)
         )
     }
-}
-
-fn printed_anything(run: &Execution) -> bool {
-    run.stdout.first(1).is_ok_and(|start| !start.is_empty())
-}
-
-/// The ending of a run whose output belongs in the file of this name.
-fn written_output(name: &str, job: &Job, run: &Execution) -> Result<Ending> {
-    let path = job.start_folder().join(name);
-    // A program can put one of the links that it was given in the place of a file or folder.
-    let is_own_file = path
-        .canonicalize()
-        .is_ok_and(|real| real == path && real.is_file());
-    if !is_own_file {
-        let instead = if printed_anything(run) {
-            ", but printed to standard output"
-        } else {
-            ""
-        };
-        let message = format!("the program did not write {name}{instead}");
-        return Ok(Ending::Failed(CaseResult::new(Verdict::Wa, message)));
-    }
-    make_traversable(&path, 0o600).reading(Blame::Machine, &path)?;
-    Ok(Ending::Normal(Finished {
-        output: path.into(),
-        left_files: false,
-    }))
 }

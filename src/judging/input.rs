@@ -22,13 +22,16 @@ pub struct Feeding {
     pub(super) form: InputForm,
     /// Whether the author's own test inputs are taken out of the working folder.
     pub(super) hides_trial_inputs: bool,
+    /// Whether the input comes a line at a time, and prompts are dropped.
+    pub(super) is_typed: bool,
 }
 
 impl Feeding {
-    pub(super) fn usual(rules: &Rules, case: &Case) -> Self {
+    pub fn usual(rules: &Rules, case: &Case) -> Self {
         Self {
             form: InputForm::usual(rules, case),
             hides_trial_inputs: false,
+            is_typed: rules.ignores_prompts && rules.input_file.is_none(),
         }
     }
 
@@ -48,6 +51,16 @@ impl Feeding {
                     ..usual
                 },
                 remark,
+            ));
+        }
+        // What is right with nothing dropped is right, even if it cannot read from a pipe.
+        if usual.is_typed {
+            fallbacks.push((
+                Self {
+                    is_typed: false,
+                    ..usual
+                },
+                "",
             ));
         }
         fallbacks

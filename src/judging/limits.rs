@@ -83,6 +83,8 @@ pub struct Allowance<'a> {
     pub timing: &'a Timing,
     pub memory: u64,
     pub output: u64,
+    /// Whether an exit status other than 0 is no crash.
+    pub any_status: bool,
 }
 
 fn rounded(value: f64) -> f64 {
@@ -131,6 +133,12 @@ pub fn failure_of(
         None if job.trusted && run.exit == REFUSED_INPUT => {
             let reason = stderr.trim().trim_start_matches("error: ");
             bail!(Course, "the reference solver rejects this input: {reason}")
+        }
+        None if allowed.any_status
+            && matches!(run.exit, Exit::Code(_))
+            && !examine_crash(run.exit, stderr).out_of_memory =>
+        {
+            return Ok(None);
         }
         None | Some(Breach::Processes | Breach::Stopped) => crash(run, stderr, allowed),
     };

@@ -5,9 +5,12 @@
 
 mod attempt;
 mod compare;
+mod effects;
+mod ending;
 mod explain;
 mod input;
 mod limits;
+mod prompts;
 mod tokens;
 mod validator;
 mod way;

@@ -2,20 +2,21 @@
 
 use super::compiler::{Compiler, Extras};
 use super::java;
-use super::language::{Language, Languages};
+use super::language::Language;
 use super::linking::{compile_with_libraries, own_sources};
+use super::own_build;
 use super::precompiled::HeaderBuild;
 use super::recipe::Recipe;
 use super::runnable::Program;
 use super::toolchain::{Identity, Toolchain};
-use super::workspace::Workspace;
+use super::workspace::{Workspace, holds_sanitized_program};
 use crate::exec::{Folder, Runner, Sandbox};
 use crate::files::write_with_parents;
 use crate::model::{Context, Limits, MIB, Rejection, Result, bail, text};
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 const ECHO_SECONDS: f64 = 10.0;
 const ECHO_MEMORY: u64 = 256 * MIB;
@@ -23,7 +24,7 @@ const ECHO_MEMORY: u64 = 256 * MIB;
 const TMPFILE_SOURCE: &str = ".tmpfile.c";
 
 pub enum Built {
-    Program(Program),
+    Program(Box<Program>),
     Rejected(Rejection),
 }
 
@@ -50,26 +51,25 @@ struct Knowledge {
 
 pub struct Builder<'a> {
     sandbox: &'a Sandbox,
-    /// By name and title, as a language may run on a second tool in packages.
-    languages: HashMap<(String, String), Knowledge>,
-    /// For validators with their own scripts.
-    other: Knowledge,
+    /// By a digest of all of a language's settings, as a problem may change any of them.
+    languages: Mutex<HashMap<blake3::Hash, Arc<Knowledge>>>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(sandbox: &'a Sandbox, languages: &Languages) -> Self {
+    pub fn new(sandbox: &'a Sandbox) -> Self {
         Self {
             sandbox,
-            languages: languages
-                .with_variants()
-                .map(|language| (key_of(language), Knowledge::default()))
-                .collect(),
-            other: Knowledge::default(),
+            languages: Mutex::default(),
         }
     }
 
-    fn knowledge(&self, language: &Language) -> &Knowledge {
-        self.languages.get(&key_of(language)).unwrap_or(&self.other)
+    fn knowledge(&self, language: &Language) -> Arc<Knowledge> {
+        let settings = postcard::to_stdvec(language).expect("plain data can be serialised");
+        let mut known = self
+            .languages
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        known.entry(blake3::hash(&settings)).or_default().clone()
     }
 
     fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
@@ -89,7 +89,8 @@ impl<'a> Builder<'a> {
 
     /// Fails if the language's own tiny program does not compile and run here.
     pub fn prove(&self, language: &Arc<Language>) -> Result<()> {
-        let proof = self.knowledge(language).proof.get_or_init(|| {
+        let knowledge = self.knowledge(language);
+        let proof = knowledge.proof.get_or_init(|| {
             let title = &language.title;
             self.run_echo(language).context(format_args!(
                 "{title} does not work here, even for a tiny program"
@@ -149,6 +150,15 @@ impl<'a> Builder<'a> {
     ) -> Result<Built> {
         let language = &recipe.language;
         let compiler = Compiler::new(self.sandbox, recipe, self.toolchain(language)?, limits)?;
+        if let Some(commands) = &language.own_commands
+            && let Some(line) = &commands.build
+        {
+            own_build::remove_stale_files(commands, &compiler.folder.path().join(&recipe.project));
+            return match compiler.run_own(runner, line)? {
+                Some(failure) => Ok(Built::Rejected(failure.rejection)),
+                None => self.program_in(recipe, compiler.folder),
+            };
+        }
         let workspace = &compiler.workspace;
         let command = &language.compile.0;
         let mut header = None;
@@ -164,7 +174,7 @@ impl<'a> Builder<'a> {
             quick.push(language.static_flag.clone());
         }
         let mut plain = Vec::new();
-        if workspace.uses_tmpfile && ["c", "cpp"].contains(&language.name.as_str()) {
+        if workspace.uses_tmpfile && language.is_c_or_cpp() {
             write_with_parents(
                 &compiler.folder.path().join(TMPFILE_SOURCE),
                 include_bytes!("tmpfile.c"),
@@ -177,7 +187,7 @@ impl<'a> Builder<'a> {
             let extras = Extras {
                 sources: &own_sources(&workspace.libraries),
                 arguments: &quick,
-                granted: header,
+                granted: header.as_deref(),
             };
             if compiler.run(runner, command, &extras)?.is_none() {
                 return self.program_in(recipe, compiler.folder);
@@ -228,6 +238,7 @@ impl<'a> Builder<'a> {
             .first()
             .is_some_and(|word| word == "{binary}");
         runs_directly
+            && language.own_commands.is_none()
             && runs >= language.static_from.max(1)
             && !language.static_flag.is_empty()
             && !language.is_sanitized()
@@ -240,13 +251,17 @@ impl<'a> Builder<'a> {
 
     /// The folder with the precompiled header. The first thread to ask makes it. Others get `None`
     /// in the meantime, as compiling without it is quicker than waiting.
-    fn common_header(&self, runner: &mut Runner, recipe: &Recipe) -> Option<&Path> {
+    fn common_header(&self, runner: &mut Runner, recipe: &Recipe) -> Option<PathBuf> {
         let knowledge = self.knowledge(&recipe.language);
         let already_claimed = knowledge.header_claimed.swap(true, Ordering::Relaxed);
         if !already_claimed {
             _ = knowledge.header.set(self.precompile(runner, recipe));
         }
-        knowledge.header.get()?.as_ref().map(Folder::path)
+        knowledge
+            .header
+            .get()?
+            .as_ref()
+            .map(|folder| folder.path().into())
     }
 
     fn precompile(&self, runner: &mut Runner, recipe: &Recipe) -> Option<Folder> {
@@ -277,8 +292,25 @@ impl<'a> Builder<'a> {
 
     /// The program in a folder where this recipe was compiled.
     fn program_in(&self, recipe: &Recipe, folder: Folder) -> Result<Built> {
+        let language = &recipe.language;
+        if let Some(commands) = &language.own_commands
+            && own_build::target(commands, &folder.path().join(&recipe.project))
+                .is_some_and(|target| !target.is_file())
+        {
+            let message = format!(
+                "after the build there is no {}, which is the program to run",
+                commands.run[0]
+            );
+            return Ok(Built::Rejected(Rejection::lasting(message)));
+        }
+        if language.checks_memory && !holds_sanitized_program(folder.path()) {
+            bail!(
+                Submission,
+                "its memory cannot be checked, as the build did not call cc, gcc, g++ or clang by that name"
+            );
+        }
         let mut class = String::new();
-        if recipe.language.starts_from_a_class() {
+        if language.starts_from_a_class() && language.own_build().is_none() {
             let Some(found) =
                 java::main_class(folder.path(), &recipe.entry, &recipe.files[&recipe.entry])
             else {
@@ -290,10 +322,6 @@ impl<'a> Builder<'a> {
         }
         let toolchain = self.toolchain(&recipe.language)?;
         let program = Program::new(recipe, toolchain, folder, &class);
-        Ok(Built::Program(program))
+        Ok(Built::Program(Box::new(program)))
     }
-}
-
-fn key_of(language: &Language) -> (String, String) {
-    (language.name.clone(), language.title.clone())
 }

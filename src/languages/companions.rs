@@ -2,8 +2,9 @@
 //! lies in. That folder also holds cases and other programs, so it cannot come along whole, as a
 //! student's does.
 
-use super::language::{Language, Languages};
+use super::language::Language;
 use super::scan::{mentions, without_comments};
+use super::table::Languages;
 use crate::files::{decoded, first_bytes};
 use crate::model::names::stem_of;
 use regex_lite::Regex;
@@ -18,7 +19,7 @@ pub fn text_of(path: &Path) -> Vec<u8> {
 }
 
 /// The part of a source that can name another file. In Java that is all of the code.
-fn references(text: &[u8], language: &Language) -> Vec<u8> {
+pub(super) fn references(text: &[u8], language: &Language) -> Vec<u8> {
     const KEYWORDS: [&str; 6] = [
         "include",
         "import",

@@ -1,11 +1,12 @@
 //! Runs one compile command in a build folder, and says whose fault a failure is.
 
+use super::own_build;
 use super::recipe::Recipe;
 use super::runnable::{expand, job_in, quota};
 use super::toolchain::Toolchain;
 use super::workspace::Workspace;
 use crate::exec::{
-    Breach, Execution, Exit, Folder, Runner, Sandbox, inherited_limit, make_traversable,
+    Breach, Execution, Exit, Folder, Job, Runner, Sandbox, inherited_limit, make_traversable,
 };
 use crate::model::{Limits, MIB, OrBlame, Rejection, Result, bail, text};
 use std::path::Path;
@@ -75,36 +76,77 @@ impl<'a> Compiler<'a> {
         extras: &Extras,
     ) -> Result<Option<Failure>> {
         let path = self.folder.path();
-        if !command.is_empty() {
-            make_traversable(path, 0o777).writing(path)?;
-            let mut recipe = self.recipe.clone();
-            recipe
-                .sources
-                .extend(extras.sources.iter().map(|name| name.to_string()));
-            let mut words = expand(command, &recipe, &self.toolchain, path, "", "");
-            words.extend_from_slice(extras.arguments);
-            let quota = quota(
-                self.limits.compile_seconds,
-                self.limits.compile_memory,
-                COMPILER_OUTPUT,
+        if command.is_empty() {
+            make_traversable(path, 0o755).writing(path)?;
+            return Ok(None);
+        }
+        let mut recipe = self.recipe.clone();
+        recipe
+            .sources
+            .extend(extras.sources.iter().map(|name| name.to_string()));
+        let mut words = expand(command, &recipe, &self.toolchain, path, "", "");
+        words.extend_from_slice(extras.arguments);
+        words.extend(recipe.language.added_flags(path)?);
+        let mut job = self.job(words);
+        job.granted.extend(extras.granted.map(Into::into));
+        self.run_job(runner, &job)
+    }
+
+    /// Runs the problem's own build line.
+    pub fn run_own(&self, runner: &mut Runner, line: &str) -> Result<Option<Failure>> {
+        let path = self.folder.path();
+        let flags = self.recipe.language.added_flags(path)?;
+        let search_path = own_build::path_that_adds(&flags, path, &self.toolchain.search_path())?;
+        let mut job = self.job(["/bin/sh", "-c", line].map(String::from).into());
+        job.set_variable("PATH", &search_path);
+        job.start_in = self.recipe.project.clone();
+        job.arranges_files = true;
+        let failure = self.run_job(runner, &job)?;
+        if let Some(tool) = failure
+            .as_ref()
+            .and_then(|failure| own_build::missing_tool(&failure.output))
+        {
+            bail!(
+                Machine,
+                "the build needs `{tool}`, which is not installed here"
             );
-            let mut job = job_in(
-                path,
-                words.into_iter().map(Into::into).collect(),
-                &recipe.language,
-                &self.toolchain,
-                quota,
-            );
-            job.processes = true;
-            job.builds = true;
-            job.quota.disk = COMPILER_DISK;
-            job.quota.stderr_is_output = true;
-            job.count_as_given(self.workspace.bytes, self.workspace.entries);
-            job.granted.extend(extras.granted.map(Into::into));
-            let run = runner.run(&job, &mut std::io::empty())?;
-            if !run.succeeded() {
-                return failure_of(&run, path, inherited_limit(&job, &run)).map(Some);
-            }
+        }
+        Ok(failure)
+    }
+
+    fn job(&self, words: Vec<String>) -> Job {
+        let quota = quota(
+            self.limits.compile_seconds,
+            self.limits.compile_memory,
+            COMPILER_OUTPUT,
+        );
+        let command = words.into_iter().map(Into::into).collect();
+        let mut job = job_in(
+            self.folder.path(),
+            command,
+            &self.recipe.language,
+            &self.toolchain,
+            quota,
+        );
+        job.processes = true;
+        job.builds = true;
+        job.quota.disk = COMPILER_DISK;
+        job.quota.stderr_is_output = true;
+        job.count_as_given(self.workspace.bytes, self.workspace.entries);
+        job
+    }
+
+    fn run_job(&self, runner: &mut Runner, job: &Job) -> Result<Option<Failure>> {
+        let path = self.folder.path();
+        make_traversable(path, 0o777).writing(path)?;
+        let run = runner.run(job, &mut std::io::empty())?;
+        if !run.succeeded() {
+            let mut failure = failure_of(&run, job, path)?;
+            failure.rejection.message = self.recipe.cells.named_in(failure.rejection.message);
+            return Ok(Some(failure));
+        }
+        if job.arranges_files {
+            own_build::keep_inner_links(path)?;
         }
         make_traversable(path, 0o755).writing(path)?;
         Ok(None)
@@ -112,12 +154,16 @@ impl<'a> Compiler<'a> {
 }
 
 /// Why a compiler run in `folder` failed. It is an error if the machine may be at fault.
-fn failure_of(run: &Execution, folder: &Path, inherited_limit: Option<String>) -> Result<Failure> {
+fn failure_of(run: &Execution, job: &Job, folder: &Path) -> Result<Failure> {
     let mut output = run.stdout.first(MESSAGE_STDOUT_BYTES).unwrap_or_default();
+    // What make and CMake say of their progress would push the error out of the message.
+    if job.arranges_files && !run.stderr.is_empty() {
+        output.clear();
+    }
     output.extend(&run.stderr);
     let output = String::from_utf8_lossy(&output).replace(&format!("{}/", folder.display()), "");
     let last_lines = text::tail(output.as_bytes(), 4);
-    if let Some(limit) = inherited_limit {
+    if let Some(limit) = inherited_limit(job, run) {
         bail!(
             Machine,
             "the compiler {}, but {limit}\n{last_lines}",

@@ -1,21 +1,12 @@
-//! The table of languages, and telling a file's language.
+//! One language: its keys, and what they say of a source file.
 
-use super::placeholders;
 use super::scan::{mentions, without_comments};
+use super::tokens::Syntax;
+use crate::model::OwnCommands;
 use crate::model::names::{extension_of, stem_of};
-use crate::model::{Result, bail};
 use regex_lite::Regex;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
-
-/// Source files of languages that are not built in, so as to tell them from litter.
-const OTHER_SOURCES: &[&str] = &[
-    "adb", "awk", "bash", "cob", "cs", "d", "dart", "erl", "ex", "f90", "f95", "fs", "go", "hs",
-    "jl", "kt", "lisp", "lua", "m", "ml", "nim", "p", "pas", "php", "pl", "plg", "py2", "r", "rb",
-    "rkt", "scala", "scm", "sh", "swift", "ts", "vb", "zig",
-];
 
 /// A command or flags: a list, or a string that is split as a shell would, with nothing expanded.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -44,6 +35,12 @@ macro_rules! language_keys {
         #[derive(Clone, Debug, Default, Serialize)]
         pub struct Language {
             pub name: String,
+            /// What a problem has in place of `compile` and `run`.
+            pub own_commands: Option<OwnCommands>,
+            /// Whether a C or C++ program is made to buffer its output as it would on a terminal.
+            pub buffers_by_line: bool,
+            /// Whether this is the second build of a program, with sanitizers.
+            pub checks_memory: bool,
             $($(#[$doc])* pub $key: $kind,)*
         }
 
@@ -54,7 +51,7 @@ macro_rules! language_keys {
         }
 
         impl Language {
-            fn apply(&mut self, settings: LanguageSettings) {
+            pub(super) fn apply(&mut self, settings: LanguageSettings) {
                 $(if let Some(value) = settings.$key {
                     self.$key = value;
                 })*
@@ -80,6 +77,8 @@ language_keys! {
     environment: Vec<String>,
     /// More paths that the toolchain needs to read.
     read: Vec<String>,
+    /// How its comments and strings are written.
+    syntax: Syntax,
     /// Matches a file that has a main function.
     main_pattern: String,
     /// Arguments that make a version manager's shim print the real program or its prefix.
@@ -102,7 +101,7 @@ language_keys! {
 }
 
 impl Language {
-    fn named(name: &str) -> Self {
+    pub(super) fn named(name: &str) -> Self {
         Self {
             name: name.into(),
             title: name.into(),
@@ -171,17 +170,28 @@ impl Language {
             .flat_map(|list| list.split(','))
     }
 
+    pub fn is_c_or_cpp(&self) -> bool {
+        ["c", "cpp"].contains(&self.name.as_str())
+    }
+
+    /// The line that builds a program, if that is the problem's own.
+    pub(super) fn own_build(&self) -> Option<&str> {
+        self.own_commands.as_ref()?.build.as_deref()
+    }
+
     pub fn is_sanitized(&self) -> bool {
-        self.sanitizers().next().is_some()
+        self.checks_memory || self.sanitizers().next().is_some()
     }
 
     pub fn searches_for_leaks(&self) -> bool {
-        self.sanitizers()
-            .any(|name| ["address", "leak"].contains(&name))
+        self.checks_memory
+            || self
+                .sanitizers()
+                .any(|name| ["address", "leak"].contains(&name))
     }
 
     /// This language as a package runs it, if that is with another tool and the tool is installed.
-    fn for_packages(&self) -> Option<Self> {
+    pub(super) fn for_packages(&self) -> Option<Self> {
         if self.package_tool.is_empty() || which::which(&self.package_tool).is_err() {
             return None;
         }
@@ -241,7 +251,7 @@ impl Language {
     }
 
     /// Applies, and takes out of `changes`, those under any of this built-in language's names.
-    fn take_changes(&mut self, changes: &mut BTreeMap<String, LanguageSettings>) {
+    pub(super) fn take_changes(&mut self, changes: &mut BTreeMap<String, LanguageSettings>) {
         let built_in_tools = self.tools();
         let own: Vec<_> = changes
             .extract_if(.., |name, _| self.is_called(name))
@@ -278,141 +288,4 @@ fn narrow<T: Copy>(candidates: &mut Vec<T>, test: impl Fn(T) -> bool) {
 
 pub fn is_called_main(file: &str) -> bool {
     stem_of(file).trim_matches('_').eq_ignore_ascii_case("main")
-}
-
-/// All known languages. Those that judge.toml adds come first, so that they win when two
-/// languages claim one extension.
-#[derive(Clone, Debug)]
-pub struct Languages {
-    table: Vec<Arc<Language>>,
-    /// Those that run on another tool in packages, under the same names.
-    for_packages: Vec<Arc<Language>>,
-}
-
-impl Languages {
-    /// The built-in table with these changes. Commands with a relative path start from `base`.
-    pub fn new(mut changes: BTreeMap<String, LanguageSettings>, base: &Path) -> Result<Self> {
-        let built_in: BTreeMap<String, LanguageSettings> =
-            toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
-        let mut languages = Vec::new();
-        for (name, settings) in built_in {
-            let mut language = Language::named(&name);
-            language.apply(settings);
-            language.take_changes(&mut changes);
-            languages.push(language);
-        }
-        for (name, settings) in changes {
-            let mut language = Language::named(&name);
-            language.apply(settings);
-            languages.insert(0, language);
-        }
-        let mut table = Vec::new();
-        for mut language in languages {
-            validate(&language)?;
-            normalise(&mut language, base);
-            table.push(Arc::new(language));
-        }
-        let for_packages = table
-            .iter()
-            .filter_map(|language| language.for_packages().map(Arc::new))
-            .collect();
-        Ok(Self {
-            table,
-            for_packages,
-        })
-    }
-
-    pub fn all(&self) -> &[Arc<Language>] {
-        &self.table
-    }
-
-    pub(super) fn with_variants(&self) -> impl Iterator<Item = &Arc<Language>> {
-        self.table.iter().chain(&self.for_packages)
-    }
-
-    /// The language as a Kattis package's programs are run in it.
-    pub(super) fn in_packages<'a>(&'a self, language: &'a Arc<Language>) -> &'a Arc<Language> {
-        self.for_packages
-            .iter()
-            .find(|variant| variant.name == language.name)
-            .unwrap_or(language)
-    }
-
-    /// Whether it is a source or a header of a C-like language, as opposed to data.
-    pub fn is_code(&self, file: &str) -> bool {
-        self.is_source(file)
-            || self
-                .table
-                .iter()
-                .any(|language| language.links_sources() && language.is_header(file))
-    }
-
-    pub fn called(&self, name: &str) -> Option<&Arc<Language>> {
-        self.table.iter().find(|language| language.is_called(name))
-    }
-
-    /// `.C` is C++, but otherwise letter case does not matter.
-    pub fn of_file(&self, file: &str) -> Option<&Arc<Language>> {
-        let with = |extension: &str| {
-            self.table
-                .iter()
-                .find(|language| language.extensions.iter().any(|known| known == extension))
-        };
-        with(extension_of(file)).or_else(|| with(&extension_of(file).to_lowercase()))
-    }
-
-    /// Whether it is source code, even of a language that is not in the table.
-    pub fn is_source(&self, file: &str) -> bool {
-        self.of_file(file).is_some()
-            || OTHER_SOURCES.contains(&extension_of(file).to_lowercase().as_str())
-    }
-}
-
-fn validate(language: &Language) -> Result<()> {
-    let name = &language.name;
-    if language.extensions.is_empty() || language.run.0.is_empty() {
-        bail!(
-            Course,
-            "[languages.{name}] is not built in (c, cpp, java, javascript, python, rust), \
-             so it needs `extensions` and `run`"
-        );
-    }
-    if !(language.time_factor > 0.0 && language.time_factor <= 100.0) {
-        bail!(
-            Course,
-            "`time_factor` of [languages.{name}] must be above 0 and at most 100"
-        );
-    }
-    if let Err(error) = Regex::new(&language.main_pattern) {
-        bail!(
-            Course,
-            "`main_pattern` of [languages.{name}] is not a regular expression: {error}"
-        );
-    }
-    for command in [&language.compile, &language.run, &language.flags] {
-        if let Some(fault) = placeholders::fault_in(&command.0) {
-            bail!(Course, "[languages.{name}] uses {fault}");
-        }
-    }
-    Ok(())
-}
-
-/// Takes the dots off extensions, and makes relative paths start from `base`.
-fn normalise(language: &mut Language, base: &Path) {
-    for extension in &mut language.extensions {
-        *extension = extension.trim_start_matches('.').into();
-    }
-    let resolve = |path: &mut String| *path = base.join(&*path).to_string_lossy().into();
-    for command in [&mut language.compile, &mut language.run] {
-        // A bare name is looked up on PATH, and a placeholder is filled in later.
-        if let Some(tool) = command.0.first_mut()
-            && tool.contains('/')
-            && !tool.starts_with('{')
-        {
-            resolve(tool);
-        }
-    }
-    for path in &mut language.read {
-        resolve(path);
-    }
 }

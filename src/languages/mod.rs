@@ -2,6 +2,9 @@
 //!
 //! This module knows no test cases or verdicts, and leaves limits and confinement to `exec`.
 
+mod adapt;
+mod admission;
+mod broken_module;
 mod build;
 mod class_file;
 mod companions;
@@ -10,6 +13,9 @@ mod driver;
 mod java;
 mod language;
 mod linking;
+mod notebook;
+mod overlay;
+mod own_build;
 mod placeholders;
 mod precompiled;
 mod python;
@@ -17,14 +23,23 @@ mod recipe;
 mod runnable;
 mod scan;
 mod staging;
+mod table;
+mod token_rules;
+mod tokens;
 mod toolchain;
 mod working_folder;
 mod workspace;
 
+pub use admission::Unbuildable;
 pub use build::{Builder, Built, Shortcuts};
 pub use companions::{gather, text_of};
-pub use language::{Language, LanguageSettings, Languages, is_called_main};
-pub use recipe::{Recipe, Unbuildable};
+pub use language::{Language, LanguageSettings, Words, is_called_main};
+pub use notebook::is_notebook;
+pub use own_build::project_folder;
+pub use placeholders::fault_in as fault_in_command;
+pub use recipe::Recipe;
 pub use runnable::Program;
 pub use scan::mentions;
+pub use table::Languages;
+pub use token_rules::fault_in_rule;
 pub use workspace::is_as_handed_in;

@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 fn hook_folder(recipe: &Recipe, build: &Path) -> Option<PathBuf> {
     let is_module = |name: &String| *name != recipe.entry && recipe.language.is_source(name);
     let mut files = recipe.files.keys().chain(recipe.surrounding_files());
-    let is_needed = recipe.language.name == "python" && files.any(is_module);
+    let is_needed = recipe.language.name == "python"
+        && recipe.language.own_commands.is_none()
+        && files.any(is_module);
     is_needed.then(|| {
         build
             .join(".startup")
@@ -29,12 +31,12 @@ pub fn write_hook(recipe: &Recipe, build: &Path) -> Result<()> {
     write_with_parents(&folder.join("sitecustomize.py"), hook)
 }
 
-/// Has Python find the hook, ahead of whatever path judge.toml gives it.
-pub fn hook_variable(recipe: &Recipe, build: &Path) -> Option<String> {
-    let mut variable = format!("PYTHONPATH={}", hook_folder(recipe, build)?.display());
+/// The PYTHONPATH on which Python finds the hook, ahead of whatever path judge.toml gives it.
+pub fn path_with_hook(recipe: &Recipe, build: &Path) -> Option<String> {
+    let mut path = hook_folder(recipe, build)?.display().to_string();
     let mut settings = recipe.language.environment.iter();
     if let Some(given) = settings.find_map(|setting| setting.strip_prefix("PYTHONPATH=")) {
-        variable += &format!(":{given}");
+        path += &format!(":{given}");
     }
-    Some(variable)
+    Some(path)
 }

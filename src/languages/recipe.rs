@@ -1,12 +1,16 @@
 //! Settles what is to be compiled: the language, the files as they will lie, and where it starts.
 
-use super::driver::{Driver, SOLUTION};
-use super::java;
-use super::language::{Language, Languages, is_called_main};
+use super::adapt;
+use super::admission::{Unbuildable, admit, rejected};
+use super::language::Language;
+use super::notebook::{self, Cells, is_notebook};
+use super::own_build::project_folder;
 use super::staging::{header_text, source_name, source_text};
+use super::table::Languages;
+use super::token_rules::{self, Written};
 use crate::files::copies::is_aside;
-use crate::model::names::{extension_of, file_name_of, folder_of, stem_of};
-use crate::model::{Code, Error, Rejection, Rules, Surroundings, error};
+use crate::model::names::{file_name_of, folder_of, stem_of};
+use crate::model::{Code, Rules, Surroundings};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -27,17 +31,9 @@ pub struct Recipe {
     pub(super) data: Vec<String>,
     pub surroundings: Option<Surroundings>,
     pub(super) flags: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Unbuildable {
-    /// The table has no such language, which is no fault of the author's.
-    NoLanguage(Error),
-    Rejected(Rejection),
-}
-
-fn rejected(message: impl Into<String>) -> Unbuildable {
-    Unbuildable::Rejected(Rejection::lasting(message))
+    pub(super) cells: Cells,
+    /// Where the problem's own commands are run: empty, or a folder that ends in `/`.
+    pub(super) project: String,
 }
 
 impl Recipe {
@@ -67,12 +63,11 @@ impl Recipe {
         problem: &str,
         languages: &Languages,
     ) -> Result<Self, Unbuildable> {
-        let mut language = language_of(code, languages)?;
-        if rules.is_package {
-            language = languages.in_packages(language);
-        }
-        check_language_allowed(language, rules)?;
-        check_size(code, rules)?;
+        let language =
+            languages.for_problem(admit(code, rules, languages)?, problem, rules.is_package);
+        // A solver in one file has no Makefile, and may well be in another language.
+        let is_lone_solver = code.is_reference && code.files.len() == 1;
+        let language = &adapt::for_rules(language, rules, !is_lone_solver);
         let is_own = |name: &str| {
             code.entry.as_deref() == Some(name)
                 || languages
@@ -93,7 +88,11 @@ impl Recipe {
             recipe.flags.push(language.streams_flag.clone());
         }
         for (name, text) in &code.files {
-            let staged = recipe.stage(name, text, is_own(name));
+            let staged = if is_notebook(name) && is_own(name) {
+                recipe.stage_notebook(name, text)?
+            } else {
+                recipe.stage(name, text, is_own(name))
+            };
             // A Java entry point is given as a class.
             if code.entry.as_ref().is_some_and(|entry| {
                 entry == name || (is_own(name) && entry.rsplit('.').next() == Some(stem_of(name)))
@@ -104,6 +103,12 @@ impl Recipe {
         if recipe.entry.is_empty() {
             recipe.entry = recipe.likeliest_entry()?;
         }
+        if !code.is_reference
+            && let Some(rejection) = token_rules::breaches(&recipe.written(), rules)
+        {
+            return Err(Unbuildable::Rejected(rejection));
+        }
+        recipe.project = recipe.project_folder();
         recipe.drop_rival_mains();
         if let Some(include) = language.included(rules) {
             recipe.overlay(
@@ -114,6 +119,56 @@ impl Recipe {
         }
         recipe.drop_textually_included();
         Ok(recipe)
+    }
+
+    fn written(&self) -> Written<'_> {
+        Written {
+            language: &self.language,
+            entry: &self.entry,
+            handed_entry: &self.handed_entry,
+            files: &self.files,
+            surroundings: self.surroundings.as_ref(),
+            cells: &self.cells,
+        }
+    }
+
+    fn project_folder(&self) -> String {
+        let Some(commands) = &self.language.own_commands else {
+            return String::new();
+        };
+        let around = self.surroundings.as_ref();
+        let own_folder = around.and_then(|around| around.own_folder.as_deref());
+        let exists = |name: &str| {
+            self.files.contains_key(name)
+                || around.is_some_and(|around| around.tree.files.contains_key(name))
+        };
+        project_folder(
+            &self.entry,
+            own_folder.unwrap_or_default(),
+            commands,
+            exists,
+        )
+        .into()
+    }
+
+    /// The same program with sanitizers, if its language has them.
+    pub fn with_memory_check(&self) -> Option<Self> {
+        Some(Self {
+            language: self.language.with_memory_check()?,
+            ..self.clone()
+        })
+    }
+
+    /// An own build can hold the path of its folder, so it would not work in another.
+    pub fn can_be_stored(&self) -> bool {
+        self.language.own_build().is_none()
+    }
+
+    fn stage_notebook(&mut self, name: &str, json: &[u8]) -> Result<String, Unbuildable> {
+        let (program, cells) =
+            notebook::program_of(name, &header_text(json)).map_err(Unbuildable::Rejected)?;
+        self.cells = cells;
+        Ok(self.stage(name, &program, true))
     }
 
     /// The source to start from, when the submission names none.
@@ -133,7 +188,7 @@ impl Recipe {
     }
 
     /// Adds a file under a name that its compiler accepts, and returns that name.
-    fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
+    pub(super) fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
         if !is_source {
             let text = if self.language.is_header(name) {
                 header_text(text)
@@ -181,70 +236,6 @@ impl Recipe {
                     .iter()
                     .any(|(other, text)| other != name && includes(text, name))
             });
-        }
-    }
-
-    /// Lays the teacher's files over the submission. A driver among them becomes the entry.
-    fn overlay(&mut self, include: &Code, rules: &Rules, problem: &str) {
-        let language = self.language.clone();
-        let driver = Driver::of(include, &language, rules, problem);
-        // Among a student's folders, they go beside the file that they are meant for.
-        let folder = if self.surroundings.is_some() {
-            folder_of(&self.entry).to_string()
-        } else {
-            String::new()
-        };
-        let package =
-            java::package_of(&self.files[&self.entry]).filter(|_| language.starts_from_a_class());
-
-        // The driver cannot know what students call their file, so that takes the name that it uses.
-        let mut stems = driver.names_used.clone();
-        let clashes = include
-            .files
-            .keys()
-            .any(|name| format!("{folder}{name}") == self.entry);
-        if clashes && !rules.include_overwrites && !language.starts_from_a_class() {
-            stems.push(SOLUTION);
-        }
-        let extension = extension_of(&self.entry).to_string();
-        self.rename_entry(
-            &stems
-                .iter()
-                .map(|stem| format!("{folder}{stem}.{extension}"))
-                .collect::<Vec<_>>(),
-        );
-
-        for (name, text) in &include.files {
-            let is_source = language.is_source(name);
-            let text = match &package {
-                Some(package) if is_source => java::into_package(&header_text(text), package),
-                _ => text.clone(),
-            };
-            let staged = self.stage(&format!("{folder}{name}"), &text, is_source);
-            if driver.entry == Some(name) {
-                self.entry = staged.clone();
-            }
-            if !is_source && !language.is_header(name) {
-                self.data.push(name.clone());
-            }
-            self.included.push(staged);
-        }
-    }
-
-    /// The entry file is compiled under the first of these names, and can be found under the others.
-    fn rename_entry(&mut self, names: &[String]) {
-        for (index, name) in names.iter().enumerate() {
-            if self.files.contains_key(name) {
-                continue;
-            }
-            self.files
-                .insert(name.clone(), self.files[&self.entry].clone());
-            if index == 0 {
-                let old = std::mem::replace(&mut self.entry, name.clone());
-                self.files.remove(&old);
-                self.sources.retain(|source| *source != old);
-                self.sources.insert(0, name.clone());
-            }
         }
     }
 
@@ -308,30 +299,6 @@ impl Recipe {
         flags
     }
 
-    /// Python and JavaScript meet a syntax error in a module only when they import it. For each of the
-    /// author's modules that such a crash names, this gives the recipe that checks it.
-    pub fn for_modules_named_in(&self, stderr: &str) -> Vec<Self> {
-        let is_syntax_error = ["SyntaxError", "IndentationError", "TabError"]
-            .iter()
-            .any(|error| stderr.contains(error));
-        if !is_syntax_error || self.language.links_sources() || self.language.compile.0.is_empty() {
-            return Vec::new();
-        }
-        let modules = self
-            .surrounding_files()
-            .filter(|name| self.language.is_source(name) && !self.files.contains_key(*name));
-        let check = |name: &String| Self {
-            entry: name.clone(),
-            sources: vec![name.clone()],
-            ..self.clone()
-        };
-        modules
-            .filter(|name| is_where_it_failed(name, stderr))
-            .take(3)
-            .map(check)
-            .collect()
-    }
-
     /// The language's tiny program that copies its input, which proves that the toolchain works.
     pub fn echo(language: &Arc<Language>) -> Option<Self> {
         if language.echo.is_empty() {
@@ -345,94 +312,14 @@ impl Recipe {
         let entry = format!("{stem}.{}", language.extensions.first()?);
         let files = BTreeMap::from([(entry.clone(), language.echo.clone().into_bytes())]);
         Some(Self {
-            language: language.clone(),
+            language: Arc::new(Language {
+                own_commands: None,
+                ..Language::clone(language)
+            }),
             files,
             sources: vec![entry.clone()],
             entry,
             ..Self::default()
         })
-    }
-}
-
-/// Python names the file of a syntax error last, and Node at the start of a line.
-fn is_where_it_failed(file: &str, stderr: &str) -> bool {
-    if let Some((_, last_frame)) = stderr.rsplit_once("File \"") {
-        return last_frame.starts_with(&format!("{file}\""));
-    }
-    let place = format!("{file}:");
-    stderr
-        .lines()
-        .any(|line| line.trim_start_matches("file://").starts_with(&place))
-}
-
-fn check_language_allowed(language: &Language, rules: &Rules) -> Result<(), Unbuildable> {
-    let Some(allowed) = &rules.languages else {
-        return Ok(());
-    };
-    if allowed.iter().any(|name| language.is_called(name)) {
-        return Ok(());
-    }
-    Err(rejected(format!(
-        "this problem does not allow {}, only {}",
-        language.title,
-        allowed.join(", ")
-    )))
-}
-
-fn check_size(code: &Code, rules: &Rules) -> Result<(), Unbuildable> {
-    let Some(limit) = rules.limits.code else {
-        return Ok(());
-    };
-    let size: u64 = code.files.values().map(|text| text.len() as u64).sum();
-    if size <= limit {
-        return Ok(());
-    }
-    Err(rejected(format!(
-        "the source is larger than this problem's limit of {} KiB",
-        limit / 1024
-    )))
-}
-
-/// The language that the code names, or else that of its entry file, or else that of all its sources.
-fn language_of<'a>(
-    code: &Code,
-    languages: &'a Languages,
-) -> Result<&'a Arc<Language>, Unbuildable> {
-    let unknown = |what: String| {
-        Unbuildable::NoLanguage(error!(
-            Course,
-            "no language is set up for {what}; add one under [languages] in judge.toml"
-        ))
-    };
-    if let Some(name) = &code.language {
-        return languages
-            .called(name)
-            .ok_or_else(|| unknown(format!("`{name}`")));
-    }
-    let sources: Vec<&String> = code
-        .files
-        .keys()
-        .filter(|name| languages.is_source(name))
-        .collect();
-    let entry = code
-        .entry
-        .as_ref()
-        .filter(|entry| code.files.contains_key(*entry))
-        .or(sources.iter().copied().find(|name| is_called_main(name)));
-    let deciding = entry.map_or(sources, |entry| vec![entry]);
-    let mut found: Vec<_> = deciding
-        .iter()
-        .filter_map(|name| languages.of_file(name))
-        .collect();
-    found.sort_by_key(|language| &language.name);
-    found.dedup_by_key(|language| &language.name);
-    match (&found[..], deciding.first()) {
-        ([language], _) => Ok(language),
-        ([], Some(name)) => Err(unknown(format!(".{} files", extension_of(name)))),
-        ([], None) => Err(rejected("there is no source file")),
-        ([first, second, ..], _) => Err(rejected(format!(
-            "the files mix {} and {}; call the one to run `main`",
-            first.title, second.title
-        ))),
     }
 }

@@ -1,10 +1,13 @@
 //! A program that is ready to run, and the jobs that run it.
 
+use super::companions::text_of;
 use super::language::Language;
-use super::python;
+use super::notebook::Cells;
 use super::recipe::Recipe;
 use super::toolchain::Toolchain;
 use super::working_folder::WorkingFolder;
+use super::workspace::{BINARY, holds_sanitized_program};
+use super::{own_build, python};
 use crate::builtin;
 use crate::exec::{Execution, Folder, Job, Quota, Runner, Sandbox};
 use crate::model::{Blame, MIB, OrBlame, Result};
@@ -14,8 +17,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// The compiled program's name, which no source file has.
-pub(super) const BINARY: &str = "program.bin";
 /// The least that `{memory}` is filled in with.
 const MIN_MEMORY_MIB: u64 = 16;
 
@@ -30,8 +31,13 @@ pub struct Program {
     /// The teacher's data files, each with its name in the working folder.
     data: Vec<(String, PathBuf)>,
     working_folder: WorkingFolder,
-    /// `NAME=VALUE`, in place of the language's own value for that name.
-    variable: Option<String>,
+    python_path: Option<String>,
+    cells: Cells,
+    /// Whether its own build made a script to start it, or added a search for leaks.
+    starts_processes: bool,
+    searches_for_leaks: bool,
+    /// Its second build, with sanitizers, where the problem asks for one.
+    pub with_memory_check: Option<Box<Program>>,
 }
 
 /// Fills in a language's command. `base` is what file names start with.
@@ -126,14 +132,21 @@ impl Program {
         build: Folder,
         class: &str,
     ) -> Self {
-        let command = expand(
-            &recipe.language.run.0,
+        let language = &recipe.language;
+        let own = language.own_commands.as_ref();
+        let mut command = expand(
+            own.map_or(&language.run.0, |own| &own.run),
             recipe,
             &toolchain,
             build.path(),
             &format!("{}/", build.path().display()),
             class,
         );
+        let target =
+            own.and_then(|own| own_build::target(own, &build.path().join(&recipe.project)));
+        if let Some(target) = &target {
+            command[0] = target.to_string_lossy().into();
+        }
         let included = build.path().join(recipe.included_folder());
         Self {
             command,
@@ -146,7 +159,12 @@ impl Program {
                 .map(|name| (name.clone(), included.join(name)))
                 .collect(),
             working_folder: WorkingFolder::plan(recipe, build.path()),
-            variable: python::hook_variable(recipe, build.path()),
+            python_path: python::path_with_hook(recipe, build.path()),
+            cells: recipe.cells.clone(),
+            starts_processes: target.is_some_and(|target| text_of(&target).starts_with(b"#!")),
+            searches_for_leaks: language.searches_for_leaks()
+                || (language.own_build().is_some() && holds_sanitized_program(build.path())),
+            with_memory_check: None,
             build: Some(build),
         }
     }
@@ -168,7 +186,11 @@ impl Program {
             build: None,
             data: Vec::new(),
             working_folder: WorkingFolder::default(),
-            variable: None,
+            python_path: None,
+            cells: Cells::default(),
+            starts_processes: false,
+            searches_for_leaks: false,
+            with_memory_check: None,
         }
     }
 
@@ -210,26 +232,37 @@ impl Program {
             .map(|word| word.replace("{memory}", &mebibytes).into())
             .collect();
         let quota = quota(seconds, self.memory_allowed(memory), output);
-        let searches_for_leaks = self.language.searches_for_leaks();
         let mut job = job_in(folder, command, &self.language, &self.toolchain, quota);
-        if let Some(variable) = &self.variable {
-            let name = variable.split_inclusive('=').next().unwrap_or_default();
-            job.environment
-                .retain(|other| !other.as_encoded_bytes().starts_with(name.as_bytes()));
-            job.environment.push(variable.into());
+        if let Some(path) = &self.python_path {
+            job.set_variable("PYTHONPATH", path.as_ref());
         }
         Job {
             granted: vec![self.home.clone().into()],
             trusted: self.build.is_none(),
             // The search for leaks runs in a process of its own.
-            processes: self.language.allow_processes || searches_for_leaks,
-            traces: searches_for_leaks,
+            processes: self.language.allow_processes
+                || self.starts_processes
+                || self.searches_for_leaks,
+            traces: self.searches_for_leaks,
             ..job
         }
     }
 
     /// Its error output, with its files under the names that their author knows.
     pub fn stderr_of(&self, run: &Execution) -> String {
-        String::from_utf8_lossy(&run.stderr).replace(&format!("{}/", self.home.display()), "")
+        let stderr = String::from_utf8_lossy(&run.stderr);
+        self.cells
+            .named_in(stderr.replace(&format!("{}/", self.home.display()), ""))
+    }
+
+    /// The author's name for a file in a stack trace, if it is one of theirs. A build from the cache
+    /// still holds the path of the folder that it was made in.
+    pub fn own_file(&self, path: &str) -> Option<String> {
+        let inside = match path.rsplit_once("/judge-") {
+            Some((_, rest)) if path.starts_with('/') => rest.split_once('/')?.1,
+            _ => path,
+        };
+        let real = self.home.join(inside).canonicalize().ok()?;
+        Some(real.strip_prefix(&self.home).ok()?.to_string_lossy().into())
     }
 }

@@ -1,6 +1,7 @@
 //! Finds a language's compiler and runtime, and the folders that they need to read.
 
 use super::language::Language;
+use super::own_build;
 use crate::model::{Blame, OrBlame, Result, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,8 @@ use std::sync::OnceLock;
 #[derive(Debug, Default)]
 pub struct Toolchain {
     tools: Vec<Tool>,
+    /// So many of them, from the start, are the language's own. The rest are a problem's.
+    own_tools: usize,
     /// The paths that its programs need to read.
     pub readable: Vec<OsString>,
     version_arguments: Vec<String>,
@@ -56,7 +59,13 @@ impl Toolchain {
                 continue;
             };
             if !word.starts_with('{') && toolchain.path_of(word).is_none() {
-                toolchain.add_tool(word, language)?;
+                toolchain.add_tool(word, language, &language.locate.0)?;
+            }
+        }
+        toolchain.own_tools = toolchain.tools.len();
+        for word in language.own_commands.iter().flat_map(own_build::tools) {
+            if toolchain.path_of(&word).is_none() {
+                toolchain.add_tool(&word, language, &[])?;
             }
         }
         toolchain
@@ -67,7 +76,7 @@ impl Toolchain {
         Ok(toolchain)
     }
 
-    fn add_tool(&mut self, word: &str, language: &Language) -> Result<()> {
+    fn add_tool(&mut self, word: &str, language: &Language, locate: &[String]) -> Result<()> {
         let Ok(found) = which::which(word) else {
             bail!(
                 Machine,
@@ -76,7 +85,7 @@ impl Toolchain {
             );
         };
         let found = std::path::absolute(&found).unwrap_or(found);
-        let path = behind_shim(&found, language).unwrap_or(found);
+        let path = behind_shim(&found, locate).unwrap_or(found);
         let real = path.canonicalize().reading(Blame::Machine, &path)?;
         for location in [&path, &real] {
             let folders = installation_of(location);
@@ -110,6 +119,8 @@ impl Toolchain {
         let mut version = String::new();
         for Tool { path, .. } in &self.tools {
             hash_file(&mut hasher, path).reading(Blame::Machine, path)?;
+        }
+        for Tool { path, .. } in &self.tools[..self.own_tools] {
             let answer = match ask(path, &self.version_arguments) {
                 Some(output) => [output.stdout, output.stderr].concat(),
                 None => Vec::new(),
@@ -181,11 +192,11 @@ fn version_line(answer: &[u8]) -> String {
 }
 
 /// A pyenv or rustup shim forks and is slow, so it is asked once for the real program.
-fn behind_shim(tool: &Path, language: &Language) -> Option<PathBuf> {
-    if language.locate.0.is_empty() {
+fn behind_shim(tool: &Path, locate: &[String]) -> Option<PathBuf> {
+    if locate.is_empty() {
         return None;
     }
-    let output = ask(tool, &language.locate.0).filter(|output| output.status.success())?;
+    let output = ask(tool, locate).filter(|output| output.status.success())?;
     let said = PathBuf::from(String::from_utf8(output.stdout).ok()?.trim());
     let real = if said.is_dir() {
         said.join("bin").join(tool.file_name()?)

@@ -3,13 +3,14 @@
 //! Small data files are copied, so that a program can change them. Everything else is a link into
 //! the build folder, which costs the same however large the file is, and can only be read.
 
+use super::adapt::SUPPORT_FOLDER;
 use super::companions::text_of;
 use super::recipe::Recipe;
 use crate::exec::Seed;
 use crate::model::MIB;
 use crate::model::names::{extension_of, file_name_of, folder_of};
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::path::Path;
 
 const SMALL_FILE_BYTES: u64 = 256 << 10;
@@ -32,6 +33,8 @@ pub struct WorkingFolder {
 struct Planner<'a> {
     recipe: &'a Recipe,
     build: &'a Path,
+    /// What an own build has made. Only there, and not in a copy, may it be run.
+    built: HashSet<String>,
     /// The names in each folder. Those of folders end in `/`, and the top one is empty.
     children: BTreeMap<&'a str, BTreeSet<&'a str>>,
     /// The folders that hold data or an empty folder, at any depth, which a program may write to.
@@ -45,13 +48,26 @@ struct Planner<'a> {
 impl WorkingFolder {
     /// `build` is where the recipe's files are laid out.
     pub fn plan(recipe: &Recipe, build: &Path) -> Self {
-        let (files, folders) = recipe.authors_files();
+        let (mut files, mut folders) = recipe.authors_files();
+        let mut built = HashSet::new();
+        let has_own_commands = recipe.language.own_commands.is_some();
+        if has_own_commands {
+            let handed_in: HashSet<String> = files.into_iter().collect();
+            (files, folders) = entries_of(build);
+            built.extend(
+                files
+                    .iter()
+                    .filter(|name| !handed_in.contains(*name))
+                    .cloned(),
+            );
+        }
         if files.is_empty() {
             return Self::default();
         }
         let mut planner = Planner {
             recipe,
             build,
+            built,
             children: BTreeMap::new(),
             writable: BTreeSet::new(),
             small_bytes: 0,
@@ -71,7 +87,11 @@ impl WorkingFolder {
             .flat_map(|name| folders_down_to(name))
             .collect();
 
-        let start = folder_of(&recipe.entry);
+        let start = if has_own_commands {
+            &recipe.project
+        } else {
+            folder_of(&recipe.entry)
+        };
         planner.fill(start);
         planner.offer_outer_entries(start);
         Self {
@@ -84,6 +104,25 @@ impl WorkingFolder {
             seeds: planner.seeds,
         }
     }
+}
+
+/// The files in a build folder, and its folders with a `/` at their end, without our own.
+fn entries_of(build: &Path) -> (Vec<String>, Vec<String>) {
+    let tree = walkdir::WalkDir::new(build).min_depth(1).into_iter();
+    let entries = tree
+        .filter_entry(|entry| entry.file_name() != SUPPORT_FOLDER)
+        .flatten();
+    let mut files = Vec::new();
+    let mut folders = Vec::new();
+    for entry in entries {
+        let name = entry.relative_path().to_string_lossy();
+        if entry.file_type().is_dir() {
+            folders.push(format!("{name}/"));
+        } else {
+            files.push(name.into());
+        }
+    }
+    (files, folders)
 }
 
 fn trial_input(seed: &Seed, start: &str) -> Option<String> {
@@ -116,7 +155,8 @@ impl<'a> Planner<'a> {
     }
 
     fn is_code(&self, name: &str) -> bool {
-        self.recipe.language.is_source(name)
+        self.built.contains(name)
+            || self.recipe.language.is_source(name)
             || (self.recipe.language.links_sources() && self.recipe.language.is_header(name))
     }
 

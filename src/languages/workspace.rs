@@ -3,7 +3,6 @@
 use super::language::Language;
 use super::python;
 use super::recipe::Recipe;
-use super::runnable::BINARY;
 use super::scan::mentions;
 use super::staging::{header_text, source_name, source_text};
 use crate::files::copies::{first_name, is_aside};
@@ -17,11 +16,15 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+/// The compiled program's name, which no source file has.
+pub(super) const BINARY: &str = "program.bin";
 /// Threads and loaded libraries are where static linking can change behaviour.
 const STATIC_LINK_HAZARDS: [&str; 5] = ["thread", "jthread", "pthread_create", "async", "dlopen"];
 /// The author's files all get this time, the start of the year 2000, which tells them from what a
 /// compiler makes.
 const LAID_OUT_AT: Duration = Duration::from_secs(946_684_800);
+/// Every program with the address sanitizer calls this.
+const SANITIZER_MARK: &str = "__asan_init";
 
 /// What was learnt of the files while they were written.
 #[derive(Default)]
@@ -46,6 +49,25 @@ pub struct Library {
 pub fn is_as_handed_in(file: &fs::Metadata) -> bool {
     file.modified()
         .is_ok_and(|time| time == SystemTime::UNIX_EPOCH + LAID_OUT_AT)
+}
+
+/// Whether any program in the folder was built with the address sanitizer.
+pub(super) fn holds_sanitized_program(build: &Path) -> bool {
+    let is_sanitized = |path: &Path| {
+        let bytes = std::fs::read(path).unwrap_or_default();
+        memchr::memchr(0, &bytes).is_some()
+            && memchr::memmem::find(&bytes, SANITIZER_MARK.as_bytes()).is_some()
+    };
+    let entries = walkdir::WalkDir::new(build).into_iter().flatten();
+    let is_built = |entry: &walkdir::DirEntry| {
+        entry
+            .path()
+            .symlink_metadata()
+            .is_ok_and(|file| file.is_file() && !is_as_handed_in(&file))
+    };
+    entries
+        .filter(is_built)
+        .any(|entry| is_sanitized(entry.path()))
 }
 
 impl Workspace {

@@ -12,12 +12,28 @@ pub enum Mode {
     Lines,
     /// The same bytes
     Exact,
+    /// The same numbers in the same order, whatever the other text
+    Numbers,
+    /// Each line of the answer somewhere in the output, in order
+    Contains,
+    /// Each line of the answer is a pattern for that line of the output
+    Regex,
+}
+
+impl Mode {
+    /// Whether an output may differ from the answer in more than its white space.
+    pub fn is_loose(self) -> bool {
+        matches!(self, Self::Numbers | Self::Contains | Self::Regex)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Comparison {
     pub mode: Mode,
+    /// For ASCII letters, as in Kattis.
     pub ignore_case: bool,
+    /// For all other letters.
+    pub ignore_case_beyond_ascii: bool,
     pub tolerance: Option<Tolerance>,
 }
 
@@ -38,8 +54,16 @@ impl Comparison {
         });
         Self {
             mode,
-            ignore_case: false,
             tolerance,
+            ..Self::default()
+        }
+    }
+
+    pub fn ignoring_case(self, ignore_case: bool) -> Self {
+        Self {
+            ignore_case,
+            ignore_case_beyond_ascii: ignore_case,
+            ..self
         }
     }
 
@@ -71,6 +95,7 @@ impl Comparison {
         Ok(Self {
             mode,
             ignore_case,
+            ignore_case_beyond_ascii: false,
             tolerance,
         })
     }

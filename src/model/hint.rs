@@ -18,9 +18,19 @@ pub enum Hint {
     UncaughtException,
     ReadPastEnd,
     WroteFile,
+    BadMemoryAccess,
+    MemoryLeak,
+    UndefinedBehaviour,
 }
 
 impl Hint {
+    pub fn is_from_a_sanitizer(self) -> bool {
+        matches!(
+            self,
+            Self::BadMemoryAccess | Self::MemoryLeak | Self::UndefinedBehaviour
+        )
+    }
+
     /// The advice holds no test data, so it may be shown for a hidden case.
     pub fn advice(self) -> &'static str {
         match self {
@@ -42,6 +52,13 @@ impl Hint {
             Self::UncaughtException => "an exception was not caught",
             Self::ReadPastEnd => "the program read past the end of its input",
             Self::WroteFile => "the program wrote a file: print to standard output instead",
+            Self::BadMemoryAccess => {
+                "the program used memory that is not its own: check each index and pointer"
+            }
+            Self::MemoryLeak => "memory was allocated, and never freed",
+            Self::UndefinedBehaviour => {
+                "the language does not say what this does, so it may work only by luck"
+            }
         }
     }
 }

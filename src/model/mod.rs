@@ -1,6 +1,7 @@
 //! The data that every other part speaks in. Nothing here does I/O, or knows which format a
 //! problem came in or how a program is run.
 
+pub mod answer;
 mod comparison;
 mod concern;
 mod error;

@@ -3,6 +3,7 @@
 use super::comparison::Comparison;
 use super::error::Error;
 use super::expectation::Expectation;
+use super::points::Points;
 use super::scoring::Group;
 use super::submission::{Code, Source};
 use super::units::MIB;
@@ -53,6 +54,24 @@ pub struct Rules {
     pub constants: BTreeMap<String, String>,
     /// The languages that a submission may use, if not all of them.
     pub languages: Option<Vec<String>>,
+    /// Sequences of tokens that a submission's code must not have.
+    pub forbid: Vec<String>,
+    /// Sequences of tokens that it must have.
+    pub require: Vec<String>,
+    /// Whether input is typed a line at a time, and what stands on the unfinished line is dropped.
+    pub ignores_prompts: bool,
+    pub checks_memory: bool,
+    pub own_commands: Option<OwnCommands>,
+    /// Laid in the working folder for every case.
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+/// What builds and runs a submission, in place of its language's commands.
+#[derive(Clone, Debug, Serialize)]
+pub struct OwnCommands {
+    /// A line for the shell. Without one, the language's compiler builds.
+    pub build: Option<String>,
+    pub run: Vec<String>,
 }
 
 /// Sizes are in bytes.
@@ -119,10 +138,15 @@ pub enum Protocol {
 pub struct Case {
     pub name: String,
     pub input: PathBuf,
-    /// Absent only where a checker or interactor can do without.
+    /// Absent where the output is not looked at, or a checker or interactor can do without.
     pub answer: Option<PathBuf>,
     pub hidden: bool,
     pub options: CaseOptions,
+    pub title: Option<String>,
+    /// Shown when the case fails.
+    pub advice: Option<String>,
+    /// What it is worth, if it does not share with the others.
+    pub points: Option<Points>,
 }
 
 impl Case {
@@ -142,6 +166,19 @@ pub struct CaseOptions {
     pub validator_arguments: Vec<String>,
     /// Laid in the program's working folder.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// What the program must leave there.
+    pub expected_files: BTreeMap<String, Vec<u8>>,
+    /// Without this, any status but 0 is a crash.
+    pub exit_status: Option<ExitStatus>,
+    /// Must occur in the error output.
+    pub stderr: Option<String>,
+    pub ignores_output: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum ExitStatus {
+    Any,
+    Exactly(u8),
 }
 
 #[derive(Clone, Debug)]

@@ -137,6 +137,11 @@ pub struct CaseResult {
     pub cached: bool,
     pub message: String,
     pub hint: Option<Hint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The teacher's words for a failure of this case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub hidden: bool,
     /// The clock that decided a timeout.
@@ -175,6 +180,9 @@ pub enum Clock {
 pub struct Evidence {
     pub input: String,
     pub input_bytes: u64,
+    /// The case's arguments, as they would be typed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub arguments: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
     /// The start of the output, where a checker judged it.
@@ -263,6 +271,14 @@ impl CaseResult {
         Self {
             blame: Some(error.blame()),
             ..Self::new(Verdict::Je, error.to_string())
+        }
+    }
+
+    /// Its name, with its title if it has one.
+    pub fn label(&self) -> String {
+        match &self.title {
+            Some(title) => format!("{} \"{title}\"", self.name),
+            None => self.name.clone(),
         }
     }
 

@@ -55,6 +55,8 @@ pub struct Code {
     pub entry: Option<String>,
     pub language: Option<String>,
     pub surroundings: Option<Surroundings>,
+    /// Whether it is the problem's solver, which need not keep to the rules for students' code.
+    pub is_reference: bool,
 }
 
 impl Code {

@@ -135,6 +135,15 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     (similarity > TYPO_SIMILARITY).then_some(best)
 }
 
+/// Whether the bytes are UTF-8 with no control character but white space, as no binary file is.
+pub fn is_text(bytes: &[u8]) -> bool {
+    let is_odd = |character: char| {
+        character == char::REPLACEMENT_CHARACTER
+            || (character.is_control() && !character.is_whitespace())
+    };
+    str::from_utf8(bytes).is_ok_and(|text| !text.contains(is_odd))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -60,7 +60,8 @@ impl Details {
             ""
         };
         let mut details = Self::new(&format!("{}{rerun}", case.message))
-            .with("hint", case.hint.map_or("", |hint| hint.advice()));
+            .with("hint", case.hint.map_or("", |hint| hint.advice()))
+            .with("advice", case.advice.as_deref().unwrap_or_default());
         let Some(evidence) = &case.evidence else {
             return details;
         };
@@ -69,7 +70,9 @@ impl Details {
         } else {
             &evidence.input
         };
-        details = details.with("input", input);
+        details = details
+            .with("arguments", &evidence.arguments)
+            .with("input", input);
         if let Some(difference) = &evidence.difference {
             details = details.with_difference(difference);
         }
@@ -115,11 +118,11 @@ impl Details {
 pub fn headline(result: &Outcome, case: Option<&CaseResult>) -> String {
     let what = match (case, result.failures().count()) {
         (None, _) => result.verdict.meaning().into(),
-        (Some(case), 1) => format!("{} on case {}", case.verdict.meaning(), case.name),
+        (Some(case), 1) => format!("{} on case {}", case.verdict.meaning(), case.label()),
         (Some(case), failed) => format!(
             "{} on case {} ({failed} of {} fail)",
             case.verdict.meaning(),
-            case.name,
+            case.label(),
             counted(result.cases.len(), "case")
         ),
     };

@@ -109,7 +109,7 @@ fn case_test(problem: &str, case: &CaseResult) -> Value {
         Details::of_case(case).plain("")
     );
     test(
-        &format!("{problem}/{}", case.name),
+        &format!("{problem}/{}", case.label()),
         case.verdict == Verdict::Ac,
         output.trim_end(),
     )

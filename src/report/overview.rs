@@ -175,7 +175,7 @@ pub fn case_table(cases: &[CaseResult]) -> Table {
     let wall = unless_skipped(|case| time_cell(case.wall_ms));
     let memory = unless_skipped(|case| memory_cell(case.memory_kib));
     let mut table = Table::default();
-    table.column("case", Left, cases, |case| Cell::plain(&case.name));
+    table.column("case", Left, cases, |case| Cell::plain(case.label()));
     table.column("verdict", Left, cases, |case| {
         Cell::styled(case.verdict.code(), style_of(case.verdict))
     });

@@ -5,7 +5,9 @@ use super::handin::Handin;
 use super::off_limits::have_same_bytes;
 use super::problem_names::ProblemNames;
 use crate::files::copies::{first_name, is_aside, names_a_piece_of_work, version_of};
-use crate::languages::{Language, Languages, is_called_main, mentions, text_of};
+use crate::languages::{
+    Language, Languages, is_called_main, is_notebook, mentions, project_folder, text_of,
+};
 use crate::model::Problem;
 use crate::model::names::{file_name_of, folder_of, stem_of};
 use std::collections::HashMap;
@@ -39,6 +41,16 @@ pub struct Choice<'a> {
     pub passed_over: Vec<&'a str>,
     /// Copies that make no difference.
     pub duplicates: Vec<&'a str>,
+}
+
+impl Choice<'_> {
+    /// Passes over the entries that fail the test, unless all do.
+    fn prefer(&mut self, test: impl Fn(&str) -> bool) {
+        if self.entries.iter().any(|path| test(path)) {
+            self.passed_over
+                .extend(self.entries.extract_if(.., |path| !test(path)));
+        }
+    }
 }
 
 impl<'a> Matcher<'a> {
@@ -91,6 +103,7 @@ impl<'a> Matcher<'a> {
         }
         let mut choice = self.latest(&candidates);
         choice.passed_over.extend(set_aside);
+        self.settle(&mut choice, problem);
         if let [entry] = choice.entries[..] {
             // Two top folders with a program each may be two people's.
             let top = |path: &'a str| path.split_once('/').map(|(top, _)| top);
@@ -113,6 +126,39 @@ impl<'a> Matcher<'a> {
             choice.passed_over.extend(rivals);
         }
         choice
+    }
+
+    /// Decides between rivals where the problem's settings, or their kinds, can.
+    fn settle(&self, choice: &mut Choice<'a>, problem: &Problem) {
+        let is_allowed = |path: &str| match (&problem.rules.languages, self.languages.of_file(path))
+        {
+            (Some(allowed), Some(language)) => allowed.iter().any(|name| language.is_called(name)),
+            (allowed, _) => allowed.is_none(),
+        };
+        choice.prefer(is_allowed);
+        choice.prefer(|path| !is_notebook(path));
+        // Within one project, its build file says where the program starts.
+        if let Some(commands) = problem
+            .rules
+            .own_commands
+            .as_ref()
+            .filter(|commands| commands.build.is_some())
+        {
+            let project = |entry: &&'a str| {
+                let own_folder = problem_folder(entry, self.names).map_or("", |(_, folder)| folder);
+                project_folder(entry, own_folder, commands, |name| {
+                    self.handin.files.contains_key(name)
+                })
+            };
+            if choice
+                .entries
+                .iter()
+                .all(|entry| project(entry) == project(&choice.entries[0]))
+                && choice.entries.len() > 1
+            {
+                choice.duplicates.extend(choice.entries.drain(1..));
+            }
+        }
     }
 
     /// `by_file` are those of the files named for the problem that are in the running.

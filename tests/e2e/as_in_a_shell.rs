@@ -180,7 +180,7 @@ fn sanitizers_pass_a_clean_program_and_find_faults() {
     at_each_level(&site, "clean.c", |run| _ = run.gives("AC"));
     site.grade("-s leaks.c -s overruns.c")
         .gives("RE, RE")
-        .says("leaked");
+        .says("memory leak");
 }
 
 #[test]

@@ -3,9 +3,11 @@
 #[cfg(target_os = "linux")]
 mod as_in_a_shell;
 mod cache;
+mod case_settings;
 mod cases;
 mod checkers;
 mod class;
+mod code_rules;
 mod commands;
 #[cfg(target_os = "linux")]
 mod containment;
@@ -17,9 +19,12 @@ mod languages;
 mod layout;
 #[cfg(target_os = "linux")]
 mod machine_faults;
+mod memory_check;
 mod needs_a_look;
+mod own_builds;
 mod packages;
 mod programs;
+mod prompts;
 mod reports;
 mod scoring;
 mod shards;

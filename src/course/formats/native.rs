@@ -4,6 +4,7 @@ use super::format::Format;
 use super::luogu;
 use super::pairing::{Pair, sort_files};
 use crate::course::case_names::resembles_case;
+use crate::course::case_settings::{self, NO_INPUT};
 use crate::course::config::Settings;
 use crate::course::configure::configure;
 use crate::course::dialect::Dialect;
@@ -13,7 +14,7 @@ use crate::course::{groups, solutions};
 use crate::files::listing::includes;
 use crate::model::{Blame, Case, Context, Group, OrBlame, Problem, Result, bail, text};
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const FORMAT: Format = Format {
     recognises: Path::is_dir,
@@ -46,6 +47,11 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     };
     let files = sort_files(folder)?;
     note_misnamed_files(loader, name, files.others);
+    let own_settings: Vec<Option<PathBuf>> = files
+        .pairs
+        .iter()
+        .map(|(_, pair)| pair.settings.clone())
+        .collect();
     let mut problem = Problem {
         name: name.into(),
         cases: cases_of(files.pairs, name, unanswered)?,
@@ -74,12 +80,33 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     problem.rules.include = includes(folder)?;
     note_unused_include(loader, &problem);
     configure(loader, &mut problem, &settings)?;
+    apply_own_settings(loader, &mut problem, &own_settings)?;
     if !being_written {
         let place = format!("{}, problem {name}", loader.config.name());
         problem.scoring = scoring(&settings, &problem.cases, luogu_scoring).context(place)?;
     }
     problem.solutions = solutions::load(loader, folder, &problem, Dialect::Native)?;
     Ok(problem)
+}
+
+/// `paths` has an entry for each case.
+fn apply_own_settings(
+    loader: &mut Loader,
+    problem: &mut Problem,
+    paths: &[Option<PathBuf>],
+) -> Result<()> {
+    for (case, path) in problem.cases.iter_mut().zip(paths) {
+        let Some(path) = path else { continue };
+        let checks_something = case_settings::apply(loader, case, &problem.rules, path)?;
+        if !checks_something && loader.purpose != Purpose::Writing {
+            bail!(
+                Course,
+                "{} checks nothing: give it an answer in NAME.out, a number as `exit_status`, `stderr`, or files in NAME.expected/",
+                path.display()
+            );
+        }
+    }
+    Ok(())
 }
 
 fn note_misnamed_files(loader: &mut Loader, problem: &str, mut files: Vec<String>) {
@@ -110,9 +137,13 @@ fn cases_of(
 ) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     let mut faults = Vec::new();
-    for (name, pair) in pairs {
+    for (name, mut pair) in pairs {
+        let has_settings = pair.settings.is_some();
+        if has_settings && pair.inputs.is_empty() {
+            pair.inputs.push(NO_INPUT.into());
+        }
         match (&pair.inputs[..], &pair.answers[..]) {
-            ([input], []) if unanswered == Unanswered::Refuse => {
+            ([input], []) if unanswered == Unanswered::Refuse && !has_settings => {
                 faults.push(missing_answer(input, problem))
             }
             ([input], [] | [_]) => cases.push(Case {
@@ -163,8 +194,10 @@ fn missing_answer(input: &Path, problem: &str) -> String {
 
 /// Luogu's scoring holds only if judge.toml says nothing of scoring.
 fn scoring(settings: &Settings, cases: &[Case], luogu_scoring: Option<Group>) -> Result<Group> {
-    let is_configured =
-        !settings.groups.is_empty() || settings.points.is_some() || settings.scoring.is_some();
+    let is_configured = !settings.groups.is_empty()
+        || settings.points.is_some()
+        || settings.scoring.is_some()
+        || cases.iter().any(|case| case.points.is_some());
     match luogu_scoring {
         Some(scoring) if !is_configured => Ok(scoring),
         _ => groups::scoring(settings, cases),

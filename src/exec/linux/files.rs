@@ -136,6 +136,9 @@ impl FileRules {
         if job.builds {
             in_folder |= AccessFs::Execute;
         }
+        if job.arranges_files {
+            in_folder |= AccessFs::MakeSym;
+        }
         let mut ruleset = Ruleset::default()
             .handle_access(known)
             .map_err(io::Error::other)?;

@@ -13,6 +13,7 @@ pub struct Policy {
     pub password: u64,
     pub processes: bool,
     pub traces: bool,
+    pub arranges_files: bool,
     /// Whether the helper stands in for /dev/shm.
     pub shares_memory: bool,
     /// Whether the kernel already keeps signals from reaching other runs and the judge.
@@ -62,6 +63,9 @@ impl Policy {
     fn compile(&self, supervision: Supervision) -> Code {
         let mut code = bpf::require_architecture(arch::AUDIT_ARCH);
         code.extend(bpf::load_call_number());
+        if self.arranges_files {
+            code.extend(self.build_rules(supervision));
+        }
         code.extend(self.process_rules(supervision));
         code.extend(self.signal_rules(supervision));
         code.extend(self.open_rules(supervision));
@@ -90,6 +94,23 @@ impl Policy {
     /// Allows a call that carries the password.
     fn allow_helper(&self) -> Code {
         bpf::when_whole(PASSWORD_ARGUMENT, self.password, ALLOW)
+    }
+
+    /// Makefiles make links, and run what they have built. Landlock confines the first, and the helper
+    /// changes modes in the program's place.
+    fn build_rules(&self, supervision: Supervision) -> Code {
+        let mut code = Code::new();
+        for &call in arch::SYMLINKS {
+            code.extend(rule(call, &[], ALLOW));
+        }
+        for &call in arch::CHMODS.iter().chain(&[libc::SYS_fchmod]) {
+            code.extend(rule(
+                call,
+                &[self.allow_helper()],
+                supervision.ask_or(fail(0)),
+            ));
+        }
+        code
     }
 
     /// The calls that make processes and sockets, or change a process or its descriptors.

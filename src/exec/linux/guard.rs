@@ -81,6 +81,7 @@ impl Guard {
             password,
             processes: setup.kind.processes,
             traces: setup.kind.traces,
+            arranges_files: setup.kind.arranges_files,
             shares_memory: setup.kind.processes && setup.kind.measures,
             signals_confined,
         }

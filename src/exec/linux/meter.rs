@@ -3,6 +3,7 @@
 use super::guard::Guard;
 use super::identity::{self, SpareUser};
 use super::procfs::{self, Mapping, Stat, Thread};
+use super::waiting;
 use crate::exec::usage::{Hidden, Sample};
 use std::collections::HashMap;
 use std::fs;
@@ -26,6 +27,7 @@ pub struct Meter {
     own_cpu: HashMap<i32, Duration>,
     /// The /proc folder of a live thread of each process, as of the last sample.
     live: Vec<PathBuf>,
+    can_see_waits: bool,
 }
 
 impl Meter {
@@ -36,6 +38,7 @@ impl Meter {
             user: guard.and_then(Guard::user),
             own_cpu: HashMap::new(),
             live: Vec::new(),
+            can_see_waits: false,
         }
     }
 
@@ -110,6 +113,19 @@ impl Meter {
             disk: total(storage.files),
             memory: total(storage.shared_memory),
         }
+    }
+
+    /// Whether the program is blocked until something comes through the pipe with this inode.
+    pub fn waits_for(&mut self, pipe: u64) -> bool {
+        let members = self.members();
+        let waits = identity::looking_as(self.user, || waiting::waits_for(&members, pipe));
+        self.can_see_waits |= waits.is_some();
+        waits == Some(true)
+    }
+
+    /// Some kernels, and some security settings, hide what a process is blocked in.
+    pub fn can_see_waits(&self) -> bool {
+        self.can_see_waits
     }
 
     /// The size of the main thread's stack.

@@ -11,10 +11,12 @@ mod guard;
 mod identity;
 mod launch;
 mod meter;
+mod modes;
 mod notify;
 mod procfs;
 mod shared_memory;
 mod syscalls;
+mod waiting;
 
 pub use guard::Guard;
 pub use identity::claim_spare_group;

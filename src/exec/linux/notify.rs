@@ -3,6 +3,7 @@
 
 use super::errno::checked;
 use super::identity::{self, SpareUser};
+use super::modes;
 use super::shared_memory::{SharedMemory, object_name};
 use super::syscalls::{KILLS, arch};
 use crate::exec::job::{Conduct, ENDING_SIGNALS, Job, Refusal};
@@ -112,6 +113,11 @@ impl Supervisor {
                 Some(name) => Answer::of(self.shared.unlink(&name).map(|()| 0)),
                 None => Answer::Proceed,
             };
+        }
+        if number == libc::SYS_fchmod || arch::CHMODS.contains(&number) {
+            // Elsewhere it succeeds without effect, as it does for every other program.
+            _ = identity::looking_as(run.user, || modes::change(call, run.job, self.password));
+            return Answer::Return(0);
         }
         match number {
             libc::SYS_socket => Answer::Refuse(Refusal::Network),

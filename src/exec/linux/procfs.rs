@@ -70,7 +70,7 @@ pub fn process_ids() -> impl Iterator<Item = i32> {
     numbered_entries("/proc".as_ref())
 }
 
-fn numbered_entries(folder: &Path) -> impl Iterator<Item = i32> + use<> {
+pub fn numbered_entries(folder: &Path) -> impl Iterator<Item = i32> + use<> {
     fs::read_dir(folder)
         .into_iter()
         .flatten()

@@ -69,6 +69,11 @@ pub mod arch {
     pub const LINKS: &[(c_long, usize, usize)] = &[(SYS_linkat, 1, 3), (SYS_link, 0, 1)];
     /// Each with the position of its path.
     pub const UNLINKS: &[(c_long, usize)] = &[(SYS_unlinkat, 1), (SYS_unlink, 0)];
+    pub const SYMLINKS: &[c_long] = &[SYS_symlinkat, SYS_symlink];
+    pub const CHMODS: &[c_long] = &[SYS_fchmodat, SYS_chmod];
+    pub const POLLS: &[c_long] = &[SYS_ppoll, SYS_poll];
+    pub const SELECTS: &[c_long] = &[SYS_pselect6, SYS_select];
+    pub const EPOLL_WAITS: &[c_long] = &[SYS_epoll_pwait, SYS_epoll_pwait2, SYS_epoll_wait];
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -83,4 +88,9 @@ pub mod arch {
     pub const OPENS: &[(c_long, u32)] = &[(SYS_openat, 2)];
     pub const LINKS: &[(c_long, usize, usize)] = &[(SYS_linkat, 1, 3)];
     pub const UNLINKS: &[(c_long, usize)] = &[(SYS_unlinkat, 1)];
+    pub const SYMLINKS: &[c_long] = &[SYS_symlinkat];
+    pub const CHMODS: &[c_long] = &[SYS_fchmodat];
+    pub const POLLS: &[c_long] = &[SYS_ppoll];
+    pub const SELECTS: &[c_long] = &[SYS_pselect6];
+    pub const EPOLL_WAITS: &[c_long] = &[SYS_epoll_pwait, SYS_epoll_pwait2];
 }

@@ -8,8 +8,8 @@ use crate::model::{Comparison, DiffRow, Difference, Mode};
 use similar::{DiffTag, TextDiff};
 use std::time::Duration;
 
-const LINES_SHOWN: usize = 3;
-const LINE_WIDTH: usize = 72;
+pub(super) const LINES_SHOWN: usize = 3;
+pub(super) const LINE_WIDTH: usize = 72;
 /// How much of a long line is shown before the difference.
 const LEAD_IN: usize = 24;
 /// More than enough bytes to fill a line, whatever its characters.

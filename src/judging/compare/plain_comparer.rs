@@ -53,6 +53,7 @@ fn matches(answer: &[u8], output: &[u8], comparison: &Comparison) -> bool {
         Mode::Tokens => tokens(answer).count() == tokens(output).count(),
         Mode::Lines => per_line(answer) == per_line(output),
         Mode::Exact => skeleton(answer) == skeleton(output),
+        loose => panic!("{loose:?} is not compared as a stream"),
     };
     same_layout
         && tokens(answer)
@@ -133,7 +134,7 @@ prop_compose! {
         covers_integers: bool,
     ) -> Comparison {
         let tolerance = Tolerance { absolute: 0.1, relative, covers_integers };
-        Comparison { mode, ignore_case, tolerance: is_tolerant.then_some(tolerance) }
+        Comparison { mode, ignore_case, tolerance: is_tolerant.then_some(tolerance), ..Comparison::default() }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::model::{Comparison, Mode, Tolerance};
 use std::io::{self, Read};
 
 /// Longer tokens are never numbers: they must be the same bytes.
-const LONGEST_NUMBER: usize = 4096;
+pub(super) const LONGEST_NUMBER: usize = 4096;
 
 /// The first difference that matters, if there is one.
 pub fn compare(

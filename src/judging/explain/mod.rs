@@ -4,6 +4,8 @@
 mod crash;
 mod extra_text;
 mod mistake;
+mod sanitizer;
 
 pub use crash::examine_crash;
 pub use mistake::{likely_mistake, output_digest};
+pub use sanitizer::memory_fault;

@@ -2,8 +2,9 @@
 
 use super::wrong_answer::wrong_answer;
 use crate::files::open_answer;
-use crate::judging::attempt::{Attempt, Ending};
+use crate::judging::attempt::Attempt;
 use crate::judging::compare::compare;
+use crate::judging::ending::Ending;
 use crate::judging::way::Way;
 use crate::judging::worker::Worker;
 use crate::model::{Blame, CaseResult, OrBlame, Result, Rules, bail};
@@ -18,7 +19,7 @@ impl Way for AnswerFile {
     fn judge(&self, attempt: &mut Attempt, worker: &mut Worker) -> Result<CaseResult> {
         let finished = match attempt.run(&mut worker.runner)? {
             Ending::Normal(finished) => finished,
-            Ending::Failed(failure) => return Ok(failure),
+            Ending::Decided(result) => return Ok(result),
         };
         let Some(path) = &attempt.case.answer else {
             bail!(Course, "the case has no answer file")
@@ -30,6 +31,15 @@ impl Way for AnswerFile {
         let Some(mismatch) = mismatch else {
             return Ok(CaseResult::accepted());
         };
+        for reading in &finished.other_readings {
+            let mut answer = open_answer(path, comparison.keeps_bytes())?;
+            if compare(&mut answer, &mut reading.as_slice(), comparison)
+                .reading(Blame::Course, path)?
+                .is_none()
+            {
+                return Ok(CaseResult::accepted());
+            }
+        }
         attempt.evidence.difference = Some(mismatch.difference);
         wrong_answer(attempt, mismatch.message, &finished, None)
     }

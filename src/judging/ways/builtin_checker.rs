@@ -3,7 +3,8 @@
 use super::wrong_answer::wrong_answer;
 use crate::builtin::{self, MAX_INPUT_BYTES};
 use crate::files::first_bytes;
-use crate::judging::attempt::{Attempt, Ending};
+use crate::judging::attempt::Attempt;
+use crate::judging::ending::Ending;
 use crate::judging::way::Way;
 use crate::judging::worker::Worker;
 use crate::model::{Blame, CaseResult, OrBlame, Result, Rules, bail};
@@ -19,7 +20,7 @@ impl Way for BuiltinChecker {
     fn judge(&self, attempt: &mut Attempt, worker: &mut Worker) -> Result<CaseResult> {
         let finished = match attempt.run(&mut worker.runner)? {
             Ending::Normal(finished) => finished,
-            Ending::Failed(failure) => return Ok(failure),
+            Ending::Decided(result) => return Ok(result),
         };
         let name = attempt.rules.check.builtin.as_deref().unwrap_or_default();
         let Some(check) = builtin::find(name)?.check else {

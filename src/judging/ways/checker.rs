@@ -3,7 +3,8 @@
 use super::passes::{self, judge_in_passes, result_of};
 use super::wrong_answer::wrong_answer;
 use crate::exec::Runner;
-use crate::judging::attempt::{Attempt, Ending};
+use crate::judging::attempt::Attempt;
+use crate::judging::ending::Ending;
 use crate::judging::validator::{CaseFile, ValidatorRun, ValidatorRunner};
 use crate::judging::way::{Tool, Way};
 use crate::judging::worker::Worker;
@@ -46,7 +47,7 @@ fn run_and_check(
     // After the first pass, the input is the one that the checker wrote.
     let finished = match attempt.run_on(runner, &mut host.open(CaseFile::Input)?)? {
         Ending::Normal(finished) => finished,
-        Ending::Failed(failure) => return Ok(failure),
+        Ending::Decided(result) => return Ok(result),
     };
     host.store(CaseFile::Output, &mut finished.open()?)?;
     let result = result_of(attempt, checker.check(host)?);

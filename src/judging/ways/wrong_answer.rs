@@ -1,8 +1,9 @@
 //! Completes a WA with its hint and its evidence. The verdict is settled by then.
 
 use crate::files::first_bytes;
-use crate::judging::attempt::{Attempt, Finished, LINES_SHOWN};
+use crate::judging::attempt::{Attempt, LINES_SHOWN};
 use crate::judging::compare::compare;
+use crate::judging::ending::Finished;
 use crate::judging::explain::{likely_mistake, output_digest};
 use crate::model::{Blame, CaseResult, Hint, OrBlame, Result, Verdict, text};
 

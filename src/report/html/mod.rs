@@ -50,7 +50,7 @@ fn summary(report: &Report, view: &View) -> Value {
         let cases: Vec<String> = sample
             .iter()
             .flat_map(|result| &result.cases)
-            .map(|case| visible(&case.name))
+            .map(|case| visible(case.label()))
             .collect();
         json!({ "name": visible(&problem.name), "cases": cases })
     };
@@ -95,11 +95,15 @@ fn result(result: &Outcome) -> Value {
 fn case(case: &CaseResult) -> Value {
     let has_details = case.verdict != Verdict::Ac || !case.message.is_empty();
     let details = has_details.then(|| {
-        json!({
+        let mut details = json!({
             "message": visible_lines(&case.message),
             "hint": case.hint.map(|hint| hint.advice()),
             "evidence": case.evidence,
-        })
+        });
+        if let Some(advice) = &case.advice {
+            details["advice"] = visible_lines(advice).into();
+        }
+        details
     });
     json!([
         case.verdict,

@@ -2,8 +2,8 @@
 
 /**
  * @typedef {{expected: ?string, actual: ?string, same: boolean}} DiffRow
- * @typedef {{input: string, difference?: {rows: DiffRow[]}, output?: string, checker?: string, dialogue?: string, stderr?: string}} Evidence
- * @typedef {{message: string, hint: ?string, evidence: ?Evidence}} Details
+ * @typedef {{input: string, arguments?: string, difference?: {rows: DiffRow[]}, output?: string, checker?: string, dialogue?: string, stderr?: string}} Evidence
+ * @typedef {{message: string, hint: ?string, advice?: string, evidence: ?Evidence}} Details
  * @typedef {[verdict: string, cpuMs: number, limitMs: number, memoryKib: number, limitKib: number, details: ?Details]} Case
  * @typedef {{verdict: string, score: ?number, maxScore: number, fails: boolean, headline: string, source: string, message: string, cases: Case[]}} Result
  * @typedef {{name: string, id: string, late: boolean, total: ?number, maxTotal: number, results: Array<?Result>}} Author
@@ -51,10 +51,12 @@ function marked(node, verdict) {
 const headings = (titles) => element("tr", ...titles.map((title) => element("th", title)));
 
 /** @param {Details} details */
-function explanation({ message, hint, evidence }) {
+function explanation({ message, hint, advice, evidence }) {
   const parts = [element("p", message)];
   if (hint) parts.push(element("p", element("b", "Hint: "), hint));
+  if (advice) parts.push(element("p", element("b", "Advice: "), advice));
   if (!evidence) return parts;
+  if (evidence.arguments) parts.push(element("h3", "arguments"), element("pre", evidence.arguments));
   parts.push(element("h3", "input"), element("pre", evidence.input));
   if (evidence.difference) {
     const rows = evidence.difference.rows.map((row) =>

@@ -244,6 +244,7 @@ impl<'a> Reader<'a> {
             answer,
             hidden,
             options,
+            ..Case::default()
         })
     }
 

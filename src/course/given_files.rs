@@ -1,0 +1,95 @@
+//! Reads the files that a program is given, or must write.
+
+use crate::files::listing::{files_below, name_of};
+use crate::files::{first_bytes, unterminated};
+use crate::model::{Blame, MIB, Mode, OrBlame, Result, Rules, bail, text};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::Path;
+
+/// They are held in memory, and copied for each run.
+const MAX_BYTES: u64 = 64 * MIB;
+
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// A text file is cleaned as an input is, but gets no final line break.
+    Cleaned,
+    AsSaved,
+}
+
+impl Form {
+    pub fn of(rules: &Rules, mode: Option<Mode>) -> Self {
+        if rules.clean_input.unwrap_or(mode != Some(Mode::Exact)) {
+            Self::Cleaned
+        } else {
+            Self::AsSaved
+        }
+    }
+}
+
+/// Adds a file or a whole folder, under its own name.
+pub fn add(files: &mut Files, path: &Path, form: Form) -> Result<()> {
+    if !path.exists() {
+        bail!(
+            Course,
+            "{} does not exist; paths are relative to the folder of judge.toml",
+            path.display()
+        );
+    }
+    let name = name_of(path);
+    if !path.is_dir() {
+        return read_into(files, [(name, path.into())].into(), form);
+    }
+    let inside = files_below(path, &[])?.into_iter();
+    read_into(
+        files,
+        inside
+            .map(|(inner, path)| (format!("{name}/{inner}"), path))
+            .collect(),
+        form,
+    )
+}
+
+/// What the folder holds, if there is one.
+pub fn inside(folder: &Path, form: Form) -> Result<Files> {
+    let mut files = Files::new();
+    if folder.is_dir() {
+        read_into(&mut files, files_below(folder, &[])?, form)?;
+    }
+    Ok(files)
+}
+
+fn read_into(
+    files: &mut Files,
+    paths: BTreeMap<String, std::path::PathBuf>,
+    form: Form,
+) -> Result<()> {
+    let mut total: u64 = files.values().map(|bytes| bytes.len() as u64).sum();
+    for (name, path) in paths {
+        let saved = File::open(&path)
+            .and_then(|file| first_bytes(file, MAX_BYTES + 1))
+            .reading(Blame::Course, &path)?;
+        total += saved.len() as u64;
+        if total > MAX_BYTES {
+            bail!(
+                Course,
+                "with {}, these files are larger than the limit of {} MiB",
+                path.display(),
+                MAX_BYTES / MIB
+            );
+        }
+        if files.insert(name.clone(), in_form(saved, form)).is_some() {
+            bail!(Course, "two files are called {name}");
+        }
+    }
+    Ok(())
+}
+
+fn in_form(saved: Vec<u8>, form: Form) -> Vec<u8> {
+    let cleaned = first_bytes(unterminated(saved.as_slice()), u64::MAX).ok();
+    cleaned
+        .filter(|text| form == Form::Cleaned && text::is_text(text))
+        .unwrap_or(saved)
+}

@@ -1,0 +1,92 @@
+//! Gives a program its input as a person would: a line each time that it waits for one.
+
+use super::job::Waits;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
+use std::os::fd::OwnedFd;
+use std::time::Duration;
+
+/// No person types more. The rest of a longer input is given at once.
+const MAX_LINES: usize = 10_000;
+/// These only say how soon a wait is noticed, never whether there is one.
+const SHORTEST_PAUSE: Duration = Duration::from_micros(40);
+const LONGEST_PAUSE: Duration = Duration::from_millis(2);
+
+pub struct Typist {
+    input: BufReader<File>,
+    /// Closed at the end of the input.
+    pipe: Option<PipeWriter>,
+    /// Tells the pipe from the program's other files.
+    pub inode: u64,
+    /// Whether the pipe had no room for all of the current line.
+    is_mid_line: bool,
+    pause: Duration,
+    pub waits: Waits,
+}
+
+impl Typist {
+    /// Also returns the program's standard input.
+    pub fn new(input: &OwnedFd) -> io::Result<(Self, PipeReader)> {
+        let (reader, writer) = io::pipe()?;
+        rustix::fs::fcntl_setfl(&writer, rustix::fs::OFlags::NONBLOCK)?;
+        let typist = Self {
+            input: BufReader::new(input.try_clone()?.into()),
+            inode: rustix::fs::fstat(&writer)?.st_ino,
+            pipe: Some(writer),
+            is_mid_line: false,
+            pause: SHORTEST_PAUSE,
+            waits: Waits::default(),
+        };
+        Ok((typist, reader))
+    }
+
+    /// How long to leave the program alone before looking again, unless all is typed.
+    pub fn next_pause(&mut self) -> Option<Duration> {
+        let pause = self.pause;
+        self.pause = LONGEST_PAUSE.min(pause + pause / 2);
+        self.pipe.as_ref().map(|_| pause)
+    }
+
+    /// Types on, if that need not wait for the program. Returns whether it must be seen waiting first.
+    pub fn is_held_up(&mut self) -> io::Result<bool> {
+        let Some(pipe) = &self.pipe else {
+            return Ok(false);
+        };
+        if self.is_mid_line {
+            self.type_on()?;
+            return Ok(false);
+        }
+        Ok(rustix::io::ioctl_fionread(pipe)? == 0)
+    }
+
+    /// Answers a wait, before which the program had printed so many bytes.
+    pub fn type_a_line(&mut self, printed: u64) -> io::Result<()> {
+        self.waits.printed.push(printed);
+        self.waits.met_the_end = self.input.fill_buf()?.is_empty();
+        self.is_mid_line = true;
+        self.type_on()
+    }
+
+    fn type_on(&mut self) -> io::Result<()> {
+        let stops_at_line_ends = self.waits.printed.len() < MAX_LINES;
+        while self.is_mid_line
+            && let Some(pipe) = &mut self.pipe
+        {
+            let available = self.input.fill_buf()?;
+            if available.is_empty() {
+                self.pipe = None;
+                break;
+            }
+            let line_end = memchr::memchr(b'\n', available).filter(|_| stops_at_line_ends);
+            let piece = &available[..line_end.map_or(available.len(), |end| end + 1)];
+            let written = match pipe.write(piece) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                written => written?,
+            };
+            self.is_mid_line = line_end.is_none() || written < piece.len();
+            self.input.consume(written);
+            self.pause = SHORTEST_PAUSE;
+        }
+        Ok(())
+    }
+}

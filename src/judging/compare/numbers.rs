@@ -1,0 +1,81 @@
+//! `compare = "numbers"`: the same numbers in the same order, by value.
+
+use super::loose::{are_close, mismatch_at, shown, start_of_line};
+use super::mismatch::Mismatch;
+use crate::model::answer::numbers;
+use crate::model::{Comparison, Tolerance};
+use std::io;
+use std::ops::Range;
+
+const NO_TOLERANCE: Tolerance = Tolerance {
+    absolute: 0.0,
+    relative: 0.0,
+    covers_integers: false,
+};
+
+pub fn compare(
+    answer: &str,
+    output: &str,
+    comparison: &Comparison,
+) -> io::Result<Option<Mismatch>> {
+    let tolerance = comparison.tolerance.unwrap_or(NO_TOLERANCE);
+    // The digit in a student's `num1` is text, unless the answer needs it.
+    let ends_a_word = |text: &str, number: &Range<usize>| {
+        text[..number.start].ends_with(|last: char| last.is_ascii_alphabetic() || last == '_')
+    };
+    let free_standing = numbers(output).filter(|number| !ends_a_word(output, number));
+    let Some(without_words) = first_difference(answer, output, free_standing, &tolerance) else {
+        return Ok(None);
+    };
+    let Some(with_words) = first_difference(answer, output, numbers(output), &tolerance) else {
+        return Ok(None);
+    };
+    let answer_has_such_words = numbers(answer).any(|number| ends_a_word(answer, &number));
+    Ok(Some(if answer_has_such_words {
+        with_words
+    } else {
+        without_words
+    }))
+}
+
+fn first_difference(
+    answer: &str,
+    output: &str,
+    mut printed: impl Iterator<Item = Range<usize>>,
+    tolerance: &Tolerance,
+) -> Option<Mismatch> {
+    for (expected, count) in numbers(answer).zip(1..) {
+        let actual = printed.next();
+        if actual
+            .clone()
+            .is_some_and(|actual| are_close(&answer[expected.clone()], &output[actual], tolerance))
+        {
+            continue;
+        }
+        let line = answer[start_of_line(answer, expected.start)..]
+            .lines()
+            .next()
+            .unwrap_or_default();
+        let wanted = format!("expected `{}` as number {count}", shown(&answer[expected]));
+        return Some(match actual {
+            Some(actual) => mismatch_at(
+                output,
+                actual.start,
+                line,
+                &format!("{wanted}, got `{}`", shown(&output[actual])),
+            ),
+            None => mismatch_at(
+                output,
+                output.trim_end().len(),
+                line,
+                &format!("{wanted}, but there is no more"),
+            ),
+        });
+    }
+    let extra = printed.next()?;
+    let what = format!(
+        "expected no more numbers, got `{}`",
+        shown(&output[extra.clone()])
+    );
+    Some(mismatch_at(output, extra.start, "", &what))
+}

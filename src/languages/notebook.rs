@@ -1,0 +1,195 @@
+//! Reads a Jupyter notebook as a Python program: its code cells in order, without magics.
+
+use super::tokens::{Syntax, tokens};
+use crate::model::Rejection;
+use crate::model::names::extension_of;
+use regex_lite::{Captures, Regex};
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+/// These only time or profile the Python that follows them. After any other cell magic comes no Python.
+const TIMERS: [&str; 2] = ["time", "prun"];
+
+static TRACEBACK_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i)File "([^"]+\.ipynb)", line (\d+)|\(([^()]+\.ipynb), line (\d+)\)"#)
+        .expect("the pattern is fixed")
+});
+
+#[derive(Deserialize)]
+struct Notebook {
+    cells: Vec<Cell>,
+}
+
+#[derive(Deserialize)]
+struct Cell {
+    cell_type: String,
+    source: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Text {
+    Whole(String),
+    Lines(Vec<String>),
+}
+
+/// Where each code cell starts in the program. It is empty for any other source.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Cells(Vec<CellStart>);
+
+#[derive(Clone, Debug, Serialize)]
+struct CellStart {
+    lines_before: usize,
+    /// Counted from 1, among cells of every kind.
+    number: usize,
+}
+
+pub fn is_notebook(name: &str) -> bool {
+    extension_of(name).eq_ignore_ascii_case("ipynb")
+}
+
+pub fn program_of(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rejection> {
+    let notebook: Notebook = serde_json::from_slice(json).map_err(|error| {
+        Rejection::lasting(format!("{name} cannot be read as a notebook: {error}"))
+    })?;
+    let mut lines = Vec::new();
+    let mut starts = Vec::new();
+    for (cell, number) in notebook.cells.into_iter().zip(1..) {
+        let text = match cell.source.filter(|_| cell.cell_type == "code") {
+            Some(Text::Whole(text)) => text,
+            Some(Text::Lines(parts)) => parts.concat(),
+            None => continue,
+        };
+        starts.push(CellStart {
+            lines_before: lines.len(),
+            number,
+        });
+        lines.extend(python_of(&text));
+    }
+    lines.push(String::new());
+    Ok((lines.join("\n").into(), Cells(starts)))
+}
+
+/// One line for each of the cell's own, so that they keep their numbers.
+fn python_of(cell: &str) -> Vec<String> {
+    let cell_magic = cell
+        .trim_start()
+        .strip_prefix("%%")
+        .and_then(|rest| rest.split_whitespace().next());
+    if cell_magic.is_some_and(|name| !TIMERS.contains(&name)) {
+        return Vec::new();
+    }
+    // Jupyter takes the first line's indent off every line.
+    let margin = cell
+        .lines()
+        .find(|line| !line.trim().is_empty())
+        .map_or("", indent_of);
+    let statements = statement_starts(cell);
+    let mut offset = 0;
+    let mut lines = Vec::new();
+    for line in cell.split_inclusive('\n') {
+        let starts_a_statement = statements.contains(&(offset + indent_of(line).len()));
+        offset += line.len();
+        let line = line
+            .strip_prefix(margin)
+            .unwrap_or(line)
+            .trim_end_matches(['\r', '\n']);
+        let replaced = in_place_of_magic(line.trim_start()).filter(|_| starts_a_statement);
+        lines.push(replaced.map_or(line.into(), |code| format!("{}{code}", indent_of(line))));
+    }
+    lines
+}
+
+fn indent_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// The offsets of the tokens that stand outside all brackets and follow no backslash.
+fn statement_starts(cell: &str) -> HashSet<usize> {
+    let mut starts = HashSet::new();
+    let mut depth = 0usize;
+    let mut previous = "";
+    for token in tokens(cell, Syntax::Python) {
+        if depth == 0 && previous != "\\" {
+            starts.insert(token.offset);
+        }
+        match token.text {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        previous = token.text;
+    }
+    starts
+}
+
+/// A magic may be all that a block holds, so it cannot simply go.
+fn in_place_of_magic(statement: &str) -> Option<&str> {
+    let asks_for_help = statement.ends_with('?') && !statement.contains([' ', '#', '"', '\'']);
+    if !statement.starts_with(['%', '!', '?']) && !asks_for_help {
+        return None;
+    }
+    let timed = statement.strip_prefix("%time ").map(str::trim_start);
+    Some(timed.filter(|code| !code.is_empty()).unwrap_or("pass"))
+}
+
+impl Cells {
+    /// The name and the line as the author knows them.
+    pub fn place(&self, file: &str, line: usize) -> (String, usize) {
+        match self.0.iter().rfind(|cell| cell.lines_before < line) {
+            Some(cell) => (
+                format!("{file}, cell {}", cell.number),
+                line - cell.lines_before,
+            ),
+            None => (file.into(), line),
+        }
+    }
+
+    /// Python's message, with a cell and its own line for each line of the whole program.
+    pub fn named_in(&self, message: String) -> String {
+        if self.0.is_empty() {
+            return message;
+        }
+        let rewrite = |found: &Captures| {
+            let parts: Vec<&str> = found
+                .iter()
+                .skip(1)
+                .flatten()
+                .map(|part| part.as_str())
+                .collect();
+            let (file, line) = self.place(parts[0], parts[1].parse().unwrap_or(0));
+            if found[0].starts_with('(') {
+                format!("({file}, line {line})")
+            } else {
+                format!("File \"{file}\", line {line}")
+            }
+        };
+        TRACEBACK_LINE.replace_all(&message, rewrite).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_magics_are_taken_out() {
+        for (cell, python) in [
+            (
+                "%matplotlib inline\nif a:\n    !ls\nlen?",
+                "pass\nif a:\n    pass\npass",
+            ),
+            ("%%time\n%time x = 1", "pass\nx = 1"),
+            ("%%bash\nls", ""),
+            (
+                "x = (1\n  % 2\n  != 3)\ny = 1 \\\n % 2",
+                "x = (1\n  % 2\n  != 3)\ny = 1 \\\n % 2",
+            ),
+            ("s = '''\n%d\nwhy?\n'''", "s = '''\n%d\nwhy?\n'''"),
+            (" a = 1\r\n b = 2", "a = 1\nb = 2"),
+        ] {
+            assert_eq!(python_of(cell).join("\n"), python);
+        }
+    }
+}

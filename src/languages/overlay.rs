@@ -1,0 +1,88 @@
+//! Adds the files under a problem's `include/` to a recipe.
+
+use super::driver::{Driver, SOLUTION};
+use super::java;
+use super::notebook::is_notebook;
+use super::recipe::Recipe;
+use super::staging::header_text;
+use crate::model::names::{extension_of, folder_of};
+use crate::model::{Code, Rules};
+
+impl Recipe {
+    /// Lays the teacher's files over the submission. A driver among them becomes the entry.
+    pub(super) fn overlay(&mut self, include: &Code, rules: &Rules, problem: &str) {
+        let language = self.language.clone();
+        if language.own_build().is_some() {
+            for (name, text) in &include.files {
+                self.files
+                    .insert(format!("{}{name}", self.project), text.clone());
+            }
+            return;
+        }
+        let driver = Driver::of(include, &language, rules, problem);
+        // Among a student's folders, they go beside the file that they are meant for.
+        let folder = if self.surroundings.is_some() {
+            folder_of(&self.entry).to_string()
+        } else {
+            String::new()
+        };
+        let package =
+            java::package_of(&self.files[&self.entry]).filter(|_| language.starts_from_a_class());
+
+        // The driver cannot know what students call their file, so that takes the name that it uses.
+        let mut stems = driver.names_used.clone();
+        let clashes = include
+            .files
+            .keys()
+            .any(|name| format!("{folder}{name}") == self.entry);
+        if clashes && !rules.include_overwrites && !language.starts_from_a_class() {
+            stems.push(SOLUTION);
+        }
+        // Python imports no notebook, but this one has been made a plain program.
+        let extension = if is_notebook(&self.entry) {
+            "py"
+        } else {
+            extension_of(&self.entry)
+        }
+        .to_string();
+        self.rename_entry(
+            &stems
+                .iter()
+                .map(|stem| format!("{folder}{stem}.{extension}"))
+                .collect::<Vec<_>>(),
+        );
+
+        for (name, text) in &include.files {
+            let is_source = language.is_source(name);
+            let text = match &package {
+                Some(package) if is_source => java::into_package(&header_text(text), package),
+                _ => text.clone(),
+            };
+            let staged = self.stage(&format!("{folder}{name}"), &text, is_source);
+            if driver.entry == Some(name) {
+                self.entry = staged.clone();
+            }
+            if !is_source && !language.is_header(name) {
+                self.data.push(name.clone());
+            }
+            self.included.push(staged);
+        }
+    }
+
+    /// The entry file is compiled under the first of these names, and can be found under the others.
+    fn rename_entry(&mut self, names: &[String]) {
+        for (index, name) in names.iter().enumerate() {
+            if self.files.contains_key(name) {
+                continue;
+            }
+            self.files
+                .insert(name.clone(), self.files[&self.entry].clone());
+            if index == 0 {
+                let old = std::mem::replace(&mut self.entry, name.clone());
+                self.files.remove(&old);
+                self.sources.retain(|source| *source != old);
+                self.sources.insert(0, name.clone());
+            }
+        }
+    }
+}
