@@ -72,6 +72,8 @@ fn every_settings_example_is_understood() {
     let examples = [
         blocks("docs/configuration.md", "toml"),
         blocks("docs/packages.md", "toml"),
+        // The first is a case's own settings.
+        blocks("docs/assignments.md", "toml").split_off(1),
     ]
     .concat();
     assert!(examples.len() > 2);

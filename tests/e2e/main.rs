@@ -14,6 +14,7 @@ mod containment;
 mod course_faults;
 mod docs;
 mod downloads;
+mod first_year;
 mod html;
 mod languages;
 mod layout;

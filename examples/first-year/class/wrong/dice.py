@@ -1,0 +1,2 @@
+sides = int(input("Sides: "))
+print(f"You rolled {sides + 1}.")

@@ -1,0 +1,4 @@
+CFLAGS = -Wall
+
+reverse: main.o numbers.o
+	$(CC) -o $@ $^

@@ -1,0 +1,1 @@
+int *read_numbers(int count);
