@@ -6,8 +6,8 @@ use crate::exec::Folder;
 use crate::files::listing::code_of;
 use crate::languages::{Built, Program};
 use crate::model::{
-    Case, CaseOptions, CaseResult, Context, OrBlame, Problem, Result, Solver, Source, Verdict,
-    bail, error,
+    Case, CaseOptions, CaseResult, Context, Mode, OrBlame, Problem, Result, Solver, Source,
+    Verdict, bail, error,
 };
 use std::fs;
 use std::path::PathBuf;
@@ -92,6 +92,9 @@ impl<'a, 'e> Reference<'a, 'e> {
             ReadySolver::Program(program) => program,
         };
         match self.judge.answer_of(program, &self.as_case(input, b"")?) {
+            Ok(answer) if self.options.comparison.mode == Mode::Regex => Ok(Ok(
+                regex_lite::escape(&String::from_utf8_lossy(&answer)).into(),
+            )),
             Ok(answer) => Ok(Ok(answer)),
             Err(failure) if failure.verdict == Verdict::Je => bail!(Course, "{}", failure.message),
             Err(failure) => Ok(Err(error!(

@@ -70,16 +70,16 @@ pub fn apply(loader: &mut Loader, case: &mut Case, rules: &Rules, path: &Path) -
         .tolerance
         .filter(|_| comparison.mode != Mode::Exact);
 
+    let given = beside(path, GIVEN_ENDING);
     let expected = beside(path, EXPECTED_ENDING);
     let answer_form = if comparison.keeps_bytes() {
         Form::AsSaved
     } else {
         Form::Cleaned
     };
-    options.files = given_files::inside(
-        &beside(path, GIVEN_ENDING),
-        Form::of(rules, Some(comparison.mode)),
-    )?;
+    options.files = given_files::inside(&given, Form::of(rules, Some(comparison.mode)))?;
+    let folders = given_files::folders_inside(&given);
+    options.files.extend(folders.map(|name| (name, Vec::new())));
     options.expected_files = given_files::inside(&expected, answer_form)?;
     if expected.is_symlink() {
         loader.teachers_paths.push(expected);

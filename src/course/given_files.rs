@@ -1,6 +1,6 @@
 //! Reads the files that a program is given, or must write.
 
-use crate::files::listing::{files_below, name_of};
+use crate::files::listing::{files_below, is_litter, name_of};
 use crate::files::{first_bytes, unterminated};
 use crate::model::{Blame, MIB, Mode, OrBlame, Result, Rules, bail, text};
 use std::collections::BTreeMap;
@@ -59,6 +59,17 @@ pub fn inside(folder: &Path, form: Form) -> Result<Files> {
         read_into(&mut files, files_below(folder, &[])?, form)?;
     }
     Ok(files)
+}
+
+/// The folders below this one, each with a `/` at its end. A program may expect an empty one to be there.
+pub fn folders_inside(folder: &Path) -> impl Iterator<Item = String> {
+    let tree = walkdir::WalkDir::new(folder).min_depth(1).into_iter();
+    let folders = tree.filter_entry(|entry| {
+        entry.file_type().is_dir() && !is_litter(&entry.file_name().to_string_lossy())
+    });
+    folders
+        .flatten()
+        .map(|entry| format!("{}/", entry.relative_path().display()))
 }
 
 fn read_into(

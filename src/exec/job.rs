@@ -38,11 +38,18 @@ pub struct Job {
     /// Whether it talks to an interactor. Waiting for a reply then does not count against the
     /// wall limit, so long as the program keeps using CPU time.
     pub converses: bool,
-    /// Whether it gets its input a line at a time, whenever it waits for one.
-    pub is_typed_to: bool,
+    /// How much input it gets each time that it waits for some; all at once if absent.
+    pub typed_by: Option<Piece>,
     /// Whether it is an author's own build, which may make links and change modes in its folder.
     pub arranges_files: bool,
     pub quota: Quota,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Piece {
+    Line,
+    /// With the space or line break after it.
+    Word,
 }
 
 /// When a program that was typed to waited for input.

@@ -45,7 +45,7 @@ mod platform;
 
 pub use helper::serve_if_helper;
 pub use isolation::Isolation;
-pub use job::{Breach, Execution, Exit, Job, Output, Quota, Refusal, Waits};
+pub use job::{Breach, Execution, Exit, Job, Output, Piece, Quota, Refusal, Waits};
 pub use platform::processor_name;
 pub use resource_limits::{hard_limits, inherited_limit};
 pub use runner::Runner;

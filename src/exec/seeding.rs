@@ -35,11 +35,15 @@ pub fn plant(seed: &Seed, root: &Path) -> io::Result<u64> {
     }
 }
 
-/// Writes a file in place of whatever has its name, and never through a link.
+/// Writes a file in place of whatever has its name, and never through a link. A name that ends in
+/// `/` makes a folder.
 pub fn replace_file(root: &Path, name: &str, content: &mut dyn Read) -> io::Result<u64> {
     let mut bytes = 0;
     for (slash, _) in name.match_indices('/') {
         bytes += make_real_folder(&root.join(&name[..slash]))?;
+    }
+    if name.ends_with('/') {
+        return Ok(bytes);
     }
     let path = root.join(name);
     clear(&path)?;

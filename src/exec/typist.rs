@@ -1,39 +1,41 @@
 //! Gives a program its input as a person would: a line each time that it waits for one.
 
-use super::job::Waits;
+use super::job::{Piece, Waits};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::os::fd::OwnedFd;
 use std::time::Duration;
 
 /// No person types more. The rest of a longer input is given at once.
-const MAX_LINES: usize = 10_000;
+const MAX_PIECES: usize = 10_000;
 /// These only say how soon a wait is noticed, never whether there is one.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(40);
 const LONGEST_PAUSE: Duration = Duration::from_millis(2);
 
 pub struct Typist {
     input: BufReader<File>,
+    piece: Piece,
     /// Closed at the end of the input.
     pipe: Option<PipeWriter>,
     /// Tells the pipe from the program's other files.
     pub inode: u64,
-    /// Whether the pipe had no room for all of the current line.
-    is_mid_line: bool,
+    /// Whether the pipe had no room for all of the current piece.
+    is_mid_piece: bool,
     pause: Duration,
     pub waits: Waits,
 }
 
 impl Typist {
     /// Also returns the program's standard input.
-    pub fn new(input: &OwnedFd) -> io::Result<(Self, PipeReader)> {
+    pub fn new(input: &OwnedFd, piece: Piece) -> io::Result<(Self, PipeReader)> {
         let (reader, writer) = io::pipe()?;
         rustix::fs::fcntl_setfl(&writer, rustix::fs::OFlags::NONBLOCK)?;
         let typist = Self {
             input: BufReader::new(input.try_clone()?.into()),
             inode: rustix::fs::fstat(&writer)?.st_ino,
+            piece,
             pipe: Some(writer),
-            is_mid_line: false,
+            is_mid_piece: false,
             pause: SHORTEST_PAUSE,
             waits: Waits::default(),
         };
@@ -52,7 +54,7 @@ impl Typist {
         let Some(pipe) = &self.pipe else {
             return Ok(false);
         };
-        if self.is_mid_line {
+        if self.is_mid_piece {
             self.type_on()?;
             return Ok(false);
         }
@@ -60,16 +62,16 @@ impl Typist {
     }
 
     /// Answers a wait, before which the program had printed so many bytes.
-    pub fn type_a_line(&mut self, printed: u64) -> io::Result<()> {
+    pub fn type_a_piece(&mut self, printed: u64) -> io::Result<()> {
         self.waits.printed.push(printed);
         self.waits.met_the_end = self.input.fill_buf()?.is_empty();
-        self.is_mid_line = true;
+        self.is_mid_piece = true;
         self.type_on()
     }
 
     fn type_on(&mut self) -> io::Result<()> {
-        let stops_at_line_ends = self.waits.printed.len() < MAX_LINES;
-        while self.is_mid_line
+        let is_piecemeal = self.waits.printed.len() < MAX_PIECES;
+        while self.is_mid_piece
             && let Some(pipe) = &mut self.pipe
         {
             let available = self.input.fill_buf()?;
@@ -77,13 +79,17 @@ impl Typist {
                 self.pipe = None;
                 break;
             }
-            let line_end = memchr::memchr(b'\n', available).filter(|_| stops_at_line_ends);
-            let piece = &available[..line_end.map_or(available.len(), |end| end + 1)];
+            let piece_end = match self.piece {
+                _ if !is_piecemeal => None,
+                Piece::Line => memchr::memchr(b'\n', available),
+                Piece::Word => memchr::memchr2(b'\n', b' ', available),
+            };
+            let piece = &available[..piece_end.map_or(available.len(), |end| end + 1)];
             let written = match pipe.write(piece) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
                 written => written?,
             };
-            self.is_mid_line = line_end.is_none() || written < piece.len();
+            self.is_mid_piece = piece_end.is_none() || written < piece.len();
             self.input.consume(written);
             self.pause = SHORTEST_PAUSE;
         }

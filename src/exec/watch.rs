@@ -45,8 +45,8 @@ pub fn run(
         .ok_or(io::Error::other("no standard input was passed"))?;
     // We keep the reading end open too, so that typing to a program that has ended is no error.
     let (typist, keyboard) = job
-        .is_typed_to
-        .then(|| Typist::new(stdin))
+        .typed_by
+        .map(|piece| Typist::new(stdin, piece))
         .transpose()?
         .unzip();
     let streams = [
@@ -90,7 +90,7 @@ pub fn run(
     };
     let remains = sweep(pid, watch.guard.as_deref());
     let breach = breach?;
-    if breach == Some(Breach::Wall) && job.is_typed_to && !watch.meter.can_see_waits() {
+    if breach == Some(Breach::Wall) && job.typed_by.is_some() && !watch.meter.can_see_waits() {
         return Err(io::Error::other(
             "this machine does not show when a program waits for input, which `prompts = \"ignore\"` needs",
         ));
@@ -236,7 +236,7 @@ impl Watch<'_> {
             while self.streams.stdout.total <= self.job.quota.output
                 && self.streams.drain(buffer)? > 0
             {}
-            typist.type_a_line(self.streams.stdout.total)?;
+            typist.type_a_piece(self.streams.stdout.total)?;
         }
         Ok(())
     }

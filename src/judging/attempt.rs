@@ -149,6 +149,12 @@ impl<'t> Attempt<'t> {
         match self.run(runner)? {
             Ending::Normal(finished) => {
                 *printed = finished.first_bytes(u64::MAX)?;
+                // All that it printed was taken for a prompt, as it ended by waiting for a key.
+                if printed.trim_ascii().is_empty()
+                    && let [with_last_line, _whole] = &finished.other_readings[..]
+                {
+                    printed.clone_from(with_last_line);
+                }
                 Ok(CaseResult::accepted())
             }
             Ending::Decided(result) => Ok(result),
@@ -226,8 +232,8 @@ impl<'t> Attempt<'t> {
         // A built-in solver knows only the standard streams.
         let input_file = self.rules.input_file.as_ref().filter(|_| !job.trusted);
         let output_file = self.rules.output_file.as_ref().filter(|_| !job.trusted);
-        job.is_typed_to = self.feeding.is_typed && !job.trusted;
-        job.converses = job.is_typed_to;
+        job.typed_by = self.feeding.typed_by.filter(|_| !job.trusted);
+        job.converses = job.typed_by.is_some();
         let run = match input_file {
             Some(name) => {
                 runner.give_file(&mut job, name, input)?;
@@ -276,7 +282,7 @@ impl<'t> Attempt<'t> {
         }
         let options = &self.case.options;
         let allowance = Allowance {
-            any_status: options.exit_status.is_some(),
+            options,
             timing: &self.timing,
             memory: self.memory_limit(),
             output: self.rules.limits.output,

@@ -1,6 +1,7 @@
 //! The forms in which a case's input can be fed to a program.
 
-use crate::files::{open_data, unterminated};
+use crate::exec::Piece;
+use crate::files::{first_bytes, open_data, unterminated};
 use crate::languages::Program;
 use crate::model::{Blame, Case, OrBlame, Result, Rules};
 use std::fs::File;
@@ -22,8 +23,8 @@ pub struct Feeding {
     pub(super) form: InputForm,
     /// Whether the author's own test inputs are taken out of the working folder.
     pub(super) hides_trial_inputs: bool,
-    /// Whether the input comes a line at a time, and prompts are dropped.
-    pub(super) is_typed: bool,
+    /// Set where the input is typed, and prompts are dropped.
+    pub(super) typed_by: Option<Piece>,
 }
 
 impl Feeding {
@@ -31,7 +32,7 @@ impl Feeding {
         Self {
             form: InputForm::usual(rules, case),
             hides_trial_inputs: false,
-            is_typed: rules.ignores_prompts && rules.input_file.is_none(),
+            typed_by: (rules.ignores_prompts && rules.input_file.is_none()).then_some(Piece::Line),
         }
     }
 
@@ -53,11 +54,21 @@ impl Feeding {
                 remark,
             ));
         }
-        // What is right with nothing dropped is right, even if it cannot read from a pipe.
-        if usual.is_typed {
+        if usual.typed_by.is_some() {
+            // A loop that asks for each number of one line waits for only the first of them.
+            if has_a_space(case) {
+                fallbacks.push((
+                    Self {
+                        typed_by: Some(Piece::Word),
+                        ..usual
+                    },
+                    "",
+                ));
+            }
+            // What is right with nothing dropped is right, even if it cannot read from a pipe.
             fallbacks.push((
                 Self {
-                    is_typed: false,
+                    typed_by: None,
                     ..usual
                 },
                 "",
@@ -105,6 +116,11 @@ impl InputForm {
             Self::Cleaned | Self::AsSaved => open_data(&case.input, self == Self::AsSaved),
         }
     }
+}
+
+fn has_a_space(case: &Case) -> bool {
+    let start = File::open(&case.input).and_then(|file| first_bytes(file, 1 << 16));
+    start.is_ok_and(|start| start.contains(&b' '))
 }
 
 /// The size of the input file, if it is not empty and its last line has no line break.

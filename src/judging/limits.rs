@@ -2,7 +2,9 @@
 
 use super::explain::examine_crash;
 use crate::exec::{Breach, Execution, Exit, Job, Refusal};
-use crate::model::{CaseResult, Clock, Hint, MIB, Result, Verdict, bail, text};
+use crate::model::{
+    CaseOptions, CaseResult, Clock, ExitStatus, Hint, MIB, Result, Verdict, bail, text,
+};
 use std::time::Duration;
 
 /// Busy neighbours slow a program's caches and cores, so it may run this far past its limit. If it
@@ -83,8 +85,7 @@ pub struct Allowance<'a> {
     pub timing: &'a Timing,
     pub memory: u64,
     pub output: u64,
-    /// Whether an exit status other than 0 is no crash.
-    pub any_status: bool,
+    pub options: &'a CaseOptions,
 }
 
 fn rounded(value: f64) -> f64 {
@@ -134,15 +135,30 @@ pub fn failure_of(
             let reason = stderr.trim().trim_start_matches("error: ");
             bail!(Course, "the reference solver rejects this input: {reason}")
         }
-        None if allowed.any_status
-            && matches!(run.exit, Exit::Code(_))
-            && !examine_crash(run.exit, stderr).out_of_memory =>
-        {
-            return Ok(None);
-        }
+        None if is_an_ordinary_exit(run.exit, stderr, allowed.options) => return Ok(None),
         None | Some(Breach::Processes | Breach::Stopped) => crash(run, stderr, allowed),
     };
     Ok(Some(failure))
+}
+
+/// Whether a status other than 0 is left to the case's `exit_status`. An uncaught exception does not
+/// pass for the wanted status, unless the case's `stderr` names it.
+fn is_an_ordinary_exit(exit: Exit, stderr: &str, options: &CaseOptions) -> bool {
+    let (Exit::Code(code), Some(wanted)) = (exit, options.exit_status) else {
+        return false;
+    };
+    let crash = examine_crash(exit, stderr);
+    let is_wrong_anyway =
+        matches!(wanted, ExitStatus::Exactly(status) if i32::from(status) != code);
+    let is_asked_for = |exception: &String| {
+        let name = exception
+            .split(' ')
+            .next()
+            .and_then(|name| name.rsplit('.').next());
+        name.zip(options.stderr.as_ref())
+            .is_some_and(|(name, text)| text.contains(name))
+    };
+    !crash.out_of_memory && (is_wrong_anyway || crash.exception.as_ref().is_none_or(is_asked_for))
 }
 
 fn timeout(clock: Clock, message: String) -> CaseResult {

@@ -10,17 +10,18 @@ use std::sync::Arc;
 pub(super) const SUPPORT_FOLDER: &str = ".support";
 
 /// Unoptimised, so that no faulty access or lost block is optimised away.
-const SANITIZER_FLAGS: [&str; 6] = [
+const SANITIZER_FLAGS: [&str; 7] = [
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover=all",
     "-fno-omit-frame-pointer",
+    "-D_GLIBCXX_SANITIZE_VECTOR",
     "-g",
     "-O0",
     "-w",
 ];
 /// An abort is RE whatever exit status a case allows. The rest keeps the report and the memory small.
 const SANITIZER_SETTINGS: [&str; 2] = [
-    "ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:detect_stack_use_after_return=1:print_legend=0:quarantine_size_mb=64",
+    "ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:detect_stack_use_after_return=0:print_legend=0:quarantine_size_mb=64",
     "UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1",
 ];
 

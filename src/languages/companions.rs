@@ -43,7 +43,7 @@ pub(super) fn references(text: &[u8], language: &Language) -> Vec<u8> {
 }
 
 /// The functions that a C or C++ file defines, going by lines that start at the margin.
-fn functions_in(text: &[u8]) -> Vec<String> {
+pub(super) fn functions_in(text: &[u8]) -> Vec<String> {
     static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed")
     });

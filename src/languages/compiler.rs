@@ -105,10 +105,12 @@ impl<'a> Compiler<'a> {
         if let Some(tool) = failure
             .as_ref()
             .and_then(|failure| own_build::missing_tool(&failure.output))
+            // A variable that was never set leaves a source file where the compiler should be.
+            .filter(|tool| !self.recipe.language.is_source(tool) && !tool.ends_with(".o"))
         {
             bail!(
-                Machine,
-                "the build needs `{tool}`, which is not installed here"
+                Submission,
+                "the build needs `{tool}`, which is not installed here; install it, unless that name is the author's slip"
             );
         }
         Ok(failure)

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-/// These only time or profile the Python that follows them. After any other cell magic comes no Python.
-const TIMERS: [&str; 2] = ["time", "prun"];
+/// These run the Python that follows them. After any other cell magic comes none to run.
+const WRAPPERS: [&str; 3] = ["time", "prun", "capture"];
 
 static TRACEBACK_LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i)File "([^"]+\.ipynb)", line (\d+)|\(([^()]+\.ipynb), line (\d+)\)"#)
@@ -77,17 +77,18 @@ fn python_of(cell: &str) -> Vec<String> {
         .trim_start()
         .strip_prefix("%%")
         .and_then(|rest| rest.split_whitespace().next());
-    if cell_magic.is_some_and(|name| !TIMERS.contains(&name)) {
+    if cell_magic.is_some_and(|name| !WRAPPERS.contains(&name)) {
         return Vec::new();
     }
-    // Jupyter takes the first line's indent off every line.
+    // Jupyter takes the first statement's indent off every line.
     let margin = cell
         .lines()
-        .find(|line| !line.trim().is_empty())
+        .find(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
         .map_or("", indent_of);
     let statements = statement_starts(cell);
     let mut offset = 0;
     let mut lines = Vec::new();
+    let mut continues_a_magic = false;
     for line in cell.split_inclusive('\n') {
         let starts_a_statement = statements.contains(&(offset + indent_of(line).len()));
         offset += line.len();
@@ -95,7 +96,10 @@ fn python_of(cell: &str) -> Vec<String> {
             .strip_prefix(margin)
             .unwrap_or(line)
             .trim_end_matches(['\r', '\n']);
-        let replaced = in_place_of_magic(line.trim_start()).filter(|_| starts_a_statement);
+        let magic = in_place_of_magic(line.trim_start()).filter(|_| starts_a_statement);
+        let replaced = if continues_a_magic { Some("") } else { magic };
+        continues_a_magic =
+            replaced.is_some_and(|code| !code.ends_with('\\')) && line.ends_with('\\');
         lines.push(replaced.map_or(line.into(), |code| format!("{}{code}", indent_of(line))));
     }
     lines
@@ -127,7 +131,15 @@ fn statement_starts(cell: &str) -> HashSet<usize> {
 /// A magic may be all that a block holds, so it cannot simply go.
 fn in_place_of_magic(statement: &str) -> Option<&str> {
     let asks_for_help = statement.ends_with('?') && !statement.contains([' ', '#', '"', '\'']);
-    if !statement.starts_with(['%', '!', '?']) && !asks_for_help {
+    // Jupyter needs no mark before `pip`, and lets `files = !ls` keep what a command prints.
+    let installs = statement.starts_with("pip install ") || statement.starts_with("conda install ");
+    let keeps_output = statement.split_once('=').is_some_and(|(name, value)| {
+        name.trim_end()
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || letter == '_')
+            && value.trim_start().starts_with(['!', '%'])
+    });
+    if !(statement.starts_with(['%', '!', '?']) || asks_for_help || installs || keeps_output) {
         return None;
     }
     let timed = statement.strip_prefix("%time ").map(str::trim_start);
@@ -182,6 +194,11 @@ mod tests {
             ),
             ("%%time\n%time x = 1", "pass\nx = 1"),
             ("%%bash\nls", ""),
+            ("    # note\nif a:\n    b", "    # note\nif a:\n    b"),
+            (
+                "pip install a\nfiles = !ls\n!pip install a \\\nb\nc = 1",
+                "pass\npass\npass\n\nc = 1",
+            ),
             (
                 "x = (1\n  % 2\n  != 3)\ny = 1 \\\n % 2",
                 "x = (1\n  % 2\n  != 3)\ny = 1 \\\n % 2",

@@ -1,6 +1,6 @@
 //! `forbid` and `require`: sequences of tokens that a program's code must not, or must, have.
 
-use super::companions::references;
+use super::companions::{functions_in, references};
 use super::language::Language;
 use super::notebook::{Cells, is_notebook};
 use super::staging::source_text;
@@ -51,9 +51,12 @@ pub fn breaches(program: &Written, rules: &Rules) -> Option<Rejection> {
     let files = code_files(program);
     let tokenise = |index: usize| (&files[index], tokens(&files[index].text, language.syntax));
     // Where it is not sure that a file is a part of the program, the doubt favours the author.
-    let imported = reached(&files, language, |text| {
+    let mut imported = reached(&files, language, |text| {
         String::from_utf8_lossy(&references(text.as_bytes(), language)).into()
     });
+    if language.is_c_or_cpp() {
+        add_called(&files, &mut imported);
+    }
     let may_be_used = if language.links_sources() {
         (0..files.len()).collect()
     } else {
@@ -189,4 +192,27 @@ fn reached(files: &[CodeFile], language: &Language, names: impl Fn(&str) -> Stri
         next += 1;
     }
     reached
+}
+
+/// Adds the C files that define a function which the program calls and does not define itself.
+fn add_called(files: &[CodeFile], used: &mut Vec<usize>) {
+    let functions: Vec<Vec<String>> = files
+        .iter()
+        .map(|file| functions_in(file.text.as_bytes()))
+        .collect();
+    let mut definers: HashMap<&str, usize> = HashMap::new();
+    for index in used.iter().copied().chain(0..files.len()) {
+        for function in &functions[index] {
+            definers.entry(function).or_insert(index);
+        }
+    }
+    let mut known: HashSet<usize> = used.iter().copied().collect();
+    let mut next = 0;
+    while let Some(&index) = used.get(next) {
+        let code = tokens(&files[index].text, Syntax::C);
+        let calls = code.windows(2).filter(|pair| pair[1].text == "(");
+        let called = calls.filter_map(|pair| definers.get(pair[0].text).copied());
+        used.extend(called.filter(|&definer| known.insert(definer)));
+        next += 1;
+    }
 }

@@ -228,3 +228,27 @@ fn names_that_start_with_in_and_out_are_cases_where_there_are_no_others() {
         "1"
     );
 }
+
+#[test]
+fn an_uncaught_exception_is_no_way_to_exit_unless_it_is_asked_for() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    for (settings, verdict) in [
+        ("exit_status = 1\nstderr = \"usage\"", "RE"),
+        ("exit_status = 2", "WA"),
+        ("exit_status = 1\nstderr = \"ValueError\"", "AC"),
+    ] {
+        site(settings)
+            .write("p.py", "int('usage')")
+            .grade("-s p.py")
+            .gives(verdict);
+    }
+}
+
+#[test]
+fn an_empty_folder_is_given_too() {
+    let site = site("exit_status = 0");
+    site.write("cases/p/a.files/out/.gitkeep", "");
+    check(&site, &[("echo >out/made", "AC", "")]);
+}

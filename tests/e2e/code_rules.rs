@@ -95,3 +95,18 @@ fn a_notebook_is_its_code_cells_and_an_error_names_the_cell() {
     run.says("sum.ipynb, cell 3:1: `sorted`")
         .says("cannot be read as a notebook");
 }
+
+#[test]
+fn rules_follow_calls_into_other_c_files() {
+    let site = Site::with_sum();
+    site.config("forbid = [\"qsort\"]").write(
+        "ada/sum.c",
+        "void order(void);\nint main(void) { order(); }",
+    );
+    site.write("ada/util.c", "void order(void) {\n qsort(); }")
+        .write("ada/scrap.c", "void unused(void) { qsort(); }");
+    site.grade("-s ada")
+        .gives("CE")
+        .says("util.c:2: `qsort`")
+        .never_says("scrap.c:1");
+}

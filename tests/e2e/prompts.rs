@@ -100,3 +100,28 @@ fn it_works_without_the_sandbox_and_for_new_cases() {
     site.judge_with_input("add sum new", "4\n5\n").exits(0);
     assert_eq!(site.read("cases/sum/new.out"), "Welcome\n9\n");
 }
+
+#[test]
+fn a_loop_may_ask_for_each_number_of_one_line() {
+    if lacks(&["gcc"]) {
+        return;
+    }
+    let program = "#include <stdio.h>\nint main(void) { int n, sum = 0;\n\
+                   for (int i = 0; i < 3; i++) { printf(\"Next: \"); scanf(\"%d\", &n); sum += n; } printf(\"%d\", sum); }";
+    site("")
+        .case("sum/1", "1 2 3", "6")
+        .write("sum.c", program)
+        .grade("-s sum.c")
+        .gives("AC");
+}
+
+#[test]
+fn a_solver_that_waits_for_a_key_gives_an_answer_that_it_passes() {
+    let site = site("solver = \"sum.sh\"\ncompare = \"regex\"");
+    site.write(
+        "sum.sh",
+        "printf 'N: '; read n; printf \"($n)\"; read key; true",
+    );
+    site.judge_with_input("add sum new", "4\n").exits(0);
+    assert_eq!(site.read("cases/sum/new.out"), "\\(4\\)");
+}

@@ -4,8 +4,10 @@ use super::loose::{are_close, mismatch_at, shown, start_of_line};
 use super::mismatch::Mismatch;
 use crate::model::answer::numbers;
 use crate::model::{Comparison, Tolerance};
+use regex_lite::Regex;
 use std::io;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 const NO_TOLERANCE: Tolerance = Tolerance {
     absolute: 0.0,
@@ -18,6 +20,7 @@ pub fn compare(
     output: &str,
     comparison: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
+    let (answer, output) = (&with_plain_signs(answer), &with_plain_signs(output));
     let tolerance = comparison.tolerance.unwrap_or(NO_TOLERANCE);
     // The digit in a student's `num1` is text, unless the answer needs it.
     let ends_a_word = |text: &str, number: &Range<usize>| {
@@ -36,6 +39,21 @@ pub fn compare(
     } else {
         without_words
     }))
+}
+
+/// Puts the sign of `-$5` beside its digits, and takes out colour codes, whose digits nobody sees.
+fn with_plain_signs(text: &str) -> String {
+    static COLOUR: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[\d;]*[A-Za-z]").expect("the pattern is fixed"));
+    let mut text = text.replace('\u{2212}', "-");
+    for currency in ['$', '€', '£', '¥', '₹'] {
+        text = text.replace(&format!("-{currency}"), &format!("{currency}-"));
+    }
+    if text.contains('\x1b') {
+        COLOUR.replace_all(&text, "").into()
+    } else {
+        text
+    }
 }
 
 fn first_difference(

@@ -18,12 +18,13 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The sanitizer's word for each kind of fault, and ours.
-const KINDS: [(&str, &str); 11] = [
+const KINDS: [(&str, &str); 12] = [
     ("heap-buffer-overflow", "outside a block from malloc or new"),
     ("stack-buffer-overflow", "outside a local array"),
     ("stack-buffer-underflow", "outside a local array"),
     ("dynamic-stack-buffer-overflow", "outside a local array"),
     ("global-buffer-overflow", "outside a global array"),
+    ("container-overflow", "past the size of a vector"),
     ("heap-use-after-free", "of memory that was freed"),
     (
         "stack-use-after-return",
