@@ -36,6 +36,15 @@ struct Mark {
     order: String,
 }
 
+impl Mark {
+    fn put_on(&self, mut parts: Vec<Part>) -> Vec<Part> {
+        for part in &mut parts {
+            part.attempt.clone_from(&self.order);
+        }
+        parts
+    }
+}
+
 static FORMS: LazyLock<[(Sign, Regex); 3]> = LazyLock::new(|| {
     const DATE: &str = r"(?:19|20)\d\d[-_.]?(?:0\d|1[0-2])[-_.]?(?:[0-2]\d|3[01])(?:[-_. T]\d\d(?:[-_.:]?\d\d){1,2})?";
     let form = |mark: &str| {
@@ -116,14 +125,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
             }
         } else if let Some(mark) = mark_of(&member.label).filter(|mark| !mark.author.is_empty()) {
             author = Member::new(&mark.author, &mark.author);
-            author.parts = member
-                .parts
-                .into_iter()
-                .map(|part| Part {
-                    attempt: mark.order.clone(),
-                    ..part
-                })
-                .collect();
+            author.parts = mark.put_on(member.parts);
             marks.entry(author.origin.clone()).or_default().push(mark);
         } else {
             // With no mark it is the first attempt, as `ada` is beside `ada (2)`.
@@ -238,14 +240,7 @@ fn authors_inside_attempts(
         reading.notes.extend(attempt.notes);
         for member in attempt.members {
             let mut author = Member::new(&member.label, &member.label);
-            author.parts = member
-                .parts
-                .into_iter()
-                .map(|part| Part {
-                    attempt: mark.order.clone(),
-                    ..part
-                })
-                .collect();
+            author.parts = mark.put_on(member.parts);
             reading.add(author);
         }
     }
