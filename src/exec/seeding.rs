@@ -38,10 +38,7 @@ pub fn plant(seed: &Seed, root: &Path) -> io::Result<u64> {
 /// Writes a file in place of whatever has its name, and never through a link. A name that ends in
 /// `/` makes a folder.
 pub fn replace_file(root: &Path, name: &str, content: &mut dyn Read) -> io::Result<u64> {
-    let mut bytes = 0;
-    for (slash, _) in name.match_indices('/') {
-        bytes += make_real_folder(&root.join(&name[..slash]))?;
-    }
+    let bytes = make_real_folders(root, name)?;
     if name.ends_with('/') {
         return Ok(bytes);
     }
@@ -56,9 +53,7 @@ pub fn withhold(root: &Path, name: &str) -> io::Result<()> {
     if fs::symlink_metadata(&path).is_err() {
         return Ok(());
     }
-    for (slash, _) in name.match_indices('/') {
-        make_real_folder(&root.join(&name[..slash]))?;
-    }
+    make_real_folders(root, name)?;
     clear(&path)
 }
 
@@ -68,6 +63,14 @@ fn clear(path: &Path) -> io::Result<()> {
         Ok(_) => fs::remove_file(path),
         Err(_) => Ok(()),
     }
+}
+
+/// Sees to it that no folder on the way to the name is a link.
+fn make_real_folders(root: &Path, name: &str) -> io::Result<u64> {
+    let folders = name.match_indices('/').map(|(slash, _)| &name[..slash]);
+    folders
+        .map(|folder| make_real_folder(&root.join(folder)))
+        .sum()
 }
 
 /// A link to a folder becomes a folder of links to what that one holds.

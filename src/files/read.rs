@@ -1,5 +1,6 @@
 //! Reading files as people save them: in any common encoding, and with any line ends.
 
+use crate::model::names::is_notebook;
 use crate::model::{Blame, Code, MIB, OrBlame, Result, Source, bail};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -156,11 +157,7 @@ pub fn read_code(source: &Source) -> Result<Option<Code>> {
         ..Code::default()
     };
     // A notebook holds its pictures too.
-    let is_notebook = source
-        .entry
-        .as_ref()
-        .is_some_and(|entry| entry.to_lowercase().ends_with(".ipynb"));
-    let mut room = if is_notebook {
+    let mut room = if source.entry.as_deref().is_some_and(is_notebook) {
         MAX_NOTEBOOK_BYTES
     } else {
         MAX_CODE_BYTES

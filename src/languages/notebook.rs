@@ -2,7 +2,6 @@
 
 use super::tokens::{Syntax, tokens};
 use crate::model::Rejection;
-use crate::model::names::extension_of;
 use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -43,10 +42,6 @@ struct CellStart {
     lines_before: usize,
     /// Counted from 1, among cells of every kind.
     number: usize,
-}
-
-pub fn is_notebook(name: &str) -> bool {
-    extension_of(name).eq_ignore_ascii_case("ipynb")
 }
 
 pub fn program_of(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rejection> {

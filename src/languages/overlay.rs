@@ -2,10 +2,9 @@
 
 use super::driver::{Driver, SOLUTION};
 use super::java;
-use super::notebook::is_notebook;
 use super::recipe::Recipe;
 use super::staging::header_text;
-use crate::model::names::{extension_of, folder_of};
+use crate::model::names::{extension_of, folder_of, is_notebook};
 use crate::model::{Code, Rules};
 
 impl Recipe {

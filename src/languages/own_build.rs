@@ -2,7 +2,7 @@
 
 use super::adapt::SUPPORT_FOLDER;
 use crate::files::write_with_parents;
-use crate::model::names::{file_name_of, folder_of};
+use crate::model::names::{file_name_of, folder_of, folders_down_to};
 use crate::model::{OrBlame, OwnCommands, Result};
 use regex_lite::Regex;
 use std::ffi::{OsStr, OsString};
@@ -43,8 +43,7 @@ pub fn project_folder<'e>(
         .chain(named.map(|word| word.trim_start_matches("./")))
         .collect();
     let has_a_sign = |folder: &&str| signs.iter().any(|sign| exists(&format!("{folder}{sign}")));
-    let folders =
-        std::iter::once("").chain(entry.match_indices('/').map(|(slash, _)| &entry[..=slash]));
+    let folders = folders_down_to(entry);
     let (inside, above): (Vec<&str>, Vec<&str>) =
         folders.partition(|folder| folder.starts_with(own_folder));
     let found = inside

@@ -3,13 +3,13 @@
 use super::adapt;
 use super::admission::{Unbuildable, admit, rejected};
 use super::language::Language;
-use super::notebook::{self, Cells, is_notebook};
+use super::notebook::{self, Cells};
 use super::own_build::project_folder;
 use super::staging::{header_text, source_name, source_text};
 use super::table::Languages;
 use super::token_rules::{self, Written};
 use crate::files::copies::is_aside;
-use crate::model::names::{file_name_of, folder_of, stem_of};
+use crate::model::names::{file_name_of, folder_of, is_notebook, shared_folders, stem_of};
 use crate::model::{Code, Rules, Surroundings};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -278,16 +278,10 @@ impl Recipe {
     pub(super) fn header_folder_flags(&self) -> Vec<String> {
         let mut headers: Vec<&String> = self.files.keys().chain(self.surrounding_files()).collect();
         headers.retain(|name| self.language.is_header(name));
-        let shared_folders = |name: &str| {
-            name.split('/')
-                .zip(self.entry.split('/'))
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
         headers.sort_by_key(|name| {
             (
                 is_aside(name),
-                std::cmp::Reverse(shared_folders(name)),
+                std::cmp::Reverse(shared_folders(name, &self.entry)),
                 folder_of(name),
             )
         });

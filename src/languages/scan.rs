@@ -11,6 +11,11 @@ pub fn mentions(text: &[u8], word: &str) -> bool {
             .any(|start| !is_part(start.wrapping_sub(1)) && !is_part(start + word.len()))
 }
 
+/// The runs of letters, digits and underscores, with an empty one between two other characters.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric() && character != '_')
+}
+
 /// Source in a language of C's family, with each comment and literal replaced by a space.
 pub fn without_comments(text: &[u8]) -> String {
     let mut code = Vec::with_capacity(text.len());

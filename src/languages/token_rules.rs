@@ -2,12 +2,13 @@
 
 use super::companions::{functions_in, references};
 use super::language::Language;
-use super::notebook::{Cells, is_notebook};
+use super::notebook::Cells;
+use super::scan::words;
 use super::staging::source_text;
 use super::tokens::{LITERAL, Syntax, Token, tokens};
 use crate::files::copies::is_aside;
 use crate::files::{MAX_CODE_BYTES, first_bytes};
-use crate::model::names::{file_name_of, folder_of, stem_of};
+use crate::model::names::{file_name_of, folder_of, is_notebook, stem_of};
 use crate::model::{Rejection, Rules, Surroundings};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
@@ -175,9 +176,7 @@ fn reached(files: &[CodeFile], language: &Language, names: impl Fn(&str) -> Stri
     let mut next = 0;
     while let Some(&index) = reached.get(next) {
         let text = names(&files[index].text);
-        let words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
-        let mut seen = HashSet::new();
-        for word in words.filter(|word| !word.is_empty() && seen.insert(*word)) {
+        for word in words(&text).filter(|word| !word.is_empty()) {
             // Of files with one name, only those in the user's own folder are meant, if there are any.
             let namesakes = by_stem.remove(word).unwrap_or_default();
             let is_beside =

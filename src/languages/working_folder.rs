@@ -8,7 +8,7 @@ use super::companions::text_of;
 use super::recipe::Recipe;
 use crate::exec::Seed;
 use crate::model::MIB;
-use crate::model::names::{extension_of, file_name_of, folder_of};
+use crate::model::names::{extension_of, file_name_of, folder_of, folders_down_to};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::path::Path;
@@ -136,11 +136,6 @@ fn trial_input(seed: &Seed, start: &str) -> Option<String> {
     let mut words = lower_case.split(|character: char| !character.is_alphabetic());
     let is_input = words.any(|word| ["in", "inp", "input"].contains(&word));
     (is_input && ["", "txt", "in", "inp"].contains(&extension_of(&lower_case))).then(|| name.into())
-}
-
-/// The top folder, and each one on the way to the name, with the name itself if it is a folder.
-fn folders_down_to(name: &str) -> impl DoubleEndedIterator<Item = &str> {
-    std::iter::once("").chain(name.match_indices('/').map(|(slash, _)| &name[..=slash]))
 }
 
 impl<'a> Planner<'a> {

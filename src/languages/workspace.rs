@@ -7,7 +7,7 @@ use super::scan::mentions;
 use super::staging::{header_text, source_name, source_text};
 use crate::files::copies::{first_name, is_aside};
 use crate::files::{MAX_CODE_BYTES, write_with_parents};
-use crate::model::names::{folder_of, stem_of};
+use crate::model::names::{folder_of, shared_folders, stem_of};
 use crate::model::{Blame, OrBlame, Result, Surroundings};
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -130,17 +130,11 @@ impl Workspace {
         for (name, text) in sources {
             self.add_library(name, &text, recipe, surroundings, folder)?;
         }
-        let shared_folders = |name: &str| {
-            name.split('/')
-                .zip(recipe.entry.split('/'))
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
         self.libraries.sort_by_key(|Library { name, is_own, .. }| {
             (
                 !is_own,
                 is_aside(name),
-                Reverse(shared_folders(name)),
+                Reverse(shared_folders(name, &recipe.entry)),
                 name.len() - folder_of(name).len(),
             )
         });

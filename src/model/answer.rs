@@ -72,7 +72,7 @@ fn end_of_word(text: &str, start: usize) -> usize {
 }
 
 /// The numbers, words and single marks of a text.
-pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> + Clone {
+pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut position = 0;
     std::iter::from_fn(move || {
         let rest = text[position..].trim_start();

@@ -20,6 +20,21 @@ pub fn extension_of(path: &str) -> &str {
         .map_or("", |(_, extension)| extension)
 }
 
+pub fn is_notebook(name: &str) -> bool {
+    extension_of(name).eq_ignore_ascii_case("ipynb")
+}
+
+/// The top folder, and each one on the way to the name, with the name itself if it is a folder.
+pub fn folders_down_to(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    std::iter::once("").chain(name.match_indices('/').map(|(slash, _)| &name[..=slash]))
+}
+
+/// How many parts two paths have in common, from their start.
+pub fn shared_folders(a: &str, b: &str) -> usize {
+    let parts = a.split('/').zip(b.split('/'));
+    parts.take_while(|(a, b)| a == b).count()
+}
+
 /// A name as text. Bytes that are not UTF-8 become `%F6`, so that two such names stay different.
 pub fn spelled_out(name: &[u8]) -> String {
     let mut text = String::new();

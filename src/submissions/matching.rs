@@ -5,11 +5,9 @@ use super::handin::Handin;
 use super::off_limits::have_same_bytes;
 use super::problem_names::ProblemNames;
 use crate::files::copies::{first_name, is_aside, names_a_piece_of_work, version_of};
-use crate::languages::{
-    Language, Languages, is_called_main, is_notebook, mentions, project_folder, text_of,
-};
+use crate::languages::{Language, Languages, is_called_main, mentions, project_folder, text_of};
 use crate::model::Problem;
-use crate::model::names::{file_name_of, folder_of, stem_of};
+use crate::model::names::{file_name_of, folder_of, is_notebook, stem_of};
 use std::collections::HashMap;
 
 /// The source files that bear one problem's name.

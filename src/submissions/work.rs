@@ -7,6 +7,7 @@ use super::problem_names::ProblemNames;
 use super::tree::tree_of;
 use crate::course::Course;
 use crate::files::copies::{first_name, is_aside, names_a_piece_of_work};
+use crate::languages::words;
 use crate::model::names::{file_name_of, folder_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{Author, Leftovers, Note, Problem, Source, Surroundings, Tree, Work};
@@ -339,10 +340,8 @@ impl<'a> Assigner<'a> {
         {
             let text = matcher.text(path);
             let text = String::from_utf8_lossy(&text);
-            let words: HashSet<&str> = text
-                .split(|character: char| !character.is_alphanumeric() && character != '_')
-                .collect();
-            for word in words {
+            let distinct: HashSet<&str> = words(&text).collect();
+            for word in distinct {
                 let files = users.entry(word.into()).or_default();
                 if files.len() < 2 {
                     files.push(path);
