@@ -62,6 +62,13 @@ impl Bench {
         );
     }
 
+    /// A version manager's shim would slow the floor, but not the judge.
+    pub fn real_python(&self) -> String {
+        let mut command = self.command("python3 -c 'import sys; print(sys.executable)'");
+        let output = command.stdout(Stdio::piped()).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }
+
     /// The process's own peak, read from /proc while it runs.
     pub fn peak_mebibytes(&self, line: &str, pause: Duration) -> f64 {
         let (mut process, mut peak) = (self.command(line).spawn().unwrap(), 0.0);

@@ -5,18 +5,20 @@ mod compiling;
 mod harness;
 mod scaling;
 mod starting;
+mod testing;
 
 use harness::Bench;
 
 type Part = fn(&Bench);
 
 fn main() {
-    let parts: [(&str, Part); 9] = [
+    let parts: &[(&str, Part)] = &[
         ("cases", starting::tiny_cases),
         ("containment", starting::containment),
         ("stress", starting::stress),
         ("compare", comparing::large_outputs),
         ("compile", compiling::class_of_cpp),
+        ("pytest", testing::class_under_pytest),
         ("growth", scaling::ten_times_the_cases),
         ("problems", scaling::four_times_the_problems),
         ("cache", scaling::crowded_cache),
@@ -32,7 +34,7 @@ fn main() {
         .filter(|argument| !argument.starts_with('-'))
         .collect();
     for (name, part) in parts
-        .into_iter()
+        .iter()
         .filter(|(name, _)| names.is_empty() || names.iter().any(|asked| asked == name))
     {
         println!("\n{name}");

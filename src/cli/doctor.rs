@@ -4,7 +4,9 @@ use super::console::{self, print_line};
 use crate::course::load_languages;
 use crate::exec::{Isolation, Sandbox};
 use crate::gradebook::Gate;
+use crate::languages::testing::Kit;
 use crate::languages::{Builder, Language};
+use crate::model::Framework;
 use crate::model::Result;
 use crate::model::text::visible_lines;
 use rayon::prelude::*;
@@ -64,6 +66,22 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
             let line = format!("memory_check for {}: {state}", language.title);
             console::print(|out| writeln!(out, "{}", visible_lines(&line)))?;
         }
+    }
+    for framework in [
+        Framework::Pytest,
+        Framework::Unittest,
+        Framework::Doctest,
+        Framework::Junit4,
+        Framework::Junit5,
+    ] {
+        let Some(language) = framework.language().and_then(|name| languages.called(name)) else {
+            continue;
+        };
+        let (state, detail) = match Kit::find(&builder, language, &[framework], &[]) {
+            Ok(kit) => (State::Working, kit.version),
+            Err(absence) => (State::Missing, absence.to_string()),
+        };
+        print_line(format!("{:<12}{:<9}{detail}", framework.title(), state.name()).trim_end())?;
     }
     let any_broken = findings
         .iter()

@@ -3,6 +3,7 @@
 use super::config::{NonNegative, Seconds, StatusSetting, explain};
 use super::given_files::{self, Form};
 use super::loader::Loader;
+use super::request::Overrides;
 use crate::files::read_settings;
 use crate::model::{Case, ExitStatus, Mode, Result, Rules, bail};
 use serde::Deserialize;
@@ -37,10 +38,20 @@ pub fn beside(settings: &Path, ending: &str) -> PathBuf {
     ))
 }
 
+fn read(path: &Path) -> Result<CaseSettings> {
+    let text = read_settings(path)?;
+    toml::from_str(&text).map_err(|error| explain(&error, &text, path))
+}
+
+/// Whether the file asks for an exit status, an error message or written files.
+pub fn checks_effects(path: &Path) -> Result<bool> {
+    let own = read(path)?;
+    Ok(own.exit_status.is_some() || own.stderr.is_some() || beside(path, EXPECTED_ENDING).is_dir())
+}
+
 /// Applies the file over what judge.toml has given the case. Returns whether it checks anything.
 pub fn apply(loader: &mut Loader, case: &mut Case, rules: &Rules, path: &Path) -> Result<bool> {
-    let text = read_settings(path)?;
-    let own: CaseSettings = toml::from_str(&text).map_err(|error| explain(&error, &text, path))?;
+    let own = read(path)?;
     if own.args.iter().any(|argument| argument.contains('\0')) {
         bail!(
             Course,
@@ -91,4 +102,27 @@ pub fn apply(loader: &mut Loader, case: &mut Case, rules: &Rules, path: &Path) -
     let has_interactor = rules.check.interactor.is_some();
     options.ignores_output = case.answer.is_none() && checks_effects && !has_interactor;
     Ok(case.answer.is_some() || checks_effects || has_interactor)
+}
+
+/// Applies a file that is named for a unit test. Those of one name with several parameters share
+/// its points.
+pub fn apply_to_tests(tests: &mut [&mut Case], path: &Path, overrides: Overrides) -> Result<()> {
+    let own = read(path)?;
+    if !own.args.is_empty() || own.compare.is_some() || own.exit_status.is_some() {
+        bail!(
+            Course,
+            "{}: a test takes only `points`, `title`, `advice`, `hidden` and `time_limit`",
+            path.display()
+        );
+    }
+    let points = own.points.map(|points| points.points().share(tests.len()));
+    let time_limit = own.time_limit.filter(|_| overrides.time_limit.is_none());
+    for test in tests {
+        test.title.clone_from(&own.title);
+        test.advice.clone_from(&own.advice);
+        test.points.clone_from(&points);
+        test.hidden = own.hidden.unwrap_or(test.hidden);
+        test.options.seconds = time_limit.map(|seconds| seconds.0);
+    }
+    Ok(())
 }

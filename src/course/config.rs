@@ -2,6 +2,7 @@
 
 use crate::files::read_settings;
 use crate::languages::{LanguageSettings, Words};
+use crate::model::Framework;
 use crate::model::{
     Blame, Error, ExitStatus, MIB, Mode, Points, Protocol, Result, bail, error, text,
 };
@@ -82,6 +83,12 @@ pub struct Settings {
     pub require: Option<Vec<String>>,
     pub build: Option<String>,
     pub run: Option<Words>,
+    pub tests: Option<OneOrMore>,
+    pub framework: Option<Framework>,
+    pub classpath: Option<OneOrMore>,
+    pub test_build: Option<String>,
+    pub test_command: Option<String>,
+    pub test_one: Option<String>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub allow_processes: Option<bool>,
@@ -98,6 +105,23 @@ pub struct Settings {
     pub groups: BTreeMap<String, GroupSettings>,
     pub problems: BTreeMap<String, Settings>,
     pub languages: BTreeMap<String, LanguageSettings>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a path in quotes, or a list of them")]
+pub enum OneOrMore {
+    One(String),
+    More(Vec<String>),
+}
+
+impl OneOrMore {
+    pub fn all(setting: Option<&Self>) -> &[String] {
+        match setting {
+            Some(Self::One(path)) => std::slice::from_ref(path),
+            Some(Self::More(paths)) => paths,
+            None => &[],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -251,6 +275,7 @@ impl Settings {
         inherit!(compare tolerance input_file output_file allow_processes hidden points scoring);
         inherit!(clean_input ignore_case prompts exit_status files memory_check);
         inherit!(allowed_languages forbid require build run);
+        inherit!(tests framework classpath test_build test_command test_one);
         inherit!(solver generator checker interactor testlib);
         if self.groups.is_empty() {
             self.groups = defaults.groups.clone();

@@ -3,14 +3,12 @@
 use super::assignment;
 use super::config::{Settings, ValidatorSetting, ValidatorTable};
 use super::loader::Loader;
+use super::{hiding, test_files};
 use crate::builtin;
 use crate::files::listing::code_of;
 use crate::model::{
-    Blame, Case, Check, Comparison, Context, Mode, OrBlame, Problem, Protocol, Result, Solver,
-    Validator, bail,
+    Check, Comparison, Context, Mode, Problem, Protocol, Result, Solver, Validator, bail,
 };
-use globset::{Glob, GlobMatcher};
-use std::path::Path;
 
 /// `settings` is the table of the problem, with the defaults that apply to it.
 pub fn configure(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
@@ -30,6 +28,7 @@ fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Res
     apply_programs(loader, problem, settings)?;
     apply_comparison(loader, problem, settings)?;
     assignment::apply(loader, problem, settings)?;
+    test_files::apply(loader, problem, settings)?;
     apply_hidden(loader, problem, settings)
 }
 
@@ -214,16 +213,18 @@ fn apply_hidden(loader: &mut Loader, problem: &mut Problem, settings: &Settings)
             case.hidden = false;
         }
     }
-    let mut patterns = settings.hidden.clone().unwrap_or_default();
-    for (name, group) in &settings.groups {
-        if group.hidden {
-            patterns.push(globset::escape(name));
+    // A top-level pattern may be meant for other problems, and any pattern for tests still to come.
+    let must_match =
+        loader.own_settings(&problem.name).hidden.is_some() && problem.rules.tests.is_none();
+    for pattern in hiding::patterns(settings) {
+        let matcher = hiding::matcher(&pattern)?;
+        let mut is_used = false;
+        for case in &mut problem.cases {
+            let matches = hiding::matches_case(&matcher, &case.name);
+            case.hidden |= matches;
+            is_used |= matches;
         }
-    }
-    for pattern in patterns {
-        let hidden_count = hide_matching(&mut problem.cases, &pattern)?;
-        // A top-level pattern may be meant for other problems.
-        if hidden_count == 0 && loader.own_settings(&problem.name).hidden.is_some() {
+        if !is_used && must_match {
             loader.notes.push(format!(
                 "{}: the `hidden` pattern {pattern} matches no case",
                 problem.name
@@ -231,27 +232,4 @@ fn apply_hidden(loader: &mut Loader, problem: &mut Problem, settings: &Settings)
         }
     }
     Ok(())
-}
-
-/// Returns how many cases the pattern matches.
-fn hide_matching(cases: &mut [Case], pattern: &str) -> Result<usize> {
-    let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-    let glob = Glob::new(pattern).or_blame(Blame::Course, "a `hidden` pattern is not valid")?;
-    let matcher = glob.compile_matcher();
-    let mut count = 0;
-    for case in cases {
-        if matches_case(&matcher, &case.name) {
-            case.hidden = true;
-            count += 1;
-        }
-    }
-    Ok(count)
-}
-
-/// A pattern may be written for a group, a case or a case's file.
-fn matches_case(matcher: &GlobMatcher, case: &str) -> bool {
-    Path::new(case)
-        .ancestors()
-        .any(|part| matcher.is_match(part))
-        || matcher.is_match(format!("{case}.in"))
 }

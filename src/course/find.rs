@@ -6,6 +6,7 @@ use super::config::Config;
 use super::formats;
 use super::formats::pairing::{Pair, RESERVED_FOLDERS, pairs};
 use super::request::{Purpose, Request};
+use super::test_files::has_tests;
 use crate::files::archive::{Unpacker, holds_file_named, is_zip};
 use crate::files::listing::{entries, entries_where, name_of, natural_order, subfolders};
 use crate::model::names::stem_of;
@@ -57,6 +58,7 @@ pub fn find_problems(request: &Request, config: &Config, unpacker: &Unpacker) ->
     for (name, path) in folders {
         search.consider_folder(name, path, config)?;
     }
+    search.add_tested_problems(&root.path, config);
     if request.purpose == Purpose::Writing {
         search.add_new_problems(&root.path, request.problems, config);
         search.notes.clear();
@@ -190,7 +192,10 @@ impl Search {
         {
             return Ok(());
         }
-        if config.lists(&name) || pairs(&path)?.iter().any(|(_, pair)| self.is_case(pair)) {
+        if config.lists(&name)
+            || has_tests(&config.top)
+            || pairs(&path)?.iter().any(|(_, pair)| self.is_case(pair))
+        {
             self.problems.push(Found { name, path });
         } else if !self.is_contest {
             self.notes.push(format!(
@@ -199,6 +204,23 @@ impl Search {
             ));
         }
         Ok(())
+    }
+
+    /// A problem that has unit tests needs no folder.
+    fn add_tested_problems(&mut self, root: &Path, config: &Config) {
+        // From inside one problem's folder, the others are not asked for.
+        if lies_in_cases_folder(root) {
+            return;
+        }
+        for (name, settings) in &config.top.problems {
+            let is_found = self.problems.iter().any(|found| found.name == *name);
+            if has_tests(settings) && !is_found {
+                self.problems.push(Found {
+                    name: name.clone(),
+                    path: root.join(name),
+                });
+            }
+        }
     }
 
     /// A problem that judge.toml has only just named gets its folder with its first case.

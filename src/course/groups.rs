@@ -55,9 +55,13 @@ fn named_groups(settings: &Settings) -> Groups<'_> {
     groups
 }
 
-fn is_inside(case: &str, group: &str) -> bool {
-    case.strip_prefix(group)
-        .is_some_and(|rest| rest.starts_with('/'))
+/// A unit test, with all its parameters, can be a group by itself.
+fn is_inside(case: &Case, group: &str) -> bool {
+    let Some(rest) = case.name.strip_prefix(group) else {
+        return false;
+    };
+    rest.starts_with('/')
+        || (case.options.test.is_some() && (rest.is_empty() || rest.starts_with('[')))
 }
 
 fn stated_points(groups: &Groups, name: &str) -> Option<Points> {
@@ -66,7 +70,7 @@ fn stated_points(groups: &Groups, name: &str) -> Option<Points> {
 
 fn check_each_has_cases(groups: &Groups, cases: &[Case]) -> Result<()> {
     for name in groups.keys() {
-        if cases.iter().any(|case| is_inside(&case.name, name)) {
+        if cases.iter().any(|case| is_inside(case, name)) {
             continue;
         }
         let folders = cases
@@ -86,7 +90,7 @@ fn check_each_has_cases(groups: &Groups, cases: &[Case]) -> Result<()> {
 fn assign_cases<'a>(groups: &Groups<'a>, cases: &[Case]) -> Members<'a> {
     let mut members = Members::new();
     for (index, case) in cases.iter().enumerate() {
-        let innermost = groups.keys().rfind(|name| is_inside(&case.name, name));
+        let innermost = groups.keys().rfind(|name| is_inside(case, name));
         let name = innermost.copied().unwrap_or(UNGROUPED);
         members.entry(name).or_default().push(index);
     }

@@ -7,6 +7,7 @@ use super::formats::{format_of, is_package};
 use super::loader::Loader;
 use super::problem_names::{self, NAMES_SHOWN};
 use super::request::{Purpose, Request};
+use super::test_cases::AwaitedTests;
 use crate::files::archive::{Unpacker, is_zip};
 use crate::languages::Languages;
 use crate::model::{Context, Error, Problem, Result, bail, text};
@@ -24,6 +25,8 @@ pub struct Course {
     pub secrets: Vec<PathBuf>,
     /// The folders that never hold a student's work.
     pub teachers_paths: Vec<PathBuf>,
+    /// The problems that still lack the cases of their unit tests, and so their scoring.
+    pub awaited_tests: Vec<AwaitedTests>,
 }
 
 pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
@@ -44,6 +47,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         new_case: request.new_case,
         notes: [layout.notes, name_notes].concat(),
         teachers_paths: vec![request.cases.into()],
+        awaited_tests: Vec::new(),
     };
     let problems = load_problems(&wanted, &mut loader, unpacker)?;
 
@@ -60,6 +64,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         folders: wanted.into_iter().map(|found| found.path).collect(),
         all_names,
         notes: loader.notes,
+        awaited_tests: loader.awaited_tests,
         languages,
         secrets,
         teachers_paths,
@@ -133,6 +138,14 @@ fn load_problem(found: &Found, loader: &mut Loader, unpacker: &Unpacker) -> Resu
         found.path.clone()
     };
     let problem = (format_of(&folder).load)(loader, &found.name, &folder)?;
+    let is_awaited = |awaited: &AwaitedTests| awaited.problem == problem.name;
+    if problem.rules.tests.is_some() && !loader.awaited_tests.iter().any(is_awaited) {
+        bail!(
+            Course,
+            "{} is a package, which cannot have `tests`",
+            problem.name
+        );
+    }
     if loader.purpose != Purpose::Writing {
         answers::check(&problem)?;
     }

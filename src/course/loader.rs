@@ -2,6 +2,7 @@
 
 use super::config::{Config, Settings};
 use super::request::{Overrides, Purpose};
+use super::test_cases::AwaitedTests;
 use crate::files::listing::{code_of, entries, name_of, source_at};
 use crate::languages::{Languages, gather, mentions};
 use crate::model::{Code, Result, Source, bail};
@@ -20,6 +21,7 @@ pub struct Loader<'a> {
     pub notes: Vec<String>,
     /// The teacher's cases and programs, wherever they lie.
     pub teachers_paths: Vec<PathBuf>,
+    pub awaited_tests: Vec<AwaitedTests>,
 }
 
 impl Loader<'_> {

@@ -103,7 +103,8 @@ impl Cache {
         self.path(key, "build").exists()
     }
 
-    pub fn build(&self, key: &Hash) -> Option<StoredBuild> {
+    /// A build, or whatever else was kept under this key.
+    pub fn value<T: serde::de::DeserializeOwned>(&self, key: &Hash) -> Option<T> {
         let bytes = Self::read(&self.path(key, "build"))?;
         let (stored_checksum, body) = bytes.split_first_chunk::<{ blake3::OUT_LEN }>()?;
         if checksum(key, body) != *stored_checksum {
@@ -112,8 +113,8 @@ impl Cache {
         postcard::from_bytes(body).ok()
     }
 
-    pub fn keep_build(&self, key: &Hash, build: &StoredBuild) {
-        let Ok(body) = postcard::to_stdvec(build) else {
+    pub fn keep_value(&self, key: &Hash, value: &impl Serialize) {
+        let Ok(body) = postcard::to_stdvec(value) else {
             return;
         };
         let checksum = checksum(key, &body);

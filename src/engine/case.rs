@@ -117,12 +117,7 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
             first
         };
         result.rerun = was_doubtful;
-        let depends_on_load =
-            result.verdict == Verdict::Tle && (was_doubtful || result.clock == Some(Clock::Wall));
-        let lasting = result.verdict != Verdict::Je
-            && !doubtful
-            && !depends_on_load
-            && !lacks_module(&result);
+        let lasting = !doubtful && is_lasting(&result);
         Judged { result, lasting }
     }
 
@@ -167,12 +162,15 @@ fn with_memory_check(mut plain: Judged, checked: Judged) -> Judged {
     plain
 }
 
-/// A module that is missing today may be installed by tomorrow.
-fn lacks_module(result: &CaseResult) -> bool {
-    let Some(evidence) = &result.evidence else {
-        return false;
-    };
-    ["No module named", "Cannot find module"]
-        .iter()
-        .any(|sign| evidence.stderr.contains(sign))
+/// Load may decide a timeout, and a module that is missing today may be installed by tomorrow.
+pub(super) fn is_lasting(result: &CaseResult) -> bool {
+    let depends_on_load =
+        result.verdict == Verdict::Tle && (result.rerun || result.clock == Some(Clock::Wall));
+    let stderr = result
+        .evidence
+        .as_ref()
+        .map_or("", |evidence| &evidence.stderr);
+    let says = |sign: &&str| stderr.contains(sign) || result.message.contains(sign);
+    let lacks_module = ["No module named", "Cannot find module"].iter().any(says);
+    result.verdict != Verdict::Je && !depends_on_load && !lacks_module
 }

@@ -69,7 +69,7 @@ fn about(result: &Outcome, kind: ConcernKind, text: String, next: String) -> Con
 fn judge_error(result: &Outcome) -> Concern {
     let case = result.cases.iter().find(|case| case.verdict == Verdict::Je);
     let (reason, blame) = match case {
-        Some(case) if result.message.is_empty() => (
+        Some(case) if result.blame.is_none() => (
             format!("on case {}: {}", case.name, first_line(&case.message)),
             case.blame,
         ),

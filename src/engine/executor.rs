@@ -4,11 +4,17 @@ use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest, tree_digest, tree_stamps};
 use crate::exec::{Sandbox, hard_limits, processor_name};
 use crate::judging::{Company, Tool, Worker};
+use crate::languages::Language;
+use crate::languages::testing::Kit;
 use crate::languages::{Builder, Built, Languages, Program, Recipe, Shortcuts, Unbuildable};
+use crate::model::Framework;
 use crate::model::{
     Blame, Code, Context, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text,
 };
 use blake3::Hash;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
 const WORKER_STACK_BYTES: usize = 8 << 20;
@@ -24,6 +30,7 @@ pub struct Executor<'a> {
     /// Every run holds this for reading, and a run that must be alone holds it for writing.
     turns: RwLock<()>,
     environment: OnceLock<Result<[u8; 32]>>,
+    kits: Mutex<HashMap<Hash, Result<Arc<Kit>>>>,
 }
 
 impl Drop for Executor<'_> {
@@ -57,6 +64,7 @@ impl<'a> Executor<'a> {
             workers: (0..jobs).map(|_| Mutex::new(None)).collect(),
             turns: RwLock::new(()),
             environment: OnceLock::new(),
+            kits: Mutex::default(),
         })
     }
 
@@ -110,6 +118,20 @@ impl<'a> Executor<'a> {
         self.environment.get_or_init(compute).clone()
     }
 
+    /// What runs these frameworks here. It is looked for once.
+    pub(super) fn kit(
+        &self,
+        language: &Language,
+        frameworks: &[Framework],
+        classpath: &[PathBuf],
+    ) -> Result<Arc<Kit>> {
+        let jars: Vec<_> = classpath.iter().map(|jar| jar.as_os_str()).collect();
+        let key = digest(&(language, frameworks, jars));
+        let mut kits = self.kits.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || Kit::find(&self.builder, language, frameworks, classpath).map(Arc::new);
+        kits.entry(key).or_insert_with(find).clone()
+    }
+
     pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
         let toolchain = self.builder.identity(&recipe.language)?.digest;
         let tree = recipe
@@ -152,7 +174,7 @@ impl<'a> Executor<'a> {
             return compile();
         };
         let key = self.build_key(recipe, limits)?;
-        if let Some(stored) = cache.build(&key) {
+        if let Some(stored) = cache.value(&key) {
             let built = self.restore(recipe, stored)?;
             check_unedited(recipe)?;
             return Ok(built);
@@ -167,7 +189,7 @@ impl<'a> Executor<'a> {
             Built::Rejected(_) => None,
         };
         if let Some(stored) = stored {
-            cache.keep_build(&key, &stored);
+            cache.keep_value(&key, &stored);
         }
         Ok(built)
     }

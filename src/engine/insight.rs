@@ -75,7 +75,9 @@ fn signature(result: &Outcome) -> blake3::Hash {
 
 fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {
     let cases = results.iter().filter_map(|result| result.cases.get(index));
-    let ran: Vec<&CaseResult> = cases.filter(|case| case.verdict != Verdict::Skip).collect();
+    let ran: Vec<&CaseResult> = cases
+        .filter(|case| case.verdict != Verdict::Skip && !case.test)
+        .collect();
     let mut authors_with_output: HashMap<u64, usize> = HashMap::new();
     for case in &ran {
         // A class can share these mistakes too, but they cast no doubt on the answer file.

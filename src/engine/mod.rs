@@ -22,7 +22,9 @@ mod session;
 mod shard;
 mod skips;
 mod task;
+mod test_list;
 mod time_limits;
+mod unit_tests;
 
 pub use cache::Cache;
 pub use case::CaseJudge;

@@ -77,7 +77,10 @@ fn grade(
     });
     run.finish();
     match judged {
-        Ok(judged) => (outcome.verdict, outcome.cases) = judged,
+        Ok(judged) => {
+            (outcome.verdict, outcome.cases) = judged;
+            gather_shared_causes(&mut outcome);
+        }
         Err(unjudged) => record_unjudged(&mut outcome, unjudged),
     }
     match task.subject {
@@ -92,6 +95,20 @@ fn grade(
     }
     keep_what_may_be_shown(&mut outcome, prepared.rules, task.role, options);
     outcome
+}
+
+fn gather_shared_causes(outcome: &mut Outcome) {
+    let mut causes: Vec<String> = Vec::new();
+    for cause in outcome
+        .cases
+        .iter_mut()
+        .filter_map(|case| case.shared_cause.take())
+    {
+        if !causes.contains(&cause) {
+            causes.push(cause);
+        }
+    }
+    outcome.message = causes.join("\n");
 }
 
 fn blank_outcome(prepared: &PreparedProblem, task: &Task) -> Outcome {

@@ -6,6 +6,7 @@ use super::executor::Executor;
 use super::keys::{CaseKey, digest};
 use super::plan::{Role, Subject, Task};
 use super::score;
+use super::unit_tests::Tester;
 use crate::files::{MAX_CODE_BYTES, read_code};
 use crate::judging::{Tool, way_for};
 use crate::languages::{Built, Program, Recipe, Shortcuts, Unbuildable};
@@ -246,6 +247,21 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         Ok(None)
     }
 
+    /// There is none unless the problem has unit tests that can call this program.
+    pub fn tester(&self, origin: &Origin) -> Result<Option<Tester<'a, 'e>>> {
+        let (Some(suite), Some(recipe)) = (&self.rules.tests, origin.recipe()) else {
+            return Ok(None);
+        };
+        if suite
+            .framework()
+            .language()
+            .is_some_and(|name| name != recipe.language.name)
+        {
+            return Ok(None);
+        }
+        Tester::new(self.executor, self.rules, recipe).map(Some)
+    }
+
     /// The stored results of this program under these rules, if there is a cache.
     pub fn result_log(&self, origin: &Origin) -> Result<Option<ResultLog<'a>>> {
         let Some(cache) = &self.executor.cache else {
@@ -264,6 +280,9 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         match origin {
             Origin::Builtin(name) => builtin = name,
             Origin::Recipe(recipe) => builds.push(build_key(recipe)?),
+        }
+        if let Some(tester) = self.tester(origin)? {
+            builds.push(tester.kit.digest);
         }
         // With the name in the key, one problem never has to read past another's results.
         let key = digest(&(

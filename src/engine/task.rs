@@ -2,11 +2,13 @@
 
 use super::cache::ResultLog;
 use super::case::CaseJudge;
+use super::case::is_lasting;
 use super::options::{Options, Progress};
 use super::plan::{Role, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::skips::{SkipPolicy, SkipRules};
 use crate::languages::{Program, Shortcuts};
+use crate::model::Rejection;
 use crate::model::{CaseResult, Verdict};
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -72,7 +74,30 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         prepared
             .executor
             .warm_up(prepared.problem.cases.len(), prepared.rules);
-        let program = prepared.program(origin, self.role, shortcuts)?;
+        let tests_rejection = self.run_tests(origin, log.as_ref())?;
+        let has_plain_cases = prepared
+            .problem
+            .cases
+            .iter()
+            .any(|case| case.options.test.is_none());
+        if let Some(rejection) = tests_rejection.clone().filter(|_| !has_plain_cases) {
+            return Err(Unjudged::Rejected(rejection));
+        }
+        if let Some(all_known) = self.settle(&|index| self.slot(index).get()) {
+            return Ok(all_known);
+        }
+        let program = match prepared.program(origin, self.role, shortcuts) {
+            // Code that the tests can call may still lack a main function.
+            Err(Unjudged::Rejected(rejection))
+                if prepared.rules.tests.is_some() && tests_rejection.is_none() =>
+            {
+                self.reject(&rejection, |_| true);
+                return Ok(self
+                    .settle(&|index| self.slot(index).get())
+                    .unwrap_or_default());
+            }
+            built => built?,
+        };
         let judge = prepared.judge()?;
         let result_of = |index| {
             self.slot(index)
@@ -95,12 +120,73 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         &self.known[self.prepared.originals[case]]
     }
 
+    fn is_test(&self, case: usize) -> bool {
+        self.prepared.problem.cases[case].options.test.is_some()
+    }
+
+    /// Unit tests share a process, so their results are reused all together or not at all.
     fn recall(&self, log: &ResultLog) {
-        for (slot, key) in self.known.iter().zip(&self.prepared.case_keys) {
-            if let Some(result) = log.get(&key.digest) {
-                _ = slot.set(result);
+        let stored: Vec<_> = self
+            .prepared
+            .case_keys
+            .iter()
+            .map(|key| log.get(&key.digest))
+            .collect();
+        let lacks_a_test =
+            (0..stored.len()).any(|index| self.is_test(index) && stored[index].is_none());
+        for (index, result) in stored.into_iter().enumerate() {
+            if let Some(result) = result.filter(|_| !(lacks_a_test && self.is_test(index))) {
+                _ = self.known[index].set(result);
             }
         }
+    }
+
+    /// Gives CE to those of the cases without a result that pass the filter.
+    fn reject(&self, rejection: &Rejection, filter: impl Fn(usize) -> bool) {
+        for index in (0..self.known.len()).filter(|&index| filter(index)) {
+            _ = self.known[index].set(CaseResult::new(Verdict::Ce, &rejection.message));
+        }
+    }
+
+    /// Gives each unit test its result. Returns why the tests cannot be built with the program.
+    fn run_tests(
+        &self,
+        origin: &Origin,
+        log: Option<&ResultLog>,
+    ) -> Result<Option<Rejection>, Unjudged> {
+        let cases = &self.prepared.problem.cases;
+        if (0..cases.len()).all(|index| !self.is_test(index) || self.known[index].get().is_some()) {
+            return Ok(None);
+        }
+        let run = match self.prepared.tester(origin)? {
+            Some(tester) => tester.run(cases)?,
+            None => Err(Rejection::lasting(
+                "the tests cannot call a program in this language",
+            )),
+        };
+        let mut tested = match run {
+            Ok(tested) => tested,
+            Err(rejection) => {
+                self.reject(&rejection, |index| self.is_test(index));
+                return Ok(Some(rejection));
+            }
+        };
+        for (index, case) in cases.iter().enumerate() {
+            let Some(mut result) = case
+                .options
+                .test
+                .as_ref()
+                .and_then(|id| tested.findings.results.remove(id))
+            else {
+                continue;
+            };
+            result.rerun = tested.was_run_again && result.verdict == Verdict::Tle;
+            if let Some(log) = log.filter(|_| is_lasting(&result)) {
+                log.keep(&self.prepared.case_keys[index].digest, &result);
+            }
+            _ = self.known[index].set(result);
+        }
+        Ok(None)
     }
 
     fn run_case(
@@ -169,6 +255,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
             tracker.record(index, result.verdict);
             result.name = case.name.clone();
             result.hidden = case.hidden;
+            result.test = case.options.test.is_some();
             result.title = case.title.clone();
             let is_the_programs_fault =
                 result.verdict.is_failure() && result.verdict != Verdict::Je;

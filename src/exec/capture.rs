@@ -1,6 +1,7 @@
 //! Drains a program's output in bounded memory, so that printing never blocks it.
 
 use super::job::Output;
+use super::laps::Stopwatch;
 use super::platform;
 use std::ffi::OsStr;
 use std::fs::File;
@@ -22,12 +23,19 @@ pub struct Streams<'a> {
     pub stderr: Drain,
     pub kept_stdout: StdoutSink<'a>,
     pub kept_stderr: StderrSink,
+    pub stopwatch: Option<Stopwatch<'a>>,
     reads: u32,
 }
 
 impl<'a> Streams<'a> {
-    pub fn new(stdout: Drain, stderr: Drain, spill: &'a OsStr) -> Self {
+    pub fn new(
+        stdout: Drain,
+        stderr: Drain,
+        spill: &'a OsStr,
+        stopwatch: Option<Stopwatch<'a>>,
+    ) -> Self {
         Self {
+            stopwatch,
             stdout,
             stderr,
             kept_stdout: StdoutSink::new(spill),
@@ -49,6 +57,9 @@ impl<'a> Streams<'a> {
         }
         let printed = self.stdout.read(buffer)?;
         self.kept_stdout.push(printed)?;
+        if let Some(stopwatch) = &mut self.stopwatch {
+            stopwatch.look_through(printed);
+        }
         let count = printed.len();
         let logged = self.stderr.read(buffer)?;
         self.kept_stderr.push(logged);

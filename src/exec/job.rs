@@ -1,6 +1,7 @@
 //! What the judge asks of a helper, and what it hears back.
 
 use super::isolation::Isolation;
+use super::laps::{Lap, Laps};
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -43,6 +44,7 @@ pub struct Job {
     /// Whether it is an author's own build, which may make links and change modes in its folder.
     pub arranges_files: bool,
     pub quota: Quota,
+    pub laps: Option<Laps>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -153,6 +155,8 @@ pub struct Execution {
     /// Whether the working folder holds more than the program was given.
     pub left_files: bool,
     pub waits: Waits,
+    /// Empty unless the job asked for them.
+    pub laps: Vec<Lap>,
     pub stdout: Output,
     /// The start and the end of the error output. A long middle is left out.
     pub stderr: Vec<u8>,

@@ -27,11 +27,10 @@ pub type ResourceLimits = [(Resource, Rlimit); 7];
 /// These back up the helper's own watching. Memory is not limited here: a limit on address space
 /// stops Java and Node from starting, and turns an overrun into a crash.
 pub fn resource_limits(job: &Job) -> ResourceLimits {
+    let later_laps = job.laps.as_ref().map(|laps| laps.cpu * laps.most);
+    let cpu = job.quota.cpu + later_laps.unwrap_or_default();
     let wanted = [
-        (
-            Resource::Cpu,
-            Some(job.quota.cpu.as_secs() + CPU_GRACE_SECONDS),
-        ),
+        (Resource::Cpu, Some(cpu.as_secs() + CPU_GRACE_SECONDS)),
         (Resource::Fsize, Some(job.quota.disk.saturating_add(1))),
         (Resource::Core, Some(0)),
         (Resource::Nofile, Some(MAX_OPEN_FILES)),

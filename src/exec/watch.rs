@@ -1,7 +1,9 @@
 //! One run, inside the helper: start the program, watch its limits, and leave nothing behind.
 
 use super::capture::{Drain, Streams};
+use super::job::Quota;
 use super::job::{Breach, Execution, Exit, Job, Request, Setup};
+use super::laps::{Lap, Stopwatch};
 use super::platform::{self, Guard, Meter};
 use super::sweep::{Remains, sweep};
 use super::typist::Typist;
@@ -71,7 +73,13 @@ pub fn run(
         started,
         meter: Meter::new(pid, may_fork, guard.as_deref()),
         guard,
-        streams: Streams::new(stdout, stderr, &setup.spill),
+        streams: Streams::new(
+            stdout,
+            stderr,
+            &setup.spill,
+            job.laps.as_ref().map(Stopwatch::new),
+        ),
+        quota: job.quota,
         typist,
         last_tick: started,
         ticks: 0,
@@ -101,7 +109,17 @@ pub fn run(
     watch.memory = watch.memory.max(remains.memory).max(watch.shared_memory());
     let disk = scratch::usage(Path::new(&job.folder), job.given_entries);
     let breach = breach.or(watch.breach_at_end(&remains, disk));
+    let total = Lap {
+        cpu: watch.cpu,
+        wall,
+        asleep: watch.asleep,
+    };
+    let laps = watch
+        .streams
+        .stopwatch
+        .map(|stopwatch| stopwatch.finish(total));
     Ok(Execution {
+        laps: laps.unwrap_or_default(),
         exit: remains.exit,
         breach,
         cpu: watch.cpu,
@@ -153,6 +171,8 @@ fn spawn(
 /// A running program, and the most that it has been seen to use.
 struct Watch<'a> {
     job: &'a Job,
+    /// The job's quota, with the time that later laps have added.
+    quota: Quota,
     pid: i32,
     started: Instant,
     guard: Option<&'a mut Guard>,
@@ -218,6 +238,7 @@ impl Watch<'_> {
                     return Ok(Some(Breach::Output));
                 }
             }
+            self.begin_lap_if_marked();
             self.type_if_awaited(buffer)?;
             if self.last_tick.elapsed() >= TICK
                 && let Some(breach) = self.tick()
@@ -225,6 +246,24 @@ impl Watch<'_> {
                 return Ok(Some(breach));
             }
         }
+    }
+
+    fn begin_lap_if_marked(&mut self) {
+        let Some(stopwatch) = &mut self.streams.stopwatch else {
+            return;
+        };
+        if !stopwatch.has_seen_a_new_mark() {
+            return;
+        }
+        let sample = self.meter.sample(self.quota.memory).unwrap_or_default();
+        self.cpu = self.cpu.max(sample.cpu);
+        stopwatch.split(Lap {
+            cpu: self.cpu,
+            wall: self.started.elapsed(),
+            asleep: self.asleep,
+        });
+        self.quota.cpu = self.cpu + stopwatch.laps.cpu;
+        self.quota.wall = self.cpu + self.idle + stopwatch.laps.wall;
     }
 
     fn type_if_awaited(&mut self, buffer: &mut [u8]) -> io::Result<()> {
@@ -256,7 +295,7 @@ impl Watch<'_> {
 
     /// Measures the program, and returns the limit that it has broken, if any.
     fn tick(&mut self) -> Option<Breach> {
-        let quota = &self.job.quota;
+        let quota = self.quota;
         let gap = self.last_tick.elapsed();
         self.last_tick = Instant::now();
         self.ticks += 1;
@@ -305,7 +344,7 @@ impl Watch<'_> {
 
     /// Checks the limits once more, because a short run ends before the first tick.
     fn breach_at_end(&self, remains: &Remains, disk: u64) -> Option<Breach> {
-        let quota = &self.job.quota;
+        let quota = self.quota;
         if self.cpu > quota.cpu || remains.exit == Exit::Signal(libc::SIGXCPU) {
             Some(Breach::Cpu)
         } else if self.memory > quota.memory {

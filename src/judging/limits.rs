@@ -45,7 +45,7 @@ impl Timing {
         Duration::from_secs_f64(2.0 * self.limit + 1.0)
     }
 
-    fn is_over(&self, run: &Execution) -> bool {
+    pub(super) fn is_over(&self, run: &Execution) -> bool {
         run.cpu.as_secs_f64() > self.limit
     }
 
@@ -116,8 +116,8 @@ pub fn failure_of(
                 format!("its files passed the limit of {output_limit} MiB, or were too many");
             CaseResult::new(Verdict::Ole, message)
         }
-        Some(Breach::Cpu) => out_of_cpu_time(allowed),
-        _ if allowed.timing.is_over(run) => out_of_cpu_time(allowed),
+        Some(Breach::Cpu) => out_of_cpu_time(allowed.timing),
+        _ if allowed.timing.is_over(run) => out_of_cpu_time(allowed.timing),
         Some(Breach::Wall) => {
             let seconds = rounded(job.quota.wall.as_secs_f64());
             timeout(
@@ -168,8 +168,8 @@ fn timeout(clock: Clock, message: String) -> CaseResult {
     }
 }
 
-fn out_of_cpu_time(allowed: &Allowance) -> CaseResult {
-    let seconds = rounded(allowed.timing.limit);
+pub fn out_of_cpu_time(timing: &Timing) -> CaseResult {
+    let seconds = rounded(timing.limit);
     timeout(
         Clock::Cpu,
         format!("used more than the limit of {seconds} s of CPU time"),

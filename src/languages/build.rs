@@ -50,7 +50,7 @@ struct Knowledge {
 }
 
 pub struct Builder<'a> {
-    sandbox: &'a Sandbox,
+    pub(super) sandbox: &'a Sandbox,
     /// By a digest of all of a language's settings, as a problem may change any of them.
     languages: Mutex<HashMap<blake3::Hash, Arc<Knowledge>>>,
 }
@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
         known.entry(blake3::hash(&settings)).or_default().clone()
     }
 
-    fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
+    pub(super) fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
         self.knowledge(language)
             .toolchain
             .get_or_init(|| Toolchain::find(language).map(Arc::new))
@@ -187,7 +187,7 @@ impl<'a> Builder<'a> {
             let extras = Extras {
                 sources: &own_sources(&workspace.libraries),
                 arguments: &quick,
-                granted: header.as_deref(),
+                granted: &Vec::from_iter(header.as_deref()),
             };
             if compiler.run(runner, command, &extras)?.is_none() {
                 return self.program_in(recipe, compiler.folder);
@@ -200,7 +200,7 @@ impl<'a> Builder<'a> {
             let extras = Extras {
                 sources,
                 arguments: &plain,
-                granted: None,
+                granted: &[],
             };
             if !plain.is_empty() && compiler.run(runner, command, &extras)?.is_none() {
                 return Ok(None);
@@ -310,7 +310,7 @@ impl<'a> Builder<'a> {
             );
         }
         let mut class = String::new();
-        if language.starts_from_a_class() && language.own_build().is_none() {
+        if language.starts_from_a_class() && language.own_build().is_none() && !recipe.is_tested {
             let Some(found) =
                 java::main_class(folder.path(), &recipe.entry, &recipe.files[&recipe.entry])
             else {

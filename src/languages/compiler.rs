@@ -46,8 +46,8 @@ pub struct Failure {
 pub struct Extras<'a> {
     pub sources: &'a [&'a str],
     pub arguments: &'a [String],
-    /// A folder that the arguments refer to.
-    pub granted: Option<&'a Path>,
+    /// The folders that the arguments refer to.
+    pub granted: &'a [&'a Path],
 }
 
 impl<'a> Compiler<'a> {
@@ -88,7 +88,7 @@ impl<'a> Compiler<'a> {
         words.extend_from_slice(extras.arguments);
         words.extend(recipe.language.added_flags(path)?);
         let mut job = self.job(words);
-        job.granted.extend(extras.granted.map(Into::into));
+        job.granted.extend(extras.granted.iter().map(Into::into));
         self.run_job(runner, &job)
     }
 

@@ -99,6 +99,21 @@ pub fn into_package(text: &[u8], package: &str) -> Vec<u8> {
     [format!("package {package}; ").as_bytes(), text].concat()
 }
 
+/// The source in another package, or in none. The lines keep their numbers.
+pub fn repackaged(source: &str, package: Option<&str>) -> String {
+    let statement =
+        regex_lite::Regex::new(r"(?m)^[ \t]*package [\w. ]+;").expect("the pattern is fixed");
+    let old = package_of(source.as_bytes()).map(|old| format!("import static {old}."));
+    let mut rest = statement.replace(source, "").into_owned();
+    let new = package
+        .map(|package| format!("{package}."))
+        .unwrap_or_default();
+    if let Some(old) = old {
+        rest = rest.replace(&old, &format!("import static {new}"));
+    }
+    package.map_or(rest.clone(), |package| format!("package {package}; {rest}"))
+}
+
 /// The compiled class with a main method, by preference one from the entry file.
 pub fn main_class(build: &Path, entry: &str, entry_text: &[u8]) -> Option<String> {
     let classes = if build.join("classes").is_dir() {

@@ -34,6 +34,11 @@ pub struct Recipe {
     pub(super) cells: Cells,
     /// Where the problem's own commands are run: empty, or a folder that ends in `/`.
     pub(super) project: String,
+    pub(super) is_reference: bool,
+    /// Whether unit tests call it, so that it needs no main function.
+    pub(super) is_tested: bool,
+    /// The author's other files that those tests name.
+    pub(super) tested_files: Vec<String>,
 }
 
 impl Recipe {
@@ -78,6 +83,7 @@ impl Recipe {
             language: language.clone(),
             handed_entry: code.entry.clone().unwrap_or_default(),
             surroundings: code.surroundings.clone(),
+            is_reference: code.is_reference,
             ..Self::default()
         };
         // Contest code often redirects its streams to the author's own files unless this flag is set.

@@ -194,6 +194,13 @@ impl Program {
         }
     }
 
+    /// Has a test framework start in the program's place, with this command of its language.
+    pub(super) fn start_with(&mut self, template: &[String], recipe: &Recipe) {
+        self.command = expand(template, recipe, &self.toolchain, &self.home, "", "");
+        // The harness has its own rules on whose module an import finds.
+        self.python_path = None;
+    }
+
     pub fn language(&self) -> &Arc<Language> {
         &self.language
     }

@@ -38,7 +38,7 @@ pub struct Identity {
 
 /// Runs one of the machine's own tools. Not from the current folder: that may be a student's, with
 /// a file that tells a version manager what to run.
-fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
+pub(super) fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
     Command::new(tool)
         .args(arguments)
         .current_dir("/")
@@ -63,7 +63,20 @@ impl Toolchain {
             }
         }
         toolchain.own_tools = toolchain.tools.len();
-        for word in language.own_commands.iter().flat_map(own_build::tools) {
+        let for_tests = language
+            .test_tools
+            .iter()
+            .map(|line| crate::model::OwnCommands {
+                build: Some(line.clone()),
+                run: Vec::new(),
+            });
+        let commands: Vec<_> = language
+            .own_commands
+            .iter()
+            .cloned()
+            .chain(for_tests)
+            .collect();
+        for word in commands.iter().flat_map(own_build::tools) {
             if toolchain.path_of(&word).is_none() {
                 toolchain.add_tool(&word, language, &[])?;
             }
@@ -101,6 +114,13 @@ impl Toolchain {
     pub fn path_of(&self, word: &str) -> Option<&Path> {
         let tool = self.tools.iter().find(|tool| tool.word == word)?;
         Some(&tool.path)
+    }
+
+    /// The last of the language's own tools, which is the one that runs its programs.
+    pub fn runtime(&self) -> Option<&Path> {
+        self.tools[..self.own_tools]
+            .last()
+            .map(|tool| tool.path.as_path())
     }
 
     /// The value of PATH for its programs.

@@ -150,7 +150,8 @@ impl Workspace {
         let mut headers = included_stems(entry, &recipe.language);
         for library in &mut self.libraries {
             library.is_needed = !is_aside(&library.name) && headers.remove(stem_of(&library.name));
-            library.is_own |= library.is_needed;
+            let is_tested = recipe.tested_files.contains(&library.name) && !is_aside(&library.name);
+            library.is_own |= library.is_needed || is_tested;
         }
         self.libraries.sort_by_key(|library| !library.is_needed);
     }

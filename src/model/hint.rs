@@ -21,6 +21,8 @@ pub enum Hint {
     BadMemoryAccess,
     MemoryLeak,
     UndefinedBehaviour,
+    MissingName,
+    RunsOnImport,
 }
 
 impl Hint {
@@ -54,6 +56,10 @@ impl Hint {
             Self::WroteFile => "the program wrote a file: print to standard output instead",
             Self::BadMemoryAccess => {
                 "the program used memory that is not its own: check each index and pointer"
+            }
+            Self::MissingName => "the tests use a name that the program does not define",
+            Self::RunsOnImport => {
+                "code outside any function runs as soon as the tests import the file: put it under `if __name__ == \"__main__\":`"
             }
             Self::MemoryLeak => "memory was allocated, and never freed",
             Self::UndefinedBehaviour => {

@@ -14,6 +14,7 @@ mod report;
 mod scoring;
 mod submission;
 pub mod text;
+mod unit_tests;
 mod units;
 mod verdict;
 
@@ -28,5 +29,6 @@ pub use problem::*;
 pub use report::*;
 pub use scoring::*;
 pub use submission::*;
+pub use unit_tests::{Framework, ListedTest, TestCommands, TestSuite};
 pub use units::MIB;
 pub use verdict::Verdict;

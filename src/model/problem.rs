@@ -6,6 +6,7 @@ use super::expectation::Expectation;
 use super::points::Points;
 use super::scoring::Group;
 use super::submission::{Code, Source};
+use super::unit_tests::TestSuite;
 use super::units::MIB;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -62,6 +63,7 @@ pub struct Rules {
     pub ignores_prompts: bool,
     pub checks_memory: bool,
     pub own_commands: Option<OwnCommands>,
+    pub tests: Option<TestSuite>,
     /// Laid in the working folder for every case.
     pub files: BTreeMap<String, Vec<u8>>,
 }
@@ -173,6 +175,8 @@ pub struct CaseOptions {
     /// Must occur in the error output.
     pub stderr: Option<String>,
     pub ignores_output: bool,
+    /// The id of the unit test that this case is, in place of an input and an answer.
+    pub test: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

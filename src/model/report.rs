@@ -144,6 +144,12 @@ pub struct CaseResult {
     pub advice: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub hidden: bool,
+    /// Whether it is a unit test.
+    #[serde(skip_serializing_if = "is_false")]
+    pub test: bool,
+    /// A cause that many cases share. It moves to the result's message, to be said once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared_cause: Option<String>,
     /// The clock that decided a timeout.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
@@ -180,6 +186,9 @@ pub enum Clock {
 pub struct Evidence {
     pub input: String,
     pub input_bytes: u64,
+    /// What a unit test called.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub call: String,
     /// The case's arguments, as they would be typed.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub arguments: String,
@@ -282,6 +291,11 @@ impl CaseResult {
         }
     }
 
+    /// What people call it.
+    pub fn noun(&self) -> &'static str {
+        if self.test { "test" } else { "case" }
+    }
+
     pub fn accepted() -> Self {
         Self::new(Verdict::Ac, "")
     }
@@ -302,7 +316,7 @@ impl CaseResult {
             Verdict::Ac => String::new(),
             Verdict::Skip | Verdict::Tle => return,
             Verdict::Je => "judge error on a hidden case; --show-hidden gives the details".into(),
-            verdict => format!("{} on a hidden case", verdict.meaning()),
+            verdict => format!("{} on a hidden {}", verdict.meaning(), self.noun()),
         };
     }
 }

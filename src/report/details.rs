@@ -72,7 +72,10 @@ impl Details {
         };
         details = details
             .with("arguments", &evidence.arguments)
-            .with("input", input);
+            .with("call", &evidence.call);
+        if !case.test {
+            details = details.with("input", input);
+        }
         if let Some(difference) = &evidence.difference {
             details = details.with_difference(difference);
         }
@@ -118,12 +121,18 @@ impl Details {
 pub fn headline(result: &Outcome, case: Option<&CaseResult>) -> String {
     let what = match (case, result.failures().count()) {
         (None, _) => result.verdict.meaning().into(),
-        (Some(case), 1) => format!("{} on case {}", case.verdict.meaning(), case.label()),
-        (Some(case), failed) => format!(
-            "{} on case {} ({failed} of {} fail)",
+        (Some(case), 1) => format!(
+            "{} on {} {}",
             case.verdict.meaning(),
+            case.noun(),
+            case.label()
+        ),
+        (Some(case), failed) => format!(
+            "{} on {} {} ({failed} of {} fail)",
+            case.verdict.meaning(),
+            case.noun(),
             case.label(),
-            counted(result.cases.len(), "case")
+            counted(result.cases.len(), case.noun())
         ),
     };
     match &result.expected {

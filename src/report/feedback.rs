@@ -95,7 +95,7 @@ pub(super) fn of_result(result: &Outcome) -> String {
     }
     if result.verdict != Verdict::Ac {
         let case = result.smallest_failure();
-        let lead = if case.is_some_and(|case| case.evidence.is_some()) {
+        let lead = if case.is_some_and(|case| case.evidence.is_some() && !case.test) {
             "\nThe smallest failing input: "
         } else {
             ""

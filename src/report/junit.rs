@@ -37,7 +37,10 @@ fn tests_of(result: &Outcome) -> Vec<Test<'_>> {
         _ if fails => Status::Failure,
         _ => Status::Passed,
     };
-    if result.expected.is_some() || result.cases.is_empty() || !result.message.is_empty() {
+    if result.expected.is_some()
+        || result.cases.is_empty()
+        || (result.verdict == Verdict::Je && !result.message.is_empty())
+    {
         let verdict = if result.has_judge_error() {
             Verdict::Je
         } else {

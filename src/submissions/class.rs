@@ -136,6 +136,18 @@ impl ClassLoader<'_> {
             .named(&name)
             .or(names.named(&folder))
             .or(names.within(&name));
+        let is_tested = |problem: &&crate::model::Problem| {
+            problem
+                .rules
+                .tests
+                .as_ref()
+                .is_some_and(|suite| suite.subject == name)
+        };
+        let tested: Vec<_> = self.course.problems.iter().filter(is_tested).collect();
+        let named = named.or(tested
+            .first()
+            .filter(|_| tested.len() == 1)
+            .map(|problem| problem.name.as_str()));
         let problem = match (named, &graded[..]) {
             (Some(problem), _) => problem,
             (None, [only]) => only,

@@ -89,6 +89,12 @@ impl<'a> Matcher<'a> {
             .get(problem.name.as_str())
             .unwrap_or(&nothing);
         let mut candidates = self.candidates_among(problem, named, &named.by_file, is_only_problem);
+        if let Some(tested) = self.called_by_tests(problem, named) {
+            return self.latest(&tested);
+        }
+        if problem.rules.tests.is_some() {
+            candidates.retain(|path| !is_for_pytest(path));
+        }
         let mut set_aside = Vec::new();
         // `old/sum.py` and `tests/sum.py` give way even to a program of another name.
         if !named.by_file.is_empty() && named.by_file.iter().all(|path| is_aside(path)) {
@@ -124,6 +130,23 @@ impl<'a> Matcher<'a> {
             choice.passed_over.extend(rivals);
         }
         choice
+    }
+
+    /// The files with the name that a problem's unit tests import, where nothing has to be started.
+    fn called_by_tests(&self, problem: &Problem, named: &Named<'a>) -> Option<Vec<&'a str>> {
+        let suite = problem
+            .rules
+            .tests
+            .as_ref()
+            .filter(|_| problem.cases.is_empty())?;
+        let has_the_name =
+            |path: &&str| file_name_of(&first_name(path)).eq_ignore_ascii_case(&suite.subject);
+        let found = |paths: &[&'a str]| {
+            let paths: Vec<&str> = paths.iter().copied().filter(has_the_name).collect();
+            (!paths.is_empty()).then(|| self.usable(paths))
+        };
+        let own = [&named.by_file[..], &named.by_folder].concat();
+        found(&own).or_else(|| found(&self.unnamed).filter(|_| own.is_empty()))
     }
 
     /// Decides between rivals where the problem's settings, or their kinds, can.
@@ -241,7 +264,8 @@ impl<'a> Matcher<'a> {
         all: &[&'a str],
     ) -> Option<Vec<&'a str>> {
         let language = self.languages.of_file(all.first()?)?;
-        if !language.has_driver(&problem.rules, &problem.name) {
+        let only_tests_call_it = problem.rules.tests.is_some() && problem.cases.is_empty();
+        if !only_tests_call_it && !language.has_driver(&problem.rules, &problem.name) {
             return None;
         }
         if !by_file.is_empty() {
@@ -380,4 +404,9 @@ pub fn problem_folder<'a, 'p>(
         folder = folder_of(bare);
     }
     None
+}
+
+/// These configure a student's own tests, and are never the work itself.
+fn is_for_pytest(path: &str) -> bool {
+    ["conftest.py", "pytest.py", "unittest.py", "__init__.py"].contains(&file_name_of(path))
 }

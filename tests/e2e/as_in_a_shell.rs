@@ -236,3 +236,16 @@ fn a_link_that_a_program_was_given_lets_it_change_nothing() {
         .says("did not write out.txt");
     assert_eq!(site.read("ada/lib.sh"), "ok");
 }
+
+#[test]
+fn touching_a_file_makes_it() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let site = site("");
+    site.write(
+        "p.py",
+        "import os, pathlib\npathlib.Path('ok').touch()\nos.utime('ok')\nprint(*os.listdir())\n",
+    );
+    at_each_level(&site, "p.py", |run| _ = run.gives("AC"));
+}

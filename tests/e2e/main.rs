@@ -33,3 +33,6 @@ mod snapshots;
 mod stress;
 mod support;
 mod timing;
+mod unit_tests_command;
+mod unit_tests_java;
+mod unit_tests_python;

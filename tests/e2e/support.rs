@@ -232,6 +232,26 @@ impl Run {
         listed(&self.json()["results"][0]["cases"], fields)
     }
 
+    /// Each result's author, and the verdict of each of its cases.
+    #[track_caller]
+    pub fn grid(&self) -> String {
+        let report = self.json();
+        let row = |result: &Value| {
+            format!(
+                "{}: {}",
+                result["author"].as_str().unwrap(),
+                listed(&result["cases"], &["verdict"]).replace(',', "")
+            )
+        };
+        report["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(row)
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+
     #[track_caller]
     pub fn gives(&self, verdicts: &str) -> &Self {
         assert_eq!(self.results(&["verdict"]), verdicts, "{}", self.stderr);
@@ -345,4 +365,17 @@ pub const NO_LISTENER: &[(i64, i32, u64)] = &[(
 
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
+}
+
+/// The same for a Debian package that brings no command, but this file.
+pub fn lacks_package(package: &str, file: &str) -> bool {
+    !Path::new(file).exists() && lacks(&[package])
+}
+
+pub fn lacks_pytest() -> bool {
+    let import = Command::new("python3")
+        .args(["-c", "import pytest"])
+        .output();
+    !import.is_ok_and(|output| output.status.success())
+        && lacks_package("python3-pytest", "/usr/lib/python3/dist-packages/pytest")
 }

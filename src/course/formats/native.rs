@@ -10,6 +10,8 @@ use crate::course::configure::configure;
 use crate::course::dialect::Dialect;
 use crate::course::loader::Loader;
 use crate::course::request::Purpose;
+use crate::course::test_cases::AwaitedTests;
+use crate::course::test_files::has_tests;
 use crate::course::{groups, solutions};
 use crate::files::listing::includes;
 use crate::model::{Blame, Case, Context, Group, OrBlame, Problem, Result, bail, text};
@@ -45,7 +47,13 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     } else {
         Unanswered::Refuse
     };
-    let files = sort_files(folder)?;
+    let has_tests = has_tests(&settings);
+    let mut files = sort_files(folder)?;
+    let test_settings = if has_tests {
+        take_test_settings(&mut files.pairs)?
+    } else {
+        Vec::new()
+    };
     note_misnamed_files(loader, name, files.others);
     let own_settings: Vec<Option<PathBuf>> = files
         .pairs
@@ -57,7 +65,7 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
         cases: cases_of(files.pairs, name, unanswered)?,
         ..Problem::default()
     };
-    if problem.cases.is_empty() && !being_written {
+    if problem.cases.is_empty() && !being_written && !has_tests {
         bail!(
             Course,
             "{} holds no cases: add NAME.in and NAME.out to it",
@@ -81,12 +89,36 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     note_unused_include(loader, &problem);
     configure(loader, &mut problem, &settings)?;
     apply_own_settings(loader, &mut problem, &own_settings)?;
-    if !being_written {
-        let place = format!("{}, problem {name}", loader.config.name());
+    let place = format!("{}, problem {name}", loader.config.name());
+    if has_tests {
+        loader.awaited_tests.push(AwaitedTests {
+            problem: name.into(),
+            settings,
+            has_own_hidden: loader.own_settings(name).hidden.is_some(),
+            case_files: test_settings,
+            overrides: loader.overrides,
+            place,
+        });
+    } else if !being_written {
         problem.scoring = scoring(&settings, &problem.cases, luogu_scoring).context(place)?;
     }
     problem.solutions = solutions::load(loader, folder, &problem, Dialect::Native)?;
     Ok(problem)
+}
+
+/// Takes out the settings that are no case by themselves, and so must be meant for a unit test.
+fn take_test_settings(pairs: &mut Vec<(String, Pair)>) -> Result<Vec<(String, PathBuf)>> {
+    let mut taken = Vec::new();
+    for (name, pair) in std::mem::take(pairs) {
+        let has_files = !pair.inputs.is_empty() || !pair.answers.is_empty();
+        match &pair.settings {
+            Some(path) if !has_files && !case_settings::checks_effects(path)? => {
+                taken.push((name, path.clone()))
+            }
+            _ => pairs.push((name, pair)),
+        }
+    }
+    Ok(taken)
 }
 
 /// `paths` has an entry for each case.

@@ -175,6 +175,7 @@ impl Policy {
             rule(SYS_prlimit64, &[own_limits], REFUSE),
             rule(SYS_prctl, &[helper(), harmless_prctl], fail(EINVAL)),
             rule(SYS_fchmod, &[helper()], fail(0)),
+            rule(SYS_utimensat, &[], supervision.ask_or(fail(0))),
             rule(SYS_rt_sigaction, &[sigchld], ALLOW),
         ]
         .concat();

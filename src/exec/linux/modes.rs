@@ -1,4 +1,5 @@
-//! Carries out a build's `chmod`, which Landlock cannot confine, if the file lies in the build folder.
+//! Stands in for the calls on a file's mode and times, which Landlock cannot confine. A build's `chmod`
+//! is carried out if the file lies in the build folder.
 
 use super::errno::checked;
 use crate::exec::job::Job;
@@ -17,10 +18,7 @@ const KEPT: u64 = 0o700;
 pub fn change(call: &libc::seccomp_notif, job: &Job, password: u64) -> io::Result<()> {
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let [first, second, third, ..] = call.data.args;
-    let opened = |descriptor: u64| match descriptor as i32 {
-        libc::AT_FDCWD => process.join("cwd"),
-        descriptor => process.join(format!("fd/{descriptor}")),
-    };
+    let opened = |descriptor| opened(&process, descriptor);
     let (path, mode) = match libc::c_long::from(call.data.nr) {
         libc::SYS_fchmod => (opened(first), second),
         libc::SYS_fchmodat => (opened(first).join(path_at(&process, second)?), third),
@@ -46,6 +44,23 @@ pub fn change(call: &libc::seccomp_notif, job: &Job, password: u64) -> io::Resul
         )
     })?;
     Ok(())
+}
+
+/// Whether a `utimensat` names no file. Python's `touch` makes a file only after that error.
+pub fn names_no_file(call: &libc::seccomp_notif) -> bool {
+    let process = PathBuf::from(format!("/proc/{}", call.pid));
+    let [folder, name, ..] = call.data.args;
+    path_at(&process, name).is_ok_and(|name| {
+        let file = fs::symlink_metadata(opened(&process, folder).join(name));
+        file.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    })
+}
+
+fn opened(process: &Path, descriptor: u64) -> PathBuf {
+    match descriptor as i32 {
+        libc::AT_FDCWD => process.join("cwd"),
+        descriptor => process.join(format!("fd/{descriptor}")),
+    }
 }
 
 fn path_at(process: &Path, address: u64) -> io::Result<PathBuf> {

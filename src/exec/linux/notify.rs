@@ -120,6 +120,12 @@ impl Supervisor {
             return Answer::Return(0);
         }
         match number {
+            libc::SYS_utimensat
+                if identity::looking_as(run.user, || modes::names_no_file(call)) =>
+            {
+                Answer::Fail(libc::ENOENT)
+            }
+            libc::SYS_utimensat => Answer::Return(0),
             libc::SYS_socket => Answer::Refuse(Refusal::Network),
             // The kernel forgets the CPU time of children whose parent ignores them, so such a
             // call only seems to succeed.

@@ -35,7 +35,7 @@ pub const ALLOWED: &[c_long] = &[
 /// judge's files or slow its processes, yet compilers and `shutil.copy` expect them to work.
 #[rustfmt::skip]
 pub const IGNORED: &[c_long] = &[
-    SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_fsync, SYS_fdatasync, SYS_sync,
+    SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_fsync, SYS_fdatasync, SYS_sync,
     SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_setpriority,
 ];
 

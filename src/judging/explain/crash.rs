@@ -108,6 +108,16 @@ impl<'a> Exception<'a> {
     }
 }
 
+pub fn exception_hint(name: &str, text: &str) -> Hint {
+    Exception {
+        name,
+        text,
+        file: "",
+        line: "",
+    }
+    .hint()
+}
+
 pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
     let fatal = |text: &str| matches!(exit, Exit::Signal(_)) && stderr.contains(text);
     let mut crash = Crash {

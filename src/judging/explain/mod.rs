@@ -6,6 +6,6 @@ mod extra_text;
 mod mistake;
 mod sanitizer;
 
-pub use crash::examine_crash;
+pub use crash::{examine_crash, exception_hint};
 pub use mistake::{likely_mistake, output_digest};
 pub use sanitizer::memory_fault;

@@ -1,0 +1,133 @@
+//! Makes a case of each unit test, once the solver has shown which tests there are.
+
+use super::case_settings::{self, NO_INPUT};
+use super::config::Settings;
+use super::groups;
+use super::hiding;
+use super::request::Overrides;
+use crate::model::names::stem_of;
+use crate::model::{Case, CaseOptions, Context, ListedTest, Problem, Result, bail, text};
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+/// The settings of a problem that cannot be applied until its tests are known.
+pub struct AwaitedTests {
+    pub problem: String,
+    pub(super) settings: Settings,
+    /// Whether `hidden` stands in the problem's own table, and so is meant to match.
+    pub(super) has_own_hidden: bool,
+    /// Each `NAME.case.toml` that is no case by itself, by NAME.
+    pub(super) case_files: Vec<(String, PathBuf)>,
+    pub(super) overrides: Overrides,
+    /// What an error starts with.
+    pub(super) place: String,
+}
+
+impl AwaitedTests {
+    /// Returns notes for the teacher.
+    pub fn add_to(&self, problem: &mut Problem, listed: &[ListedTest]) -> Result<Vec<String>> {
+        self.complete(problem, listed).context(&self.place)
+    }
+
+    fn complete(&self, problem: &mut Problem, listed: &[ListedTest]) -> Result<Vec<String>> {
+        let first = problem.cases.len();
+        let has_several_files = listed.iter().any(|test| test.file != listed[0].file);
+        let mut taken: HashSet<String> =
+            problem.cases.iter().map(|case| case.name.clone()).collect();
+        for test in listed {
+            let folder = stem_of(&test.file);
+            let is_said = !has_several_files || test.name.starts_with(&format!("{folder}/"));
+            let name = if is_said {
+                test.name.clone()
+            } else {
+                format!("{folder}/{}", test.name)
+            };
+            problem.cases.push(Case {
+                name: free_name(&name, &mut taken),
+                input: NO_INPUT.into(),
+                options: CaseOptions {
+                    test: Some(test.id.clone()),
+                    ..CaseOptions::default()
+                },
+                ..Case::default()
+            });
+        }
+        let (plain, tests) = problem.cases.split_at_mut(first);
+        let mut notes = Vec::new();
+        for pattern in hiding::patterns(&self.settings) {
+            let matcher = hiding::matcher(&pattern)?;
+            let mut is_used = plain
+                .iter()
+                .any(|case| hiding::matches_case(&matcher, &case.name));
+            for (case, test) in tests.iter_mut().zip(listed) {
+                let matches = hiding::matches_test(&matcher, &case.name, &test.file);
+                case.hidden |= matches;
+                is_used |= matches;
+            }
+            if !is_used && self.has_own_hidden {
+                notes.push(format!(
+                    "{}: the `hidden` pattern {pattern} matches no case or test",
+                    self.problem
+                ));
+            }
+        }
+        self.apply_case_files(tests)?;
+        describe(tests, listed);
+        if let Some(suite) = &mut problem.rules.tests {
+            let hidden = tests.iter().filter(|case| case.hidden);
+            suite.hidden = hidden
+                .filter_map(|case| case.options.test.clone())
+                .collect();
+        }
+        problem.scoring = groups::scoring(&self.settings, &problem.cases)?;
+        Ok(notes)
+    }
+
+    fn apply_case_files(&self, tests: &mut [Case]) -> Result<()> {
+        for (name, path) in &self.case_files {
+            let is_meant =
+                |case: &&mut Case| case.name == *name || without_values(&case.name) == name;
+            let mut meant: Vec<&mut Case> = tests.iter_mut().filter(is_meant).collect();
+            if meant.is_empty() {
+                let nearest =
+                    text::nearest(name, tests.iter().map(|case| without_values(&case.name)));
+                let advice = nearest.map_or("`judge -v` lists their names".into(), |name| {
+                    format!("did you mean `{name}`?")
+                });
+                bail!(Course, "{} is named for no test; {advice}", path.display());
+            }
+            case_settings::apply_to_tests(&mut meant, path, self.overrides)?;
+        }
+        Ok(())
+    }
+}
+
+fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
+    let mut free = name.to_string();
+    let mut copy = 1;
+    while !taken.insert(free.clone()) {
+        copy += 1;
+        free = format!("{name} ({copy})");
+    }
+    free
+}
+
+/// `test_add` for `test_add[1-2-3]`.
+fn without_values(name: &str) -> &str {
+    name.split('[').next().unwrap_or(name)
+}
+
+/// A hidden test's description and parameters are its source and values, so it only gets a number.
+fn describe(tests: &mut [Case], listed: &[ListedTest]) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for (case, test) in tests.iter_mut().zip(listed) {
+        let bare = without_values(&case.name).to_string();
+        let count = counts.entry(bare.clone()).or_default();
+        *count += 1;
+        if !case.hidden {
+            case.title = case.title.take().or(test.title.clone());
+        } else if bare != case.name {
+            case.name = format!("{bare}[#{count}]");
+        }
+    }
+}

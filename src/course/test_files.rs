@@ -1,0 +1,230 @@
+//! Reads the `tests` of a problem: the files, what runs each, and what they call the student's file.
+
+use super::config::{OneOrMore, Settings};
+use super::loader::Loader;
+use super::request::Purpose;
+use crate::files::listing::{code_of, name_of};
+use crate::languages::testing::{framework_of, subject_of};
+use crate::languages::{gather, java_package_of, text_of};
+use crate::model::names::stem_of;
+use crate::model::{
+    Blame, Code, Framework, OrBlame, Problem, Result, Solver, TestCommands, TestSuite, bail, text,
+};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// The teacher's own settings for pytest, which count where they lie beside a test file.
+const PYTEST_FILES: [&str; 2] = ["conftest.py", "pytest.ini"];
+
+type Paths = BTreeMap<String, PathBuf>;
+
+pub fn has_tests(settings: &Settings) -> bool {
+    !OneOrMore::all(settings.tests.as_ref()).is_empty()
+}
+
+/// The problem's solver must have been loaded.
+pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
+    if !has_tests(settings) {
+        return Ok(());
+    }
+    let Some(Solver::Source(solver)) = &problem.solver else {
+        bail!(
+            Course,
+            "`tests` needs a `solver`, a right solution that says which tests there are"
+        )
+    };
+    let solver = code_of(solver)?;
+    let commands = commands_of(settings)?;
+    let mut paths = Paths::new();
+    let mut tests = Vec::new();
+    for relative in OneOrMore::all(settings.tests.as_ref()) {
+        let path = teachers_file(loader, relative, "tests")?;
+        let name = name_of(&path);
+        let chosen = commands
+            .as_ref()
+            .map(|_| Framework::Command)
+            .or(settings.framework);
+        let Some(framework) = chosen.or_else(|| framework_of(&name, &text_of(&path))) else {
+            bail!(
+                Course,
+                "{relative} holds no tests of pytest, unittest, doctest or JUnit; for another framework, set `test_command`"
+            )
+        };
+        if paths.insert(name.clone(), path).is_some() {
+            bail!(Course, "two of the `tests` are called {name}; rename one");
+        }
+        tests.push((name, framework));
+    }
+    let entry = solver_entry(loader, &solver, &tests)?;
+    let mut suite = TestSuite {
+        files: read_all(&paths)?,
+        package: java_package_of(&solver.files[entry]).filter(|_| entry.ends_with(".java")),
+        subject: String::new(),
+        classpath: classpath(loader, settings)?,
+        tests,
+        commands,
+        hidden: Default::default(),
+        hidden_run_last: false,
+    };
+    suite.subject = subject_of(&suite, entry, &solver.files[entry], &problem.name)?;
+    let helpers = helpers(loader, &paths, &suite, &solver);
+    if !helpers.is_empty() && loader.purpose == Purpose::Solutions {
+        let names = text::some_of(&Vec::from_iter(helpers.keys()), 8);
+        loader.notes.push(format!(
+            "{}: the tests use your own {names}, and never a student's",
+            problem.name
+        ));
+    }
+    suite.files.extend(read_all(&helpers)?);
+    loader.teachers_paths.extend(helpers.into_values());
+    // The tests can only call code in the solver's language, so another one is told so as a CE.
+    let language = loader.languages.of_file(entry);
+    if problem.rules.languages.is_none() && problem.cases.is_empty() {
+        problem.rules.languages = language.map(|language| vec![language.name.clone()]);
+    }
+    problem.rules.tests = Some(suite);
+    Ok(())
+}
+
+fn teachers_file(loader: &mut Loader, relative: &str, key: &str) -> Result<PathBuf> {
+    let path = loader.config.folder().join(relative);
+    if !path.is_file() {
+        bail!(
+            Course,
+            "`{key}` names {}, which is not a file; paths are relative to the folder of judge.toml",
+            path.display()
+        );
+    }
+    if key == "tests" {
+        loader.teachers_paths.push(path.clone());
+    }
+    Ok(path)
+}
+
+fn classpath(loader: &mut Loader, settings: &Settings) -> Result<Vec<PathBuf>> {
+    let mut jars = Vec::new();
+    for relative in OneOrMore::all(settings.classpath.as_ref()) {
+        let path = teachers_file(loader, relative, "classpath")?;
+        jars.push(path.canonicalize().reading(Blame::Course, &path)?);
+    }
+    Ok(jars)
+}
+
+fn commands_of(settings: &Settings) -> Result<Option<TestCommands>> {
+    let given = |line: &Option<String>| line.clone().filter(|line| !line.trim().is_empty());
+    let (build, one) = (given(&settings.test_build), given(&settings.test_one));
+    let Some(all) = given(&settings.test_command) else {
+        if build.is_some() || one.is_some() {
+            bail!(
+                Course,
+                "`test_build` and `test_one` need `test_command`, which runs all the tests"
+            );
+        }
+        return Ok(None);
+    };
+    if std::iter::once(&all)
+        .chain(&one)
+        .any(|line| !line.contains("{report}"))
+    {
+        bail!(
+            Course,
+            "`test_command` and `test_one` must write JUnit XML or TAP to the file {{report}}, as what is printed could be a student's"
+        );
+    }
+    if one.as_ref().is_some_and(|line| !line.contains("{test}")) {
+        bail!(Course, "`test_one` must name the test to run, as {{test}}");
+    }
+    Ok(Some(TestCommands { build, all, one }))
+}
+
+/// The solver's source that the tests mention most, which the student's file stands in for.
+fn solver_entry<'c>(
+    loader: &Loader,
+    solver: &'c Code,
+    tests: &[(String, Framework)],
+) -> Result<&'c str> {
+    let wanted = tests[0].1.language();
+    if let Some((other, _)) = tests
+        .iter()
+        .find(|(_, framework)| framework.language() != wanted)
+    {
+        bail!(
+            Course,
+            "{} and {other} are tests in two languages; make them two problems",
+            tests[0].0
+        );
+    }
+    let is_tested = |name: &&String| {
+        let language = loader.languages.of_file(name);
+        language.is_some_and(|language| wanted.is_none_or(|wanted| language.name == wanted))
+    };
+    let is_a_test = |name: &String| tests.iter().any(|(test, _)| test == name);
+    let sources = solver.files.keys().filter(is_tested);
+    let likeliest = sources.min_by_key(|name| {
+        (
+            solver.entry.as_ref() != Some(name),
+            is_a_test(name),
+            stem_of(name).eq_ignore_ascii_case("main"),
+        )
+    });
+    match likeliest {
+        Some(name) => Ok(name),
+        None => bail!(
+            Course,
+            "the `solver` has no source in the language of {}",
+            tests[0].0
+        ),
+    }
+}
+
+/// What the tests take from their own folder. The solver, or a starter file, may lie there too.
+fn helpers(loader: &Loader, tests: &Paths, suite: &TestSuite, solver: &Code) -> Paths {
+    let mut helpers = Paths::new();
+    for (name, path) in tests {
+        let mut beside = files_beside(path);
+        beside.retain(|other, _| {
+            other == name || (*other != suite.subject && !solver.files.contains_key(other))
+        });
+        let mut starts = vec![name.as_str()];
+        if suite.framework() == Framework::Pytest {
+            starts.extend(
+                PYTEST_FILES
+                    .iter()
+                    .filter(|file| beside.contains_key(**file)),
+            );
+        }
+        for start in starts {
+            helpers.insert(start.into(), beside[start].clone());
+            // A command names its sources itself, and they are listed under `tests`.
+            if let Some(language) = loader
+                .languages
+                .of_file(start)
+                .filter(|_| suite.commands.is_none())
+            {
+                helpers.extend(gather(start, &beside, language, loader.languages));
+            }
+        }
+    }
+    helpers.retain(|name, _| !tests.contains_key(name));
+    helpers
+}
+
+fn files_beside(path: &Path) -> Paths {
+    let entries = crate::files::listing::entries(&path.with_file_name(".")).unwrap_or_default();
+    let mut files: Paths = entries
+        .into_iter()
+        .filter(|(_, path)| path.is_file())
+        .collect();
+    files.insert(name_of(path), path.into());
+    files
+}
+
+fn read_all(paths: &Paths) -> Result<BTreeMap<String, Vec<u8>>> {
+    let read = |(name, path): (&String, &PathBuf)| {
+        Ok((
+            name.clone(),
+            crate::files::read_settings(path)?.into_bytes(),
+        ))
+    };
+    paths.iter().map(read).collect()
+}

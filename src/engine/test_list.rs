@@ -1,0 +1,201 @@
+//! Learns a problem's unit tests from its solver, which must pass them all, before anything is graded.
+
+use super::executor::Executor;
+use super::keys::digest;
+use super::unit_tests::Tester;
+use crate::course::AwaitedTests;
+use crate::files::listing::code_of;
+use crate::judging::Findings;
+use crate::languages::{Recipe, Unbuildable};
+use crate::model::{
+    Case, CaseResult, Context, ListedTest, Problem, Result, Rules, Solver, Verdict, bail, text,
+};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::collections::HashSet;
+
+/// Adds a case for each test, and returns notes for the teacher.
+pub fn add_tests(
+    executor: &Executor,
+    problem: &mut Problem,
+    awaited: &AwaitedTests,
+) -> Result<Vec<String>> {
+    let name = problem.name.clone();
+    let solver = ReferenceRun {
+        executor,
+        recipe: recipe_of(executor, problem).context(&name)?,
+    };
+    let (listed, skipped) = solver.list(&problem.rules).context(&name)?;
+    let mut notes = awaited.add_to(problem, &listed)?;
+    if !skipped.is_empty() {
+        notes.push(format!(
+            "{name}: the solver skips {}, so nobody is graded on {}",
+            text::counted(skipped.len(), "test"),
+            if skipped.len() == 1 { "it" } else { "them" }
+        ));
+    }
+    // Tests that build on each other must keep their order, whichever of them are hidden.
+    let run_hidden_last = |problem: &mut Problem, is_last: bool| {
+        if let Some(suite) = &mut problem.rules.tests {
+            suite.hidden_run_last = is_last;
+        }
+        solver.confirm(&problem.rules, &problem.cases)
+    };
+    let has_hidden = problem
+        .rules
+        .tests
+        .as_ref()
+        .is_some_and(|suite| !suite.hidden.is_empty());
+    if !has_hidden || run_hidden_last(problem, true).is_err() {
+        run_hidden_last(problem, false).context(&name)?;
+    }
+    Ok(notes)
+}
+
+fn recipe_of(executor: &Executor, problem: &Problem) -> Result<Recipe> {
+    let Some(Solver::Source(source)) = &problem.solver else {
+        bail!(Course, "`tests` needs a `solver`")
+    };
+    let mut code = code_of(source)?;
+    code.is_reference = true;
+    match Recipe::new(&code, &problem.rules, &problem.name, executor.languages) {
+        Ok(recipe) => Ok(recipe),
+        Err(Unbuildable::NoLanguage(error)) => Err(error),
+        Err(Unbuildable::Rejected(rejection)) => {
+            bail!(Course, "the solver cannot be built: {}", rejection.message)
+        }
+    }
+}
+
+struct ReferenceRun<'a, 'e> {
+    executor: &'a Executor<'e>,
+    recipe: Recipe,
+}
+
+impl ReferenceRun<'_, '_> {
+    /// The tests that it passes, and the ids of those that it skips.
+    fn list(&self, rules: &Rules) -> Result<(Vec<ListedTest>, Vec<String>)> {
+        self.remembered(rules, &[], |mut findings| {
+            let mut seen: HashSet<String> = findings.skipped.iter().cloned().collect();
+            findings.listed.retain(|test| seen.insert(test.id.clone()));
+            if let Some(obstacle) = findings.obstacles.first() {
+                bail!(
+                    Course,
+                    "the tests do not run with the solver: {}",
+                    in_words(obstacle)
+                );
+            }
+            for test in &findings.listed {
+                must_pass(&test.name, findings.results.get(&test.id))?;
+            }
+            if findings.listed.is_empty() {
+                bail!(
+                    Course,
+                    "the solver ran no test, so there is nothing to grade by"
+                );
+            }
+            Ok((findings.listed, findings.skipped))
+        })
+    }
+
+    /// Runs it as a student's program will be run, within the limits and with the tests asked for by id.
+    fn confirm(&self, rules: &Rules, cases: &[Case]) -> Result<()> {
+        self.remembered(rules, cases, |findings| {
+            for case in cases {
+                if let Some(id) = &case.options.test {
+                    let passed = must_pass(&case.name, findings.results.get(id));
+                    passed.context(
+                        "on a second run, within the limits and with the same names for the tests",
+                    )?;
+                }
+            }
+            Ok(())
+        })?;
+        self.confirm_one_alone(rules, cases)
+    }
+
+    /// If `test_one` found no test, a student would lose every test after a crash.
+    fn confirm_one_alone(&self, rules: &Rules, cases: &[Case]) -> Result<()> {
+        let mut rules = rules.clone();
+        let commands = rules
+            .tests
+            .as_mut()
+            .and_then(|suite| suite.commands.as_mut());
+        let Some(commands) =
+            commands.filter(|commands| commands.one.is_some() && commands.all != ":")
+        else {
+            return Ok(());
+        };
+        commands.all = ":".into();
+        self.confirm(&rules, cases).context("with `test_one`")
+    }
+
+    /// Only a success is stored.
+    fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        rules: &Rules,
+        cases: &[Case],
+        conclude: impl FnOnce(Findings) -> Result<T>,
+    ) -> Result<T> {
+        let tester = Tester::new(self.executor, rules, &self.recipe)?;
+        let work = || match tester.run(cases)? {
+            Ok(tested) => conclude(tested.findings),
+            Err(rejection) => bail!(
+                Course,
+                "the solver does not compile with its tests:\n{}",
+                rejection.message
+            ),
+        };
+        let Some(cache) = &self.executor.cache else {
+            return work();
+        };
+        let build = self.executor.build_key(&self.recipe, &rules.limits)?;
+        let options: Vec<_> = cases.iter().map(|case| &case.options).collect();
+        let key = digest(&("tests", build.as_bytes(), tester.kit.digest, rules, options));
+        if let Some(known) = cache.value(&key) {
+            return Ok(known);
+        }
+        let found = work()?;
+        cache.keep_value(&key, &found);
+        Ok(found)
+    }
+}
+
+fn must_pass(name: &str, result: Option<&CaseResult>) -> Result<()> {
+    match result {
+        Some(result) if result.verdict == Verdict::Ac => Ok(()),
+        Some(result) => bail!(
+            Course,
+            "the solver must pass every test, but gets {} on {name}: {}",
+            result.verdict,
+            in_words(result)
+        ),
+        None => bail!(Course, "the solver gives no result for the test {name}"),
+    }
+}
+
+fn in_words(result: &CaseResult) -> String {
+    let mut lines = vec![
+        result
+            .shared_cause
+            .clone()
+            .unwrap_or(result.message.clone()),
+    ];
+    if let Some(evidence) = &result.evidence {
+        lines.push(evidence.call.clone());
+        for row in evidence
+            .difference
+            .iter()
+            .flat_map(|difference| &difference.rows)
+        {
+            lines.push(format!(
+                "expected {}, got {}",
+                row.expected.as_deref().unwrap_or_default(),
+                row.actual.as_deref().unwrap_or_default()
+            ));
+        }
+        lines.push(evidence.stderr.clone());
+    }
+    lines.retain(|line| !line.is_empty());
+    lines.join("\n")
+}

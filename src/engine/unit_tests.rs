@@ -1,0 +1,107 @@
+//! Builds a program for a problem's unit tests, and gives it a fair try at them.
+
+use super::executor::Executor;
+use crate::judging::{Company, Findings, Trial, Wanted, run_tests};
+use crate::languages::testing::{Kit, TestProgram};
+use crate::languages::{Built, Recipe, Shortcuts};
+use crate::model::{Case, Framework, Rejection, Result, Rules, TestSuite, bail};
+use std::sync::Arc;
+
+const LISTING_SECONDS: f64 = 30.0;
+
+pub struct Tester<'a, 'e> {
+    executor: &'a Executor<'e>,
+    rules: &'a Rules,
+    suite: &'a TestSuite,
+    recipe: Recipe,
+    pub kit: Arc<Kit>,
+}
+
+pub struct Tested {
+    pub findings: Findings,
+    /// Whether it took a second try, with nothing else running.
+    pub was_run_again: bool,
+}
+
+impl<'a, 'e> Tester<'a, 'e> {
+    pub fn new(executor: &'a Executor<'e>, rules: &'a Rules, recipe: &Recipe) -> Result<Self> {
+        let Some(suite) = &rules.tests else {
+            bail!(Course, "the problem has no tests")
+        };
+        let frameworks: Vec<Framework> = suite
+            .tests
+            .iter()
+            .map(|(_, framework)| *framework)
+            .collect();
+        let kit = executor.kit(&recipe.language, &frameworks, &suite.classpath)?;
+        Ok(Self {
+            executor,
+            rules,
+            suite,
+            recipe: recipe.for_tests(suite),
+            kit,
+        })
+    }
+
+    /// Runs the tests among these cases, or every test if there is none.
+    pub fn run(&self, cases: &[Case]) -> Result<std::result::Result<Tested, Rejection>> {
+        let Self {
+            executor, rules, ..
+        } = self;
+        let program = match executor.build(&self.recipe, &rules.limits, Shortcuts::default())? {
+            Built::Program(program) => *program,
+            Built::Rejected(rejection) => return Ok(Err(self.without_quotes(rejection))),
+        };
+        let mut tested = TestProgram::new(program, &self.recipe, self.suite, &self.kit);
+        let linked = executor.with_worker(Company::Shared, |worker| {
+            tested.link(&executor.builder, &mut worker.runner, &rules.limits)
+        });
+        if let Some(rejection) = linked? {
+            return Ok(Err(rejection));
+        }
+        let mut wanted = Vec::new();
+        for case in cases {
+            let seconds = case.options.seconds.unwrap_or(rules.limits.seconds);
+            wanted.extend(
+                case.options
+                    .test
+                    .as_deref()
+                    .map(|id| Wanted { id, seconds }),
+            );
+        }
+        // A test's own limit is not known until it has been listed.
+        let seconds = rules.limits.seconds.max(LISTING_SECONDS);
+        let trial = Trial {
+            tested: &tested,
+            rules,
+            wanted: &wanted,
+            seconds,
+        };
+        let try_once =
+            |company| executor.with_worker(company, |worker| run_tests(&trial, &mut worker.runner));
+        Ok(Ok(match try_once(Company::Shared) {
+            Ok(findings) if !findings.doubtful => Tested {
+                findings,
+                was_run_again: false,
+            },
+            _ => Tested {
+                findings: try_once(Company::Alone)?,
+                was_run_again: true,
+            },
+        }))
+    }
+
+    /// A compiler quotes the lines that it rejects, and they may be those of a hidden test.
+    fn without_quotes(&self, mut rejection: Rejection) -> Rejection {
+        if self.suite.commands.is_some() && !self.suite.hidden.is_empty() {
+            let is_error = |line: &&str| line.contains("error") && !line.contains(" | ");
+            rejection.message = rejection
+                .message
+                .lines()
+                .filter(is_error)
+                .collect::<Vec<_>>()
+                .join("\n");
+        }
+        rejection
+    }
+}

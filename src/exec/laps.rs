@@ -1,0 +1,98 @@
+//! Times the parts of one run separately, as when a test framework runs many tests in one process.
+
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// Each time that the program prints the mark, a new lap begins, with time of its own. The job's
+/// quota is the time for the first lap.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Laps {
+    pub mark: Vec<u8>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Further marks begin no lap, so a program cannot run for ever by printing them.
+    pub most: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Lap {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub asleep: Duration,
+}
+
+pub(super) struct Stopwatch<'a> {
+    pub laps: &'a Laps,
+    /// The end of the output so far, in which a mark may have begun.
+    tail: Vec<u8>,
+    marks_seen: usize,
+    /// The run's totals at the end of each finished lap.
+    totals: Vec<Lap>,
+}
+
+impl<'a> Stopwatch<'a> {
+    pub fn new(laps: &'a Laps) -> Self {
+        Self {
+            laps,
+            tail: Vec::new(),
+            marks_seen: 0,
+            totals: Vec::new(),
+        }
+    }
+
+    pub fn look_through(&mut self, printed: &[u8]) {
+        self.tail.extend(printed);
+        let marks = memchr::memmem::find_iter(&self.tail, &self.laps.mark).count();
+        self.marks_seen = (self.marks_seen + marks).min(self.laps.most as usize);
+        let settled = (self.tail.len() + 1).saturating_sub(self.laps.mark.len());
+        self.tail.drain(..settled);
+    }
+
+    pub fn has_seen_a_new_mark(&self) -> bool {
+        self.marks_seen > self.totals.len()
+    }
+
+    /// Ends a lap for each new mark. `total` is what the whole run has used.
+    pub fn split(&mut self, total: Lap) {
+        self.totals.resize(self.marks_seen, total);
+    }
+
+    /// Every lap, with the one in which the run ended.
+    pub fn finish(mut self, total: Lap) -> Vec<Lap> {
+        self.totals.resize(self.marks_seen + 1, total);
+        let mut before = Lap::default();
+        let lap_up_to = |total: Lap| {
+            let start = std::mem::replace(&mut before, total);
+            Lap {
+                cpu: total.cpu.saturating_sub(start.cpu),
+                wall: total.wall.saturating_sub(start.wall),
+                asleep: total.asleep.saturating_sub(start.asleep),
+            }
+        };
+        self.totals.into_iter().map(lap_up_to).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_counts_once_however_the_output_is_cut() {
+        let laps = Laps {
+            mark: b"mark!".into(),
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            most: 3,
+        };
+        for (output, lap_count) in [("a mark! mark mark!", 3), ("mark!mark!mark!mark!", 4)] {
+            for size in 1..=output.len() {
+                let mut stopwatch = Stopwatch::new(&laps);
+                for piece in output.as_bytes().chunks(size) {
+                    stopwatch.look_through(piece);
+                }
+                assert_eq!(stopwatch.finish(Lap::default()).len(), lap_count);
+            }
+        }
+    }
+}

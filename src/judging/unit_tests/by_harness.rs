@@ -1,0 +1,329 @@
+//! Runs the tests under one of our harnesses: all in one process, and again from the next test on
+//! whenever one of them ends that process.
+
+use super::failure::result_of;
+use super::records::{self, Failure, Kind, LAP_SIGN, Record};
+use super::trial::{Findings, START_SECONDS, Trial};
+use crate::exec::{Breach, Execution, Job, Laps, Output, Runner};
+use crate::judging::attempt::LINES_SHOWN;
+use crate::judging::limits::{self, Timing};
+use crate::languages::testing::Selection;
+use crate::model::{Blame, CaseResult, ListedTest, OrBlame, Result, Verdict, bail, text};
+use std::time::Duration;
+
+const MOST_TESTS: usize = 10_000;
+/// A test's start and its end each begin a lap, and a doctest may have to run earlier ones again.
+const LAPS_PER_TEST: usize = 3;
+
+pub fn run(trial: &Trial, runner: &mut Runner) -> Result<Findings> {
+    let mut findings = Findings::default();
+    let mut fatal_steps = Vec::new();
+    loop {
+        let left: Vec<&str> = trial
+            .wanted
+            .iter()
+            .map(|wanted| wanted.id)
+            .filter(|id| !findings.results.contains_key(*id))
+            .collect();
+        if left.is_empty() && !trial.wanted.is_empty() {
+            return Ok(findings);
+        }
+        let mark = format!("{:032x}", fastrand::u128(..));
+        let selection = Selection {
+            mark,
+            rounds: rounds(trial, &left),
+            fatal_steps: fatal_steps.clone(),
+        };
+        let job = job_for(trial, &selection, runner)?;
+        let mut run = runner.run(&job, &mut trial.tested.plan(&selection).as_bytes())?;
+        let output = std::mem::replace(&mut run.stdout, Output::Bytes(Vec::new()));
+        let output = output
+            .first(u64::MAX)
+            .or_blame(Blame::Machine, "cannot read the output")?;
+        let mut session = Session {
+            trial,
+            job: &job,
+            run: &run,
+            findings: &mut findings,
+            progress: Progress::default(),
+        };
+        session.read(&output, &selection.mark)?;
+        let order = selection.rounds.concat();
+        fatal_steps.extend(session.settle_the_rest(&order)?);
+        if trial.wanted.is_empty() {
+            return Ok(findings);
+        }
+    }
+}
+
+fn rounds(trial: &Trial, left: &[&str]) -> Vec<Vec<String>> {
+    let suite = trial.tested.suite;
+    let runs_last = |id: &String| suite.hidden_run_last && suite.hidden.contains(id);
+    let (last, first): (Vec<_>, Vec<_>) = left.iter().map(|id| id.to_string()).partition(runs_last);
+    [first, last]
+        .into_iter()
+        .filter(|round| !round.is_empty())
+        .collect()
+}
+
+fn job_for(trial: &Trial, selection: &Selection, runner: &mut Runner) -> Result<Job> {
+    let start = trial.longest_timing(START_SECONDS);
+    let each = trial.longest_timing(0.0);
+    let mut job = trial
+        .tested
+        .prepare(runner, trial.rules, start.seconds_until_killed())?;
+    job.quota.wall = start.wall_limit();
+    let tests = if trial.wanted.is_empty() {
+        MOST_TESTS
+    } else {
+        trial.wanted.len()
+    };
+    job.laps = Some(Laps {
+        mark: [selection.mark.as_bytes(), &[LAP_SIGN]].concat(),
+        cpu: Duration::from_secs_f64(each.seconds_until_killed()),
+        wall: each.wall_limit(),
+        most: (LAPS_PER_TEST * tests) as u32,
+    });
+    Ok(job)
+}
+
+/// How far one start of the framework came.
+#[derive(Default)]
+struct Progress {
+    is_loaded: bool,
+    is_done: bool,
+    lap: usize,
+    running: Option<String>,
+    step: Option<String>,
+    /// Each prefix of ids, with why those tests could not start.
+    blocked: Vec<(String, Failure)>,
+    last_printed: String,
+}
+
+/// One start of the framework, after it has ended.
+struct Session<'s> {
+    trial: &'s Trial<'s>,
+    job: &'s Job,
+    run: &'s Execution,
+    findings: &'s mut Findings,
+    progress: Progress,
+}
+
+impl Session<'_> {
+    fn read(&mut self, output: &[u8], mark: &str) -> Result<()> {
+        let entries = records::entries(output, mark);
+        if !matches!(entries[0].record, Some(Record::Ready)) {
+            let said = text::tail(&self.run.stderr, LINES_SHOWN);
+            bail!(
+                Machine,
+                "{} does not start here: it {}\n{said}",
+                self.trial.tested.suite.framework().title(),
+                self.run.ending()
+            );
+        }
+        let mut printed = Vec::new();
+        for entry in entries {
+            printed.extend(entry.printed_before);
+            match entry.record {
+                Some(Record::Start {
+                    id,
+                    name,
+                    file,
+                    title,
+                }) => {
+                    printed.clear();
+                    self.progress.running = Some(id.clone());
+                    self.findings.listed.push(ListedTest {
+                        id,
+                        name,
+                        file,
+                        title,
+                    });
+                }
+                Some(Record::End { failure }) => self.end(failure.as_ref(), &printed),
+                Some(Record::Blocked { id, failure }) => self.progress.blocked.push((id, failure)),
+                Some(Record::Step { id }) => self.progress.step = Some(id),
+                Some(Record::Loaded) => self.progress.is_loaded = true,
+                Some(Record::Done) => self.progress.is_done = true,
+                Some(Record::Ready | Record::Lap) | None => {}
+            }
+            self.progress.lap += usize::from(entry.begins_lap);
+        }
+        self.progress.last_printed = text::head(&printed, LINES_SHOWN);
+        Ok(())
+    }
+
+    /// The run as if it had consisted of the current lap.
+    fn lap(&self) -> Execution {
+        let lap = self
+            .run
+            .laps
+            .get(self.progress.lap)
+            .copied()
+            .unwrap_or_default();
+        Execution {
+            cpu: lap.cpu,
+            wall: lap.wall,
+            asleep: lap.asleep,
+            ..self.run.clone()
+        }
+    }
+
+    fn end(&mut self, failure: Option<&Failure>, printed: &[u8]) {
+        let Some(id) = self.progress.running.take() else {
+            return;
+        };
+        let timing = self.trial.timing_of(&id);
+        let lap = self.lap();
+        let result = match failure {
+            _ if timing.is_over(&lap) => {
+                self.findings.doubtful = true;
+                limits::out_of_cpu_time(&timing)
+            }
+            Some(failure) => result_of(failure, printed, self.trial.tested),
+            None => CaseResult::accepted(),
+        };
+        // A framework's own timeout goes by the clock on the wall.
+        self.findings.doubtful |= result.verdict == Verdict::Tle && lap.was_crowded();
+        if failure.is_some_and(|failure| failure.kind == Kind::Skipped) {
+            self.findings.skipped.push(id.clone());
+        }
+        self.progress.step = None;
+        self.keep(&id, result, timing);
+    }
+
+    /// Of two tests with one id, a failure counts.
+    fn keep(&mut self, id: &str, mut result: CaseResult, timing: Timing) {
+        self.trial.record_use(&mut result, &self.lap(), timing);
+        let known = self.findings.results.get(id);
+        if known.is_none_or(|known| known.verdict == Verdict::Ac) {
+            self.findings.results.insert(id.into(), result);
+        }
+    }
+
+    /// Gives a result to each test that another start would not help. It settles at least one test,
+    /// or else returns a step that is not to be run again.
+    fn settle_the_rest(&mut self, order: &[String]) -> Result<Option<String>> {
+        let is_open = |id: &&String| !self.findings.results.contains_key(*id);
+        let mut open: Vec<&String> = order.iter().filter(is_open).collect();
+        let has_advanced = open.len() < order.len();
+        for (prefix, failure) in std::mem::take(&mut self.progress.blocked) {
+            let result = result_of(&failure, b"", self.trial.tested);
+            for id in open.extract_if(.., |id| id.starts_with(&prefix)) {
+                self.keep(id, result.clone(), self.trial.timing_of(id));
+            }
+            if failure.kind != Kind::Skipped {
+                self.findings.obstacles.push(result);
+            }
+        }
+        if self.progress.is_done
+            && self.findings.listed.is_empty()
+            && self.findings.obstacles.is_empty()
+        {
+            // The framework has refused to run, and says why on its error output.
+            let said = text::tail(&self.run.stderr, LINES_SHOWN);
+            self.findings
+                .obstacles
+                .extend((!said.is_empty()).then(|| CaseResult::new(Verdict::Re, said)));
+        }
+        if self.progress.is_done {
+            for id in open {
+                self.keep(
+                    id,
+                    CaseResult::new(Verdict::Re, "the test never ran"),
+                    self.trial.timing_of(id),
+                );
+            }
+            return Ok(None);
+        }
+        if has_advanced && self.may_be_an_earlier_tests_doing() {
+            return Ok(None);
+        }
+        let step = self.progress.step.take();
+        let running = self
+            .progress
+            .running
+            .take()
+            .filter(|id| order.is_empty() || open.contains(&id));
+        if running.is_none() && step.is_some() && !order.is_empty() {
+            return Ok(step);
+        }
+        self.blame(running, &open)?;
+        Ok(step)
+    }
+
+    /// Memory and output add up over the tests, and one may have only just begun when the run was
+    /// stopped. Such a test gets a start of its own.
+    fn may_be_an_earlier_tests_doing(&self) -> bool {
+        let Some(id) = &self.progress.running else {
+            return true;
+        };
+        let (timing, lap) = (self.trial.timing_of(id), self.lap());
+        match lap.breach {
+            Some(Breach::Cpu) => !timing.is_over(&lap),
+            Some(Breach::Wall) => lap.wall < timing.wall_limit() / 2,
+            Some(_) => true,
+            None => false,
+        }
+    }
+
+    /// The end of the process costs the running test. Before the first test of a class, it costs
+    /// that class, and while the tests are imported, all of them.
+    fn blame(&mut self, running: Option<String>, open: &[&String]) -> Result<()> {
+        let owner = |id: &str| {
+            id.split('[')
+                .next()
+                .and_then(|bare| bare.rfind(['/', ':']))
+                .map(|end| id[..end].to_string())
+        };
+        let (when, losers): (_, Vec<String>) = match &running {
+            Some(id) => ("in this test", vec![id.clone()]),
+            None if self.progress.is_loaded => {
+                let class = open.first().and_then(|first| owner(first));
+                let has_it =
+                    |id: &&&String| owner(id) == class && (class.is_some() || **id == open[0]);
+                (
+                    "before the test began",
+                    open.iter()
+                        .filter(has_it)
+                        .map(|id| id.to_string())
+                        .collect(),
+                )
+            }
+            None => (
+                "while it was imported",
+                open.iter().map(|id| id.to_string()).collect(),
+            ),
+        };
+        let timing = match &running {
+            Some(id) => self.trial.timing_of(id),
+            None => self.trial.longest_timing(if self.progress.lap == 0 {
+                START_SECONDS
+            } else {
+                0.0
+            }),
+        };
+        let lap = self.lap();
+        self.findings.doubtful |=
+            timing.is_doubtful(&lap) || (lap.breach == Some(Breach::Cpu) && !timing.is_over(&lap));
+        let mut result = self.trial.death(
+            &lap,
+            self.job,
+            &timing,
+            &format!("the program ended {when}"),
+        )?;
+        if running.is_some() {
+            result.evidence.get_or_insert_default().output =
+                std::mem::take(&mut self.progress.last_printed);
+        } else if result.verdict != Verdict::Re {
+            result.message += &format!(" {when}");
+        }
+        for id in losers {
+            self.keep(&id, result.clone(), self.trial.timing_of(&id));
+        }
+        if running.is_none() {
+            self.findings.obstacles.push(result);
+        }
+        Ok(())
+    }
+}

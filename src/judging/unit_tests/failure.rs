@@ -1,0 +1,157 @@
+//! Puts a test's failure into words: the call, expected and got, and the program's own line.
+
+use super::records::{Failure, Kind};
+use crate::judging::attempt::LINES_SHOWN;
+use crate::judging::explain::{exception_hint, output_digest};
+use crate::languages::testing::TestProgram;
+use crate::languages::{mentions, words};
+use crate::model::{CaseResult, DiffRow, Difference, Evidence, Hint, Verdict, text};
+
+pub fn result_of(failure: &Failure, printed: &[u8], tested: &TestProgram) -> CaseResult {
+    let call = call_of(failure, tested);
+    let said = shown(&failure.message);
+    let mut result = match (missing_name(failure, tested), failure.kind) {
+        (Some(result), _) => result,
+        (None, Kind::Skipped) => CaseResult::new(
+            Verdict::Wa,
+            joined("the test was skipped, which is no pass", &said),
+        ),
+        (None, Kind::Wrong) => wrong(failure, &call, &said, tested),
+        (None, Kind::Raised) => raised(failure, &said, tested),
+    };
+    let sides = failure.expected.as_deref().zip(failure.got.as_deref());
+    result.evidence = Some(Box::new(Evidence {
+        call: shown(&call),
+        difference: sides.map(|(expected, got)| difference(&shown(expected), &shown(got))),
+        output: text::head(printed, LINES_SHOWN),
+        ..Evidence::default()
+    }));
+    result
+}
+
+fn shown(text: &str) -> String {
+    text::head(text.as_bytes(), LINES_SHOWN)
+}
+
+fn joined(start: &str, rest: &str) -> String {
+    if rest.is_empty() {
+        start.into()
+    } else {
+        format!("{start}: {rest}")
+    }
+}
+
+fn difference(expected: &str, got: &str) -> Difference {
+    let (mut expected, mut got) = (expected.lines(), got.lines());
+    let row = || match (expected.next(), got.next()) {
+        (None, None) => None,
+        (expected, got) => Some(DiffRow {
+            expected: expected.map(Into::into),
+            actual: got.map(Into::into),
+            same: expected == got,
+        }),
+    };
+    Difference {
+        line: 1,
+        column: 1,
+        rows: std::iter::from_fn(row).collect(),
+    }
+}
+
+/// Where the harness names no call, it is the test's line.
+fn call_of(failure: &Failure, tested: &TestProgram) -> String {
+    let line_of_the_test = || {
+        let (file, line) = failure.test_place.as_ref()?;
+        let source = String::from_utf8_lossy(tested.suite.files.get(file)?);
+        Some(source.lines().nth(line.checked_sub(1)?)?.trim().to_string())
+    };
+    match failure.call.as_str() {
+        _ if failure.on_import => String::new(),
+        "" => line_of_the_test().unwrap_or_default(),
+        call => call.into(),
+    }
+}
+
+fn wrong(failure: &Failure, call: &str, said: &str, tested: &TestProgram) -> CaseResult {
+    let what = if failure.expected.is_some() {
+        "the result is wrong"
+    } else {
+        "a check failed"
+    };
+    let place = failure
+        .place
+        .as_ref()
+        .map(|(file, line)| format!("see {}", tested.place(file, *line)));
+    let definition = || {
+        tested
+            .definitions()
+            .called_in(call)
+            .map(|(name, place)| format!("`{name}` is at {place}"))
+    };
+    let place = place.or_else(definition).map(|place| format!(" ({place})"));
+    CaseResult {
+        output_digest: Some(output_digest(
+            failure.got.as_deref().unwrap_or(said).as_bytes(),
+        )),
+        ..CaseResult::new(
+            Verdict::Wa,
+            joined(&format!("{what}{}", place.unwrap_or_default()), said),
+        )
+    }
+}
+
+fn raised(failure: &Failure, said: &str, tested: &TestProgram) -> CaseResult {
+    let name = text::visible(&failure.exception);
+    let place = failure
+        .place
+        .as_ref()
+        .map(|(file, line)| format!(" at {}", tested.place(file, *line)));
+    let when = if failure.on_import {
+        ", while the file was imported"
+    } else {
+        ""
+    };
+    let message = joined(&format!("{name}{}{when}", place.unwrap_or_default()), said);
+    let (verdict, hint) = match name.rsplit('.').next().unwrap_or_default() {
+        "MemoryError" | "OutOfMemoryError" => (Verdict::Mle, None),
+        "TestTimedOutException" => (Verdict::Tle, None),
+        "TimeoutException" if said.contains("timed out after") => (Verdict::Tle, None),
+        "EOFError" | "SystemExit" if failure.on_import => (Verdict::Re, Some(Hint::RunsOnImport)),
+        "SystemExit" => (Verdict::Re, None),
+        _ => (Verdict::Re, Some(exception_hint(&name, said))),
+    };
+    let clock = (verdict == Verdict::Tle).then_some(crate::model::Clock::Wall);
+    CaseResult {
+        hint,
+        clock,
+        ..CaseResult::new(verdict, message)
+    }
+}
+
+/// `missing` is a name or a file, a symbol as javac gives it, or javac's words for a mismatch.
+fn missing_name(failure: &Failure, tested: &TestProgram) -> Option<CaseResult> {
+    let missing = failure.missing.as_deref()?;
+    let symbol = ["method ", "class ", "variable "]
+        .iter()
+        .find_map(|kind| missing.strip_prefix(kind));
+    let symbol = symbol.unwrap_or(missing);
+    let name = words(symbol).next()?;
+    let cause = if symbol.contains(' ') {
+        format!("the tests do not compile with this program: {missing}")
+    } else if tested.suite.files.values().any(|text| mentions(text, name)) {
+        let nearest = tested.definitions().nearest(name, tested.suite);
+        let advice =
+            nearest.map(|(name, place)| format!("; is `{name}` at {place} meant to be it?"));
+        format!(
+            "the tests need `{symbol}`, which is not there{}",
+            advice.unwrap_or_default()
+        )
+    } else {
+        return None;
+    };
+    Some(CaseResult {
+        hint: Some(Hint::MissingName),
+        shared_cause: Some(text::clip(&text::visible(cause), 400)),
+        ..CaseResult::new(Verdict::Re, "the test could not run")
+    })
+}

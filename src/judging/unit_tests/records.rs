@@ -1,0 +1,101 @@
+//! What is said of each test, and how a harness's records are picked out of its standard output. All
+//! the rest of that is what the program printed.
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub enum Record {
+    /// The framework has started, and none of the program has run yet.
+    Ready,
+    /// The tests have been imported.
+    Loaded,
+    Start {
+        id: String,
+        name: String,
+        file: String,
+        title: Option<String>,
+    },
+    End {
+        failure: Option<Failure>,
+    },
+    /// No test whose id starts with this one can run.
+    Blocked {
+        id: String,
+        failure: Failure,
+    },
+    /// One example of a doctest begins.
+    Step {
+        id: String,
+    },
+    Lap,
+    Done,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Wrong,
+    Raised,
+    Skipped,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    pub kind: Kind,
+    pub exception: String,
+    pub message: String,
+    pub call: String,
+    pub expected: Option<String>,
+    pub got: Option<String>,
+    /// The file and line in the program, and those in the tests.
+    pub place: Option<(String, usize)>,
+    pub test_place: Option<(String, usize)>,
+    pub on_import: bool,
+    /// What the test uses and the program lacks.
+    pub missing: Option<String>,
+}
+
+pub struct Entry<'a> {
+    pub printed_before: &'a [u8],
+    pub begins_lap: bool,
+    /// There is none after the last record, or where the process died as it wrote one.
+    pub record: Option<Record>,
+}
+
+pub const LAP_SIGN: u8 = b'!';
+
+pub fn entries<'a>(output: &'a [u8], mark: &str) -> Vec<Entry<'a>> {
+    let mut entries = Vec::new();
+    let mut rest = output;
+    while let Some(start) = memchr::memmem::find(rest, mark.as_bytes()) {
+        let line = &rest[start + mark.len()..];
+        let end = memchr::memchr(b'\n', line).map_or(line.len(), |end| end + 1);
+        entries.push(Entry {
+            printed_before: &rest[..start],
+            begins_lap: line.first() == Some(&LAP_SIGN),
+            record: line
+                .get(1..end)
+                .and_then(|json| serde_json::from_slice(json).ok()),
+        });
+        rest = &line[end..];
+    }
+    entries.push(Entry {
+        printed_before: rest,
+        begins_lap: false,
+        record: None,
+    });
+    entries
+}
+
+/// One test in the report of a teacher's command.
+#[derive(Debug, Default, PartialEq)]
+pub struct Reported {
+    pub suite: String,
+    pub name: String,
+    pub seconds: f64,
+    pub failure: Option<String>,
+    pub is_skipped: bool,
+}

@@ -1,0 +1,95 @@
+//! Reads the tests of a report in the Test Anything Protocol, versions 13 and 14.
+
+use super::records::Reported;
+use regex_lite::Regex;
+use std::sync::LazyLock;
+
+static TEST_POINT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^(?<indent> *)(?<not>not )?ok\b *(?<number>\d*) *(?:- )?(?<name>.*?)(?<skip> *#(?i: *(?:skip|todo)).*)?$";
+    Regex::new(pattern).expect("the pattern is fixed")
+});
+/// The keys of a test's YAML block that say why it failed.
+const REASONS: [&str; 5] = ["error:", "message:", "expected:", "actual:", "got:"];
+
+/// A test point that follows indented ones only sums them up, and becomes their suite.
+pub fn read(text: &str) -> Vec<Reported> {
+    let mut tests: Vec<(usize, Reported)> = Vec::new();
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
+        let Some(point) = TEST_POINT.captures(line) else {
+            continue;
+        };
+        let indent = point["indent"].len();
+        let name = if point["name"].is_empty() {
+            &point["number"]
+        } else {
+            &point["name"]
+        };
+        let mut block = Vec::new();
+        if lines.next_if(|line| line.trim() == "---").is_some() {
+            block.extend(
+                lines
+                    .by_ref()
+                    .take_while(|line| line.trim_end() != format!("{:indent$}  ...", "")),
+            );
+        }
+        let inner = tests
+            .iter()
+            .rev()
+            .take_while(|(depth, _)| *depth > indent)
+            .count();
+        let first_inner = tests.len() - inner;
+        for (depth, test) in &mut tests[first_inner..] {
+            test.suite = format!("{name}/{}", test.suite)
+                .trim_end_matches('/')
+                .into();
+            *depth = indent;
+        }
+        if inner == 0 {
+            let failure = point.name("not").map(|_| reason_in(&block, indent + 2));
+            tests.push((
+                indent,
+                Reported {
+                    name: name.into(),
+                    failure,
+                    is_skipped: point.name("skip").is_some(),
+                    ..Reported::default()
+                },
+            ));
+        }
+    }
+    tests.into_iter().map(|(_, test)| test).collect()
+}
+
+fn reason_in(block: &[&str], indent: usize) -> String {
+    let mut is_wanted = false;
+    let mut reason = Vec::new();
+    for line in block {
+        let text = line.trim_start();
+        if line.len() - text.len() == indent {
+            is_wanted = REASONS.iter().any(|key| text.starts_with(key));
+        }
+        if is_wanted && !text.is_empty() && !text.ends_with("|-") {
+            reason.push(text);
+        }
+    }
+    reason.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn subtests_directives_and_blocks_are_read() {
+        let text = "TAP version 14\n    ok 1 - a\n    not ok 2 - b\n      ---\n      error: |-\n        ok 9 - no test\n      ...\nnot ok 1 - sums\nok 2 c # SKIP later\n1..2\n";
+        let tests = read(text);
+        let names: Vec<_> = tests
+            .iter()
+            .map(|test| format!("{}/{}", test.suite, test.name))
+            .collect();
+        assert_eq!(names, ["sums/a", "sums/b", "/c"]);
+        assert_eq!(tests[1].failure.as_deref(), Some("ok 9 - no test"));
+        assert!(tests[0].failure.is_none() && tests[2].is_skipped);
+    }
+}

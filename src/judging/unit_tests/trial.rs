@@ -1,0 +1,104 @@
+//! One try of a program at a problem's unit tests: what is asked, and what is found.
+
+use crate::exec::{Execution, Job, inherited_limit};
+use crate::judging::limits::{self, Allowance, Timing};
+use crate::languages::testing::TestProgram;
+use crate::model::{CaseOptions, CaseResult, Evidence, ListedTest, Result, Rules, Verdict, bail};
+use std::collections::HashMap;
+
+/// What a framework gets, on top of one test's limit, to start and to load the tests.
+pub(super) const START_SECONDS: f64 = 5.0;
+
+pub struct Wanted<'a> {
+    pub id: &'a str,
+    pub seconds: f64,
+}
+
+pub struct Trial<'a> {
+    pub tested: &'a TestProgram<'a>,
+    pub rules: &'a Rules,
+    /// Without any, every test runs, in order to list them.
+    pub wanted: &'a [Wanted<'a>],
+    /// The limit of a test that is not among those.
+    pub seconds: f64,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    /// The tests that started, in order.
+    pub listed: Vec<ListedTest>,
+    /// By id. Every wanted test has one.
+    pub results: HashMap<String, CaseResult>,
+    /// The ids of those that the framework skipped.
+    pub skipped: Vec<String>,
+    /// Why some tests could not even start.
+    pub obstacles: Vec<CaseResult>,
+    /// Whether load may have decided one of the results.
+    pub doubtful: bool,
+}
+
+impl Trial<'_> {
+    fn timing(&self, seconds: f64) -> Timing {
+        Timing::new(seconds * self.tested.program.language().time_factor)
+    }
+
+    pub(super) fn timing_of(&self, id: &str) -> Timing {
+        let wanted = self.wanted.iter().find(|wanted| wanted.id == id);
+        self.timing(wanted.map_or(self.seconds, |wanted| wanted.seconds))
+    }
+
+    /// That of the slowest test, and so many seconds more.
+    pub(super) fn longest_timing(&self, more: f64) -> Timing {
+        let longest = self
+            .wanted
+            .iter()
+            .map(|wanted| wanted.seconds)
+            .reduce(f64::max);
+        self.timing(longest.unwrap_or(self.seconds) + more)
+    }
+
+    /// The result for a test in which the process broke a limit or ended. `ended` says what an
+    /// ordinary exit means.
+    pub(super) fn death(
+        &self,
+        run: &Execution,
+        job: &Job,
+        timing: &Timing,
+        ended: &str,
+    ) -> Result<CaseResult> {
+        if let Some(limit) = inherited_limit(job, run) {
+            bail!(Machine, "the program failed, but {limit}");
+        }
+        let stderr = self.tested.program.stderr_of(run);
+        let limits = &self.rules.limits;
+        let allowed = Allowance {
+            timing,
+            memory: limits.memory,
+            output: limits.output,
+            options: &CaseOptions::default(),
+        };
+        let mut job = job.clone();
+        job.quota.wall = timing.wall_limit();
+        let failure = limits::failure_of(run, &job, &stderr, &allowed)?;
+        let mut result = failure.unwrap_or(CaseResult::new(Verdict::Re, run.ending()));
+        if result.verdict == Verdict::Re {
+            result.message = format!("{ended}: {}", result.message);
+        }
+        // Earlier tests have written there too, and they may be hidden ones.
+        if self.tested.suite.hidden.is_empty() && result.verdict == Verdict::Re {
+            let stderr = limits::stderr_excerpt(&stderr);
+            result.evidence = Some(Box::new(Evidence {
+                stderr,
+                ..Evidence::default()
+            }));
+        }
+        Ok(result)
+    }
+
+    pub(super) fn record_use(&self, result: &mut CaseResult, run: &Execution, mut timing: Timing) {
+        timing.note(run);
+        timing.record(result);
+        result.memory_limit_kib =
+            self.tested.program.memory_allowed(self.rules.limits.memory) / 1024;
+    }
+}

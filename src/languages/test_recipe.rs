@@ -1,0 +1,58 @@
+//! How a program is built when unit tests are to call it, and nothing starts it.
+
+use super::language::Language;
+use super::recipe::Recipe;
+use super::scan::mentions;
+use crate::model::names::{folder_of, stem_of};
+use crate::model::{OwnCommands, TestSuite};
+use std::sync::Arc;
+
+impl Recipe {
+    pub fn for_tests(&self, suite: &TestSuite) -> Self {
+        let mut recipe = self.clone();
+        let mut language = Language::clone(&self.language);
+        language.own_commands = suite.commands.as_ref().map(|commands| OwnCommands {
+            // With no build of the teacher's, the command compiles whatever it needs.
+            build: Some(commands.build.clone().unwrap_or(":".into())),
+            run: vec!["/bin/sh".into(), "-c".into()],
+        });
+        language.test_tools = suite
+            .commands
+            .iter()
+            .map(|commands| commands.all.clone())
+            .collect();
+        language.buffers_by_line = false;
+        recipe.language = Arc::new(language);
+        recipe.is_tested = true;
+        let is_called = |name: &&String| {
+            suite
+                .files
+                .values()
+                .any(|text| mentions(text, stem_of(name)))
+        };
+        recipe.tested_files = self
+            .surrounding_files()
+            .filter(is_called)
+            .cloned()
+            .collect();
+        if suite.commands.is_some() {
+            recipe.project = folder_of(&self.entry).into();
+            recipe.lay_beside(suite);
+        }
+        recipe
+    }
+
+    /// The teacher's command names files, so the author's gets the solver's name if nothing has it.
+    fn lay_beside(&mut self, suite: &TestSuite) {
+        let subject = format!("{}{}", self.project, suite.subject);
+        let is_there = self.files.contains_key(&subject)
+            || self.surrounding_files().any(|name| *name == subject);
+        if !is_there && self.language.is_source(&subject) {
+            self.files.insert(subject, self.files[&self.entry].clone());
+        }
+        for (name, text) in &suite.files {
+            self.files
+                .insert(format!("{}{name}", self.project), text.clone());
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Where a program defines each of its names, going by its tokens. This only adds words to a failure.
+
+use crate::files::copies::is_aside;
+use crate::languages::companions::text_of;
+use crate::languages::recipe::Recipe;
+use crate::languages::scan::{mentions, words};
+use crate::languages::tokens::tokens;
+use crate::model::{TestSuite, text};
+
+/// So many of an author's other sources are looked at.
+const MOST_FILES: usize = 50;
+/// A call follows these, where a definition would follow its type.
+const BEFORE_A_CALL: [&str; 12] = [
+    "new", "return", "else", "throw", "in", "and", "or", "not", "if", "while", "assert", "yield",
+];
+
+/// Each name with its `FILE:LINE`. Those of the starting file come first.
+#[derive(Default)]
+pub struct Definitions(Vec<(String, String)>);
+
+impl Definitions {
+    pub fn of(recipe: &Recipe) -> Self {
+        let mut definitions = Self::default();
+        definitions.add(&recipe.entry, &recipe.files[&recipe.entry], recipe);
+        let others = recipe
+            .surroundings
+            .iter()
+            .flat_map(|around| &around.tree.files);
+        let sources = others.filter(|(name, _)| recipe.language.is_source(name) && !is_aside(name));
+        for (name, path) in sources.take(MOST_FILES) {
+            definitions.add(name, &text_of(path), recipe);
+        }
+        definitions
+    }
+
+    fn add(&mut self, file: &str, code: &[u8], recipe: &Recipe) {
+        let code = String::from_utf8_lossy(code);
+        let is_a_word =
+            |text: &str| text.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        let mut line = 1;
+        let mut counted_to = 0;
+        for near in tokens(&code, recipe.language.syntax).windows(3) {
+            let (before, name, after) = (near[0].text, near[1], near[2].text);
+            let follows_a_type = (is_a_word(before) && !BEFORE_A_CALL.contains(&before))
+                || [">", "]"].contains(&before);
+            let is_method = recipe.language.name != "python" && follows_a_type && after == "(";
+            if is_a_word(name.text) && (is_method || ["def", "class"].contains(&before)) {
+                line += code[counted_to..name.offset].matches('\n').count();
+                counted_to = name.offset;
+                let (file, line) = recipe.cells.place(file, line);
+                self.0.push((name.text.into(), format!("{file}:{line}")));
+            }
+        }
+    }
+
+    /// The first function in this call that the program defines, with its place.
+    pub fn called_in(&self, call: &str) -> Option<&(String, String)> {
+        let defined = words(call).filter_map(|word| self.0.iter().find(|(name, _)| name == word));
+        defined.min_by_key(|(name, _)| name.starts_with(char::is_uppercase))
+    }
+
+    /// The name that was probably meant to be this one. A name that the tests use is meant as it is.
+    pub fn nearest(&self, missing: &str, suite: &TestSuite) -> Option<&(String, String)> {
+        let is_unused = |name: &&str| !suite.files.values().any(|text| mentions(text, name));
+        let names = self.0.iter().map(|(name, _)| name.as_str());
+        let meant = text::nearest(missing, names.filter(is_unused))?;
+        self.0.iter().find(|(name, _)| name == meant)
+    }
+}

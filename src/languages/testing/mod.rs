@@ -1,0 +1,13 @@
+//! Makes a program ready to be run by a teacher's unit tests. Each framework is the machine's own;
+//! the harnesses in `python/` and `java/` only start it, and pass on what it says.
+
+mod definitions;
+mod junit;
+mod kit;
+mod program;
+mod stubs;
+mod survey;
+
+pub use kit::Kit;
+pub use program::{Selection, TestProgram};
+pub use survey::{framework_of, subject_of};

@@ -1,0 +1,45 @@
+"""Runs a teacher's tests on a student's code, as the plan on standard input says."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+
+# These are loaded before any file of the student's can stand in for one.
+import unittest  # noqa: F401
+
+from judge_modules import Modules
+from judge_records import Plan, Records
+
+
+def main() -> None:
+    plan = Plan.read()
+    records = Records(plan)
+    modules = Modules(plan)
+    kinds = {kind for _, kind in plan.tests}
+    code = [name for name, kind in plan.tests if kind != "doctest"]
+    texts = [name for name, kind in plan.tests if kind == "doctest"]
+    if texts:
+        import judge_doctest
+    if "pytest" in kinds:
+        sys.path.extend(plan.search_path)
+        import judge_pytest
+
+        judge_pytest.run(code, plan, records, modules)
+    else:
+        import judge_unittest
+
+        records.ready()
+        modules.install()
+        judge_unittest.run(code, plan, records, modules)
+    if texts:
+        judge_doctest.run(texts, plan, records, modules)
+    records.send("done")
+    with contextlib.suppress(Exception):
+        sys.stderr.flush()
+    # Threads and exit handlers that the student's code has left must not hold up the end.
+    os._exit(0)
+
+
+main()

@@ -1,0 +1,172 @@
+"""Decides whose file each import leads to, and loads the teacher's files from memory."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import importlib.abc
+import importlib.machinery
+import importlib.util
+import os
+import re
+import sys
+import types
+import unittest
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from judge_records import Plan
+
+# No file of a student's stands in for the frameworks, or for what every Python has loaded.
+RESERVED = {"pytest", "_pytest", "pluggy", "py", "unittest", "doctest", "conftest"}
+RESERVED |= {"abc", "codecs", "encodings", "io", "os", "site", "stat", "__main__", "__init__"}
+IMPORT = re.compile(r"^[\s>.]*(?:from|import)\s+(\w+)", re.MULTILINE)
+GUARDED_IMPORT = """
+try:
+    pass
+except ImportError as _error:
+    if not _is_missing(_error, {module!r}, {name!r}, {known_as!r}):
+        raise
+"""
+
+
+class NotDefined(BaseException):
+    """A test used a name that the student lacks. It is no Exception, so no test expects it."""
+
+
+class Builtins(dict):  # type: ignore[type-arg]
+    """Python looks here last, so it hears of each use of a name whose import has failed."""
+
+    def __init__(self, modules: Modules) -> None:
+        super().__init__(vars(builtins))
+        self.modules = modules
+        self.missing: dict[str, str] = {}
+
+    def __missing__(self, name: str) -> Any:
+        if name not in self.missing:
+            raise KeyError(name)
+        self.modules.missing_in_use = self.missing[name]
+        raise NotDefined(self.missing[name])
+
+
+class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.folder = os.getcwd()
+        self.home = os.path.dirname(plan.entry)
+        self.subject = plan.subject.rpartition(".")[0]
+        self.copy = os.path.join(self.folder, plan.subject)
+        self.own: set[str] = set()
+        self.missing_in_use: str | None = None
+        # With this, pytest makes an `assert` say what it compared.
+        self.rewrite: Callable[[ast.Module, str], None] | None = None
+
+    def install(self) -> None:
+        """From here on, the student's code can be imported."""
+        names = {os.path.splitext(name)[0] for name in os.listdir(self.home) if self.is_module(name)}
+        for_the_tests = {name for text in self.plan.sources.values() for name in IMPORT.findall(text)}
+        self.own = names - RESERVED - for_the_tests - set(sys.builtin_module_names)
+        for name in list(sys.modules):
+            if name.partition(".")[0] in self.own | {self.subject}:
+                del sys.modules[name]
+        sys.meta_path.insert(0, self)
+        folder = self.home
+        while folder.startswith(self.plan.build):
+            sys.path.append(folder)
+            folder = os.path.dirname(folder)
+        # A file that ends in an unguarded call of this would end the process.
+        unittest.main = lambda *_, **__: None  # type: ignore[assignment]
+
+    def is_module(self, name: str) -> bool:
+        return name.endswith(".py") or os.path.isfile(os.path.join(self.home, name, "__init__.py"))
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if name == self.subject:
+            if os.path.isfile(os.path.join(self.home, name, "__init__.py")):
+                return importlib.machinery.PathFinder.find_spec(name, [self.home])
+            # A file of another name is loaded from its copy, as a test may look at that name.
+            has_the_name = os.path.basename(self.plan.entry) == self.plan.subject
+            return importlib.util.spec_from_file_location(name, self.plan.entry if has_the_name else self.copy)
+        if f"{name}.py" in self.plan.sources:
+            file = os.path.join(self.folder, f"{name}.py")
+            return importlib.util.spec_from_file_location(name, file, loader=self)
+        if name in self.own:
+            return importlib.machinery.PathFinder.find_spec(name, [self.home])
+        return None
+
+    def load(self, file: str) -> types.ModuleType:
+        """One of the teacher's files, whatever it is called."""
+        name = os.path.splitext(file)[0]
+        if name in sys.modules and self.teachers_file(getattr(sys.modules[name], "__file__", "")):
+            return sys.modules[name]
+        module = types.ModuleType(name)
+        module.__file__ = os.path.join(self.folder, file)
+        sys.modules[name] = module
+        try:
+            self.exec_module(module)
+        except BaseException:
+            sys.modules.pop(name, None)
+            raise
+        return module
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        path = module.__file__ or ""
+        tree = ast.parse(self.plan.sources[os.path.basename(path)], path)
+        if self.rewrite:
+            self.rewrite(tree, path)
+        self.execute(tree, path, vars(module))
+
+    def execute(self, tree: ast.Module, path: str, names: dict[str, Any]) -> None:
+        """A name that cannot be imported is left undefined, and so costs only the tests that use it."""
+        tree.body = [guarded for statement in tree.body for guarded in guard(statement)]
+        names["_is_missing"] = lambda *details: self.is_missing(names, *details)
+        exec(compile(tree, path, "exec", dont_inherit=True), names)  # noqa: S102
+
+    def is_missing(
+        self, names: dict[str, Any], error: ImportError, module: str, name: str, known_as: str
+    ) -> bool:
+        file = getattr(sys.modules.get(module), "__file__", None) or ""
+        lacks_the_file = isinstance(error, ModuleNotFoundError) and error.name == module
+        if not lacks_the_file and not self.students_file(file):
+            return False
+        if not isinstance(names["__builtins__"], Builtins):
+            names["__builtins__"] = Builtins(self)
+        names["__builtins__"].missing[known_as] = f"{module}.py" if lacks_the_file else name
+        return True
+
+    def teachers_file(self, path: str | None) -> str | None:
+        folder, name = os.path.split(path or "")
+        is_the_teachers = name in self.plan.sources and name != self.plan.subject
+        return name if folder == self.folder and is_the_teachers else None
+
+    def students_file(self, path: str) -> str | None:
+        if path in (self.copy, self.plan.subject):
+            path = self.plan.entry
+        if path.startswith(self.plan.build + "/"):
+            return path[len(self.plan.build) + 1 :]
+        path = os.path.join(self.folder, path)
+        if path.startswith(self.folder) and path.endswith(".py") and not self.teachers_file(path):
+            return os.path.relpath(path, self.folder)
+        return None
+
+
+def guard(statement: ast.stmt) -> list[ast.stmt]:
+    """For an import, one that may fail for each of its names."""
+    if not isinstance(statement, (ast.Import, ast.ImportFrom)):
+        return [statement]
+    source = statement.module if isinstance(statement, ast.ImportFrom) else None
+    if source == "__future__" or statement.names[0].name == "*" or getattr(statement, "level", None):
+        return [statement]
+    guarded = []
+    for alias in statement.names:
+        known_as = alias.asname or alias.name.partition(".")[0]
+        text = GUARDED_IMPORT.format(module=source or alias.name, name=alias.name, known_as=known_as)
+        attempt = ast.parse(text).body[0]
+        assert isinstance(attempt, ast.Try)
+        attempt.body = [ast.ImportFrom(source, [alias], 0) if source else ast.Import([alias])]
+        for node in ast.walk(attempt):
+            ast.copy_location(node, statement)
+        guarded.append(attempt)
+    return list(guarded)

@@ -1,0 +1,136 @@
+"""Runs test files with pytest, which is kept from reading any settings or plugins of a student's."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import os
+import sys
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+from _pytest.assertion.rewrite import rewrite_asserts
+from judge_explain import failure_of, shown, skipped
+from judge_modules import Modules, NotDefined
+from judge_records import Failure, Plan, Records
+
+Wrapper = Generator[None, Any, None]
+
+
+class TestFile(pytest.Module):
+    """Its file on disk is empty, and only there for pytest to find."""
+
+    plugin: Plugin
+
+    def _getobj(self) -> Any:
+        modules = self.plugin.modules
+        try:
+            return modules.load(self.path.name)
+        except BaseException as error:  # noqa: BLE001
+            self.plugin.records.blocked(f"{self.path.name}::", failure_of(error, modules))
+            return type(sys)(self.path.stem)
+
+
+class Plugin:
+    def __init__(self, plan: Plan, records: Records, modules: Modules) -> None:
+        self.plan = plan
+        self.records = records
+        self.modules = modules
+        self.stdout = sys.stdout
+        self.failure: Failure | None = None
+        self.has_passed = False
+        self.compared: tuple[object, object] | None = None
+        self.parameters: dict[str, str] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> bool | None:
+        """By now pytest has taken the stream for its own words, and has loaded its plugins."""
+        sys.stdout = self.stdout
+        self.records.ready()
+        self.modules.install()
+
+        def rewrite(tree: ast.Module, path: str) -> None:
+            source = self.plan.sources[os.path.basename(path)].encode()
+            rewrite_asserts(tree, source, path, session.config)
+
+        self.modules.rewrite = rewrite
+        if "conftest.py" in self.plan.sources:
+            try:
+                session.config.pluginmanager.register(self.modules.load("conftest.py"), "teacher")
+            except BaseException as error:  # noqa: BLE001
+                self.records.blocked("", failure_of(error, self.modules))
+                return True
+        return None
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> TestFile:
+        file = TestFile.from_parent(parent, path=module_path)
+        file.plugin = self
+        return file
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.records.blocked("", failure_of(excinfo.value, self.modules))
+
+    def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
+        if call.when == "collect" and call.excinfo:
+            self.records.blocked(node.nodeid, failure_of(call.excinfo.value, self.modules))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items[:] = self.plan.select(filter(self.is_the_teachers, items), lambda item: item.nodeid)
+        self.records.loaded()
+
+    def is_the_teachers(self, item: Any) -> bool:
+        """`from calc import *` also brings in the tests that a student has written."""
+        code = getattr(getattr(item, "function", None), "__code__", None)
+        return not (code and self.modules.students_file(code.co_filename))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        self.failure, self.has_passed, self.compared = None, False, None
+        self.modules.missing_in_use = None
+        # Nobody reads pytest's own account of a failure, which takes longer than most tests.
+        item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
+        self.records.start(item.nodeid, getattr(getattr(item, "function", None), "__doc__", None))
+        given = getattr(getattr(item, "callspec", None), "params", {})
+        self.parameters = {name: shown(value) for name, value in given.items()}
+        outcome = yield
+        if outcome.excinfo:
+            # The session is over, as after pytest.exit(), and the judge starts another.
+            os._exit(0)
+        if self.modules.missing_in_use and not self.failure:
+            self.failure = failure_of(NotDefined(self.modules.missing_in_use), self.modules)
+        self.records.end(self.failure or (None if self.has_passed else skipped("it gave no result")))
+
+    def pytest_assertrepr_compare(self, left: object, right: object) -> None:
+        self.compared = (left, right)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Wrapper:
+        report = (yield).get_result()
+        if self.failure:
+            return
+        if report.skipped:
+            self.failure = skipped(str(call.excinfo.value) if call.excinfo else "")
+        elif call.excinfo:
+            self.failure = failure_of(call.excinfo.value, self.modules, self.compared, self.parameters)
+        elif report.failed:
+            self.failure = {"kind": "wrong", "message": str(report.longrepr)}
+        self.has_passed |= report.passed and call.when == "call"
+
+
+def run(files: list[str], plan: Plan, records: Records, modules: Modules) -> None:
+    for name in [*files, "pytest.ini", "__init__.py"]:
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(name)
+    for name in files:
+        Path(name).write_bytes(b"")
+    Path("pytest.ini").write_text(plan.sources.get("pytest.ini", "[pytest]\n"), encoding="utf-8")
+    options = ["-c", "pytest.ini", "--rootdir=.", "--confcutdir=.", "--noconftest", "--capture=no"]
+    options += ["--tb=no", "-p", "no:cacheprovider", "-o", "addopts=", "-o", "pythonpath="]
+    options += ["--continue-on-collection-errors"]
+    plugin = Plugin(plan, records, modules)
+    sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
+    pytest.main([*options, *files], plugins=[plugin])
+    sys.stdout = plugin.stdout

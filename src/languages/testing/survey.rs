@@ -1,0 +1,83 @@
+//! What the text of a test file says: which framework it is for, and which file it tests.
+
+use crate::languages::scan::mentions;
+use crate::model::names::{extension_of, file_name_of, stem_of};
+use crate::model::{Framework, Result, TestSuite, bail};
+use regex_lite::Regex;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the patterns are fixed")
+}
+
+pub fn framework_of(name: &str, text: &[u8]) -> Option<Framework> {
+    let text = String::from_utf8_lossy(text);
+    let has = |sign: &str| pattern(sign).is_match(&text);
+    match extension_of(name) {
+        "java" if has(r"\borg\.junit\.jupiter\b") => Some(Framework::Junit5),
+        "java" if has(r"\borg\.junit\b|\bjunit\.framework\b") => Some(Framework::Junit4),
+        "py" if has(
+            r"(?m)^\s*(?:import|from) pytest\b|^(?:async )?def test|^class Test\w*(?:\(\s*(?:object)?\s*\))?:",
+        ) =>
+        {
+            Some(Framework::Pytest)
+        }
+        "py" if has(r"TestCase\b|(?m)^\s+def test\w*\(self") => Some(Framework::Unittest),
+        _ if has(r"(?m)^\s*>>> ") => Some(Framework::Doctest),
+        _ => None,
+    }
+}
+
+/// The file name by which the tests know the solver, and so each student's program.
+pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) -> Result<String> {
+    let own_name = file_name_of(entry);
+    if suite.framework().language() != Some("python") || suite.files.contains_key(own_name) {
+        return Ok(own_name.into());
+    }
+    let texts: Vec<_> = suite
+        .files
+        .values()
+        .map(|text| String::from_utf8_lossy(text))
+        .collect();
+    let tests = texts.join("\n");
+    let import = pattern(r"(?m)^[\s>.]*(?:from (\w+) import (\([^)]*|.*)|import (\w+))");
+    let defines = |name: &str| {
+        let definition = format!(r"(?m)^(?:async def|def|class) {name}\b|^{name} *[:=]");
+        !name.is_empty() && pattern(&definition).is_match(&String::from_utf8_lossy(solver))
+    };
+    // A module is the solver if it has the solver's name or the problem's, or else its functions.
+    let mut candidates = Vec::new();
+    for found in import.captures_iter(&tests) {
+        let module = found
+            .get(1)
+            .or(found.get(3))
+            .map_or("", |name| name.as_str());
+        let uses = pattern(&format!(r"\b{module}\.(\w+)"));
+        let mut used: Vec<&str> = uses
+            .captures_iter(&tests)
+            .filter_map(|name| Some(name.get(1)?.as_str()))
+            .collect();
+        let imported = found.get(2).map_or("", |names| names.as_str());
+        used.extend(crate::languages::scan::words(imported));
+        let signs = [
+            module == stem_of(entry),
+            module == problem.replace('-', "_"),
+            used.iter().any(|name| defines(name)),
+            imported.trim() == "*" && !["unittest", "pytest", "math"].contains(&module),
+        ];
+        candidates.extend(
+            signs
+                .iter()
+                .position(|&sign| sign)
+                .map(|rank| (rank, module.to_string())),
+        );
+    }
+    match candidates.into_iter().min_by_key(|(rank, _)| *rank) {
+        Some((_, module)) => Ok(format!("{module}.py")),
+        // Tests may also start the file as a script, or import it by its name in quotes.
+        None if mentions(tests.as_bytes(), stem_of(entry)) => Ok(format!("{}.py", stem_of(entry))),
+        None => bail!(
+            Course,
+            "the tests import nothing from the solver {own_name}, so they would pass whatever a student wrote; give it the name that they import"
+        ),
+    }
+}

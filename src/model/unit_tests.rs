@@ -1,0 +1,92 @@
+//! A teacher's unit tests, as a problem holds them.
+
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+/// Part of the problem's `Rules`, and so of the cache key.
+#[derive(Clone, Debug, Serialize)]
+pub struct TestSuite {
+    /// The test files by name, in the order in which they run, each with what runs it.
+    pub tests: Vec<(String, Framework)>,
+    /// Those files, and the teacher's helpers and settings beside them.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// The name by which the tests know the file that they test, such as `calc.py`.
+    pub subject: String,
+    /// The Java package that the solver is in.
+    pub package: Option<String>,
+    /// The cache key covers what these hold, wherever they lie.
+    #[serde(skip)]
+    pub classpath: Vec<PathBuf>,
+    pub commands: Option<TestCommands>,
+    /// The ids of the hidden tests.
+    pub hidden: BTreeSet<String>,
+    /// Whether those run after the others, so that no visible failure can show what they left behind.
+    pub hidden_run_last: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Framework {
+    Pytest,
+    Unittest,
+    Doctest,
+    Junit4,
+    Junit5,
+    /// The teacher's own [`TestCommands`].
+    #[serde(skip_deserializing)]
+    Command,
+}
+
+/// Lines for the shell. Those that run tests write JUnit XML or TAP to `{report}`.
+#[derive(Clone, Debug, Serialize)]
+pub struct TestCommands {
+    pub build: Option<String>,
+    pub all: String,
+    /// Runs the test `{test}` of the suite `{suite}` alone.
+    pub one: Option<String>,
+}
+
+/// A test that the reference solver has run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ListedTest {
+    /// What the framework is asked for.
+    pub id: String,
+    /// Such as `TestAdd/test_sum[1-2]`.
+    pub name: String,
+    pub file: String,
+    pub title: Option<String>,
+}
+
+impl Framework {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Pytest => "pytest",
+            Self::Unittest => "unittest",
+            Self::Doctest => "doctest",
+            Self::Junit4 => "JUnit 4",
+            Self::Junit5 => "JUnit 5",
+            Self::Command => "the test command",
+        }
+    }
+
+    /// The name of its language. A command may test any.
+    pub fn language(self) -> Option<&'static str> {
+        match self {
+            Self::Pytest | Self::Unittest | Self::Doctest => Some("python"),
+            Self::Junit4 | Self::Junit5 => Some("java"),
+            Self::Command => None,
+        }
+    }
+}
+
+impl TestSuite {
+    /// The one that is started. JUnit 5 also runs the tests of JUnit 4, and pytest those of unittest.
+    pub fn framework(&self) -> Framework {
+        let is_used = |wanted: &Framework| self.tests.iter().any(|(_, used)| used == wanted);
+        let widest = [Framework::Junit5, Framework::Pytest]
+            .into_iter()
+            .find(is_used);
+        widest.unwrap_or(self.tests[0].1)
+    }
+}
