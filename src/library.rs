@@ -90,7 +90,9 @@ impl Course {
             handed_in,
         };
         let grading = Grading::load(&assignment, self.settings.clone())?;
-        grading.run(&Options::default(), &Silent).map(Report)
+        let mut report = grading.run(&Options::default(), &Silent)?;
+        gradebook::settle(&mut report)?;
+        Ok(Report(report))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod comparing;
 mod compiling;
+mod gradebook;
 mod harness;
 mod scaling;
 mod starting;
@@ -19,6 +20,7 @@ fn main() {
         ("compare", comparing::large_outputs),
         ("compile", compiling::class_of_cpp),
         ("pytest", testing::class_under_pytest),
+        ("roster", gradebook::large_roster),
         ("growth", scaling::ten_times_the_cases),
         ("problems", scaling::four_times_the_problems),
         ("cache", scaling::crowded_cache),

@@ -1,10 +1,13 @@
 //! `judge grade`, the default command.
 
 use super::console::Bar;
+use super::reports::Inputs;
 use super::reports::{ReportFlags, Reports};
 use super::run_flags::RunFlags;
 use crate::engine::{Assignment, Grading, Options, Shard};
+use crate::gradebook;
 use crate::gradebook::Gate;
+use crate::model::Decisions;
 use crate::model::Result;
 use crate::submissions::{HandedIn, layout_names};
 use clap::builder::PossibleValuesParser;
@@ -29,13 +32,13 @@ pub struct Arguments {
     #[arg(short, long = "problem", value_name = "NAME")]
     problems: Vec<String>,
     /// Stop each submission at its first failure, and give verdicts without scores
-    #[arg(long, conflicts_with = "min_score")]
+    #[arg(long, conflicts_with_all = ["min_score", "upload"])]
     fail_fast: bool,
     /// For staff: show the data of hidden cases too
     #[arg(long)]
     show_hidden: bool,
     /// Do part I of N of the work, counting from 1; `judge merge` joins the JSON reports
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", conflicts_with = "upload")]
     shard: Option<Shard>,
     #[command(flatten)]
     run: RunFlags,
@@ -44,6 +47,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
+    let mut decisions = Decisions::default();
+    let roster = arguments.reports.grades.read_into(&mut decisions)?;
     let assignment = Assignment {
         cases: arguments.cases.clone(),
         problems: arguments.problems.clone(),
@@ -52,6 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
             class: arguments.class.clone(),
             layout: arguments.layout.clone(),
             outputs: arguments.reports.paths(),
+            chosen_files: gradebook::chosen_files(&decisions),
         },
     };
     let options = Options {
@@ -60,7 +66,25 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         shard: arguments.shard,
     };
     let grading = Grading::load(&assignment, arguments.run.settings())?;
-    let reports = Reports::reserve(&arguments.reports, grading.author_count())?;
-    let report = grading.run(&options, &Bar::new("{bar:40} {pos}/{len} cases, {elapsed}"))?;
+    let mut files = assignment.handed_in.paths();
+    files.extend(
+        grading
+            .config_path()
+            .into_iter()
+            .chain([&arguments.cases])
+            .cloned(),
+    );
+    let inputs = Inputs {
+        files,
+        roster,
+        reports: Vec::new(),
+    };
+    let reports = Reports::reserve(&arguments.reports, grading.author_count(), inputs)?;
+    let mut report = grading.run(&options, &Bar::new("{bar:40} {pos}/{len} cases, {elapsed}"))?;
+    report.decisions = Decisions {
+        late: report.decisions.late.take(),
+        ..decisions
+    };
+    gradebook::settle(&mut report)?;
     reports.write(&report)
 }

@@ -1,6 +1,8 @@
 //! `judge merge`.
 
+use super::reports::Inputs;
 use super::reports::{ReportFlags, Reports};
+use crate::course::load_late_rule;
 use crate::gradebook::{self, Gate};
 use crate::model::Result;
 use crate::{engine, report::json};
@@ -11,6 +13,9 @@ pub struct Arguments {
     /// The report of every shard, or one whole report
     #[arg(required = true, value_name = "REPORT.json")]
     shards: Vec<PathBuf>,
+    /// The settings whose [late] applies [default: the rule that the report was made with]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     #[command(flatten)]
     reports: ReportFlags,
 }
@@ -20,10 +25,20 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     for path in &arguments.shards {
         shards.push((path.display().to_string(), json::read(path)?));
     }
-    let report = engine::merge(shards)?;
+    let mut report = engine::merge(shards)?;
+    if let Some(config) = &arguments.config {
+        report.decisions.late = load_late_rule(config)?;
+    }
+    let roster = arguments.reports.grades.read_into(&mut report.decisions)?;
+    gradebook::settle(&mut report)?;
+    let inputs = Inputs {
+        files: arguments.config.iter().cloned().collect(),
+        reports: arguments.shards.clone(),
+        roster,
+    };
     let students = gradebook::rows(&report)
         .iter()
         .filter(|row| !row.is_solution())
         .count();
-    Reports::reserve(&arguments.reports, students)?.write(&report)
+    Reports::reserve(&arguments.reports, students, inputs)?.write(&report)
 }

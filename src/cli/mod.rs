@@ -8,6 +8,7 @@ mod console;
 mod doctor;
 mod file_flags;
 mod grade;
+mod grade_flags;
 mod init;
 mod merge;
 mod reports;

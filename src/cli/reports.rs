@@ -2,12 +2,18 @@
 
 use super::console;
 use super::file_flags::FileFlags;
+use super::grade_flags::GradeFlags;
 use crate::files::WholeFile;
 use crate::gradebook;
 use crate::gradebook::Gate;
+use crate::gradebook::Upload;
+use crate::model::text::{some_of, visible};
 use crate::model::{Error, OrBlame, Points, Report, Result, bail};
 use crate::report::{Format, View, feedback, github, json, terminal};
+use crate::report::{feedback_zip, upload};
+use crate::sites::Roster;
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -28,17 +34,69 @@ pub struct ReportFlags {
     /// A text file for each author
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
+    #[command(flatten)]
+    pub grades: GradeFlags,
 }
 
 impl ReportFlags {
     /// Every file and folder that the reports are written to or read from.
     pub fn paths(&self) -> Vec<PathBuf> {
         let files = self.files.0.iter().map(|(_, path)| path);
-        files
-            .chain(&self.feedback)
-            .chain(&self.since)
-            .cloned()
-            .collect()
+        let GradeFlags {
+            roster,
+            adjust,
+            upload,
+            feedback_zip,
+            ..
+        } = &self.grades;
+        let others = [
+            &self.feedback,
+            &self.since,
+            roster,
+            adjust,
+            upload,
+            feedback_zip,
+        ];
+        files.chain(others.into_iter().flatten()).cloned().collect()
+    }
+
+    /// A report may be written anew from itself, so `reports` may only be the file of --json.
+    fn refuse_to_replace(&self, inputs: &[PathBuf], reports: &[PathBuf]) -> Result<()> {
+        let identity = |path: &PathBuf| {
+            fs::metadata(path)
+                .ok()
+                .filter(fs::Metadata::is_file)
+                .map(|file| (file.dev(), file.ino()))
+        };
+        let formats = self
+            .files
+            .0
+            .iter()
+            .map(|(format, path)| (format.flag, path));
+        let others = [
+            ("upload", &self.grades.upload),
+            ("feedback-zip", &self.grades.feedback_zip),
+        ];
+        for (flag, output) in formats.chain(
+            others
+                .iter()
+                .filter_map(|(flag, path)| Some((*flag, path.as_ref()?))),
+        ) {
+            let reports = reports.iter().chain(&self.since).filter(|_| flag != "json");
+            let mut read = inputs
+                .iter()
+                .chain(&self.grades.roster)
+                .chain(&self.grades.adjust)
+                .chain(reports);
+            if read.any(|input| identity(input).is_some() && identity(input) == identity(output)) {
+                bail!(
+                    CommandLine,
+                    "--{flag} would replace {}, which is an input: give it another file",
+                    output.display()
+                );
+            }
+        }
+        Ok(())
     }
 }
 
@@ -49,16 +107,22 @@ fn percentage(text: &str) -> std::result::Result<Points, &'static str> {
         .ok_or("must be a number from 0 to 100")
 }
 
-/// A report that was asked for.
+#[derive(Clone, Copy)]
+enum Content {
+    Report(&'static Format),
+    Upload,
+    FeedbackZip,
+}
+
+/// A file that was asked for.
 struct Destination {
-    format: &'static Format,
+    content: Content,
     /// Without a file, it goes to standard output.
     file: Option<WholeFile>,
 }
 
 impl Destination {
-    fn write(&self, report: &Report, view: &View) -> Result<()> {
-        let fill = |out: &mut dyn Write| (self.format.write)(report, view, out);
+    fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match &self.file {
             Some(file) => file.write(fill),
             None => console::print_to(io::stdout().lock(), fill),
@@ -66,15 +130,25 @@ impl Destination {
     }
 }
 
+/// What the command reads, which no output may replace.
+#[derive(Default)]
+pub struct Inputs {
+    pub files: Vec<PathBuf>,
+    pub reports: Vec<PathBuf>,
+    pub roster: Option<Roster>,
+}
+
 pub struct Reports<'a> {
     flags: &'a ReportFlags,
     destinations: Vec<Destination>,
     earlier: Option<Report>,
+    roster: Option<Roster>,
 }
 
 impl<'a> Reports<'a> {
     /// Fails now, before any work is done, if a report could not be written afterwards.
-    pub fn reserve(flags: &'a ReportFlags, students: usize) -> Result<Self> {
+    pub fn reserve(flags: &'a ReportFlags, students: usize, inputs: Inputs) -> Result<Self> {
+        flags.refuse_to_replace(&inputs.files, &inputs.reports)?;
         for (format, _) in &flags.files.0 {
             if format.is_for_one_student && students > 1 {
                 bail!(
@@ -90,7 +164,27 @@ impl<'a> Reports<'a> {
             tempfile::tempfile_in(folder).writing(folder)?;
         }
         let mut destinations: Vec<Destination> = Vec::new();
-        for (format, path) in &flags.files.0 {
+        let mut wanted: Vec<_> = flags
+            .files
+            .0
+            .iter()
+            .map(|(format, path)| (Content::Report(format), path))
+            .collect();
+        wanted.extend(
+            flags
+                .grades
+                .upload
+                .iter()
+                .map(|path| (Content::Upload, path)),
+        );
+        wanted.extend(
+            flags
+                .grades
+                .feedback_zip
+                .iter()
+                .map(|path| (Content::FeedbackZip, path)),
+        );
+        for (content, path) in wanted {
             let is_stdout = path == "-" || path == "/dev/stdout";
             let file = if is_stdout {
                 None
@@ -104,12 +198,13 @@ impl<'a> Reports<'a> {
                     path.display()
                 );
             }
-            destinations.push(Destination { format, file });
+            destinations.push(Destination { content, file });
         }
         Ok(Self {
             flags,
             destinations,
             earlier,
+            roster: inputs.roster,
         })
     }
 
@@ -120,14 +215,19 @@ impl<'a> Reports<'a> {
             verbose: self.flags.verbose,
             since: self.earlier.as_ref(),
         };
-        let mut written: Vec<Result<()>> = Vec::new();
+        let mut written = vec![self.print_table(report, &view)];
         for destination in &self.destinations {
-            written.push(destination.write(report, &view));
+            written.push(match destination.content {
+                Content::Report(format) => {
+                    destination.write(|out| (format.write)(report, &view, out))
+                }
+                Content::Upload => self.write_upload(report, destination),
+                Content::FeedbackZip => self.write_feedback_zip(report, destination),
+            });
         }
         if let Some(folder) = &self.flags.feedback {
             written.push(feedback::write(report, folder));
         }
-        written.push(self.print_table(report, &view));
         if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| is_for_github(report))
             && let Err(error) = append_summary(report, &view, path.as_ref())
         {
@@ -138,6 +238,37 @@ impl<'a> Reports<'a> {
         Ok(gradebook::gate(report, view.min_score))
     }
 
+    fn write_upload(&self, report: &Report, destination: &Destination) -> Result<()> {
+        let (Some(roster), Some(path)) = (&self.roster, &self.flags.grades.upload) else {
+            return Ok(());
+        };
+        let planned = Upload::plan(report, roster, self.flags.grades.missing)?;
+        let lines: Vec<String> = planned.summary().iter().map(visible).collect();
+        self.print(|out| {
+            writeln!(
+                out,
+                "\n{} {}",
+                visible(path.display().to_string()),
+                lines.join("\n    ")
+            )
+        })?;
+        destination.write(|out| upload::write(&planned, roster.site, out))
+    }
+
+    fn write_feedback_zip(&self, report: &Report, destination: &Destination) -> Result<()> {
+        let unplaced = feedback_zip::unplaced(report);
+        if !unplaced.is_empty() {
+            let authors = visible(some_of(&unplaced, 10));
+            self.print(|out| {
+                writeln!(
+                    out,
+                    "\nThe site will not place the feedback of {authors}: pass it on by hand."
+                )
+            })?;
+        }
+        destination.write(|out| feedback_zip::write(report, out))
+    }
+
     fn print_table(&self, report: &Report, view: &View) -> Result<()> {
         let table = |out: &mut dyn Write| {
             terminal::write(report, view, out)?;
@@ -146,14 +277,18 @@ impl<'a> Reports<'a> {
             }
             Ok(())
         };
+        self.print(table)
+    }
+
+    fn print(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let stdout_is_taken = self
             .destinations
             .iter()
             .any(|destination| destination.file.is_none());
         if stdout_is_taken {
-            console::print_to(anstream::stderr(), table)
+            console::print_to(anstream::stderr(), fill)
         } else {
-            console::print(table)
+            console::print(fill)
         }
     }
 }

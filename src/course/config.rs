@@ -6,6 +6,7 @@ use crate::model::Framework;
 use crate::model::{
     Blame, Error, ExitStatus, MIB, Mode, Points, Protocol, Result, bail, error, text,
 };
+use crate::model::{LateRule, Moment};
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -48,6 +49,7 @@ bounded_number!(
     0.001..=1_048_576.0,
     "must be a number of MiB, above 0 and at most 1048576"
 );
+bounded_number!(Percent, 0.0..=100.0, "must be a number, from 0 to 100");
 bounded_number!(NonNegative, 0.0..=1e15, "must be a number, from 0 to 1e15");
 
 impl Mebibytes {
@@ -102,6 +104,7 @@ pub struct Settings {
     pub interactor: Option<ValidatorSetting>,
     /// The folder that holds testlib.h.
     pub testlib: Option<String>,
+    pub late: Option<LateSettings>,
     pub groups: BTreeMap<String, GroupSettings>,
     pub problems: BTreeMap<String, Settings>,
     pub languages: BTreeMap<String, LanguageSettings>,
@@ -163,6 +166,30 @@ pub struct GroupSettings {
     pub scoring: Option<Scoring>,
     pub requires: Vec<String>,
     pub hidden: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LateSettings {
+    due: Due,
+    percent_per_day: Percent,
+}
+
+/// A date of TOML's own, or one in quotes.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Due(Moment);
+
+impl TryFrom<toml::Value> for Due {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> std::result::Result<Self, String> {
+        let written = value
+            .as_datetime()
+            .map(ToString::to_string)
+            .or(value.as_str().map(Into::into));
+        Moment::parse(&written.unwrap_or_default()).map(Self)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -232,10 +259,14 @@ impl Config {
         };
         let top: Settings = toml::from_str(&text).map_err(|error| explain(&error, &text, &path))?;
         for (name, table) in &top.problems {
-            if !table.problems.is_empty() {
+            let misplaced = [
+                (!table.problems.is_empty(), "problems"),
+                (table.late.is_some(), "late"),
+            ];
+            if let Some((_, key)) = misplaced.iter().find(|(is_there, _)| *is_there) {
                 bail!(
                     Course,
-                    "{}: `problems` belongs at the top level, not in [problems.{name}]",
+                    "{}: `{key}` belongs at the top level, not in [problems.{name}]",
                     path.display()
                 );
             }
@@ -258,6 +289,14 @@ impl Config {
         self.path
             .as_ref()
             .map_or("judge.toml".into(), |path| path.display().to_string())
+    }
+
+    pub fn late_rule(&self) -> Option<LateRule> {
+        let late = self.top.late.as_ref()?;
+        Some(LateRule {
+            due: late.due.0,
+            percent_per_day: Points::written_as(late.percent_per_day.0),
+        })
     }
 
     pub fn lists(&self, problem: &str) -> bool {

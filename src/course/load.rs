@@ -4,12 +4,13 @@ use super::answers;
 use super::config::{Config, repository_root};
 use super::find::{Found, find_problems, unpack};
 use super::formats::{format_of, is_package};
+use super::loader::AwaitedTests;
 use super::loader::Loader;
 use super::problem_names::{self, NAMES_SHOWN};
 use super::request::{Purpose, Request};
-use super::test_cases::AwaitedTests;
 use crate::files::archive::{Unpacker, is_zip};
 use crate::languages::Languages;
+use crate::model::LateRule;
 use crate::model::{Context, Error, Problem, Result, bail, text};
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,8 @@ pub struct Course {
     /// Every problem's name, even of those that were not asked for.
     pub all_names: Vec<String>,
     pub languages: Languages,
+    pub late: Option<LateRule>,
+    pub config_path: Option<PathBuf>,
     pub notes: Vec<String>,
     /// What no program may read.
     pub secrets: Vec<PathBuf>,
@@ -63,6 +66,8 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         problems,
         folders: wanted.into_iter().map(|found| found.path).collect(),
         all_names,
+        late: config.late_rule(),
+        config_path: config.path.clone(),
         notes: loader.notes,
         awaited_tests: loader.awaited_tests,
         languages,
@@ -173,4 +178,8 @@ fn languages_of(config: &Config) -> Result<Languages> {
 /// The languages of the given judge.toml, or of the one nearest to the current folder.
 pub fn load_languages(config: Option<&Path>) -> Result<Languages> {
     languages_of(&Config::load(config, ".".as_ref())?)
+}
+
+pub fn load_late_rule(config: &Path) -> Result<Option<LateRule>> {
+    Ok(Config::load(Some(config), ".".as_ref())?.late_rule())
 }

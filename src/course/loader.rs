@@ -2,7 +2,6 @@
 
 use super::config::{Config, Settings};
 use super::request::{Overrides, Purpose};
-use super::test_cases::AwaitedTests;
 use crate::files::listing::{code_of, entries, name_of, source_at};
 use crate::languages::{Languages, gather, mentions};
 use crate::model::{Code, Result, Source, bail};
@@ -22,6 +21,19 @@ pub struct Loader<'a> {
     /// The teacher's cases and programs, wherever they lie.
     pub teachers_paths: Vec<PathBuf>,
     pub awaited_tests: Vec<AwaitedTests>,
+}
+
+/// The settings of a problem that cannot be applied until its tests are known.
+pub struct AwaitedTests {
+    pub problem: String,
+    pub(super) settings: Settings,
+    /// Whether `hidden` stands in the problem's own table, and so is meant to match.
+    pub(super) has_own_hidden: bool,
+    /// Each `NAME.case.toml` that is no case by itself, by NAME.
+    pub(super) case_files: Vec<(String, PathBuf)>,
+    pub(super) overrides: Overrides,
+    /// What an error starts with.
+    pub(super) place: String,
 }
 
 impl Loader<'_> {

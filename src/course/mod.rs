@@ -26,6 +26,6 @@ pub use case_settings::NO_INPUT;
 pub use config::{Mebibytes, NonNegative, Seconds};
 pub use formats::format_of;
 pub use formats::pairing::{RESERVED_FOLDERS, pairs};
-pub use load::{Course, load_course, load_languages};
+pub use load::{Course, load_course, load_languages, load_late_rule};
+pub use loader::AwaitedTests;
 pub use request::{Overrides, Purpose, Request};
-pub use test_cases::AwaitedTests;

@@ -1,27 +1,12 @@
 //! Makes a case of each unit test, once the solver has shown which tests there are.
 
 use super::case_settings::{self, NO_INPUT};
-use super::config::Settings;
 use super::groups;
 use super::hiding;
-use super::request::Overrides;
+use super::loader::AwaitedTests;
 use crate::model::names::stem_of;
 use crate::model::{Case, CaseOptions, Context, ListedTest, Problem, Result, bail, text};
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
-
-/// The settings of a problem that cannot be applied until its tests are known.
-pub struct AwaitedTests {
-    pub problem: String,
-    pub(super) settings: Settings,
-    /// Whether `hidden` stands in the problem's own table, and so is meant to match.
-    pub(super) has_own_hidden: bool,
-    /// Each `NAME.case.toml` that is no case by itself, by NAME.
-    pub(super) case_files: Vec<(String, PathBuf)>,
-    pub(super) overrides: Overrides,
-    /// What an error starts with.
-    pub(super) place: String,
-}
 
 impl AwaitedTests {
     /// Returns notes for the teacher.

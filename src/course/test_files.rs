@@ -66,7 +66,8 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
         hidden: Default::default(),
         hidden_run_last: false,
     };
-    suite.subject = subject_of(&suite, entry, &solver.files[entry], &problem.name)?;
+    let all_code: Vec<&[u8]> = solver.files.values().map(Vec::as_slice).collect();
+    suite.subject = subject_of(&suite, entry, &all_code.join(&b'\n'), &problem.name)?;
     let helpers = helpers(loader, &paths, &suite, &solver);
     if !helpers.is_empty() && loader.purpose == Purpose::Solutions {
         let names = text::some_of(&Vec::from_iter(helpers.keys()), 8);
@@ -137,7 +138,7 @@ fn commands_of(settings: &Settings) -> Result<Option<TestCommands>> {
     Ok(Some(TestCommands { build, all, one }))
 }
 
-/// The solver's source that the tests mention most, which the student's file stands in for.
+/// The solver's source that the student's file stands in for.
 fn solver_entry<'c>(
     loader: &Loader,
     solver: &'c Code,
@@ -164,7 +165,7 @@ fn solver_entry<'c>(
         (
             solver.entry.as_ref() != Some(name),
             is_a_test(name),
-            stem_of(name).eq_ignore_ascii_case("main"),
+            ["main", "__init__"].contains(&stem_of(name).to_lowercase().as_str()),
         )
     });
     match likeliest {

@@ -91,7 +91,7 @@ fn next_after(blame: Option<Blame>) -> &'static str {
     match blame {
         Some(Blame::Course) => "mend the problem's files or settings, and grade again",
         Some(Blame::Submission) => {
-            "open the author's files, leave only what is to be graded, and grade again"
+            "open the author's files, and give a `file` to grade or a `score` with --adjust"
         }
         Some(Blame::Machine) => {
             "grade again; if that does not help, `judge doctor` tries this machine"
@@ -110,7 +110,7 @@ fn passing_files(result: &Outcome) -> Concern {
         result,
         ConcernKind::UnusedFilePasses,
         text,
-        format!("to accept it, rename it for {problem} and grade again"),
+        "to accept it, name it as their `file` with --adjust".into(),
     )
 }
 

@@ -63,6 +63,10 @@ impl<'a> Grading<'a> {
         })
     }
 
+    pub fn config_path(&self) -> Option<&PathBuf> {
+        self.course.config_path.as_ref()
+    }
+
     pub fn author_count(&self) -> usize {
         self.class.authors.len()
     }
@@ -171,6 +175,10 @@ impl<'a> Grading<'a> {
                 .chain(self.class.notes.clone())
                 .collect(),
             download: self.class.download.clone(),
+            decisions: crate::model::Decisions {
+                late: self.course.late.clone(),
+                ..Default::default()
+            },
             ..Report::default()
         }
     }

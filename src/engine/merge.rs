@@ -76,7 +76,7 @@ fn check_scores_unedited(file_name: &str, report: &Report) -> Result<()> {
         bail!(
             CommandLine,
             "{file_name}: the `{field}` of {} on {} was edited, but a report holds only what was measured. \
-             Undo the edit, and adjust the grade in the gradebook that --csv writes",
+             Undo the edit, and give the grade in a file for --adjust",
             result.author,
             result.problem
         );

@@ -124,6 +124,11 @@ fn blank_outcome(prepared: &PreparedProblem, task: &Task) -> Outcome {
         Role::Student(author) => {
             outcome.id = author.id.clone();
             outcome.late = author.late;
+            outcome.receipt = author
+                .receipts
+                .get(&outcome.problem)
+                .cloned()
+                .unwrap_or_default();
         }
         Role::Solution(solution) => outcome.expected = Some(solution.expectation.summary.clone()),
         Role::Reference => {}

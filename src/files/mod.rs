@@ -4,6 +4,7 @@ pub mod archive;
 pub mod copies;
 pub mod listing;
 mod read;
+pub mod sheet;
 mod write;
 pub mod yaml;
 

@@ -19,7 +19,12 @@ pub fn gate(report: &Report, min_percent: Option<&Points>) -> Gate {
         .problems
         .iter()
         .any(|problem| problem.fault.is_some());
-    if nothing_ran || has_broken_problem || report.results.iter().any(Outcome::has_judge_error) {
+    if nothing_ran
+        || has_broken_problem
+        || rows(report)
+            .iter()
+            .any(|row| row.open_judge_errors().next().is_some())
+    {
         Gate::Untrustworthy
     } else if failing_rows(report, min_percent).is_empty() {
         Gate::Passed
@@ -39,10 +44,11 @@ pub fn failing_rows<'a>(report: &'a Report, min_percent: Option<&Points>) -> Vec
 fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
     let (unbounded, bounded): (Vec<&Outcome>, Vec<&Outcome>) =
         row.results.iter().partition(|result| result.unbounded);
-    let total: Option<Points> = bounded
-        .iter()
-        .map(|result| result.exact_score.clone())
-        .sum();
+    let total = if unbounded.is_empty() {
+        row.total()
+    } else {
+        bounded.iter().map(|result| row.score(result)).sum()
+    };
     let max_total: Points = bounded
         .iter()
         .map(|result| result.exact_max_score.clone())
@@ -53,8 +59,8 @@ fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
         (Some(_), Some(_)) if is_scored && report.shard.is_some() => true,
         (Some(percent), Some(total)) if is_scored => {
             &total * &Points::whole(100) >= percent * &max_total
-                && !unbounded.iter().any(|result| result.fails())
+                && !unbounded.iter().any(|result| row.fails(result))
         }
-        _ => !row.results.iter().any(|result| result.fails()),
+        _ => !row.results.iter().any(|result| row.fails(result)),
     }
 }

@@ -1,8 +1,17 @@
-//! From measured results to grades: each author's totals, and whether the run passes its gate. It
-//! reads a finished report, and never changes what was measured.
+//! From measured results to grades: who is who, lateness, the staff's adjustments, and whether the
+//! run passes its gate. It never changes a score that was measured.
 
+mod adjustments;
 mod gate;
+mod grades;
+mod identity;
+mod naming;
 mod row;
+mod trace;
+mod upload;
 
+pub use adjustments::{chosen_files, read_adjustments};
 pub use gate::{Gate, failing_rows, gate};
+pub use grades::settle;
 pub use row::{Row, rows};
+pub use upload::{Missing, Upload};

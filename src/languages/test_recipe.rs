@@ -35,6 +35,15 @@ impl Recipe {
             .filter(is_called)
             .cloned()
             .collect();
+        // Tests in a package can import nothing from a class that is in none.
+        if let Some(package) = suite
+            .package
+            .as_ref()
+            .filter(|_| self.surroundings.is_none() && self.files.len() == 1)
+        {
+            let moved = super::java::into_package(&self.files[&self.entry], package);
+            recipe.files.insert(self.entry.clone(), moved);
+        }
         if suite.commands.is_some() {
             recipe.project = folder_of(&self.entry).into();
             recipe.lay_beside(suite);

@@ -14,9 +14,15 @@ pub enum ConcernKind {
     /// A file could not be read, or it is not clear whose it is.
     UnclearFile,
     DoubtedAnswer,
+    NothingHandedIn,
+    NotOnRoster,
+    /// It is not certain who of the roster the author is.
+    UncertainMatch,
+    /// The work is late, but it is not known by how much.
+    LateUnknown,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Concern {
     pub kind: ConcernKind,
     pub author: Option<String>,

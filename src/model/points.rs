@@ -61,6 +61,11 @@ impl Points {
         (self - taken).max(Self::default())
     }
 
+    /// These points, were the whole worth `new_whole`. There are none for a whole of 0.
+    pub fn rescaled(&self, whole: &Self, new_whole: &Self) -> Option<Self> {
+        (!whole.is_zero()).then(|| Self(&self.0 * &new_whole.0 / &whole.0))
+    }
+
     /// One of `count` equal parts; nothing when there are none.
     pub fn share(&self, count: usize) -> Self {
         if count == 0 {
@@ -75,6 +80,13 @@ impl ops::Mul for &Points {
     type Output = Points;
     fn mul(self, other: Self) -> Points {
         Points(&self.0 * &other.0)
+    }
+}
+
+impl ops::Add for &Points {
+    type Output = Points;
+    fn add(self, other: Self) -> Points {
+        Points(&self.0 + &other.0)
     }
 }
 

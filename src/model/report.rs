@@ -3,6 +3,7 @@
 
 use super::concern::Concern;
 use super::error::{Blame, Error};
+use super::grades::{Decisions, Receipt, StudentGrade};
 use super::hint::Hint;
 use super::points::Points;
 use super::scoring::Credit;
@@ -10,6 +11,10 @@ use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
 pub const REPORT_FORMAT: u32 = 1;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 fn is_false(value: &bool) -> bool {
     !value
@@ -27,6 +32,10 @@ pub struct Report {
     pub download: Option<Download>,
     pub problems: Vec<ProblemSummary>,
     pub results: Vec<Outcome>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grades: Vec<StudentGrade>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub decisions: Decisions,
     pub needs_a_look: Vec<Concern>,
     pub notes: Vec<Note>,
     pub clusters: Vec<Cluster>,
@@ -54,6 +63,8 @@ pub struct ProblemSummary {
 pub struct Download {
     pub layout: String,
     pub authors: usize,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub path: String,
 }
 
 /// Something that the reader should know, such as a file that was not graded.
@@ -89,6 +100,11 @@ pub struct Outcome {
     pub id: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub late: bool,
+    /// The download's name for the author, where a roster has given them another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handed_in_as: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub receipt: Receipt,
     pub problem: String,
     pub verdict: Verdict,
     pub score: Option<f64>,

@@ -1,6 +1,7 @@
 //! Who handed in what, and the files that a program consists of.
 
 use super::error::Result;
+use super::grades::Receipt;
 use super::report::Note;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -91,6 +92,8 @@ pub struct Author {
     /// By problem name. A lone source file has one entry, a folder one for every problem.
     pub work: BTreeMap<String, Work>,
     pub late: bool,
+    /// By problem name, that of the attempt which is graded.
+    pub receipts: BTreeMap<String, Receipt>,
     /// What was passed over or chosen, and why.
     pub notes: Vec<Note>,
 }

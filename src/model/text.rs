@@ -104,6 +104,24 @@ pub fn tail(bytes: &[u8], count: usize) -> String {
     lines.join("\n")
 }
 
+/// In lower case, with no accents, and with a space for everything but letters and digits.
+pub fn unadorned(text: &str) -> String {
+    use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+    let letters = text
+        .nfkd()
+        .filter(|&letter| !is_combining_mark(letter))
+        .flat_map(char::to_lowercase);
+    letters
+        .map(|letter| {
+            if letter.is_alphanumeric() {
+                letter
+            } else {
+                ' '
+            }
+        })
+        .collect()
+}
+
 /// `1 case`, `2 cases`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -24,6 +24,21 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for row in gradebook::rows(report) {
         writer.write_record(record(report, &row))?;
     }
+    for grade in report.grades.iter().filter(|grade| grade.handed_in_nothing) {
+        let mut cells = vec![
+            as_text(&grade.author),
+            as_text(grade.id.as_deref().unwrap_or_default()),
+            String::new(),
+        ];
+        cells.extend(
+            grade
+                .problems
+                .iter()
+                .map(|grade| as_number(grade.trace.score.as_ref())),
+        );
+        cells.push(as_number(grade.total.score.as_ref()));
+        writer.write_record(cells)?;
+    }
     writer.flush()
 }
 
@@ -35,15 +50,11 @@ fn header(report: &Report) -> Vec<String> {
 }
 
 fn record(report: &Report, row: &Row) -> Vec<String> {
-    let first = row.results[0];
-    let id = first.id.as_deref().unwrap_or_default();
-    let late = if first.late { "late" } else { "" };
-    let mut cells = vec![as_text(row.author), as_text(id), as_text(late)];
+    let late = if row.is_late() { "late" } else { "" };
+    let mut cells = vec![as_text(row.author), as_text(row.id()), as_text(late)];
     for problem in &report.problems {
-        let score = row
-            .on(&problem.name)
-            .and_then(|result| result.exact_score.as_ref());
-        cells.push(as_number(score));
+        let score = row.on(&problem.name).and_then(|result| row.score(result));
+        cells.push(as_number(score.as_ref()));
     }
     cells.push(as_number(row.total().as_ref()));
     cells
@@ -55,7 +66,7 @@ fn as_number(score: Option<&Points>) -> String {
 
 /// Puts an apostrophe before whatever a spreadsheet would take for a formula. In many countries it
 /// splits cells at semicolons, so a formula can start after one too.
-fn as_text(text: &str) -> String {
+pub(super) fn as_text(text: &str) -> String {
     let guard = |part: &str| {
         let start = part.trim_start_matches([' ', '"']);
         if start.starts_with(FORMULA_STARTS) {

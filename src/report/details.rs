@@ -162,7 +162,7 @@ impl Failure<'_> {
         visible(format!(
             "{} by {}: {}",
             self.results[0].problem,
-            authors.join(", "),
+            listed(&authors),
             self.headline
         ))
     }
@@ -193,4 +193,14 @@ pub fn failures(results: &[Outcome]) -> Vec<Failure<'_>> {
         failures[place].results.push(result);
     }
     failures
+}
+
+/// A roster's names often have a comma of their own.
+pub fn listed<T: AsRef<str>>(authors: &[T]) -> String {
+    let names: Vec<&str> = authors.iter().map(AsRef::as_ref).collect();
+    names.join(if names.iter().any(|name| name.contains(',')) {
+        "; "
+    } else {
+        ", "
+    })
 }

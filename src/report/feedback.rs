@@ -1,11 +1,13 @@
 //! A text file for each author, which says nothing of anyone else.
 
 use super::details::{Details, headline};
+use super::grade_story;
 use super::overview::score_text;
 use crate::files::WholeFile;
 use crate::gradebook::{self, Row};
 use crate::model::text::{some_of, visible};
 use crate::model::{Error, Outcome, Report, Result, Verdict};
+use std::collections::HashMap;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
@@ -15,27 +17,59 @@ const NAME_BYTES: usize = 200;
 const CASE_NAMES_SHOWN: usize = 30;
 
 pub fn write(report: &Report, folder: &Path) -> Result<()> {
-    let mut taken = HashSet::new();
+    let mut letters = Letters::new(report);
     let mut faults = Vec::new();
     for row in gradebook::rows(report) {
-        let name = claim_file_name(&file_stem(row.author), &mut taken);
-        let text = letter(report, &row);
-        let written = WholeFile::at(&folder.join(name)).write(|out| out.write_all(text.as_bytes()));
+        let stem = letters.claim_stem(row.author);
+        let text = letters.text(&row);
+        let written = WholeFile::at(&folder.join(format!("{stem}.txt")))
+            .write(|out| out.write_all(text.as_bytes()));
         faults.extend(written.err());
     }
     Error::all(faults)
 }
 
-/// The first of `stem.txt`, `stem (2).txt` and so on that is free, which it adds to `taken`.
-fn claim_file_name(stem: &str, taken: &mut HashSet<String>) -> String {
-    let mut name = format!("{stem}.txt");
-    let mut copy = 1;
-    // The folder may be copied to a system that ignores letter case and Unicode normalization.
-    while !taken.insert(name.to_lowercase().nfc().collect()) {
-        copy += 1;
-        name = format!("{stem} ({copy}).txt");
+pub(super) struct Letters<'a> {
+    report: &'a Report,
+    notes: HashMap<&'a str, Vec<&'a str>>,
+    taken: HashSet<String>,
+}
+
+impl<'a> Letters<'a> {
+    pub fn new(report: &'a Report) -> Self {
+        let mut notes: HashMap<&str, Vec<&str>> = HashMap::new();
+        for note in &report.notes {
+            if let Some(author) = &note.author {
+                notes.entry(author).or_default().push(&note.text);
+            }
+        }
+        Self {
+            report,
+            notes,
+            taken: HashSet::new(),
+        }
     }
-    name
+
+    pub fn notes_on(&self, author: &str) -> &[&'a str] {
+        self.notes.get(author).map_or(&[], Vec::as_slice)
+    }
+
+    /// The first of `author`, `author (2)` and so on that is still free as a file's name.
+    pub fn claim_stem(&mut self, author: &str) -> String {
+        let first = file_stem(author);
+        let mut stem = first.clone();
+        let mut copy = 1;
+        // The folder may be copied to a system that ignores letter case and Unicode normalization.
+        while !self.taken.insert(stem.to_lowercase().nfc().collect()) {
+            copy += 1;
+            stem = format!("{first} ({copy})");
+        }
+        stem
+    }
+
+    pub fn text(&self, row: &Row) -> String {
+        letter(self.report, row, self.notes_on(row.author))
+    }
 }
 
 fn file_stem(author: &str) -> String {
@@ -48,17 +82,18 @@ fn file_stem(author: &str) -> String {
     }
 }
 
-fn letter(report: &Report, row: &Row) -> String {
-    let late = if row.results[0].late { " (late)" } else { "" };
+fn letter(report: &Report, row: &Row, notes: &[&str]) -> String {
+    let late = if row.is_late() { " (late)" } else { "" };
     let total = score_text(row.total().as_ref(), &row.max_total());
     let mut text = visible(format!("Feedback for {}{late}: {total}", row.author)) + "\n";
-    for note in &report.notes {
-        if note.author.as_deref() == Some(row.author) {
-            text += &format!("Note: {}\n", visible(&note.text));
-        }
+    for line in row.grade.map(grade_story::of).unwrap_or_default() {
+        text += &format!("    {line}\n");
+    }
+    for note in notes {
+        text += &format!("Note: {}\n", visible(note));
     }
     for result in &row.results {
-        let score = score_text(result.exact_score.as_ref(), &result.exact_max_score);
+        let score = score_text(row.score(result).as_ref(), &result.exact_max_score);
         let heading = visible(format!("== {}: {} {score}", result.problem, result.verdict));
         text += &format!("\n{heading}\n{}", of_result(result));
         if result.fails()

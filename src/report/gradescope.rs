@@ -39,10 +39,15 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .iter()
         .filter_map(|result| result.exact_score.clone())
         .sum();
-    let ungraded: Vec<&str> = report
-        .results
+    let rows = crate::gradebook::rows(report);
+    let measured = rows
+        .first()
+        .and_then(|row| row.total())
+        .filter(|_| rows.len() == 1)
+        .unwrap_or(measured);
+    let ungraded: Vec<&str> = rows
         .iter()
-        .filter(|result| result.has_judge_error())
+        .flat_map(|row| row.open_judge_errors())
         .map(|result| result.problem.as_str())
         .collect();
     let results = json!({
@@ -72,6 +77,7 @@ fn opening_words(report: &Report, ungraded: &[&str]) -> String {
             visible(ungraded.join(", "))
         ));
     }
+    lines.extend(report.grades.iter().flat_map(super::grade_story::of));
     let own_notes = report.notes.iter().filter(|note| note.author.is_some());
     lines.extend(own_notes.map(|note| visible(&note.text)));
     lines.join("\n")

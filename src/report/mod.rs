@@ -5,8 +5,10 @@
 mod csv;
 mod details;
 pub mod feedback;
+pub mod feedback_zip;
 mod format;
 pub mod github;
+mod grade_story;
 mod gradescope;
 mod html;
 pub mod json;
@@ -16,6 +18,7 @@ mod overview;
 mod remarks;
 mod table;
 pub mod terminal;
+pub mod upload;
 
 pub use format::{Format, View};
 

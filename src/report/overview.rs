@@ -143,15 +143,15 @@ fn caught_by_cell(result: &Outcome) -> Cell {
 fn grid(report: &Report, rows: &[Row]) -> Table {
     let mut table = Table::default();
     table.column("author", Left, rows, |row| Cell::plain(row.author));
-    table.column("id", Left, rows, |row| {
-        Cell::plain(row.results[0].id.as_deref().unwrap_or_default())
-    });
+    table.column("id", Left, rows, |row| Cell::plain(row.id()));
     table.column("late", Left, rows, |row| {
-        Cell::styled(if row.results[0].late { "late" } else { "" }, WARNING)
+        Cell::styled(if row.is_late() { "late" } else { "" }, WARNING)
     });
     for problem in &report.problems {
         table.column(&problem.name, Left, rows, |row| {
-            row.on(&problem.name).map(grid_cell).unwrap_or_default()
+            row.on(&problem.name)
+                .map(|result| grid_cell(result, row.score(result)))
+                .unwrap_or_default()
         });
     }
     table.column("total", Right, rows, |row| {
@@ -160,11 +160,13 @@ fn grid(report: &Report, rows: &[Row]) -> Table {
     table
 }
 
-fn grid_cell(result: &Outcome) -> Cell {
+fn grid_cell(result: &Outcome, score: Option<Points>) -> Cell {
     let star = if came_close(result) { "*" } else { "" };
     let verdict = format!("{}{star}", result.verdict);
-    let text = match &result.exact_score {
-        Some(score) if result.verdict != Verdict::Miss => format!("{verdict:<3} {score}"),
+    let text = match score {
+        Some(score) if result.verdict != Verdict::Miss || !score.is_zero() => {
+            format!("{verdict:<3} {score}")
+        }
         _ => verdict,
     };
     Cell::styled(text, style_of(result.verdict))

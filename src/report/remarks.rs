@@ -1,6 +1,7 @@
 //! What is said around the table: shared mistakes, warnings, notes, changes and the outcome.
 
 use super::format::View;
+use super::grade_story;
 use super::overview::{came_close, has_solutions};
 use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
@@ -35,6 +36,10 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
             title: "Shared mistakes",
             remarks: shared_mistakes,
         },
+        Section {
+            title: "Adjusted grades",
+            remarks: adjusted_grades(report),
+        },
         Section::of_lines("Notes", &notes(report)),
         Section::of_lines("Changed scores", &changed_scores.unwrap_or_default()),
     ];
@@ -55,6 +60,19 @@ impl Section {
     }
 }
 
+fn adjusted_grades(report: &Report) -> Vec<Remark> {
+    let remark = |grade: &crate::model::StudentGrade| Remark {
+        text: visible(&grade.author),
+        more: grade_story::of(grade),
+    };
+    report
+        .grades
+        .iter()
+        .map(remark)
+        .filter(|remark| !remark.more.is_empty())
+        .collect()
+}
+
 fn shared_mistake(cluster: &Cluster) -> Remark {
     let authors = counted(cluster.authors.len(), "author");
     let cases = counted(cluster.cases.len(), "case");
@@ -70,7 +88,10 @@ fn shared_mistake(cluster: &Cluster) -> Remark {
         "cases: {}",
         some_of(&cluster.cases, CASE_NAMES_SHOWN)
     ));
-    more.push(format!("authors: {}", cluster.authors.join(", ")));
+    more.push(format!(
+        "authors: {}",
+        super::details::listed(&cluster.authors)
+    ));
     Remark {
         text: visible(text),
         more: more.into_iter().map(visible).collect(),
@@ -91,7 +112,7 @@ fn needs_a_look(concerns: &[Concern]) -> Vec<Remark> {
         groups[place].1.extend(concern.author.as_deref());
     }
     let remark = |(concern, authors): (&Concern, Vec<&str>)| {
-        let subject = match (&concern.problem, authors.join(", ")) {
+        let subject = match (&concern.problem, super::details::listed(&authors)) {
             (Some(problem), authors) if authors.is_empty() => format!("{problem}: "),
             (Some(problem), authors) => format!("{problem} by {authors}: "),
             (None, authors) if authors.is_empty() => authors,
@@ -239,7 +260,12 @@ pub fn conclusion(report: &Report, view: &View) -> Conclusion {
 }
 
 fn why_incomplete(report: &Report) -> String {
-    match count_results(report, Outcome::has_judge_error) {
+    let rows = gradebook::rows(report);
+    match rows
+        .iter()
+        .map(|row| row.open_judge_errors().count())
+        .sum::<usize>()
+    {
         0 if report
             .problems
             .iter()
@@ -272,7 +298,13 @@ fn tally(report: &Report, view: &View) -> String {
         );
     }
     let judged = count_results(report, |result| result.verdict != Verdict::Skip);
-    let passed = judged - count_results(report, Outcome::fails);
+    let failures = |row: &gradebook::Row| {
+        row.results
+            .iter()
+            .filter(|result| row.fails(result))
+            .count()
+    };
+    let passed = judged.saturating_sub(gradebook::rows(report).iter().map(failures).sum());
     let how = if has_solutions {
         "as expected"
     } else {

@@ -5,6 +5,7 @@ use super::site::{Site, SiteFile, pattern};
 use crate::files::listing::Listing;
 use crate::files::read_settings;
 use crate::model::Result;
+use crate::model::{Moment, Receipt};
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -44,6 +45,11 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
             name: file.unwrap_or_default().into(),
             attempt: groups["time"].into(),
             is_receipt: file.is_none(),
+            receipt: Receipt {
+                time: Moment::parse(&groups["time"]).ok(),
+                feedback_prefix: format!("{}_attempt_{}_", &groups["key"], &groups["time"]),
+                student_number: None,
+            },
             ..SiteFile::default()
         });
     }

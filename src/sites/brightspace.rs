@@ -4,6 +4,7 @@
 use super::site::{Site, SiteFile, pattern};
 use crate::files::listing::Listing;
 use crate::model::Result;
+use crate::model::{Moment, Receipt};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -42,6 +43,16 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
             id: groups["id"].into(),
             name: groups.name("file").map_or("", |file| file.as_str()).into(),
             ..SiteFile::default()
+        };
+        let own_part = &name[..name.len() - file.name.len()];
+        let is_a_number = |part: &&str| part.bytes().all(|byte| byte.is_ascii_digit());
+        file.receipt = Receipt {
+            time: sortable_time(&groups).and_then(|time| Moment::parse(&time).ok()),
+            feedback_prefix: format!("{own_part}{}", if file.name.is_empty() { "/" } else { "" }),
+            student_number: groups["author"]
+                .split(" - ")
+                .find(is_a_number)
+                .map(Into::into),
         };
         match sortable_time(&groups) {
             Some(time) => file.attempt = time,

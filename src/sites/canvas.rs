@@ -2,6 +2,7 @@
 
 use super::site::{Site, SiteFile, pattern};
 use crate::files::listing::Listing;
+use crate::model::Receipt;
 use crate::model::Result;
 use regex_lite::Regex;
 use std::collections::HashSet;
@@ -115,7 +116,20 @@ fn parse(form: &Regex, name: &str) -> Option<SiteFile> {
     let author = part("author")
         .filter(|author| !author.is_empty())
         .unwrap_or(&groups["id"]);
+    // The upload takes the first two pieces that are all digits for the ids.
+    let pieces = author
+        .split('_')
+        .filter(|piece| !piece.bytes().all(|byte| byte.is_ascii_digit()));
+    let lead = Some(pieces.collect::<Vec<_>>().join("_"))
+        .filter(|lead| !lead.is_empty())
+        .unwrap_or("student".into());
+    let feedback_prefix =
+        part("file_id").map(|file_id| format!("{lead}_{}_{file_id}_", &groups["id"]));
     Some(SiteFile {
+        receipt: Receipt {
+            feedback_prefix: feedback_prefix.unwrap_or_default(),
+            ..Receipt::default()
+        },
         author: author.into(),
         id: groups["id"].into(),
         late: part("late").is_some(),

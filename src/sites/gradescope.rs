@@ -4,6 +4,7 @@ use super::site::{Site, SiteFile};
 use crate::files::listing::Listing;
 use crate::files::{decoded, first_bytes};
 use crate::model::{Blame, MIB, OrBlame, Result, bail};
+use crate::model::{Moment, Receipt};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -23,6 +24,8 @@ const MAX_METADATA_BYTES: u64 = 512 * MIB;
 struct Submission {
     #[serde(rename = ":submitters", default)]
     submitters: Option<Vec<Submitter>>,
+    #[serde(rename = ":created_at", default)]
+    created_at: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -59,6 +62,9 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
                 "{METADATA} names `{folder}`, which is no folder beside it"
             );
         }
+        let time = submission
+            .created_at
+            .and_then(|time| Moment::parse(&time).ok());
         for submitter in submission.submitters.unwrap_or_default() {
             let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
             // Without an id of their own, namesakes are told apart by their folder.
@@ -71,6 +77,10 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
                 id,
                 // Gradescope numbers submissions in the order in which they come.
                 attempt: folder.clone(),
+                receipt: Receipt {
+                    time,
+                    ..Receipt::default()
+                },
                 ..SiteFile::default()
             });
         }

@@ -1,4 +1,5 @@
-//! The course sites, and what the names in their downloads say. Nothing here opens a student's work,
+//! The course sites, what the names in their downloads say, and their gradebooks.
+//! Nothing here opens a student's work,
 //! or decides which site a download came from.
 
 mod blackboard;
@@ -8,8 +9,10 @@ mod gradescope;
 mod moodle;
 #[cfg(test)]
 mod properties;
+mod rosters;
 mod site;
 
+pub use rosters::{Cell, Form, Roster, read_roster};
 pub use site::{Site, SiteFile};
 
 /// Each one is a value of `--layout`. Where two fit the same names, the earlier one wins.

@@ -2,6 +2,7 @@
 
 use super::site::{Site, SiteFile, pattern};
 use crate::files::listing::Listing;
+use crate::model::Receipt;
 use crate::model::Result;
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -21,7 +22,16 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
     let mut files = Vec::new();
     for (name, path) in listing {
         if let Some(groups) = NAME.captures(name) {
+            // Older versions of Moodle need the `_` that ends their folders' names.
+            let own_part = &name[..name.len() - groups["file"].len()];
+            let slash = if groups["file"].is_empty() { "/" } else { "" };
+            let feedback_prefix =
+                own_part.replace("_assignsubmission_onlinetext", "_assignsubmission_file") + slash;
             files.push(SiteFile {
+                receipt: Receipt {
+                    feedback_prefix,
+                    ..Receipt::default()
+                },
                 path: path.clone(),
                 author: groups["author"].into(),
                 id: groups.name("id").map_or("", |id| id.as_str()).into(),

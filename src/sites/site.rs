@@ -1,6 +1,7 @@
 //! What every course site provides.
 
 use crate::files::listing::Listing;
+use crate::model::Receipt;
 use crate::model::Result;
 use regex_lite::Regex;
 use std::path::PathBuf;
@@ -30,6 +31,7 @@ pub struct SiteFile {
     pub sequence: u64,
     /// Written by the site, not by the author.
     pub is_receipt: bool,
+    pub receipt: Receipt,
 }
 
 pub fn pattern(text: &str) -> Regex {

@@ -8,6 +8,7 @@ use super::work::{Attempt, GARBLED_NAMES, assign};
 use crate::course::Course;
 use crate::files::archive::{Budget, Unpacked, Unpacker, bare_name, is_archive};
 use crate::files::listing::{name_of, natural_order, source_at};
+use crate::model::Adjustment;
 use crate::model::{Author, Blame, Context, Download, Note, OrBlame, Result, Work, bail, text};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,8 @@ pub struct HandedIn {
     pub layout: Option<String>,
     /// The judge's own reports and cache. They may lie in an author's folder, but are not theirs.
     pub outputs: Vec<PathBuf>,
+    /// The adjustments that name a file to grade, each with every name that its author may go by.
+    pub chosen_files: Vec<(Vec<String>, Adjustment)>,
 }
 
 impl HandedIn {
@@ -48,6 +51,7 @@ struct ClassLoader<'a> {
     unpacker: &'a Unpacker<'a>,
     names: ProblemNames<'a>,
     off_limits: OffLimits<'a>,
+    chosen_files: &'a [(Vec<String>, Adjustment)],
     class: Class,
     /// For each author, where they came from, which tells namesakes without an id apart.
     origins: Vec<String>,
@@ -73,6 +77,7 @@ pub fn load_class(handed_in: &HandedIn, course: &Course, unpacker: &Unpacker) ->
             course,
             paths.into_iter().chain(handed_in.outputs.iter().cloned()),
         ),
+        chosen_files: &handed_in.chosen_files,
         class: Class::default(),
         origins: Vec::new(),
     };
@@ -185,6 +190,7 @@ impl ClassLoader<'_> {
         self.class.download = Some(Download {
             layout: layout.into(),
             authors: reading.members.len(),
+            path: path.display().to_string(),
         });
         self.class.notes = reading.notes;
         self.note_what_reached_nobody(path, &download, &reading.members);
@@ -279,6 +285,11 @@ impl ClassLoader<'_> {
                 .filter(is_on_disk)
                 .map(|part| part.path.clone());
             attempts.push(Attempt {
+                receipt: parts
+                    .iter()
+                    .rfind(|part| part.receipt != Default::default())
+                    .map(|part| part.receipt.clone())
+                    .unwrap_or_default(),
                 label: parts[0].attempt.clone(),
                 handin: collector.handin,
                 folder,
@@ -287,6 +298,7 @@ impl ClassLoader<'_> {
         if attempts.is_empty() {
             attempts.push(Attempt {
                 label: String::new(),
+                receipt: Default::default(),
                 handin: Default::default(),
                 folder: None,
             });
@@ -297,7 +309,21 @@ impl ClassLoader<'_> {
             late: member.late,
             ..Author::default()
         };
-        assign(&mut author, attempts, self.course, &self.names);
+        let is_theirs = |name: &String| {
+            let with_id = author
+                .id
+                .as_ref()
+                .map(|id| format!("{} ({id})", author.label));
+            let is_repository = name.starts_with('-') && author.label.ends_with(name.as_str());
+            is_repository
+                || [Some(&author.label), author.id.as_ref(), with_id.as_ref()].contains(&Some(name))
+        };
+        let chosen = self
+            .chosen_files
+            .iter()
+            .filter(|(names, _)| names.iter().any(is_theirs));
+        let chosen: Vec<&Adjustment> = chosen.map(|(_, adjustment)| adjustment).collect();
+        assign(&mut author, attempts, self.course, &self.names, &chosen);
         self.class.authors.push(author);
         self.origins.push(member.origin);
     }

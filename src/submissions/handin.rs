@@ -8,6 +8,7 @@ use crate::files::archive::{
 use crate::files::copies::first_name;
 use crate::files::listing::{MAX_DEPTH, download_entries, is_compiled, is_litter, name_of};
 use crate::model::Blame;
+use crate::model::Receipt;
 use crate::model::names::{extension_of, folder_of, joined, spelled_out, stem_of};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -26,6 +27,7 @@ pub struct Part {
     pub attempt: String,
     /// Within an attempt, a part that was handed in later has a greater number.
     pub sequence: u64,
+    pub receipt: Receipt,
 }
 
 pub struct HandedFile {

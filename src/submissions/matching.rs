@@ -139,8 +139,9 @@ impl<'a> Matcher<'a> {
             .tests
             .as_ref()
             .filter(|_| problem.cases.is_empty())?;
-        let has_the_name =
-            |path: &&str| file_name_of(&first_name(path)).eq_ignore_ascii_case(&suite.subject);
+        let has_the_name = |path: &&str| {
+            file_name_of(&first_name(path)).eq_ignore_ascii_case(file_name_of(&suite.subject))
+        };
         let found = |paths: &[&'a str]| {
             let paths: Vec<&str> = paths.iter().copied().filter(has_the_name).collect();
             (!paths.is_empty()).then(|| self.usable(paths))

@@ -8,10 +8,13 @@ use super::tree::tree_of;
 use crate::course::Course;
 use crate::files::copies::{first_name, is_aside, names_a_piece_of_work};
 use crate::languages::words;
+use crate::model::NO_SUCH_FILE;
 use crate::model::names::{file_name_of, folder_of, stem_of};
 use crate::model::text::some_of;
+use crate::model::{Adjustment, Receipt};
 use crate::model::{Author, Leftovers, Note, Problem, Source, Surroundings, Tree, Work};
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,6 +28,7 @@ pub struct Attempt {
     /// Empty where there is only one.
     pub label: String,
     pub handin: Handin,
+    pub receipt: Receipt,
     /// Where its files are, if their author would know them by that path.
     pub folder: Option<PathBuf>,
 }
@@ -47,6 +51,8 @@ struct Assigner<'a> {
     /// The top folders that the graded files lie in, where those could be people.
     top_folders: BTreeSet<&'a str>,
     notes: Vec<Note>,
+    /// By problem, that of the attempt which is graded, where it is not the latest.
+    receipts: BTreeMap<String, Receipt>,
 }
 
 /// Fills in the author's work and notes. The latest attempt comes last, and there is at least one.
@@ -55,6 +61,7 @@ pub fn assign(
     mut attempts: Vec<Attempt>,
     course: &Course,
     names: &ProblemNames,
+    chosen_files: &[&Adjustment],
 ) {
     for attempt in &mut attempts {
         drop_notepad_extensions(&mut attempt.handin, course);
@@ -71,17 +78,38 @@ pub fn assign(
         accounted_for: HashSet::new(),
         top_folders: BTreeSet::new(),
         notes: Vec::new(),
+        receipts: BTreeMap::new(),
     };
     let found: Vec<Option<Work>> = course
         .problems
         .iter()
-        .map(|problem| assigner.work_on(problem))
+        .map(|problem| {
+            let is_for_it = |chosen: &&&Adjustment| {
+                chosen
+                    .problem
+                    .as_ref()
+                    .is_none_or(|name| *name == problem.name)
+            };
+            match chosen_files
+                .iter()
+                .find(is_for_it)
+                .and_then(|chosen| chosen.file.as_ref())
+            {
+                Some(file) => Some(assigner.chosen_work(problem, file)),
+                None => assigner.work_on(problem),
+            }
+        })
         .collect();
     let is_complete = found
         .iter()
         .all(|work| matches!(work, Some(Work::Handed(_))));
     let leftovers = Arc::new(assigner.leftovers(is_complete));
     for (problem, work) in course.problems.iter().zip(found) {
+        let receipt = assigner
+            .receipts
+            .remove(&problem.name)
+            .unwrap_or_else(|| assigner.attempts[0].attempt.receipt.clone());
+        author.receipts.insert(problem.name.clone(), receipt);
         author.work.insert(
             problem.name.clone(),
             work.unwrap_or_else(|| Work::Missing(leftovers.clone())),
@@ -151,10 +179,36 @@ impl<'a> Assigner<'a> {
                 .matcher
                 .own_folder(entry, &problem.name, is_only_problem);
             let source = self.source(matched, entry, own_folder);
+            self.receipts
+                .insert(problem.name.clone(), matched.attempt.receipt.clone());
             self.note_choice(problem, entry, &choice.passed_over, index);
             return Some(Work::Handed(source));
         }
         None
+    }
+
+    /// The file that staff have named, by its path or the end of it, in the latest attempt that has it.
+    fn chosen_work(&mut self, problem: &Problem, file: &str) -> Work {
+        for matched in &self.attempts {
+            let names = || matched.attempt.handin.files.keys().map(String::as_str);
+            let by_ending: Vec<&str> = names()
+                .filter(|name| name.ends_with(&format!("/{file}")))
+                .collect();
+            let only = by_ending.first().copied().filter(|_| by_ending.len() == 1);
+            let Some(entry) = names().find(|name| *name == file).or(only) else {
+                continue;
+            };
+            self.accounted_for.insert(entry);
+            self.receipts
+                .insert(problem.name.clone(), matched.attempt.receipt.clone());
+            let own_folder = matched.matcher.own_folder(entry, &problem.name, false);
+            return Work::Handed(self.source(matched, entry, own_folder));
+        }
+        let names: Vec<&String> = self.attempts[0].attempt.handin.files.keys().collect();
+        Work::Unclear(format!(
+            "{NO_SUCH_FILE} {file}; they have {}",
+            some_of(&names, 8)
+        ))
     }
 
     /// A later attempt that only adds tests does not displace the solution of an earlier one.
@@ -204,7 +258,7 @@ impl<'a> Assigner<'a> {
             self.notes.push(
                 Note::to_act_on(
                     text,
-                    "if the other was meant, remove this one from the download and grade again",
+                    "if the other was meant, name it as their `file` with --adjust",
                 )
                 .on(name),
             );
@@ -313,7 +367,16 @@ impl<'a> Assigner<'a> {
                     .is_some_and(|files| files.iter().any(|user| *user != path))
             };
             let package = file_name_of(folder_of(path).trim_end_matches('/'));
-            let is_part_of_a_program = is_named_elsewhere(stem_of(&first_name(path)))
+            let suites = self
+                .course
+                .problems
+                .iter()
+                .filter_map(|problem| problem.rules.tests.as_ref());
+            let is_tested = suites
+                .flat_map(|suite| suite.files.values())
+                .any(|text| crate::languages::mentions(text, stem_of(path)));
+            let is_part_of_a_program = is_tested
+                || is_named_elsewhere(stem_of(&first_name(path)))
                 || (stem_of(path) == "__init__" && is_named_elsewhere(package));
             let is_program = self.course.languages.of_file(path).is_some()
                 && !is_aside(path)

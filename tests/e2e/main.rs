@@ -1,5 +1,6 @@
 //! The judge as its users meet it: the built binary, run on files in a temporary folder.
 
+mod adjustments;
 #[cfg(target_os = "linux")]
 mod as_in_a_shell;
 mod cache;
@@ -15,6 +16,7 @@ mod course_faults;
 mod docs;
 mod downloads;
 mod first_year;
+mod gradebooks;
 mod html;
 mod languages;
 mod layout;

@@ -23,7 +23,7 @@ fn an_unused_file_is_named_and_tried() {
     assert_eq!(run.json()["results"][2]["message"], "");
     assert_eq!(concerns(&run), "unused-file-passes ada sum");
     run.says("part1.sh would pass it")
-        .says("next: to accept it, rename it for sum");
+        .says("next: to accept it, name it as their `file`");
     assert!(
         !site.read("letters/ada.txt").contains("would pass"),
         "that is for staff to decide"
@@ -71,7 +71,7 @@ fn the_list_is_in_the_terminal_the_page_and_the_json_and_survives_shards() {
     {
         let next = concern["next"].as_str().unwrap();
         assert!(
-            next.contains("grade again")
+            !next.is_empty()
                 && whole.stderr.contains(next)
                 && site.read("page.html").contains(next)
         );
@@ -115,7 +115,7 @@ fn merge_refuses_a_score_that_was_edited() {
     site.judge("merge edited.json --csv grades.csv")
         .exits(2)
         .says("`score` of wrong.sh on sum was edited")
-        .says("adjust the grade");
+        .says("--adjust");
     site.judge("merge report.json").exits(1);
 }
 

@@ -23,7 +23,9 @@ import static org.junit.jupiter.api.Assertions.*;
 class CalcTest {
     @ParameterizedTest @CsvSource({"1,2,3", "5,0,5"})
     void adds(int a, int b, int sum) { assertEquals(sum, Calc.add(a, b)); }
-    @Test @DisplayName("Halves an even number") void halves() {
+    static Calc[] all() { return new Calc[] { new Calc() }; }
+    @ParameterizedTest(name = "Halves an even number") @org.junit.jupiter.params.provider.MethodSource("all")
+    void halves(Calc unused) {
         assertEquals(5, Calc.half(10));
     }
 }

@@ -305,3 +305,75 @@ fn the_framework_starts_again_only_after_a_test_that_ended_it() {
         .grade("-s calc.py");
     assert_eq!(run.grid(), "calc.py: RE AC AC");
 }
+
+#[test]
+fn wrong_code_does_not_pass_by_a_side_door() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let class = "import unittest\nfrom calc import add, max\nclass T(unittest.TestCase):\n    def test_add(self): add(1, 2)\n";
+    for (file, tests, verdicts) in [
+        (
+            "t.py",
+            format!("{class}    def test_max(self): self.assertEqual(max(1, 2), 2)\n"),
+            "AC RE",
+        ),
+        (
+            "t.py",
+            format!("{class}    @classmethod\n    def tearDownClass(cls): assert add(2, 2) == 4\n"),
+            "WA",
+        ),
+        (
+            "t.txt",
+            ">>> from calc import add\n>>> add(1, 2)\n3\n>>> assert add(2, 2) == 4\n".into(),
+            "AC WA",
+        ),
+    ] {
+        let site = course(file, &tests, "");
+        site.write(
+            "solutions/calc.py",
+            format!("{RIGHT}def max(a, b): return b\n"),
+        )
+        .write("calc.py", "def add(a, b): return 3\n");
+        assert_eq!(
+            site.grade("-s calc.py").grid(),
+            format!("calc.py: {verdicts}")
+        );
+    }
+}
+
+#[test]
+fn hidden_values_reach_no_visible_failure() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let at_import = "import unittest, calc\nBIG = calc.half(987654)\nclass T(unittest.TestCase):\n    def test_open(self): pass\n    def test_large(self): pass\n";
+    let in_state = ">>> import calc\n>>> calc.half(987654)\n493827\n>>> calc.half(2)\n1\n";
+    for (file, tests, half) in [
+        ("t.py", at_import, "return {}[n]"),
+        ("t.txt", in_state, "seen.append(n); return seen"),
+    ] {
+        let site = course(file, tests, "hidden = ['*large', 'line-2']");
+        site.write("calc.py", format!("seen = []\ndef half(n): {half}\n"))
+            .grade("-s calc.py")
+            .exits(1)
+            .never_says("987654");
+    }
+}
+
+#[test]
+fn packages_and_parameters_of_the_students_own_types_work() {
+    if lacks_pytest() {
+        return;
+    }
+    let tests = "import pytest\nfrom shop.cart import Cart\n@pytest.mark.parametrize('cart', [Cart()], ids=str)\ndef test_it(cart): assert cart.size == 0\n";
+    let site = course("test_shop.py", tests, "");
+    let cart = "class Cart:\n    size = 0\n";
+    site.config("[problems.calc]\ntests = 'cases/calc/test_shop.py'\nsolver = 'shop'\n")
+        .write("shop/__init__.py", "")
+        .write("shop/cart.py", cart)
+        .write("class/ada/shop/cart.py", cart)
+        .write("class/bo/shop/cart.py", "from .base import *\n")
+        .write("class/bo/shop/base.py", cart);
+    site.grade("--class class --layout plain").gives("AC, AC");
+}

@@ -116,6 +116,17 @@ fn run_line(
     } else {
         tap::read(&text)
     };
+    // A file that cannot be loaded is reported as a failing test of its own.
+    let is_unknown = |test: &&super::records::Reported| {
+        !trial
+            .wanted
+            .iter()
+            .any(|wanted| wanted.id.ends_with(&format!("{SEPARATOR}{}", test.name)))
+    };
+    let was_not_loaded = tests
+        .iter()
+        .filter(is_unknown)
+        .any(|test| test.failure.is_some());
     for test in tests {
         let id = format!("{}{SEPARATOR}{}", test.suite, test.name);
         let name = if test.suite.is_empty() {
@@ -168,6 +179,14 @@ fn run_line(
         }
     }
     let mut ending = trial.death(&run, &job, &timing, "the test reported no result")?;
+    if was_not_loaded && trial.tested.suite.hidden.is_empty() {
+        let comments: Vec<&str> = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("# "))
+            .collect();
+        ending.evidence.get_or_insert_default().output =
+            crate::model::text::head(comments.join("\n").as_bytes(), 8);
+    }
     trial.record_use(&mut ending, &run, timing);
     Ok(ending)
 }

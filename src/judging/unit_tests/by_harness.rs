@@ -141,7 +141,7 @@ impl Session<'_> {
                     });
                 }
                 Some(Record::End { failure }) => self.end(failure.as_ref(), &printed),
-                Some(Record::Blocked { id, failure }) => self.progress.blocked.push((id, failure)),
+                Some(Record::Blocked { id, failure }) => self.block(id, failure),
                 Some(Record::Step { id }) => self.progress.step = Some(id),
                 Some(Record::Loaded) => self.progress.is_loaded = true,
                 Some(Record::Done) => self.progress.is_done = true,
@@ -190,6 +190,44 @@ impl Session<'_> {
         }
         self.progress.step = None;
         self.keep(&id, result, timing);
+    }
+
+    /// A failure outside any test costs those that cannot start and, if it came as a class was torn
+    /// down, the last one that ran.
+    fn block(&mut self, prefix: String, mut failure: Failure) {
+        // The line that failed, or the values in its message, may be a hidden test's.
+        if !self.trial.tested.suite.hidden.is_empty() && !failure.on_import {
+            let Failure {
+                kind,
+                exception,
+                place,
+                missing,
+                ..
+            } = failure;
+            failure = Failure {
+                kind,
+                exception,
+                place,
+                missing,
+                ..Failure::default()
+            };
+        }
+        let last = self
+            .findings
+            .listed
+            .last()
+            .filter(|_| self.progress.lap > 0);
+        if let Some(id) = last
+            .map(|test| test.id.clone())
+            .filter(|id| id.starts_with(&prefix) && failure.kind != Kind::Skipped)
+        {
+            self.keep(
+                &id,
+                result_of(&failure, b"", self.trial.tested),
+                self.trial.timing_of(&id),
+            );
+        }
+        self.progress.blocked.push((prefix, failure));
     }
 
     /// Of two tests with one id, a failure counts.

@@ -138,7 +138,12 @@ fn missing_name(failure: &Failure, tested: &TestProgram) -> Option<CaseResult> {
     let name = words(symbol).next()?;
     let cause = if symbol.contains(' ') {
         format!("the tests do not compile with this program: {missing}")
-    } else if tested.suite.files.values().any(|text| mentions(text, name)) {
+    } else if tested
+        .suite
+        .files
+        .values()
+        .any(|text| is_code_in(text, name))
+    {
         let nearest = tested.definitions().nearest(name, tested.suite);
         let advice =
             nearest.map(|(name, place)| format!("; is `{name}` at {place} meant to be it?"));
@@ -154,4 +159,15 @@ fn missing_name(failure: &Failure, tested: &TestProgram) -> Option<CaseResult> {
         shared_cause: Some(text::clip(&text::visible(cause), 400)),
         ..CaseResult::new(Verdict::Re, "the test could not run")
     })
+}
+
+/// A name that stands in quotes is one of a test's values, and that test may be hidden.
+fn is_code_in(source: &[u8], name: &str) -> bool {
+    let quoted = |mark: char| {
+        memchr::memmem::find(source, format!("{mark}{name}{mark}").as_bytes()).is_some()
+    };
+    let is_used = [format!(".{name}"), format!("{name}(")]
+        .iter()
+        .any(|form| memchr::memmem::find(source, form.as_bytes()).is_some());
+    mentions(source, name) && (is_used || (!quoted('"') && !quoted('\'')))
 }

@@ -47,6 +47,13 @@ pub fn read(text: &str) -> Vec<Reported> {
                 b"skipped" => test.is_skipped = true,
                 _ => {}
             },
+            // Some frameworks give the reason as text, in the failure or in the output after it.
+            (Ok(Event::Text(text)), Some(test)) if test.failure.as_deref() == Some("") => {
+                test.failure = Some(String::from_utf8_lossy(&text).trim().into())
+            }
+            (Ok(Event::CData(text)), Some(test)) if test.failure.as_deref() == Some("") => {
+                test.failure = Some(String::from_utf8_lossy(&text).trim().into())
+            }
             (Ok(Event::Eof) | Err(_), _) => return tests,
             _ => {}
         }

@@ -5,13 +5,13 @@ use regex_lite::Regex;
 use std::sync::LazyLock;
 
 static TEST_POINT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^(?<indent> *)(?<not>not )?ok\b *(?<number>\d*) *(?:- )?(?<name>.*?)(?<skip> *#(?i: *(?:skip|todo)).*)?$";
+    let pattern = r"^(?<indent> *)(?<not>not )?ok\b *(?<number>\d*) *(?:- )?(?<name>.*?)(?<skip> +#(?i: *(?:skip|todo)).*)?$";
     Regex::new(pattern).expect("the pattern is fixed")
 });
 /// The keys of a test's YAML block that say why it failed.
 const REASONS: [&str; 5] = ["error:", "message:", "expected:", "actual:", "got:"];
 
-/// A test point that follows indented ones only sums them up, and becomes their suite.
+/// A test point that follows indented ones becomes their suite. If it alone fails, they all do.
 pub fn read(text: &str) -> Vec<Reported> {
     let mut tests: Vec<(usize, Reported)> = Vec::new();
     let mut lines = text.lines().peekable();
@@ -39,18 +39,24 @@ pub fn read(text: &str) -> Vec<Reported> {
             .take_while(|(depth, _)| *depth > indent)
             .count();
         let first_inner = tests.len() - inner;
+        let failure = point.name("not").map(|_| reason_in(&block, indent + 2));
+        let has_failed_by_itself = tests[first_inner..]
+            .iter()
+            .all(|(_, test)| test.failure.is_none());
         for (depth, test) in &mut tests[first_inner..] {
+            if has_failed_by_itself {
+                test.failure.clone_from(&failure);
+            }
             test.suite = format!("{name}/{}", test.suite)
                 .trim_end_matches('/')
                 .into();
             *depth = indent;
         }
         if inner == 0 {
-            let failure = point.name("not").map(|_| reason_in(&block, indent + 2));
             tests.push((
                 indent,
                 Reported {
-                    name: name.into(),
+                    name: name.replace("\\#", "#"),
                     failure,
                     is_skipped: point.name("skip").is_some(),
                     ..Reported::default()
@@ -90,6 +96,11 @@ mod tests {
             .collect();
         assert_eq!(names, ["sums/a", "sums/b", "/c"]);
         assert_eq!(tests[1].failure.as_deref(), Some("ok 9 - no test"));
+        assert!(
+            read("    ok 1 - inner\nnot ok 1 - outer\n")[0]
+                .failure
+                .is_some()
+        );
         assert!(tests[0].failure.is_none() && tests[2].is_skipped);
     }
 }

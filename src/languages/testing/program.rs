@@ -7,7 +7,7 @@ use crate::exec::{Job, Runner};
 use crate::languages::build::Builder;
 use crate::languages::recipe::Recipe;
 use crate::languages::runnable::Program;
-use crate::model::names::folder_of;
+use crate::model::names::{file_name_of, folder_of};
 use crate::model::{Limits, MIB, Rejection, Result, Rules, TestSuite, bail};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -152,10 +152,20 @@ impl<'a> TestProgram<'a> {
 
     /// The author's file of the name that the tests import or, if there is none, their starting file.
     fn python_subject(&self) -> (PathBuf, Vec<u8>) {
-        let named = format!("{}{}", folder_of(&self.recipe.entry), self.suite.subject);
-        let paths = [&named, &self.recipe.entry].map(|name| self.build().join(name));
+        let file_name = file_name_of(&self.suite.subject);
+        let beside = format!("{}{file_name}", folder_of(&self.recipe.entry));
+        let below = self
+            .recipe
+            .files
+            .keys()
+            .find(|name| file_name_of(name) == file_name);
+        let names = [&beside]
+            .into_iter()
+            .chain(below)
+            .chain([&self.recipe.entry]);
+        let mut paths = names.map(|name| self.build().join(name));
         let read = |path: PathBuf| std::fs::read(&path).ok().map(|text| (path, text));
-        paths.into_iter().find_map(read).unwrap_or_default()
+        paths.find_map(read).unwrap_or_default()
     }
 
     /// The harness's standard input.

@@ -39,7 +39,7 @@ pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) 
         .map(|text| String::from_utf8_lossy(text))
         .collect();
     let tests = texts.join("\n");
-    let import = pattern(r"(?m)^[\s>.]*(?:from (\w+) import (\([^)]*|.*)|import (\w+))");
+    let import = pattern(r"(?m)^[\s>.]*(?:from (\w[\w.]*) import (\([^)]*|.*)|import (\w[\w.]*))");
     let defines = |name: &str| {
         let definition = format!(r"(?m)^(?:async def|def|class) {name}\b|^{name} *[:=]");
         !name.is_empty() && pattern(&definition).is_match(&String::from_utf8_lossy(solver))
@@ -59,7 +59,7 @@ pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) 
         let imported = found.get(2).map_or("", |names| names.as_str());
         used.extend(crate::languages::scan::words(imported));
         let signs = [
-            module == stem_of(entry),
+            module.rsplit('.').next() == Some(stem_of(entry)),
             module == problem.replace('-', "_"),
             used.iter().any(|name| defines(name)),
             imported.trim() == "*" && !["unittest", "pytest", "math"].contains(&module),
@@ -72,7 +72,7 @@ pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) 
         );
     }
     match candidates.into_iter().min_by_key(|(rank, _)| *rank) {
-        Some((_, module)) => Ok(format!("{module}.py")),
+        Some((_, module)) => Ok(format!("{}.py", module.replace('.', "/"))),
         // Tests may also start the file as a script, or import it by its name in quotes.
         None if mentions(tests.as_bytes(), stem_of(entry)) => Ok(format!("{}.py", stem_of(entry))),
         None => bail!(

@@ -86,6 +86,7 @@ fn member_of(file: &SiteFile) -> Member {
             path: file.path.clone(),
             attempt: file.attempt.clone(),
             sequence: file.sequence,
+            receipt: file.receipt.clone(),
         });
     }
     member

@@ -2,7 +2,10 @@ package judge.harness;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -18,9 +21,6 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** Runs test classes on the JUnit Platform. */
 public final class JudgeJUnit5 implements TestExecutionListener {
-    /** Stands in an id for the tests' package, which is the student's to choose. */
-    private static final String PACKAGE = "{package}";
-
     private final JudgeRecords records;
     private final String packagePrefix;
     private TestPlan plan;
@@ -36,36 +36,45 @@ public final class JudgeJUnit5 implements TestExecutionListener {
         JudgeJUnit5 listener = new JudgeJUnit5(records);
         Launcher launcher = LauncherFactory.create();
         records.send("ready");
-        for (List<DiscoverySelector> round : listener.rounds()) {
+        for (List<DiscoverySelector> round : listener.rounds(launcher)) {
             launcher.execute(LauncherDiscoveryRequestBuilder.request().selectors(round).build(), listener);
         }
         records.finish();
     }
 
-    private List<List<DiscoverySelector>> rounds() {
+    private List<List<DiscoverySelector>> rounds(Launcher launcher) {
+        List<DiscoverySelector> classes = new ArrayList<>();
+        records.classes.forEach(name -> classes.add(DiscoverySelectors.selectClass(name)));
+        if (records.rounds.isEmpty()) {
+            return List.of(classes);
+        }
+        TestPlan found = launcher.discover(LauncherDiscoveryRequestBuilder.request().selectors(classes).build());
+        Map<String, String> uniqueIds = new HashMap<>();
+        for (TestIdentifier engine : found.getRoots()) {
+            found.getDescendants(engine).forEach(test -> uniqueIds.put(idOf(test), test.getUniqueId()));
+        }
         List<List<DiscoverySelector>> rounds = new ArrayList<>();
         for (List<String> ids : records.rounds) {
             List<DiscoverySelector> selectors = new ArrayList<>();
-            ids.forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id.replace(PACKAGE, packagePrefix))));
+            for (String id : ids) {
+                // The invocations of a parameterised test are not discovered, but its method is.
+                String known = id;
+                while (!uniqueIds.containsKey(known) && known.contains("/")) {
+                    known = known.substring(0, known.lastIndexOf('/'));
+                }
+                String rest = id.substring(known.length());
+                if (uniqueIds.containsKey(known) && rest.matches("(/\\[[\\w-]+:#\\d+\\])*")) {
+                    selectors.add(DiscoverySelectors.selectUniqueId(uniqueIds.get(known) + rest));
+                }
+            }
             rounds.add(selectors);
-        }
-        if (rounds.isEmpty()) {
-            rounds.add(new ArrayList<>());
-            records.classes.forEach(name -> rounds.get(0).add(DiscoverySelectors.selectClass(name)));
         }
         return rounds;
     }
 
-    /** The package stands before each test class, and before each tested type among the parameters. */
+    /** The package is the student's to choose, so no id has it, before a class or before a parameter. */
     private String idOf(TestIdentifier test) {
-        if (!packagePrefix.isEmpty()) {
-            return test.getUniqueId().replace(packagePrefix, PACKAGE);
-        }
-        String id = test.getUniqueId();
-        for (String name : records.classes) {
-            id = id.replace(":" + name + "]", ":" + PACKAGE + name + "]").replace("(" + name + ")", "(" + PACKAGE + name + ")");
-        }
-        return id;
+        return test.getUniqueId().replaceAll("(?<=[:(, L])" + Pattern.quote(packagePrefix), "");
     }
 
     private void start(TestIdentifier test) {

@@ -17,6 +17,8 @@ from judge_explain import failure_of
 from judge_modules import Modules, NotDefined
 from judge_records import Failure, Plan, Records
 
+IMPORTS = ("import ", "from ")
+
 
 class Test(NamedTuple):
     id: str
@@ -44,8 +46,8 @@ class Runner(doctest.DocTestRunner):
     def run_examples(self, test: Test, file: str, names: dict[str, Any]) -> Failure | None:
         """Every example runs, as later tests may build on it, but the first failure counts."""
         first = None
-        for number, example in enumerate(test.examples):
-            step = f"{test.id}#{number}"
+        for example in test.examples:
+            step = f"{test.id}#{example.lineno}"
             if step in self.plan.fatal_steps:
                 continue
             self.records.send("step", id=step)
@@ -57,7 +59,7 @@ class Runner(doctest.DocTestRunner):
         return first
 
     def run_example(self, example: doctest.Example, file: str, names: dict[str, Any]) -> None:
-        if example.source.startswith(("import ", "from ")) and not example.want:
+        if example.source.startswith(IMPORTS) and not example.want:
             try:
                 self.modules.execute(ast.parse(example.source), "<doctest>", names)
             except BaseException as error:  # noqa: BLE001
@@ -92,9 +94,10 @@ def tests_in(file: str, source: str) -> Iterator[Test]:
                 yield Test(f"{file}::{name}", title, examples_in(text, file))
         return
     examples = []
-    for example in examples_in(source, file):
+    every = examples_in(source, file)
+    for example in every:
         examples.append(example)
-        if example.want:
+        if example.want or example is every[-1]:
             yield Test(f"{file}::line-{example.lineno + 1}", example.source, examples)
             examples = []
 
@@ -108,7 +111,8 @@ def names_for(file: str, modules: Modules) -> dict[str, Any]:
     return dict(vars(modules.load(file)))
 
 
-def run_file(file: str, runner: Runner) -> None:
+def run_file(file: str, runner: Runner, later: set[str]) -> None:
+    """The tests of a later round lend only their imports."""
     plan, records = runner.plan, runner.records
     try:
         tests = list(tests_in(file, plan.sources[file]))
@@ -127,7 +131,8 @@ def run_file(file: str, runner: Runner) -> None:
         if test.id not in wanted:
             # After a restart, the earlier examples run again for what they leave behind.
             records.send("lap", True)
-            runner.run_examples(test, file, names)
+            needed = [e for e in test.examples if test.id not in later or e.source.startswith(IMPORTS)]
+            runner.run_examples(test._replace(examples=needed), file, names)
             continue
         records.start(test.id, test.title)
         failure = runner.run_examples(test, file, names)
@@ -138,5 +143,8 @@ def run_file(file: str, runner: Runner) -> None:
 
 def run(files: list[str], plan: Plan, records: Records, modules: Modules) -> None:
     runner = Runner(plan, records, modules)
-    for file in files:
-        run_file(file, runner)
+    rounds = plan.rounds or [[]]
+    for number, ids in enumerate(rounds):
+        plan.rounds = [ids] if ids else []
+        for file in files:
+            run_file(file, runner, {test for later in rounds[number + 1 :] for test in later})

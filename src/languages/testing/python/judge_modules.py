@@ -54,7 +54,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.plan = plan
         self.folder = os.getcwd()
         self.home = os.path.dirname(plan.entry)
-        self.subject = plan.subject.rpartition(".")[0]
+        self.subject = plan.subject.rpartition(".")[0].replace("/", ".")
         self.copy = os.path.join(self.folder, plan.subject)
         self.own: set[str] = set()
         self.missing_in_use: str | None = None
@@ -67,7 +67,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         for_the_tests = {name for text in self.plan.sources.values() for name in IMPORT.findall(text)}
         self.own = names - RESERVED - for_the_tests - set(sys.builtin_module_names)
         for name in list(sys.modules):
-            if name.partition(".")[0] in self.own | {self.subject}:
+            if name.partition(".")[0] in self.own | {self.subject.partition(".")[0]}:
                 del sys.modules[name]
         sys.meta_path.insert(0, self)
         folder = self.home
@@ -84,17 +84,27 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
         if name == self.subject:
-            if os.path.isfile(os.path.join(self.home, name, "__init__.py")):
-                return importlib.machinery.PathFinder.find_spec(name, [self.home])
-            # A file of another name is loaded from its copy, as a test may look at that name.
-            has_the_name = os.path.basename(self.plan.entry) == self.plan.subject
-            return importlib.util.spec_from_file_location(name, self.plan.entry if has_the_name else self.copy)
+            return self.subject_spec()
+        if self.subject.startswith(f"{name}."):
+            levels = self.subject.count(".") - name.count(".") - 1
+            return package_spec(name, os.path.normpath(self.home + "/.." * levels))
         if f"{name}.py" in self.plan.sources:
             file = os.path.join(self.folder, f"{name}.py")
             return importlib.util.spec_from_file_location(name, file, loader=self)
         if name in self.own:
             return importlib.machinery.PathFinder.find_spec(name, [self.home])
         return None
+
+    def subject_spec(self) -> importlib.machinery.ModuleSpec | None:
+        name, entry = self.subject, self.plan.entry
+        if os.path.basename(entry) == os.path.basename(self.plan.subject):
+            return importlib.util.spec_from_file_location(name, entry)
+        for folder in (os.path.join(self.home, name.rpartition(".")[2]), self.home):
+            start = os.path.join(folder, "__init__.py")
+            if os.path.isfile(start) and os.path.getsize(start) > 0:
+                return package_spec(name, folder)
+        # A file of another name is loaded from its copy, as a test may look at that name.
+        return importlib.util.spec_from_file_location(name, self.copy)
 
     def load(self, file: str) -> types.ModuleType:
         """One of the teacher's files, whatever it is called."""
@@ -133,6 +143,9 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             return False
         if not isinstance(names["__builtins__"], Builtins):
             names["__builtins__"] = Builtins(self)
+        # Python's own `sum`, or one that another import has brought, must not stand in for it.
+        names["__builtins__"].pop(known_as, None)
+        names.pop(known_as, None)
         names["__builtins__"].missing[known_as] = f"{module}.py" if lacks_the_file else name
         return True
 
@@ -150,6 +163,16 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if path.startswith(self.folder) and path.endswith(".py") and not self.teachers_file(path):
             return os.path.relpath(path, self.folder)
         return None
+
+
+def package_spec(name: str, folder: str) -> importlib.machinery.ModuleSpec | None:
+    """The folder as a package of this name, whatever it is called itself."""
+    start = os.path.join(folder, "__init__.py")
+    if os.path.isfile(start):
+        return importlib.util.spec_from_file_location(name, start, submodule_search_locations=[folder])
+    spec = importlib.machinery.ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = [folder]
+    return spec
 
 
 def guard(statement: ast.stmt) -> list[ast.stmt]:

@@ -6,6 +6,7 @@ import ast
 import contextlib
 import os
 import sys
+from collections import Counter
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,7 @@ class Plugin:
         self.stdout = sys.stdout
         self.failure: Failure | None = None
         self.has_passed = False
+        self.ids: dict[pytest.Item, str] = {}
         self.compared: tuple[object, object] | None = None
         self.parameters: dict[str, str] = {}
 
@@ -78,7 +80,13 @@ class Plugin:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items[:] = self.plan.select(filter(self.is_the_teachers, items), lambda item: item.nodeid)
+        # The text of a parameter may come from the student's own `__repr__`, so it is in no id.
+        counts: Counter[str] = Counter()
+        for item in filter(self.is_the_teachers, items):
+            function = item.nodeid.partition("[")[0]
+            counts[function] += 1
+            self.ids[item] = f"{function}[{counts[function]}]"
+        items[:] = self.plan.select(self.ids, self.ids.__getitem__)
         self.records.loaded()
 
     def is_the_teachers(self, item: Any) -> bool:
@@ -92,7 +100,8 @@ class Plugin:
         self.modules.missing_in_use = None
         # Nobody reads pytest's own account of a failure, which takes longer than most tests.
         item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
-        self.records.start(item.nodeid, getattr(getattr(item, "function", None), "__doc__", None))
+        title = getattr(getattr(item, "function", None), "__doc__", None)
+        self.records.start(self.ids[item], title, item.nodeid)
         given = getattr(getattr(item, "callspec", None), "params", {})
         self.parameters = {name: shown(value) for name, value in given.items()}
         outcome = yield

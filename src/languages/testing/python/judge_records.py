@@ -72,8 +72,8 @@ class Records:
     def loaded(self) -> None:
         self.send("loaded")
 
-    def start(self, test: str, title: str | None) -> None:
-        file, _, name = test.partition("::")
+    def start(self, test: str, title: str | None, known_as: str = "") -> None:
+        file, _, name = (known_as or test).partition("::")
         lines = (title or "").strip().splitlines()
         name = name.replace("::", "/")
         self.send("start", True, id=test, name=name, file=file, title=lines[0] if lines else None)

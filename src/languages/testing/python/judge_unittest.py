@@ -40,7 +40,7 @@ class Result(unittest.TestResult):
             self.startTest(test)
         if self.running:
             self.failure = self.failure or failure
-        elif test.id().startswith("setUp"):
+        else:
             self.records.blocked(self.prefix_of(test.id()), failure)
 
     def prefix_of(self, description: str) -> str:

@@ -1,0 +1,48 @@
+//! The flags that lead from measured results to a course site's gradebook.
+
+use crate::gradebook::{Missing, read_adjustments};
+use crate::model::{Decisions, Result};
+use crate::sites::{Roster, read_roster};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Grades")]
+pub struct GradeFlags {
+    /// A course site's gradebook export, or a plain CSV of id and name
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    /// The assignment's column in the roster, where it has several
+    #[arg(long, value_name = "NAME", requires = "roster")]
+    column: Option<String>,
+    /// The grades, in the form that the roster's site imports
+    #[arg(long, value_name = "FILE", requires = "roster")]
+    pub upload: Option<PathBuf>,
+    /// What --upload does with those who handed in nothing
+    #[arg(long, value_name = "WHAT", default_value = "skip", requires = "roster")]
+    pub missing: Missing,
+    /// Each author's feedback, named for the site's bulk upload
+    #[arg(long, value_name = "FILE")]
+    pub feedback_zip: Option<PathBuf>,
+    /// A CSV of the staff's decisions: author, problem, score, points, file, due, handed_in, reason
+    #[arg(long, value_name = "FILE")]
+    pub adjust: Option<PathBuf>,
+}
+
+impl GradeFlags {
+    /// Puts what the flags name in place of the decisions that there were.
+    pub fn read_into(&self, decisions: &mut Decisions) -> Result<Option<Roster>> {
+        if let Some(path) = &self.adjust {
+            decisions.adjustments = read_adjustments(path)?;
+        }
+        let Some(path) = &self.roster else {
+            return Ok(None);
+        };
+        let roster = read_roster(path, self.column.as_deref())?;
+        if let (Err(obstacle), Some(_)) = (&roster.form, &self.upload) {
+            return Err(obstacle.clone());
+        }
+        decisions.roster_site = roster.site.into();
+        decisions.roster.clone_from(&roster.students);
+        Ok(Some(roster))
+    }
+}

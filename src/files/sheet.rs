@@ -1,0 +1,214 @@
+//! A CSV file as sites export it and spreadsheets save it again.
+
+use super::read::{first_bytes, unterminated};
+use crate::model::{Blame, Error, MIB, OrBlame, Points, Result, bail, error};
+use std::fmt::Display;
+use std::fs::File;
+use std::path::Path;
+
+const MAX_BYTES: u64 = 64 * MIB;
+/// A title or a `sep=;` may stand above the header.
+const ROWS_SEARCHED: usize = 20;
+const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+
+pub struct Sheet {
+    pub name: String,
+    pub header: Vec<String>,
+    /// Without the blank ones. Each is as long as the header.
+    pub rows: Vec<SheetRow>,
+}
+
+pub struct SheetRow {
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+/// A column's title as it is compared, whatever its letter case and separators.
+pub fn title_key(title: &str) -> String {
+    title
+        .chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+pub fn position(header: &[String], titles: &[&str]) -> Option<usize> {
+    titles.iter().find_map(|title| {
+        header
+            .iter()
+            .position(|given| title_key(given) == title_key(title))
+    })
+}
+
+impl Sheet {
+    /// The header is the first row that passes the test. `wanted` says what the test looks for.
+    pub fn read(path: &Path, is_header: &dyn Fn(&[String]) -> bool, wanted: &str) -> Result<Self> {
+        let name = path.display().to_string();
+        let bytes = File::open(path)
+            .and_then(|file| first_bytes(unterminated(file), MAX_BYTES + 1))
+            .reading(Blame::CommandLine, path)?;
+        if bytes.len() as u64 > MAX_BYTES {
+            bail!(
+                CommandLine,
+                "{name} is larger than the limit of {} MiB",
+                MAX_BYTES / MIB
+            );
+        }
+        let Some(text) = str::from_utf8(&bytes)
+            .ok()
+            .filter(|text| !text.contains('\0'))
+        else {
+            bail!(
+                CommandLine,
+                "{name} is not text in UTF-8; save it as \"CSV UTF-8\""
+            );
+        };
+        for delimiter in DELIMITERS {
+            let mut rows = rows_of(text, delimiter);
+            let Some(header) = rows
+                .by_ref()
+                .take(ROWS_SEARCHED)
+                .find(|row| is_header(&row.cells))
+            else {
+                continue;
+            };
+            let mut sheet = Self {
+                name,
+                header: header.cells,
+                rows: Vec::new(),
+            };
+            for row in rows {
+                sheet.add(row)?;
+            }
+            return Ok(sheet);
+        }
+        bail!(CommandLine, "{name} has no header row with {wanted}")
+    }
+
+    fn add(&mut self, mut row: SheetRow) -> Result<()> {
+        if row
+            .cells
+            .iter()
+            .skip(self.header.len())
+            .any(|cell| !cell.is_empty())
+        {
+            return Err(self.fault(
+                &row,
+                "it has more cells than the header; a cell with a comma needs quotation marks",
+            ));
+        }
+        row.cells.resize(self.header.len(), String::new());
+        if row.cells != self.header {
+            self.rows.push(row);
+        }
+        Ok(())
+    }
+
+    pub fn column(&self, titles: &[&str]) -> Option<usize> {
+        position(&self.header, titles)
+    }
+
+    pub fn place(&self, row: &SheetRow) -> String {
+        format!("{}, line {}", self.name, row.line)
+    }
+
+    pub fn fault(&self, row: &SheetRow, what: impl Display) -> Error {
+        error!(CommandLine, "{}: {what}", self.place(row))
+    }
+}
+
+impl SheetRow {
+    /// Empty where there is no such column.
+    pub fn cell(&self, column: Option<usize>) -> &str {
+        column
+            .and_then(|column| self.cells.get(column))
+            .map_or("", String::as_str)
+    }
+}
+
+fn rows_of(text: &str, delimiter: u8) -> impl Iterator<Item = SheetRow> {
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    let row = |record: csv::StringRecord| {
+        // The reader's position lies before the empty lines that it has skipped.
+        let (line, start) = record
+            .position()
+            .map_or((0, 0), |at| (at.line(), at.byte() as usize));
+        let skipped = text.as_bytes()[start..]
+            .iter()
+            .take_while(|&&byte| byte == b'\n')
+            .count();
+        SheetRow {
+            line: line + skipped as u64,
+            cells: record.iter().map(value_of).collect(),
+        }
+    };
+    reader
+        .into_records()
+        .flatten()
+        .map(row)
+        .filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
+}
+
+/// `="007"` and `'007` are how people keep a spreadsheet from changing an id.
+fn value_of(cell: &str) -> String {
+    let cell = cell.trim_matches(|letter: char| {
+        letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}')
+    });
+    let quoted = cell
+        .trim_start_matches('=')
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    let marked = cell
+        .strip_prefix('\'')
+        .filter(|rest| !rest.starts_with(char::is_alphabetic));
+    let value = quoted
+        .filter(|inner| !inner.contains('"'))
+        .or(marked)
+        .unwrap_or(cell);
+    value.replace(['\u{a0}', '\n', '\t'], " ")
+}
+
+/// A number with a decimal point or a decimal comma. `1,000` could be either, and is none.
+pub fn number(cell: &str) -> Option<Points> {
+    let text: String = cell
+        .replace('\u{2212}', "-")
+        .chars()
+        .filter(|letter| !letter.is_whitespace())
+        .collect();
+    let Some((whole, fraction)) = text.rsplit_once(['.', ',']) else {
+        return Points::parse(&text);
+    };
+    let has_groups = whole.contains(['.', ',']);
+    let is_comma = text[whole.len()..].starts_with(',');
+    let repeats_its_mark = whole.contains(if is_comma { ',' } else { '.' });
+    if repeats_its_mark || (is_comma && fraction.len() == 3 && !has_groups) {
+        return None;
+    }
+    Points::parse(&format!("{}.{fraction}", whole.replace(['.', ','], "")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_or_refused_but_never_guessed() {
+        for (cell, value) in [
+            ("9,5", Some(9.5)),
+            ("1,000.50", Some(1000.5)),
+            ("1.000,50", Some(1000.5)),
+            ("\u{2212}2", Some(-2.0)),
+            ("+2", Some(2.0)),
+            ("1,000", None),
+            ("1.2.3", None),
+            ("50%", None),
+            ("", None),
+        ] {
+            assert_eq!(number(cell).map(|points| points.to_f64()), value, "{cell}");
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Reads the file in which staff keep their decisions.
+
+use crate::files::sheet::{Sheet, SheetRow, number, position, title_key};
+use crate::model::{Adjustment, Decisions, Moment, Points, Result, bail, text};
+use std::path::Path;
+
+const COLUMNS: [&str; 8] = [
+    "author",
+    "problem",
+    "score",
+    "points",
+    "file",
+    "due",
+    "handed_in",
+    "reason",
+];
+/// Staff may keep these beside their decisions. No report shows them.
+const FOR_STAFF: [&str; 6] = ["", "name", "note", "notes", "remarks", "by"];
+
+pub fn read_adjustments(path: &Path) -> Result<Vec<Adjustment>> {
+    let sheet = Sheet::read(
+        path,
+        &|header| position(header, &["author"]).is_some(),
+        "`author`",
+    )?;
+    for (index, title) in sheet.header.iter().enumerate() {
+        let is_one_of = |titles: &[&str]| {
+            titles
+                .iter()
+                .any(|known| title_key(known) == title_key(title))
+        };
+        if is_one_of(&COLUMNS) && sheet.column(&[title]) != Some(index) {
+            bail!(CommandLine, "{} has the column `{title}` twice", sheet.name);
+        }
+        // A slip in a title would lose every decision under it.
+        if !is_one_of(&COLUMNS) && !is_one_of(&FOR_STAFF) {
+            bail!(
+                CommandLine,
+                "{} has the unknown column `{title}`; it can have {}, and `notes` for staff",
+                sheet.name,
+                text::some_of(&COLUMNS, COLUMNS.len())
+            );
+        }
+    }
+    sheet
+        .rows
+        .iter()
+        .map(|row| adjustment_of(&sheet, row))
+        .collect()
+}
+
+fn adjustment_of(sheet: &Sheet, row: &SheetRow) -> Result<Adjustment> {
+    let cell = |title: &str| Some(row.cell(sheet.column(&[title]))).filter(|cell| !cell.is_empty());
+    let points = |title: &str| -> Result<Option<Points>> {
+        let read = |cell: &str| {
+            number(cell).ok_or_else(|| {
+                sheet.fault(
+                    row,
+                    format_args!("`{title}` is `{cell}`, but must be a plain number, such as 7.5"),
+                )
+            })
+        };
+        cell(title).map(read).transpose()
+    };
+    let moment = |title: &str| {
+        cell(title)
+            .map(Moment::parse)
+            .transpose()
+            .map_err(|fault| sheet.fault(row, fault))
+    };
+    Ok(Adjustment {
+        place: sheet.place(row),
+        author: cell("author")
+            .ok_or_else(|| sheet.fault(row, "this row has no `author`"))?
+            .into(),
+        problem: cell("problem").map(Into::into),
+        score: points("score")?,
+        points: points("points")?,
+        file: cell("file").map(|file| file.replace('\\', "/").trim_start_matches("./").into()),
+        due: moment("due")?,
+        handed_in: moment("handed_in")?,
+        reason: cell("reason").unwrap_or_default().into(),
+    })
+}
+
+/// The adjustments that name a file, each with the names that its author may have in a download. One
+/// that starts with a dash is the end of a repository's name.
+pub fn chosen_files(decisions: &Decisions) -> Vec<(Vec<String>, Adjustment)> {
+    let names_of = |author: &String| {
+        let mut names = vec![author.clone()];
+        for student in &decisions.roster {
+            if student.id == *author
+                || student.name == *author
+                || student.other_ids.contains(author)
+            {
+                names.push(student.id.clone());
+                names.extend(student.other_ids.iter().cloned());
+                let logins = student
+                    .other_ids
+                    .iter()
+                    .filter(|_| decisions.roster_site == "classroom");
+                names.extend(logins.map(|login| format!("-{login}")));
+            }
+        }
+        names
+    };
+    let with_a_file = decisions
+        .adjustments
+        .iter()
+        .filter(|adjustment| adjustment.file.is_some());
+    with_a_file
+        .map(|adjustment| (names_of(&adjustment.author), adjustment.clone()))
+        .collect()
+}

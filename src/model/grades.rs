@@ -1,0 +1,152 @@
+//! What staff have decided, and the grades that follow from that and from what was measured. A report
+//! keeps the two apart, so a decision needs no rerun and a rerun loses no decision.
+
+use super::moment::Moment;
+use super::points::Points;
+use serde::{Deserialize, Serialize};
+
+/// How the message of a result starts whose adjustment names a file that is not there.
+pub const NO_SUCH_FILE: &str = "the author has no one file called";
+
+/// What a course site's download says of one attempt.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Receipt {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Moment>,
+    /// How a file's name must start for the site's bulk upload to give it to this author.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub feedback_prefix: String,
+    /// A student number, where the site gives one beside its own id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub student_number: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Decisions {
+    pub late: Option<LateRule>,
+    pub adjustments: Vec<Adjustment>,
+    /// The site whose export the roster is, or `plain`.
+    pub roster_site: String,
+    pub roster: Vec<Enrolled>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LateRule {
+    pub due: Moment,
+    pub percent_per_day: Points,
+}
+
+/// One row of the adjustments.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Adjustment {
+    /// Its file and line, for messages.
+    pub place: String,
+    pub author: String,
+    /// Without one, it is for the total.
+    pub problem: Option<String>,
+    pub score: Option<Points>,
+    pub points: Option<Points>,
+    pub file: Option<String>,
+    pub due: Option<Moment>,
+    pub handed_in: Option<Moment>,
+    pub reason: String,
+}
+
+/// One student of a roster.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Enrolled {
+    /// What the site matches on.
+    pub id: String,
+    /// A login, a student number or an address.
+    pub other_ids: Vec<String>,
+    pub name: String,
+    pub group: String,
+    /// Why the site is to get no grade for them, such as "excused".
+    pub exemption: Option<String>,
+    pub handed_in: Option<Moment>,
+    /// A deadline of their own that the site has granted.
+    pub due: Option<Moment>,
+}
+
+/// One person's grade, and how it came about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StudentGrade {
+    pub author: String,
+    pub id: Option<String>,
+    /// Their id on the roster, if the match is certain.
+    pub roster_id: Option<String>,
+    pub handed_in_nothing: bool,
+    #[serde(flatten)]
+    pub total: Trace,
+    pub problems: Vec<ProblemGrade>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProblemGrade {
+    pub problem: String,
+    #[serde(flatten)]
+    pub trace: Trace,
+}
+
+/// From a measured score to a final one. A score is absent after a JE that nobody has settled.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trace {
+    pub measured: Option<f64>,
+    pub adjustments: Vec<Step>,
+    #[serde(rename = "final")]
+    pub rounded: Option<f64>,
+    #[serde(rename = "exact_final")]
+    pub score: Option<Points>,
+    pub max_score: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub kind: StepKind,
+    /// What was done, with its numbers.
+    pub text: String,
+    pub reason: String,
+    /// The score after it.
+    pub result: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StepKind {
+    File,
+    Score,
+    Due,
+    Late,
+    Points,
+    Note,
+}
+
+impl Trace {
+    pub fn is_replaced(&self) -> bool {
+        self.adjustments
+            .iter()
+            .any(|step| step.kind == StepKind::Score)
+    }
+}
+
+impl StudentGrade {
+    pub fn on(&self, problem: &str) -> Option<&Trace> {
+        let grade = self
+            .problems
+            .iter()
+            .find(|grade| grade.problem == problem)?;
+        Some(&grade.trace)
+    }
+
+    /// Whether staff have put a score in place of the measured one.
+    pub fn settles(&self, problem: &str) -> bool {
+        self.total.is_replaced() || self.on(problem).is_some_and(Trace::is_replaced)
+    }
+}

@@ -1,0 +1,189 @@
+//! A time as a course site or a person writes it.
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use regex_lite::{Captures, Regex};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::sync::LazyLock;
+
+const MONTHS: [&str; 12] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
+const SECONDS_IN_A_DAY: u64 = 24 * 3600;
+const CLOCK: &str = r"(?:,?(?:[ t_-]| at )(?<hour>\d\d?)[:.-](?<minute>\d\d)(?:[:.-](?<second>\d\d)(?:\.\d+)?)? ?(?:(?<half>[ap])\.?m\.?)? ?(?<zone>z|utc|[+-]\d\d:?\d\d)?)?";
+const DATES: [&str; 5] = [
+    r"(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)",
+    r"(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d{4})",
+    r"(?<first>\d\d?)[/-](?<other>\d\d?)[/-](?<year>\d{4})",
+    r"(?:[a-z]+,? )?(?<day>\d\d?)[ -](?<name>[a-z]+)\.?,?[ -](?<year>\d{4})",
+    r"(?:[a-z]+,? )?(?<name>[a-z]+)\.? (?<day>\d\d?),? (?<year>\d{4})",
+];
+static FORMS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+    DATES.map(|date| Regex::new(&format!("^{date}{CLOCK}$")).expect("the patterns are fixed"))
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Moment {
+    pub clock: DateTime,
+    /// The minutes by which that clock is ahead of UTC, if they were given.
+    pub offset: Option<i64>,
+}
+
+impl Moment {
+    /// A date alone means its last second.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let plain = text
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .to_lowercase();
+        let parts = FORMS.iter().find_map(|form| form.captures(&plain));
+        let moment = parts.as_ref().and_then(Self::of_parts);
+        let is_ambiguous = parts.is_some_and(|parts| parts.name("first").is_some());
+        let fault = if is_ambiguous {
+            "does not say which number is the month"
+        } else {
+            "is not a date"
+        };
+        moment.ok_or(format!("`{text}` {fault}; write it as 2026-03-31 23:59"))
+    }
+
+    fn of_parts(parts: &Captures) -> Option<Self> {
+        let number = |name: &str| parts.name(name)?.as_str().parse::<i8>().ok();
+        let named_month = parts.name("name").and_then(|name| {
+            MONTHS
+                .iter()
+                .position(|month| name.as_str().starts_with(month))
+        });
+        let (month, day) = match number("first").zip(number("other")) {
+            Some((first, other)) if first.max(other) > 12 || first == other => {
+                (first.min(other), first.max(other))
+            }
+            Some(_) => return None,
+            None => (
+                named_month
+                    .map(|index| index as i8 + 1)
+                    .or(number("month"))?,
+                number("day")?,
+            ),
+        };
+        let (hour, minute, second) =
+            match (number("hour"), parts.name("half").map(|half| half.as_str())) {
+                (None, _) => (23, 59, 59),
+                (Some(hour), half) => {
+                    let hour =
+                        half.map_or(hour, |half| hour % 12 + if half == "p" { 12 } else { 0 });
+                    (hour, number("minute")?, number("second").unwrap_or(0))
+                }
+            };
+        let offset = parts.name("zone").map(|zone| {
+            let written: i64 = zone.as_str().replace(':', "").parse().unwrap_or(0);
+            written / 100 * 60 + written % 100
+        });
+        let clock = DateTime::new(
+            parts["year"].parse().ok()?,
+            month,
+            day,
+            hour,
+            minute,
+            second,
+            0,
+        )
+        .ok()?;
+        Some(Self { clock, offset })
+    }
+
+    /// The days that have begun since `due`. Without both offsets, the two are read off one clock.
+    /// There is no answer where this one is in UTC, which is seldom a course's clock.
+    pub fn days_after(self, due: Self) -> Option<u64> {
+        const WIDEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
+        let gap = self.clock.duration_since(due.clock);
+        let days = |gap: SignedDuration| {
+            u64::try_from(gap.as_secs())
+                .unwrap_or(0)
+                .div_ceil(SECONDS_IN_A_DAY)
+        };
+        match (self.offset, due.offset) {
+            (Some(own), Some(dues)) => Some(days(gap - SignedDuration::from_mins(own - dues))),
+            (Some(0), None) if days(gap + WIDEST_OFFSET) > 0 => None,
+            _ => Some(days(gap)),
+        }
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}", self.clock.date(), self.clock.time())?;
+        let Some(offset) = self.offset else {
+            return Ok(());
+        };
+        let sign = if offset < 0 { '-' } else { '+' };
+        write!(
+            formatter,
+            "{sign}{:02}:{:02}",
+            offset.abs() / 60,
+            offset.abs() % 60
+        )
+    }
+}
+
+impl From<Moment> for String {
+    fn from(moment: Moment) -> Self {
+        moment.to_string()
+    }
+}
+
+impl TryFrom<String> for Moment {
+    type Error = String;
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_spelling_is_the_same_moment() {
+        for text in [
+            "2026-03-22T14:05:00",
+            "2026-03-22-14-05-00",
+            "Sunday, 22 March 2026, 2:05 PM",
+            "March 22, 2026, 2:05\u{202f}pm",
+            "3/22/2026 14:05",
+            "22/03/2026 14:05",
+            "22.03.2026 14:05",
+        ] {
+            assert_eq!(
+                Moment::parse(text).unwrap().to_string(),
+                "2026-03-22 14:05:00",
+                "{text}"
+            );
+        }
+        assert!(Moment::parse("3/2/2026").unwrap_err().contains("month"));
+        assert!(Moment::parse("2026-02-30").is_err());
+    }
+
+    #[test]
+    fn each_day_counts_once_it_has_begun() {
+        for (time, due, days) in [
+            ("2026-03-02 12:00", "2026-03-02 12:00", Some(0)),
+            ("2026-03-02 12:00:01", "2026-03-02 12:00", Some(1)),
+            ("2026-03-03 12:00", "2026-03-02 12:00", Some(1)),
+            ("2026-03-02 23:59", "2026-03-02", Some(0)),
+            ("2026-03-02 19:00:00.5 Z", "2026-03-02 12:00-08:00", Some(0)),
+            ("2026-03-02 19:00 Z", "2026-03-02 12:00", None),
+        ] {
+            assert_eq!(
+                Moment::parse(time)
+                    .unwrap()
+                    .days_after(Moment::parse(due).unwrap()),
+                days,
+                "{time}"
+            );
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Blackboard's Grade Center download. Its import goes by `Username` and by the id in a column's title.
+
+use super::roster::{Assignment, Export, Source, cells_under};
+use crate::files::sheet::{Sheet, SheetRow, number, position};
+use crate::model::Enrolled;
+use crate::sites::site::pattern;
+
+pub const EXPORT: Export = Export {
+    site: "blackboard",
+    recognises,
+    assignments,
+    student,
+    upload_columns,
+};
+
+fn recognises(header: &[String]) -> bool {
+    position(header, &["Username"]).is_some()
+        && header.iter().any(|title| title.contains("[Total Pts:"))
+}
+
+fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+    let titled = pattern(
+        r"(?s)^(?<title>.*?) *\[Total Pts: (?<computed>up to )?(?<points>[\d.,]+) ?(?<shown_as>[^\]]*)\] *\|\d+$",
+    );
+    let assignment = |(column, header): (usize, &String)| {
+        let parts = titled
+            .captures(header)
+            .filter(|parts| parts.name("computed").is_none())?;
+        let points = number(&parts["points"]);
+        let takes_points = points.is_some() && ["Score", ""].contains(&&parts["shown_as"]);
+        let obstacle = (!takes_points).then(|| {
+            format!(
+                "it is shown as {}; set its primary display to Score",
+                &parts["shown_as"]
+            )
+        });
+        Some(Assignment {
+            column: Some(column),
+            title: parts["title"].into(),
+            points,
+            obstacle,
+            is_nameless: false,
+        })
+    };
+    sheet
+        .header
+        .iter()
+        .enumerate()
+        .filter_map(assignment)
+        .collect()
+}
+
+fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
+    let id = row.cell(sheet.column(&["Username"]));
+    Some(Enrolled {
+        id: id.into(),
+        other_ids: cells_under(sheet, row, &["Student ID"]),
+        name: cells_under(sheet, row, &["First Name", "Last Name"]).join(" "),
+        exemption: id
+            .ends_with("_previewuser")
+            .then(|| "the preview user".into()),
+        ..Enrolled::default()
+    })
+}
+
+fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+    let names = ["Last Name", "First Name"]
+        .iter()
+        .filter_map(|title| sheet.column(&[title]));
+    let id = sheet.column(&["Username"]).map(Source::Id);
+    names
+        .map(Source::Text)
+        .chain(id)
+        .chain([Source::Grade])
+        .collect()
+}

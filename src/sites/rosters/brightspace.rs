@@ -1,0 +1,72 @@
+//! Brightspace's grades export. Each id starts with `#`, and each row ends in one.
+
+use super::roster::{Assignment, Export, Source, cells_under};
+use crate::files::sheet::{Sheet, SheetRow, number, position};
+use crate::model::Enrolled;
+use crate::sites::site::pattern;
+
+pub const EXPORT: Export = Export {
+    site: "brightspace",
+    recognises,
+    assignments,
+    student,
+    upload_columns,
+};
+
+const IDS: [&str; 2] = ["OrgDefinedId", "Username"];
+const END_OF_LINE: &str = "End-of-Line Indicator";
+
+fn recognises(header: &[String]) -> bool {
+    position(header, &IDS).is_some() && position(header, &[END_OF_LINE]).is_some()
+}
+
+fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+    let titled =
+        pattern(r"(?s)^(?<title>.*) Points Grade(?: *<.*?MaxPoints:(?<points>[\d.,]+).*>)?$");
+    let assignment = |(column, header): (usize, &String)| {
+        let parts = titled.captures(header)?;
+        let points = parts
+            .name("points")
+            .and_then(|points| number(points.as_str()));
+        let obstacle = points
+            .is_none()
+            .then(|| "its title gives no MaxPoints".into());
+        Some(Assignment {
+            column: Some(column),
+            title: parts["title"].into(),
+            points,
+            obstacle,
+            is_nameless: false,
+        })
+    };
+    sheet
+        .header
+        .iter()
+        .enumerate()
+        .filter_map(assignment)
+        .collect()
+}
+
+fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
+    let marked = cells_under(sheet, row, &IDS);
+    let mut ids = marked
+        .iter()
+        .map(|id| id.trim_start_matches('#').to_string())
+        .filter(|id| !id.is_empty());
+    Some(Enrolled {
+        id: ids.next().unwrap_or_default(),
+        other_ids: ids.chain(cells_under(sheet, row, &["Email"])).collect(),
+        name: cells_under(sheet, row, &["First Name", "Last Name"]).join(" "),
+        ..Enrolled::default()
+    })
+}
+
+fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+    let ids = IDS
+        .iter()
+        .filter_map(|title| sheet.column(&[title]))
+        .map(Source::Id);
+    ids.chain([Source::Grade])
+        .chain(sheet.column(&[END_OF_LINE]).map(Source::Id))
+        .collect()
+}

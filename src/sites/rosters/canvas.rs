@@ -1,0 +1,86 @@
+//! Canvas's gradebook export. Its import wants the columns up to `Section` in their places.
+
+use super::roster::{Assignment, Export, Source, cells_under};
+use crate::files::sheet::{Sheet, SheetRow, number, position};
+use crate::model::Enrolled;
+use crate::sites::site::pattern;
+
+pub const EXPORT: Export = Export {
+    site: "canvas",
+    recognises,
+    assignments,
+    student,
+    upload_columns,
+};
+
+const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];
+const OTHER_IDS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Integration ID"];
+
+fn recognises(header: &[String]) -> bool {
+    [&NAMES[..2], &["ID"], &["Section"]]
+        .iter()
+        .all(|titles| position(header, titles).is_some())
+        && (position(header, &["Student"]).is_some() || position(header, &OTHER_IDS).is_some())
+}
+
+fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+    let titled = pattern(r"(?s)^(.*?) *\(\d+\)$");
+    let is_taken_for_a_total = pattern(r"(?:Current|Final) (?:Score|Points|Grade)");
+    let points_row = sheet.rows.iter().find(|row| {
+        row.cells
+            .iter()
+            .any(|cell| cell.eq_ignore_ascii_case("Points Possible"))
+    });
+    let assignment = |(column, header): (usize, &String)| {
+        let title = titled.captures(header)?[1].to_string();
+        let points = points_row.and_then(|row| number(&row.cells[column]));
+        let obstacle = match points {
+            None => Some("the row Points Possible gives it no points".into()),
+            _ if is_taken_for_a_total.is_match(&title) => {
+                Some("Canvas drops a column of that name; rename the assignment".into())
+            }
+            _ => None,
+        };
+        Some(Assignment {
+            column: Some(column),
+            title,
+            points,
+            obstacle,
+            is_nameless: false,
+        })
+    };
+    sheet
+        .header
+        .iter()
+        .enumerate()
+        .filter_map(assignment)
+        .collect()
+}
+
+fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
+    let name = cells_under(sheet, row, &NAMES).join(", ");
+    let id = row.cell(sheet.column(&["ID"]));
+    if id.is_empty() && (name.is_empty() || name.eq_ignore_ascii_case("Points Possible")) {
+        return None;
+    }
+    let exemption = ["Student, Test", "Test Student"]
+        .contains(&name.as_str())
+        .then(|| "the test student".into());
+    Some(Enrolled {
+        id: id.into(),
+        other_ids: cells_under(sheet, row, &OTHER_IDS),
+        name,
+        exemption,
+        ..Enrolled::default()
+    })
+}
+
+fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+    let column = |title: &&str| sheet.column(&[title]);
+    let mut sources: Vec<Source> = NAMES.iter().filter_map(column).map(Source::Text).collect();
+    let ids = ["ID"].iter().chain(&OTHER_IDS).chain(&["Root Account"]);
+    sources.extend(ids.filter_map(column).map(Source::Id));
+    sources.extend(column(&"Section").map(Source::Text));
+    sources.push(Source::Grade);
+    sources
+}

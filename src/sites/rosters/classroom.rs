@@ -1,0 +1,35 @@
+//! GitHub Classroom's roster. Classroom imports no grades, so the upload is a plain list.
+
+use super::plain;
+use super::roster::{Export, Source, cells_under};
+use crate::files::sheet::{Sheet, SheetRow, position};
+use crate::model::Enrolled;
+
+pub const EXPORT: Export = Export {
+    site: "classroom",
+    recognises,
+    assignments: plain::EXPORT.assignments,
+    student,
+    upload_columns,
+};
+
+fn recognises(header: &[String]) -> bool {
+    position(header, &["identifier"]).is_some() && position(header, &["github_username"]).is_some()
+}
+
+fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
+    Some(Enrolled {
+        id: row.cell(sheet.column(&["identifier"])).into(),
+        other_ids: cells_under(sheet, row, &["github_username"]),
+        name: row.cell(sheet.column(&["name"])).into(),
+        ..Enrolled::default()
+    })
+}
+
+/// No site matches on these, and Classroom's identifiers are often names.
+fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+    let columns = ["identifier", "github_username", "name"]
+        .iter()
+        .filter_map(|title| sheet.column(&[title]));
+    columns.map(Source::Text).chain([Source::Grade]).collect()
+}

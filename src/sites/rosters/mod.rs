@@ -1,0 +1,35 @@
+//! The sites' gradebook exports, and the form in which each site takes grades back.
+
+mod blackboard;
+mod brightspace;
+mod canvas;
+mod classroom;
+mod moodle;
+mod plain;
+mod roster;
+
+pub use roster::{Cell, Form, Roster};
+
+use crate::files::sheet::Sheet;
+use crate::model::Result;
+use roster::Export;
+use std::path::Path;
+
+/// The first to recognise the header reads the file.
+const EXPORTS: &[&Export] = &[
+    &canvas::EXPORT,
+    &blackboard::EXPORT,
+    &brightspace::EXPORT,
+    &classroom::EXPORT,
+    &moodle::EXPORT,
+    &plain::EXPORT,
+];
+
+/// `column` is the assignment's title, as it was typed.
+pub fn read_roster(path: &Path, column: Option<&str>) -> Result<Roster> {
+    let export_of = |header: &[String]| EXPORTS.iter().find(|export| (export.recognises)(header));
+    let wanted = "`id` and `name`, and is no export of Canvas, Moodle, Blackboard, Brightspace or GitHub Classroom";
+    let sheet = Sheet::read(path, &|header| export_of(header).is_some(), wanted)?;
+    let export = export_of(&sheet.header).unwrap_or(&&plain::EXPORT);
+    Roster::read(export, &sheet, column)
+}

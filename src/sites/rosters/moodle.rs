@@ -1,0 +1,103 @@
+//! Moodle's grading worksheet. Its titles are in the teacher's language, and the import wants them so.
+
+use super::roster::{Assignment, Export, Source, cells_under};
+use crate::files::sheet::{Sheet, SheetRow, number, position};
+use crate::model::{Enrolled, Moment};
+
+pub const EXPORT: Export = Export {
+    site: "moodle",
+    recognises,
+    assignments,
+    student,
+    upload_columns,
+};
+
+const EXTENSION: &str = "Extension granted until:";
+
+/// In any language, it has "Last modified (submission)" and then "Last modified (grade)".
+fn modified_columns(header: &[String]) -> Option<(usize, usize)> {
+    let english = position(header, &["Last modified (submission)"])
+        .zip(position(header, &["Last modified (grade)"]));
+    let mut bracketed = (0..header.len())
+        .rev()
+        .filter(|&column| header[column].ends_with([')', '）']));
+    let (grade, submission) = (bracketed.next()?, bracketed.next()?);
+    english.or(
+        (header.len() >= 7 && !header[grade].contains(char::is_numeric))
+            .then_some((submission, grade)),
+    )
+}
+
+fn recognises(header: &[String]) -> bool {
+    modified_columns(header).is_some()
+}
+
+fn id_column(sheet: &Sheet) -> usize {
+    sheet.column(&["Identifier"]).unwrap_or(0)
+}
+
+fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+    // The maximum is the same in every row, and stands right after the grade.
+    let first = sheet.rows.first();
+    let is_maximum = |&column: &usize| {
+        let value = first.map_or("", |row| &row.cells[column]);
+        number(value).is_some() && sheet.rows.iter().all(|row| row.cells[column] == value)
+    };
+    let before_the_times = modified_columns(&sheet.header).map_or(0, |(submission, _)| submission);
+    let maximum = sheet
+        .column(&["Maximum grade"])
+        .or_else(|| (2..before_the_times).rfind(is_maximum));
+    let maximum = maximum.filter(|_| sheet.column(&["Scale"]).is_none());
+    let points = first.and_then(|row| number(row.cell(maximum)));
+    vec![Assignment {
+        column: sheet
+            .column(&["Grade"])
+            .or(maximum.map(|column| column - 1)),
+        title: "this worksheet".into(),
+        is_nameless: true,
+        obstacle: points
+            .is_none()
+            .then(|| "it has no maximum grade; a scale takes no numbers".into()),
+        points,
+    }]
+}
+
+fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
+    let identifier = &row.cells[id_column(sheet)];
+    let prefix = identifier.trim_end_matches(|digit: char| digit.is_ascii_digit());
+    let is_english = sheet.column(&["Identifier"]).is_some();
+    // Blind marking leaves out the name and the address.
+    let has_address = row.cells.iter().any(|cell| cell.contains('@'));
+    let name = sheet
+        .column(&["Full name"])
+        .or((!is_english && has_address).then_some(1));
+    let status = row.cell(sheet.column(&["Status"]));
+    let extension = status
+        .split(" - ")
+        .find_map(|part| part.trim().strip_prefix(EXTENSION));
+    let own_due = extension.unwrap_or(row.cell(sheet.column(&["Due date"])));
+    let is_locked = row
+        .cell(sheet.column(&["Grade can be changed"]))
+        .eq_ignore_ascii_case("No");
+    Some(Enrolled {
+        id: identifier[prefix.len()..].into(),
+        other_ids: cells_under(sheet, row, &["Email address", "ID number", "Username"]),
+        name: row.cell(name).into(),
+        exemption: is_locked.then(|| "locked on the site".into()),
+        handed_in: Moment::parse(
+            row.cell(modified_columns(&sheet.header).map(|(submission, _)| submission)),
+        )
+        .ok(),
+        due: Moment::parse(own_due).ok(),
+        group: String::new(),
+    })
+}
+
+/// The column of comments is left out, as a blank in it would erase one.
+fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+    let mut sources = vec![Source::Id(id_column(sheet))];
+    sources.extend(sheet.column(&["Full name"]).map(Source::Text));
+    sources.push(Source::Grade);
+    sources.extend(modified_columns(&sheet.header).map(|(_, grade)| Source::Id(grade)));
+    sources
+}

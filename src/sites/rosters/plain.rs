@@ -1,0 +1,62 @@
+//! A teacher's own list, with an id and a name for each student.
+
+use super::roster::{Assignment, Export, Source, cells_under};
+use crate::files::sheet::{Sheet, SheetRow, position};
+use crate::model::Enrolled;
+
+pub const EXPORT: Export = Export {
+    site: "plain",
+    recognises,
+    assignments,
+    student,
+    upload_columns,
+};
+
+const IDS: [&str; 7] = [
+    "id",
+    "student id",
+    "sid",
+    "student number",
+    "username",
+    "login",
+    "email",
+];
+const NAMES: [&str; 4] = ["name", "full name", "student name", "student"];
+const NAME_PARTS: [&str; 2] = ["first name", "last name"];
+
+fn recognises(header: &[String]) -> bool {
+    position(header, &IDS).is_some()
+        && position(header, &NAMES)
+            .or(position(header, &NAME_PARTS))
+            .is_some()
+}
+
+fn assignments(_: &Sheet) -> Vec<Assignment> {
+    vec![Assignment {
+        title: "grade".into(),
+        is_nameless: true,
+        ..Assignment::default()
+    }]
+}
+
+fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
+    let whole_name = cells_under(sheet, row, &NAMES).into_iter().next();
+    Some(Enrolled {
+        id: row.cell(sheet.column(&IDS)).into(),
+        other_ids: cells_under(sheet, row, &IDS),
+        name: whole_name.unwrap_or_else(|| cells_under(sheet, row, &NAME_PARTS).join(" ")),
+        ..Enrolled::default()
+    })
+}
+
+fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+    let names = NAMES
+        .iter()
+        .chain(&NAME_PARTS)
+        .filter_map(|title| sheet.column(&[title]));
+    let id = sheet.column(&IDS).map(Source::Id);
+    id.into_iter()
+        .chain(names.map(Source::Text))
+        .chain([Source::Grade])
+        .collect()
+}

@@ -1,0 +1,241 @@
+//! What is common to every export: students in rows, and the assignment in one of the columns.
+
+use crate::files::sheet::{Sheet, SheetRow, number};
+use crate::model::{Enrolled, Points, Result, bail, error, text};
+use std::collections::HashMap;
+
+const GROUP_TITLES: [&str; 3] = ["group", "group name", "team"];
+const EXEMPTIONS: [(&str, &str); 4] = [
+    ("ex", "excused"),
+    ("excused", "excused"),
+    ("exempt", "excused"),
+    ("n/a", "not assigned this work"),
+];
+
+pub struct Export {
+    pub site: &'static str,
+    pub recognises: fn(header: &[String]) -> bool,
+    pub assignments: fn(&Sheet) -> Vec<Assignment>,
+    /// There is no student in a row such as Canvas's "Points Possible".
+    pub student: fn(&Sheet, &SheetRow) -> Option<Enrolled>,
+    /// What each column of the upload holds.
+    pub upload_columns: fn(&Sheet) -> Vec<Source>,
+}
+
+#[derive(Default)]
+pub struct Assignment {
+    /// There is none in a roster that holds no grades.
+    pub column: Option<usize>,
+    /// Without the site's id for it.
+    pub title: String,
+    pub is_nameless: bool,
+    /// Without these, grades are given as they are.
+    pub points: Option<Points>,
+    /// Why a number cannot be uploaded into it.
+    pub obstacle: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// A cell that the site matches on, and that must not change.
+    Id(usize),
+    Text(usize),
+    Grade,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cell {
+    Id(String),
+    Text(String),
+    Grade,
+}
+
+pub struct Roster {
+    pub site: &'static str,
+    pub students: Vec<Enrolled>,
+    /// Why nothing can be uploaded, if that is so.
+    pub form: Result<Form>,
+}
+
+/// The upload, before the grades are filled in.
+pub struct Form {
+    pub title: String,
+    pub points: Option<Points>,
+    pub header: Vec<String>,
+    /// For each student, their cells and the grade that the site has now.
+    pub rows: Vec<(Vec<Cell>, String)>,
+}
+
+/// The cells of these columns that are not empty.
+pub fn cells_under(sheet: &Sheet, row: &SheetRow, titles: &[&str]) -> Vec<String> {
+    let cells = titles.iter().map(|title| row.cell(sheet.column(&[title])));
+    cells
+        .filter(|cell| !cell.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
+impl Roster {
+    pub(super) fn read(export: &Export, sheet: &Sheet, asked: Option<&str>) -> Result<Self> {
+        let assignment = choose((export.assignments)(sheet), asked, sheet);
+        // Without --column, a roster with several assignments still gives the names.
+        if let (Err(error), Some(_)) = (&assignment, asked) {
+            return Err(error.clone());
+        }
+        let column = assignment
+            .as_ref()
+            .ok()
+            .and_then(|assignment| assignment.column);
+        let group = sheet.column(&GROUP_TITLES);
+        let (mut students, mut rows) = (Vec::new(), Vec::new());
+        let mut lines = HashMap::new();
+        for row in &sheet.rows {
+            let Some(mut student) = (export.student)(sheet, row) else {
+                continue;
+            };
+            check_id(sheet, row, &student.id)?;
+            if let Some(first) = lines.insert(student.id.to_lowercase(), row.line) {
+                return Err(sheet.fault(
+                    row,
+                    format_args!("the id {} is on line {first} too; remove one", student.id),
+                ));
+            }
+            let exemption = EXEMPTIONS
+                .iter()
+                .find(|(mark, _)| row.cell(column).eq_ignore_ascii_case(mark));
+            student.exemption = student
+                .exemption
+                .or(exemption.map(|(_, reason)| reason.to_string()));
+            student.group = row.cell(group).into();
+            students.push(student);
+            rows.push(row);
+        }
+        if students.is_empty() {
+            bail!(CommandLine, "{} lists no students", sheet.name);
+        }
+        let form = assignment.and_then(|assignment| Form::new(export, sheet, assignment, &rows));
+        Ok(Self {
+            site: export.site,
+            students,
+            form,
+        })
+    }
+}
+
+fn check_id(sheet: &Sheet, row: &SheetRow, id: &str) -> Result<()> {
+    if id.is_empty() {
+        return Err(sheet.fault(row, "this row has no id; give it one, or remove it"));
+    }
+    if (id.contains("E+") || id.ends_with(".0")) && number(id).is_some() {
+        return Err(sheet.fault(
+            row,
+            format_args!(
+                "a spreadsheet has rounded or changed the id to {id}; use the export as the site gave it"
+            ),
+        ));
+    }
+    Ok(())
+}
+
+impl Form {
+    fn new(
+        export: &Export,
+        sheet: &Sheet,
+        assignment: Assignment,
+        rows: &[&SheetRow],
+    ) -> Result<Self> {
+        let Assignment {
+            column,
+            title,
+            points,
+            obstacle,
+            ..
+        } = assignment;
+        let is_worthless = points
+            .as_ref()
+            .is_some_and(Points::is_zero)
+            .then(|| "it is worth 0 points on the site".into());
+        if let Some(obstacle) = obstacle.or(is_worthless) {
+            bail!(
+                CommandLine,
+                "{}: no grades can be uploaded to {title}, as {obstacle}",
+                sheet.name
+            );
+        }
+        let sources = (export.upload_columns)(sheet);
+        let title_of = |source: &Source| match *source {
+            Source::Id(column) | Source::Text(column) => sheet.header[column].clone(),
+            Source::Grade => column.map_or(title.clone(), |column| sheet.header[column].clone()),
+        };
+        let row_of = |row: &&SheetRow| {
+            let cell = |source: &Source| match *source {
+                Source::Id(column) => Cell::Id(row.cells[column].clone()),
+                Source::Text(column) => Cell::Text(row.cells[column].clone()),
+                Source::Grade => Cell::Grade,
+            };
+            (sources.iter().map(cell).collect(), row.cell(column).into())
+        };
+        let header = sources.iter().map(title_of).collect();
+        Ok(Self {
+            header,
+            rows: rows.iter().map(row_of).collect(),
+            title,
+            points,
+        })
+    }
+}
+
+fn choose(
+    mut assignments: Vec<Assignment>,
+    asked: Option<&str>,
+    sheet: &Sheet,
+) -> Result<Assignment> {
+    let file = &sheet.name;
+    let titles: Vec<String> = assignments
+        .iter()
+        .map(|assignment| assignment.title.clone())
+        .collect();
+    let spaced = |title: &str| {
+        title
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .to_lowercase()
+    };
+    // A worksheet or a plain list is for one assignment, whatever that is called.
+    if let [only] = &mut assignments[..]
+        && only.is_nameless
+    {
+        only.title = asked.unwrap_or(&only.title).into();
+    }
+    let is_meant = |assignment: &Assignment| {
+        let whole = assignment.column.map_or("", |column| &sheet.header[column]);
+        asked.is_none_or(|asked| {
+            [whole, &assignment.title]
+                .iter()
+                .any(|title| spaced(title) == spaced(asked))
+        })
+    };
+    assignments.retain(is_meant);
+    let listed = text::some_of(&titles, 30);
+    match (assignments.pop(), asked) {
+        (Some(only), _) if assignments.is_empty() => Ok(only),
+        (Some(_), Some(asked)) => Err(error!(
+            CommandLine,
+            "{file} has several columns called {asked}; give --column the whole title, with the site's id"
+        )),
+        (Some(_), None) => Err(error!(
+            CommandLine,
+            "{file} has several assignments; say which with --column: {listed}"
+        )),
+        (None, _) if titles.is_empty() => Err(error!(
+            CommandLine,
+            "{file} has no assignment's column; make it on the site, and export again"
+        )),
+        (None, _) => Err(error!(
+            CommandLine,
+            "{file} has no column {}; it has {listed}",
+            asked.unwrap_or_default()
+        )),
+    }
+}
