@@ -74,6 +74,13 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
             .chain([&arguments.cases])
             .cloned(),
     );
+    files.extend(
+        grading
+            .class
+            .authors
+            .iter()
+            .flat_map(|author| author.code.values().cloned()),
+    );
     let inputs = Inputs {
         files,
         roster,

@@ -32,7 +32,24 @@ impl GradeFlags {
     /// Puts what the flags name in place of the decisions that there were.
     pub fn read_into(&self, decisions: &mut Decisions) -> Result<Option<Roster>> {
         if let Some(path) = &self.adjust {
-            decisions.adjustments = read_adjustments(path)?;
+            let earlier = std::mem::replace(&mut decisions.adjustments, read_adjustments(path)?);
+            let is_kept = |old: &crate::model::Adjustment| {
+                decisions
+                    .adjustments
+                    .iter()
+                    .any(|new| (&new.author, &new.file) == (&old.author, &old.file))
+            };
+            if let Some(old) = earlier
+                .iter()
+                .find(|old| old.file.is_some() && !is_kept(old))
+            {
+                crate::model::bail!(
+                    CommandLine,
+                    "this report was graded with a `file` for {}, which {} no longer has; grade again",
+                    old.author,
+                    path.display()
+                );
+            }
         }
         let Some(path) = &self.roster else {
             return Ok(None);

@@ -26,12 +26,15 @@ pub struct ReportFlags {
     /// List every case
     #[arg(short, long)]
     verbose: bool,
+    /// Print only the table, what needs a person, and the closing line
+    #[arg(short, long, conflicts_with = "verbose")]
+    quiet: bool,
     /// List whose score differs from this earlier JSON report
     #[arg(long, value_name = "OLD.json")]
     since: Option<PathBuf>,
     #[command(flatten)]
     files: FileFlags,
-    /// A text file for each author
+    /// A text file and a page for each author
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
     #[command(flatten)]
@@ -88,7 +91,8 @@ impl ReportFlags {
                 .chain(&self.grades.roster)
                 .chain(&self.grades.adjust)
                 .chain(reports);
-            if read.any(|input| identity(input).is_some() && identity(input) == identity(output)) {
+            if identity(output).is_some_and(|file| read.any(|input| identity(input) == Some(file)))
+            {
                 bail!(
                     CommandLine,
                     "--{flag} would replace {}, which is an input: give it another file",
@@ -213,6 +217,7 @@ impl<'a> Reports<'a> {
         let view = View {
             min_score: self.flags.min_score.as_ref(),
             verbose: self.flags.verbose,
+            quiet: false,
             since: self.earlier.as_ref(),
         };
         let mut written = vec![self.print_table(report, &view)];
@@ -271,7 +276,14 @@ impl<'a> Reports<'a> {
 
     fn print_table(&self, report: &Report, view: &View) -> Result<()> {
         let table = |out: &mut dyn Write| {
-            terminal::write(report, view, out)?;
+            terminal::write(
+                report,
+                &View {
+                    quiet: self.flags.quiet,
+                    ..*view
+                },
+                out,
+            )?;
             if is_for_github(report) {
                 github::write_annotations(report, out)?;
             }

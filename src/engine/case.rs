@@ -53,6 +53,14 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         }
     }
 
+    /// One try, for what it shows and never for a verdict.
+    pub fn glance(&self, program: &Program, case: &Case) -> CaseResult {
+        self.try_once(program, case, Company::Shared, &mut |attempt, worker| {
+            self.way.judge(attempt, worker)
+        })
+        .result
+    }
+
     fn fed(&self, program: &Program, case: &Case, feeding: Feeding) -> Judged {
         self.fairly(program, case, &mut |attempt, worker| {
             attempt.feeding = feeding;

@@ -29,6 +29,7 @@ pub fn needs_a_look(report: &Report) -> Vec<Concern> {
             .filter(|result| !result.passing_files.is_empty())
             .map(passing_files),
     );
+    concerns.extend(report.results.iter().filter_map(fragile));
     for note in &report.notes {
         if let Some(next) = &note.next {
             concerns.push(Concern {
@@ -102,6 +103,29 @@ fn next_after(blame: Option<Blame>) -> &'static str {
     }
 }
 
+fn fragile(result: &Outcome) -> Option<Concern> {
+    let case = result
+        .failures()
+        .filter(|case| case.fragile)
+        .min_by_key(|case| case.diagnosis.is_empty())?;
+    let found = case
+        .diagnosis
+        .lines()
+        .find(|line| line.contains(" at "))
+        .or(case.diagnosis.lines().last());
+    let text = format!(
+        "it gets {} here, but may work on its author's machine: {}",
+        case.verdict,
+        found.unwrap_or("see a hidden case")
+    );
+    Some(about(
+        result,
+        ConcernKind::Fragile,
+        text,
+        "the fault is the program's; to forgive it, give a `score` with --adjust".into(),
+    ))
+}
+
 fn passing_files(result: &Outcome) -> Concern {
     let files = text::some_of(&result.passing_files, 3);
     let problem = &result.problem;
@@ -123,6 +147,6 @@ fn doubted_answer(suspect: &SuspectCase) -> Concern {
             "on case {}, {} of {} authors agree on an output that differs from the answer file, which is probably wrong",
             suspect.case, suspect.agreeing, suspect.of
         ),
-        next: "check that answer file; if you change it, grade again".into(),
+        next: "check that answer file, or set prompts = \"ignore\" if they all prompt; then grade again".into(),
     }
 }

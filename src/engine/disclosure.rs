@@ -5,7 +5,7 @@ use super::plan::Role;
 use crate::model::{Blame, CaseResult, Outcome, Rules};
 
 /// So many failures keep their evidence, besides the smallest, as a whole class must fit in memory.
-const FAILURES_WITH_EVIDENCE: usize = 10;
+pub const FAILURES_WITH_EVIDENCE: usize = 10;
 
 pub fn keep_what_may_be_shown(outcome: &mut Outcome, rules: &Rules, role: Role, options: &Options) {
     let is_for_a_student = matches!(role, Role::Student(_)) && !options.show_hidden;
@@ -33,6 +33,10 @@ pub fn keep_what_may_be_shown(outcome: &mut Outcome, rules: &Rules, role: Role, 
 fn keep_from_the_team(case: &mut CaseResult, for_student: Option<String>, rules: &Rules) {
     if let Some(evidence) = &mut case.evidence {
         evidence.checker.clear();
+        // A validator may keep its own notes in the answer file.
+        if !rules.check.checkers.is_empty() {
+            evidence.expected.clear();
+        }
         if rules.check.interactor.is_some() {
             evidence.input = "(known only to the interactor)".into();
         }

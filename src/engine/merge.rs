@@ -146,6 +146,12 @@ fn absorb_details(merged: &mut Report, shard: &Report) -> Result<()> {
             merged.notes.push(note.clone());
         }
     }
+    if shard.decisions != merged.decisions {
+        bail!(
+            CommandLine,
+            "the shards were given different --roster, --adjust or [late]; give each the same, or give them to the merge alone"
+        );
+    }
     merged.seconds = merged.seconds.max(shard.seconds);
     Ok(())
 }

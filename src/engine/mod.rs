@@ -5,11 +5,14 @@
 mod cache;
 mod case;
 mod concerns;
+mod diagnosis;
 mod disclosure;
 mod executor;
 mod grade;
 mod insight;
 mod keys;
+mod large_arrays;
+mod listing;
 mod merge;
 mod options;
 mod outcome;

@@ -94,6 +94,9 @@ fn grade(
         record_unjudged(&mut outcome, Unjudged::Fault(error));
     }
     keep_what_may_be_shown(&mut outcome, prepared.rules, task.role, options);
+    if let (Role::Student(_), Subject::Source(source)) = (task.role, task.subject) {
+        outcome.files = super::listing::files_of(source, &outcome, prepared.executor.languages);
+    }
     outcome
 }
 

@@ -7,6 +7,7 @@ use super::options::{Options, Progress};
 use super::plan::{Role, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::skips::{SkipPolicy, SkipRules};
+use super::{diagnosis, large_arrays};
 use crate::languages::{Program, Shortcuts};
 use crate::model::Rejection;
 use crate::model::{CaseResult, Verdict};
@@ -18,6 +19,7 @@ pub struct TaskRun<'r, 'a, 'e> {
     prepared: &'r PreparedProblem<'a, 'e>,
     role: Role<'r>,
     skips: SkipRules,
+    diagnoses: bool,
     /// Each case's result, once it is known. Cases that are alike share the first one's slot.
     known: Vec<OnceLock<CaseResult>>,
     progress: &'r dyn Progress,
@@ -44,6 +46,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         Self {
             prepared,
             role: task.role,
+            diagnoses: matches!(task.role, Role::Student(_)) && !options.fail_fast,
             skips: SkipRules::new(prepared.problem, policy),
             known: prepared
                 .problem
@@ -62,9 +65,22 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         origin: &Origin,
         shortcuts: Shortcuts,
     ) -> Result<Vec<CaseResult>, Unjudged> {
+        let log = self.prepared.result_log(origin)?;
+        let mut results = self.measure(origin, shortcuts, log.as_ref())?;
+        if let Some(recipe) = origin.recipe().filter(|_| self.diagnoses) {
+            diagnosis::examine(self.prepared, recipe, &mut results, log.as_ref());
+        }
+        Ok(results)
+    }
+
+    fn measure(
+        &self,
+        origin: &Origin,
+        shortcuts: Shortcuts,
+        log: Option<&ResultLog>,
+    ) -> Result<Vec<CaseResult>, Unjudged> {
         let prepared = self.prepared;
-        let log = prepared.result_log(origin)?;
-        if let Some(log) = &log {
+        if let Some(log) = log {
             self.recall(log);
         }
         if let Some(all_cached) = self.settle(&|index| self.slot(index).get()) {
@@ -74,7 +90,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         prepared
             .executor
             .warm_up(prepared.problem.cases.len(), prepared.rules);
-        let tests_rejection = self.run_tests(origin, log.as_ref())?;
+        let tests_rejection = self.run_tests(origin, log)?;
         let has_plain_cases = prepared
             .problem
             .cases
@@ -87,11 +103,17 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
             return Ok(all_known);
         }
         let program = match prepared.program(origin, self.role, shortcuts) {
-            // Code that the tests can call may still lack a main function.
-            Err(Unjudged::Rejected(rejection))
-                if prepared.rules.tests.is_some() && tests_rejection.is_none() =>
-            {
-                self.reject(&rejection, |_| true);
+            Err(Unjudged::Rejected(rejection)) => {
+                // Code that the tests can call may still lack a main function.
+                let tests_have_run = prepared.rules.tests.is_some() && tests_rejection.is_none();
+                let for_each_case = origin
+                    .recipe()
+                    .and_then(|recipe| large_arrays::in_place_of(&rejection, recipe, prepared));
+                let for_each_case = for_each_case
+                    .or(tests_have_run.then(|| CaseResult::new(Verdict::Ce, &rejection.message)));
+                self.fill(&for_each_case.ok_or(Unjudged::Rejected(rejection))?, |_| {
+                    true
+                });
                 return Ok(self
                     .settle(&|index| self.slot(index).get())
                     .unwrap_or_default());
@@ -101,7 +123,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         let judge = prepared.judge()?;
         let result_of = |index| {
             self.slot(index)
-                .get_or_init(|| self.run_case(index, &program, judge, log.as_ref()))
+                .get_or_init(|| self.run_case(index, &program, judge, log))
         };
         self.run_in_parallel(&result_of);
         Ok(self
@@ -141,10 +163,10 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         }
     }
 
-    /// Gives CE to those of the cases without a result that pass the filter.
-    fn reject(&self, rejection: &Rejection, filter: impl Fn(usize) -> bool) {
+    /// Gives this result to those of the cases without a result that pass the filter.
+    fn fill(&self, result: &CaseResult, filter: impl Fn(usize) -> bool) {
         for index in (0..self.known.len()).filter(|&index| filter(index)) {
-            _ = self.known[index].set(CaseResult::new(Verdict::Ce, &rejection.message));
+            _ = self.known[index].set(result.clone());
         }
     }
 
@@ -167,7 +189,9 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         let mut tested = match run {
             Ok(tested) => tested,
             Err(rejection) => {
-                self.reject(&rejection, |index| self.is_test(index));
+                self.fill(&CaseResult::new(Verdict::Ce, &rejection.message), |index| {
+                    self.is_test(index)
+                });
                 return Ok(Some(rejection));
             }
         };
@@ -197,7 +221,8 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         log: Option<&ResultLog>,
     ) -> CaseResult {
         let case = &self.prepared.problem.cases[index];
-        let judged = judge.judge(program, case);
+        let mut judged = judge.judge(program, case);
+        large_arrays::explain(&mut judged.result, program);
         if let Some(log) = log {
             let key = &self.prepared.case_keys[index];
             if judged.lasting && key.still_describes(case) {

@@ -151,6 +151,8 @@ pub struct Execution {
     pub memory: u64,
     /// The size of the stack when memory ran out.
     pub stack: u64,
+    /// Whether, as its time ran out, it was waiting for input or asking for more past the end.
+    pub wanted_input: bool,
     pub conduct: Conduct,
     /// Whether the working folder holds more than the program was given.
     pub left_files: bool,

@@ -79,6 +79,10 @@ impl Meter {
         false
     }
 
+    pub fn reads(&self) -> u64 {
+        0
+    }
+
     pub fn stack(&self) -> u64 {
         0
     }

@@ -23,6 +23,8 @@ const TICK: Duration = Duration::from_millis(10);
 const DISK_TICKS: u32 = 4;
 /// After a longer gap we were kept waiting ourselves, and one sample says little about that time.
 const MAX_TICKS_PER_SAMPLE: u32 = 4;
+/// No runtime makes this many calls of `read` to start.
+const READS_TO_START: u64 = 10_000;
 const NAP: Duration = Duration::from_millis(1);
 /// How long to keep trying to start a binary that is still open for writing.
 const BUSY_BINARY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -96,6 +98,10 @@ pub fn run(
     } else {
         0
     };
+    let input = keyboard.as_ref().map_or(stdin.as_fd(), AsFd::as_fd);
+    let wanted_input = breach
+        .as_ref()
+        .is_ok_and(|&breach| watch.wants_input(breach, input));
     let remains = sweep(pid, watch.guard.as_deref());
     let breach = breach?;
     if breach == Some(Breach::Wall) && job.typed_by.is_some() && !watch.meter.can_see_waits() {
@@ -128,6 +134,7 @@ pub fn run(
         ended_at: ended_at.try_into().unwrap_or_default(),
         memory: watch.memory,
         stack,
+        wanted_input,
         conduct: watch.guard.map(Guard::end_run).unwrap_or_default(),
         left_files: disk > job.given_bytes,
         waits: watch.typist.map(|typist| typist.waits).unwrap_or_default(),
@@ -278,6 +285,17 @@ impl Watch<'_> {
             typist.type_a_piece(self.streams.stdout.total)?;
         }
         Ok(())
+    }
+
+    fn wants_input(&mut self, breach: Option<Breach>, stdin: BorrowedFd) -> bool {
+        let input = || rustix::fs::fstat(stdin).ok();
+        match breach {
+            Some(Breach::Wall) => input().is_some_and(|input| self.meter.waits_for(input.st_ino)),
+            // Even a program that reads byte by byte needs no more reads than the input has bytes.
+            Some(Breach::Cpu) => input()
+                .is_some_and(|input| self.meter.reads() > input.st_size as u64 + READS_TO_START),
+            _ => false,
+        }
     }
 
     fn shared_memory(&self) -> u64 {

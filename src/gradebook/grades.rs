@@ -120,7 +120,13 @@ fn hand_out<'a>(
                 .first()
                 .and_then(|result| result.handed_in_as.as_ref())
         };
+        let is_a_group = named.iter().all(|&index| {
+            people[index]
+                .enrolled
+                .is_some_and(|student| id_key(&student.group) == id_key(author))
+        });
         if named.len() > 1
+            && !is_a_group
             && named
                 .iter()
                 .any(|index| work_of(index).is_none() || work_of(index) != work_of(&named[0]))
@@ -172,7 +178,7 @@ impl<'a> Person<'a> {
             .into_iter()
             .flat_map(|result| result.handed_in_as.iter().chain(&result.id));
         let on_roster = self.enrolled.into_iter().flat_map(|student| {
-            [&student.id, &student.name]
+            [&student.id, &student.name, &student.group]
                 .into_iter()
                 .chain(&student.other_ids)
         });
@@ -263,9 +269,13 @@ impl<'a> Person<'a> {
         let handed_in = decided().find_map(|adjustment| adjustment.handed_in);
         let on_record =
             result.and_then(|result| result.receipt.time.or_else(|| self.enrolled?.handed_in));
+        let due = due.map_or(rule.due, |due| crate::model::Moment {
+            offset: due.offset.or(rule.due.offset),
+            ..due
+        });
         Some(Timeliness {
             rule,
-            due: due.unwrap_or(rule.due),
+            due,
             handed_in: handed_in.or(on_record),
         })
     }
@@ -293,11 +303,8 @@ impl<'a> Person<'a> {
                 .filter(|result| !result.unbounded)
                 .map(|result| result.exact_max_score.clone());
             let measured = result.and_then(|result| result.exact_score.clone());
-            // Once staff give points to someone who handed in nothing, the rest is worth 0.
-            let is_scored_by_staff = self
-                .adjustments
-                .iter()
-                .any(|given| given.score.is_some() || given.points.is_some());
+            // Once staff give a score to someone who handed in nothing, the rest is worth 0.
+            let is_scored_by_staff = self.adjustments.iter().any(|given| given.score.is_some());
             let start = measured
                 .clone()
                 .or((result.is_none() && is_scored_by_staff).then(Points::default));
@@ -321,13 +328,14 @@ impl<'a> Person<'a> {
             maxima.into_iter().sum(),
         );
         // A score for the total replaces the problems' own, which have had their lateness taken off.
+        // It is as late as the earliest of them.
         let adjustment = self.adjustment(None);
-        let latest = self
+        let earliest = self
             .results
             .iter()
             .copied()
-            .max_by_key(|result| result.receipt.time.map(|time| time.clock));
-        let lateness = self.timeliness(latest, report);
+            .min_by_key(|result| result.receipt.time.map(|time| time.clock));
+        let lateness = self.timeliness(earliest, report);
         let total = tracer.finish(
             adjustment,
             lateness
@@ -375,6 +383,17 @@ impl<'a> Person<'a> {
             )
             .filter(|_| !needs_nothing);
         }
+        let has_no_program = self
+            .results
+            .iter()
+            .all(|result| result.verdict == crate::model::Verdict::Miss);
+        if has_no_program && self.enrolled.is_some() && self.adjustments.is_empty() {
+            return concern(
+                ConcernKind::UnclearFile,
+                "handed in something, but no program, and so gets 0",
+                "open it; a `file` or a `score` with --adjust changes that",
+            );
+        }
         let lateness = lateness.filter(|lateness| lateness.days_late().is_none())?;
         if lateness.handed_in.is_some() {
             return concern(
@@ -388,8 +407,11 @@ impl<'a> Person<'a> {
             .download
             .as_ref()
             .is_some_and(|download| download.layout == "canvas");
+        let decides_on_lateness = |given: &&Adjustment| {
+            given.due.is_some() || given.points.is_some() || given.score.is_some()
+        };
         let text = match self.results[0].late {
-            _ if !self.adjustments.is_empty() => return None,
+            _ if self.adjustments.iter().any(decides_on_lateness) => return None,
             true => {
                 "the site says only that it is late, and not by how much, so nothing is taken off"
             }

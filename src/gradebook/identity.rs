@@ -127,6 +127,19 @@ pub fn identify(authors: &[&Outcome], layout: &str, decisions: &Decisions) -> Ve
         .iter()
         .map(|author| matcher.identity_of(author))
         .collect();
+    // Where most ids are on no row, or the roster is from elsewhere, an absence proves nothing.
+    let strangers = identities
+        .iter()
+        .filter(|identity| identity.students().is_empty())
+        .count();
+    if 2 * strangers > authors.len() || (is_from_a_site && layout != site) {
+        for identity in identities
+            .iter_mut()
+            .filter(|identity| matches!(identity, Identity::Absent))
+        {
+            *identity = Identity::Uncertain("the roster may have another kind of id".into());
+        }
+    }
     doubt_rivals(&mut identities, authors);
     identities
 }
@@ -180,6 +193,13 @@ impl Matcher<'_> {
             .get(&squashed(label))
             .filter(|_| !found.iter().any(is_that_student))
         {
+            let is_from_an_outsider =
+                self.layout == "canvas" && found.iter().any(|index| !members.contains(index));
+            if is_from_an_outsider {
+                return Identity::Uncertain(format!(
+                    "it was handed in by {id}, who is not in that group"
+                ));
+            }
             return Identity::Group(members.clone());
         }
         let index = match found {
@@ -190,10 +210,22 @@ impl Matcher<'_> {
             [] => return Identity::Uncertain(format!("nobody on the roster has the id {id}")),
             _ => return Identity::Uncertain(format!("several on the roster have the id {id}")),
         };
-        let agrees = author.id.is_none() || names_agree(label, &self.roster[index]);
+        let student = &self.roster[index];
+        // Under blind marking a person is called what their identifier starts with, and a group is not.
+        let is_anonymous = |id: &String| {
+            squashed(id).starts_with(&squashed(label.split(" (").next().unwrap_or(label)))
+        };
+        let may_be_a_blind_group = self.layout == "moodle"
+            && student.name.is_empty()
+            && !student.other_ids.iter().any(is_anonymous);
+        let agrees = author.id.is_none() || (names_agree(label, student) && !may_be_a_blind_group);
         // Moodle numbers groups apart from people, and Brightspace's number need not be the roster's.
         if !agrees && ["moodle", "brightspace"].contains(&self.layout) {
-            let name = &self.roster[index].name;
+            let name = if student.name.is_empty() {
+                "a participant"
+            } else {
+                &student.name
+            };
             return Identity::Uncertain(format!(
                 "on the roster, {id} is {name}, so here it may be a group's number or another kind of id"
             ));

@@ -35,7 +35,7 @@ pub fn undo(report: &mut Report) {
 }
 
 pub fn apply(report: &mut Report) -> Names {
-    let roster = report.decisions.roster.clone();
+    let mut roster = report.decisions.roster.clone();
     if roster.is_empty() {
         return Names::default();
     }
@@ -45,6 +45,18 @@ pub fn apply(report: &mut Report) -> Names {
         .map_or("", |download| &download.layout);
     let authors: Vec<&Outcome> = rows(report).iter().map(|row| row.results[0]).collect();
     let identities = identify(&authors, layout, &report.decisions);
+    // A roster that has no names takes those of the site's download.
+    for (author, identity) in authors
+        .iter()
+        .zip(&identities)
+        .filter(|(author, _)| author.id.is_some())
+    {
+        if let Identity::Student { index, .. } = *identity
+            && roster[index].name.is_empty()
+        {
+            roster[index].name.clone_from(&author.author);
+        }
+    }
     let unmatched = authors
         .iter()
         .zip(&identities)

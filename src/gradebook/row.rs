@@ -5,6 +5,7 @@ use crate::model::{Outcome, Points, Report};
 use std::collections::HashMap;
 
 /// One author's row of the gradebook. It has at least one result.
+#[derive(Clone)]
 pub struct Row<'a> {
     pub author: &'a str,
     pub results: Vec<&'a Outcome>,

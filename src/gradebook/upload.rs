@@ -7,6 +7,9 @@ use crate::model::{ConcernKind, Points, Report, Result, StudentGrade, bail};
 use crate::sites::{Cell, Form, Roster};
 use std::collections::{BTreeMap, HashMap};
 
+/// What Blackboard has in place of a grade.
+const UNGRADED: [&str; 2] = ["Needs Grading", "In Progress"];
+
 /// What the upload does with those who handed in nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Missing {
@@ -20,6 +23,7 @@ pub enum Missing {
 pub struct Upload<'a> {
     pub form: &'a Form,
     pub rows: Vec<(&'a [Cell], Points)>,
+    problems: Vec<&'a str>,
     changed: Vec<&'a str>,
     /// By reason, those who get no grade or not their whole one.
     exceptions: BTreeMap<String, Vec<&'a str>>,
@@ -46,6 +50,11 @@ impl<'a> Upload<'a> {
         let mut upload = Self {
             form,
             rows: Vec::new(),
+            problems: report
+                .problems
+                .iter()
+                .map(|problem| problem.name.as_str())
+                .collect(),
             changed: Vec::new(),
             exceptions: BTreeMap::new(),
         };
@@ -53,7 +62,7 @@ impl<'a> Upload<'a> {
             let Some(grade) = grades.get(student.id.as_str()) else {
                 continue;
             };
-            let has_grade = number(existing).is_some();
+            let is_blank = ["", "-"].contains(&existing.as_str());
             let score = match (&student.exemption, &grade.total.score) {
                 (Some(exemption), _) => Err(exemption.as_str()),
                 (None, Some(score)) => {
@@ -61,7 +70,10 @@ impl<'a> Upload<'a> {
                 }
                 _ if !grade.handed_in_nothing => Err("no score, as after a JE"),
                 _ if missing == Missing::Skip => Err("handed in nothing"),
-                _ if has_grade => Err("handed in nothing, but has a grade on the site"),
+                _ if !is_blank || student.handed_in.is_some() => {
+                    Err("not in the download, but has work or a grade on the site")
+                }
+                _ if report.download.is_none() => Err("no 0 in a run without --class"),
                 _ if has_doubts => Err("no 0 while work of an uncertain author could be theirs"),
                 _ => Ok(Points::default()),
             };
@@ -89,7 +101,9 @@ impl<'a> Upload<'a> {
                     .or_default()
                     .push(&grade.author);
             }
-            if number(existing).is_some_and(|old| old.to_string() != score.to_string()) {
+            let is_a_grade = !is_blank && !UNGRADED.contains(&existing.as_str());
+            if is_a_grade && number(existing).is_none_or(|old| old.to_string() != score.to_string())
+            {
                 upload.changed.push(&grade.author);
             }
             upload.rows.push((cells, score));
@@ -111,6 +125,10 @@ impl<'a> Upload<'a> {
             self.form.title,
             counted(self.changed.len(), "existing one")
         )];
+        lines.push(format!(
+            "the whole grade comes from: {}",
+            some_of(&self.problems, 20)
+        ));
         if !self.changed.is_empty() {
             lines.push(format!("changed: {}", names(&self.changed)));
         }

@@ -134,6 +134,11 @@ impl<'t> Attempt<'t> {
             self.evidence.input_bytes = fs::metadata(&self.case.input).map_or(0, |file| file.len());
             result.evidence = Some(Box::new(self.evidence));
         }
+        let own_name = &self.program.own_name;
+        result.message = own_name.put_in(result.message);
+        if let Some(evidence) = &mut result.evidence {
+            evidence.stderr = own_name.put_in(std::mem::take(&mut evidence.stderr));
+        }
         Conclusion {
             result,
             doubtful: self.doubtful,
@@ -251,6 +256,9 @@ impl<'t> Attempt<'t> {
                 failure.message +=
                     "; the output is right, but a program must exit with 0: does `main` return 0?";
             }
+            if failure.verdict != Verdict::Wa {
+                self.show_both_sides(&run);
+            }
             return Ok(Ending::Decided(failure));
         }
         if self.case.options.ignores_output {
@@ -291,6 +299,19 @@ impl<'t> Attempt<'t> {
             Some(failure) => Ok(Some(failure)),
             None => effects::first_fault(options, run, job, &mut self.evidence),
         }
+    }
+
+    /// A run that did not end well has no difference to show, but it has what it printed so far.
+    fn show_both_sides(&mut self, run: &Execution) {
+        let answer = self
+            .answer()
+            .ok()
+            .and_then(|answer| first_bytes(answer, INPUT_BYTES_SHOWN).ok());
+        self.evidence.expected = text::head(&answer.unwrap_or_default(), LINES_SHOWN);
+        self.evidence.output = text::head(
+            &run.stdout.first(INPUT_BYTES_SHOWN).unwrap_or_default(),
+            LINES_SHOWN,
+        );
     }
 
     fn only_the_status_is_wrong(&self, run: &Execution) -> bool {

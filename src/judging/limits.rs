@@ -116,13 +116,28 @@ pub fn failure_of(
                 format!("its files passed the limit of {output_limit} MiB, or were too many");
             CaseResult::new(Verdict::Ole, message)
         }
+        Some(Breach::Cpu) if run.wanted_input && !job.converses => CaseResult {
+            hint: Some(Hint::ReadPastEnd),
+            ..timeout(
+                Clock::Cpu,
+                format!(
+                    "kept asking for input, and used more than the limit of {} s of CPU time",
+                    rounded(allowed.timing.limit)
+                ),
+            )
+        },
         Some(Breach::Cpu) => out_of_cpu_time(allowed.timing),
         _ if allowed.timing.is_over(run) => out_of_cpu_time(allowed.timing),
         Some(Breach::Wall) => {
             let seconds = rounded(job.quota.wall.as_secs_f64());
+            let doing = if run.wanted_input {
+                "waiting for input"
+            } else {
+                "sleeping"
+            };
             timeout(
                 Clock::Wall,
-                format!("was asleep or waiting past the limit of {seconds} s of wall time"),
+                format!("was {doing} past the limit of {seconds} s of wall time"),
             )
         }
         None if run.exit == Exit::Code(0) => return Ok(None),
@@ -172,7 +187,7 @@ pub fn out_of_cpu_time(timing: &Timing) -> CaseResult {
     let seconds = rounded(timing.limit);
     timeout(
         Clock::Cpu,
-        format!("used more than the limit of {seconds} s of CPU time"),
+        format!("was computing, and used more than the limit of {seconds} s of CPU time"),
     )
 }
 

@@ -70,6 +70,7 @@ impl Language {
         if self.checks_memory {
             flags.extend(SANITIZER_FLAGS.map(String::from));
         }
+        flags.extend_from_slice(&self.last_flags);
         Ok(flags)
     }
 }

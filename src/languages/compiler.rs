@@ -1,5 +1,6 @@
 //! Runs one compile command in a build folder, and says whose fault a failure is.
 
+use super::first_error;
 use super::own_build;
 use super::recipe::Recipe;
 use super::runnable::{expand, job_in, quota};
@@ -143,9 +144,7 @@ impl<'a> Compiler<'a> {
         make_traversable(path, 0o777).writing(path)?;
         let run = runner.run(job, &mut std::io::empty())?;
         if !run.succeeded() {
-            let mut failure = failure_of(&run, job, path)?;
-            failure.rejection.message = self.recipe.cells.named_in(failure.rejection.message);
-            return Ok(Some(failure));
+            return failure_of(&run, job, path, self.recipe).map(Some);
         }
         if job.arranges_files {
             own_build::keep_inner_links(path)?;
@@ -156,7 +155,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// Why a compiler run in `folder` failed. It is an error if the machine may be at fault.
-fn failure_of(run: &Execution, job: &Job, folder: &Path) -> Result<Failure> {
+fn failure_of(run: &Execution, job: &Job, folder: &Path, recipe: &Recipe) -> Result<Failure> {
     let mut output = run.stdout.first(MESSAGE_STDOUT_BYTES).unwrap_or_default();
     // What make and CMake say of their progress would push the error out of the message.
     if job.arranges_files && !run.stderr.is_empty() {
@@ -187,7 +186,13 @@ fn failure_of(run: &Execution, job: &Job, folder: &Path) -> Result<Failure> {
             run.ending()
         );
     }
-    let start = text::head(output.as_bytes(), MESSAGE_LINES);
+    let own_words = recipe
+        .own_names()
+        .put_in(recipe.cells.named_in(output.clone()));
+    let start = text::head(
+        first_error::leading_with_it(&own_words).as_bytes(),
+        MESSAGE_LINES,
+    );
     let ended_by_itself = run.breach.is_none() && matches!(run.exit, Exit::Code(_));
     let message = if ended_by_itself && !start.is_empty() {
         start

@@ -41,6 +41,8 @@ macro_rules! language_keys {
             pub buffers_by_line: bool,
             /// Whether this is the second build of a program, with sanitizers.
             pub checks_memory: bool,
+            /// Given to the compiler after all others, so that they win.
+            pub last_flags: Vec<String>,
             /// Lines for the shell whose programs the machine must have too.
             pub test_tools: Vec<String>,
             $($(#[$doc])* pub $key: $kind,)*

@@ -81,6 +81,7 @@ impl Recipe {
                 self.files.remove(&old);
                 self.sources.retain(|source| *source != old);
                 self.sources.insert(0, name.clone());
+                self.staged_entry.clone_from(name);
             }
         }
     }

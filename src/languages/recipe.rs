@@ -5,6 +5,7 @@ use super::admission::{Unbuildable, admit, rejected};
 use super::language::Language;
 use super::notebook::{self, Cells};
 use super::own_build::project_folder;
+use super::staging::OwnName;
 use super::staging::{header_text, source_name, source_text};
 use super::table::Languages;
 use super::token_rules::{self, Written};
@@ -35,6 +36,8 @@ pub struct Recipe {
     /// Where the problem's own commands are run: empty, or a folder that ends in `/`.
     pub(super) project: String,
     pub(super) is_reference: bool,
+    /// What the author's starting file is called in the build folder.
+    pub(super) staged_entry: String,
     /// Whether unit tests call it, so that it needs no main function.
     pub(super) is_tested: bool,
     /// The author's other files that those tests name.
@@ -114,6 +117,7 @@ impl Recipe {
         {
             return Err(Unbuildable::Rejected(rejection));
         }
+        recipe.staged_entry = recipe.entry.clone();
         recipe.project = recipe.project_folder();
         recipe.drop_rival_mains();
         if let Some(include) = language.included(rules) {
@@ -125,6 +129,20 @@ impl Recipe {
         }
         recipe.drop_textually_included();
         Ok(recipe)
+    }
+
+    pub(super) fn own_names(&self) -> OwnName {
+        let has_own_name = self.files.contains_key(&self.handed_entry)
+            || !self.language.is_source(&self.handed_entry);
+        let own = if has_own_name {
+            &self.staged_entry
+        } else {
+            &self.handed_entry
+        };
+        OwnName {
+            staged: file_name_of(&self.staged_entry).into(),
+            own: file_name_of(own).into(),
+        }
     }
 
     fn written(&self) -> Written<'_> {

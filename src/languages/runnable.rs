@@ -4,6 +4,7 @@ use super::companions::text_of;
 use super::language::Language;
 use super::notebook::Cells;
 use super::recipe::Recipe;
+use super::staging::OwnName;
 use super::toolchain::Toolchain;
 use super::working_folder::WorkingFolder;
 use super::workspace::{BINARY, holds_sanitized_program};
@@ -33,6 +34,7 @@ pub struct Program {
     working_folder: WorkingFolder,
     python_path: Option<String>,
     cells: Cells,
+    pub own_name: OwnName,
     /// Whether its own build made a script to start it, or added a search for leaks.
     starts_processes: bool,
     searches_for_leaks: bool,
@@ -161,6 +163,7 @@ impl Program {
             working_folder: WorkingFolder::plan(recipe, build.path()),
             python_path: python::path_with_hook(recipe, build.path()),
             cells: recipe.cells.clone(),
+            own_name: recipe.own_names(),
             starts_processes: target.is_some_and(|target| text_of(&target).starts_with(b"#!")),
             searches_for_leaks: language.searches_for_leaks()
                 || (language.own_build().is_some() && holds_sanitized_program(build.path())),
@@ -188,6 +191,7 @@ impl Program {
             working_folder: WorkingFolder::default(),
             python_path: None,
             cells: Cells::default(),
+            own_name: OwnName::default(),
             starts_processes: false,
             searches_for_leaks: false,
             with_memory_check: None,

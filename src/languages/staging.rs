@@ -44,3 +44,31 @@ pub fn source_name(name: &str, text: &[u8], language: &Language) -> String {
         .unwrap_or(&extensions[0]);
     format!("{}{stem}.{extension}", folder_of(name))
 }
+
+/// A file that is compiled under another name than its author gave it.
+#[derive(Default)]
+pub struct OwnName {
+    pub staged: String,
+    pub own: String,
+}
+
+impl OwnName {
+    /// The message, with the author's name wherever it points into that file.
+    pub fn put_in(&self, message: String) -> String {
+        if self.staged == self.own {
+            return message;
+        }
+        let place = format!(
+            r#"(?m)(^|[\s("/]){}([:"]|, line)"#,
+            regex_lite::escape(&self.staged)
+        );
+        let Ok(place) = regex_lite::Regex::new(&place) else {
+            return message;
+        };
+        place
+            .replace_all(&message, |found: &regex_lite::Captures| {
+                format!("{}{}{}", &found[1], self.own, &found[2])
+            })
+            .into()
+    }
+}

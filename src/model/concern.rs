@@ -14,6 +14,8 @@ pub enum ConcernKind {
     /// A file could not be read, or it is not clear whose it is.
     UnclearFile,
     DoubtedAnswer,
+    /// A program fails here, but may well work on its author's machine.
+    Fragile,
     NothingHandedIn,
     NotOnRoster,
     /// It is not certain who of the roster the author is.

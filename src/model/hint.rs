@@ -22,6 +22,12 @@ pub enum Hint {
     MemoryLeak,
     UndefinedBehaviour,
     MissingName,
+    NumberFormat,
+    Spacing,
+    Punctuation,
+    Spelling,
+    Uninitialised,
+    LargeStaticArray,
     RunsOnImport,
 }
 
@@ -37,8 +43,19 @@ impl Hint {
     pub fn advice(self) -> &'static str {
         match self {
             Self::ExtraText => {
-                "the answer is there, but with other text around it: \
-                 print no prompts or debug lines"
+                "the answer is there, but with other text around it: print only what is asked for"
+            }
+            Self::NumberFormat => {
+                "the numbers are right, but not written as asked: check the decimals and any leading zeros"
+            }
+            Self::Spacing => "only spaces or line breaks differ",
+            Self::Punctuation => "only punctuation, and perhaps spaces or letter case, differs",
+            Self::Spelling => "a word is spelt differently, and all else is right",
+            Self::Uninitialised => {
+                "a variable is read before it has been given a value, so it holds whatever was in memory"
+            }
+            Self::LargeStaticArray => {
+                "a global or static array is too large: make it only as large as the input needs"
             }
             Self::LetterCase => "only the letter case differs",
             Self::TooFewDecimals => "the value is right but rounded too early: print more decimals",

@@ -7,6 +7,7 @@ use super::grades::{Decisions, Receipt, StudentGrade};
 use super::hint::Hint;
 use super::points::Points;
 use super::scoring::Credit;
+use super::source_file::SourceFile;
 use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
@@ -137,6 +138,9 @@ pub struct Outcome {
     /// What concerns no single case: the compiler's message, or why nothing was run.
     pub message: String,
     pub cases: Vec<CaseResult>,
+    /// A student's own code, for the page.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<SourceFile>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -153,6 +157,12 @@ pub struct CaseResult {
     pub cached: bool,
     pub message: String,
     pub hint: Option<Hint>,
+    /// What a closer look found. It changes no verdict.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub diagnosis: String,
+    /// Whether the program may well work on its author's machine.
+    #[serde(skip_serializing_if = "is_false")]
+    pub fragile: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// The teacher's words for a failure of this case.
@@ -210,7 +220,10 @@ pub struct Evidence {
     pub arguments: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
-    /// The start of the output, where a checker judged it.
+    /// The start of the answer, where there is no difference to show.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub expected: String,
+    /// The start of the output, where there is no difference to show.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -328,6 +341,7 @@ impl CaseResult {
     /// Takes out everything that a program or checker could have copied from the case's data.
     pub fn withhold(&mut self) {
         self.evidence = None;
+        self.diagnosis.clear();
         self.message = match self.verdict {
             Verdict::Ac => String::new(),
             Verdict::Skip | Verdict::Tle => return,

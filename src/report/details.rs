@@ -1,5 +1,6 @@
 //! A failure in words, as every text report shows it.
 
+use crate::model::Report;
 use crate::model::text::{counted, visible, visible_lines};
 use crate::model::{CaseResult, Difference, Outcome, Verdict};
 use anstyle::Style;
@@ -60,6 +61,7 @@ impl Details {
             ""
         };
         let mut details = Self::new(&format!("{}{rerun}", case.message))
+            .with("cause", &case.diagnosis)
             .with("hint", case.hint.map_or("", |hint| hint.advice()))
             .with("advice", case.advice.as_deref().unwrap_or_default());
         let Some(evidence) = &case.evidence else {
@@ -79,8 +81,16 @@ impl Details {
         if let Some(difference) = &evidence.difference {
             details = details.with_difference(difference);
         }
+        let is_unfinished =
+            !case.test && evidence.difference.is_none() && !evidence.expected.is_empty();
+        let output = if is_unfinished && evidence.output.is_empty() {
+            "(nothing)"
+        } else {
+            &evidence.output
+        };
         details
-            .with("output", &evidence.output)
+            .with("expected", &evidence.expected)
+            .with("output", output)
             .with("checker", &evidence.checker)
             .with("dialogue", &evidence.dialogue)
             .with("stderr", &evidence.stderr)
@@ -143,9 +153,11 @@ pub fn headline(result: &Outcome, case: Option<&CaseResult>) -> String {
     }
 }
 
-/// One explanation, and all the results that it fits word for word.
+/// One explanation, and all the results that it fits: word for word, or as a shared mistake.
 pub struct Failure<'a> {
     pub results: Vec<&'a Outcome>,
+    /// Whether the details are those of the first author alone.
+    is_an_example: bool,
     pub verdict: Verdict,
     pub headline: String,
     pub details: Details,
@@ -159,8 +171,13 @@ impl Failure<'_> {
             .iter()
             .map(|result| result.author.as_str())
             .collect();
+        let example = if self.is_an_example {
+            format!("; for example, {}", authors[0])
+        } else {
+            String::new()
+        };
         visible(format!(
-            "{} by {}: {}",
+            "{} by {}: {}{example}",
             self.results[0].problem,
             listed(&authors),
             self.headline
@@ -169,11 +186,21 @@ impl Failure<'_> {
 }
 
 /// What needs explaining. Missing work does not: the table says it all.
-pub fn failures(results: &[Outcome]) -> Vec<Failure<'_>> {
+pub fn failures(report: &Report) -> Vec<Failure<'_>> {
+    let mut cluster_of = HashMap::new();
+    for (number, cluster) in report.clusters.iter().enumerate() {
+        cluster_of.extend(
+            cluster
+                .authors
+                .iter()
+                .map(|author| ((author, &cluster.problem), number)),
+        );
+    }
+    let mut cluster_places = HashMap::new();
     let mut failures: Vec<Failure> = Vec::new();
     // The index in `failures` of each explanation that has been seen.
     let mut places = HashMap::new();
-    for result in results {
+    for result in &report.results {
         if !result.fails() || result.verdict == Verdict::Miss {
             continue;
         }
@@ -181,10 +208,18 @@ pub fn failures(results: &[Outcome]) -> Vec<Failure<'_>> {
         let headline = headline(result, case);
         let details = Details::of_result(result, case);
         let explanation = (&result.problem, headline.clone(), details.clone());
-        let place = *places.entry(explanation).or_insert(failures.len());
+        let mut own_place = || *places.entry(explanation.clone()).or_insert(failures.len());
+        let place = match cluster_of.get(&(&result.author, &result.problem)) {
+            Some(cluster) => *cluster_places.entry(cluster).or_insert_with(own_place),
+            None => own_place(),
+        };
+        if let Some(shared) = failures.get_mut(place) {
+            shared.is_an_example |= shared.details != details;
+        }
         if place == failures.len() {
             failures.push(Failure {
                 results: Vec::new(),
+                is_an_example: false,
                 verdict: case.map_or(result.verdict, |case| case.verdict),
                 headline,
                 details,

@@ -1,4 +1,4 @@
-//! A text file for each author, which says nothing of anyone else.
+//! A text file and a page for each author, which say nothing of anyone else.
 
 use super::details::{Details, headline};
 use super::grade_story;
@@ -25,6 +25,10 @@ pub fn write(report: &Report, folder: &Path) -> Result<()> {
         let written = WholeFile::at(&folder.join(format!("{stem}.txt")))
             .write(|out| out.write_all(text.as_bytes()));
         faults.extend(written.err());
+        let page = super::html::own_page(&row, letters.notes_on(row.author));
+        let written = WholeFile::at(&folder.join(format!("{stem}.html")))
+            .write(|out| out.write_all(page.as_bytes()));
+        faults.extend(written.err());
     }
     Error::all(faults)
 }
@@ -37,12 +41,7 @@ pub(super) struct Letters<'a> {
 
 impl<'a> Letters<'a> {
     pub fn new(report: &'a Report) -> Self {
-        let mut notes: HashMap<&str, Vec<&str>> = HashMap::new();
-        for note in &report.notes {
-            if let Some(author) = &note.author {
-                notes.entry(author).or_default().push(&note.text);
-            }
-        }
+        let notes = super::notes::by_author(report);
         Self {
             report,
             notes,

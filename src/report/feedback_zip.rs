@@ -1,9 +1,12 @@
 //! Each author's feedback in one zip, under the name that the site's bulk upload looks for.
 
 use super::feedback::Letters;
+use super::grade_story;
 use crate::gradebook::{self, Row};
+use crate::model::ConcernKind;
 use crate::model::Report;
 use std::collections::HashMap;
+use std::collections::HashSet;
 use std::io::{self, Cursor, Write};
 
 const FILE_NAME: &str = "feedback.txt";
@@ -37,31 +40,48 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     let mut letters = Letters::new(report);
     let rows = gradebook::rows(report);
-    let mut readers: HashMap<&str, usize> = HashMap::new();
+    let doubts = report
+        .needs_a_look
+        .iter()
+        .filter(|concern| concern.kind == ConcernKind::UncertainMatch);
+    let may_be_groups: HashSet<&str> = doubts
+        .filter_map(|concern| concern.author.as_deref())
+        .collect();
+    let mut readers: HashMap<&str, Vec<&Row>> = HashMap::new();
     for row in &rows {
-        *readers.entry(prefix_of(row)).or_default() += 1;
+        readers.entry(prefix_of(row)).or_default().push(row);
     }
-    for mut row in rows {
-        let prefix = prefix_of(&row);
-        let name = if prefix.is_empty() {
-            letters.claim_stem(row.author) + ".txt"
-        } else {
-            format!("{prefix}{FILE_NAME}")
+    for row in &rows {
+        let (name, members) = match prefix_of(row) {
+            "" => (letters.claim_stem(row.author) + ".txt", vec![row]),
+            prefix => (
+                format!("{prefix}{FILE_NAME}"),
+                readers.remove(prefix).unwrap_or_default(),
+            ),
         };
-        match readers.remove(prefix) {
-            _ if prefix.is_empty() => {}
-            // The site gives one file to a whole group, so it holds no member's own adjustments.
-            Some(2..) => {
-                (row.author, row.grade) = (
-                    row.results[0].handed_in_as.as_deref().unwrap_or(row.author),
-                    None,
-                )
-            }
-            Some(_) => {}
-            None => continue,
+        if !members.is_empty() {
+            archive.start_file(name, options)?;
+            archive.write_all(
+                letter_for(&members, may_be_groups.contains(row.author), &letters).as_bytes(),
+            )?;
         }
-        archive.start_file(name, options)?;
-        archive.write_all(letters.text(&row).as_bytes())?;
     }
     out.write_all(archive.finish()?.get_ref())
+}
+
+/// The site gives one file to a whole group, so it holds nothing that concerns one member alone.
+fn letter_for(members: &[&Row], may_be_a_group: bool, letters: &Letters) -> String {
+    let story = |row: &Row| row.grade.map(grade_story::of).unwrap_or_default();
+    let mut row = members[0].clone();
+    let is_personal = members.iter().any(|member| story(member) != story(&row))
+        || (may_be_a_group && !story(&row).is_empty());
+    if members.len() > 1 {
+        row.author = row.results[0].handed_in_as.as_deref().unwrap_or(row.author);
+    }
+    if !is_personal {
+        return letters.text(&row);
+    }
+    row.grade = None;
+    letters.text(&row)
+        + "\nThis is the score as it was measured. Your own grade is on the course site, and may differ.\n"
 }

@@ -19,6 +19,8 @@ pub struct View<'a> {
     pub min_score: Option<&'a Points>,
     /// List every case.
     pub verbose: bool,
+    /// Keep to the table, what needs a person, and the closing line.
+    pub quiet: bool,
     /// An earlier report, to compare scores with.
     pub since: Option<&'a Report>,
 }

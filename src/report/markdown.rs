@@ -38,7 +38,7 @@ pub(super) fn blocks(report: &Report, view: &View) -> Vec<String> {
             }
         }
     }
-    for failure in details::failures(&report.results) {
+    for failure in details::failures(report) {
         blocks.push(format!(
             "\n### {} {}\n\n{}",
             failure.verdict,

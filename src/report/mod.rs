@@ -14,6 +14,7 @@ mod html;
 pub mod json;
 mod junit;
 mod markdown;
+mod notes;
 mod overview;
 mod remarks;
 mod table;

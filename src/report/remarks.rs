@@ -8,16 +8,15 @@ use crate::model::text::{counted, some_of, visible};
 use crate::model::{Cluster, Concern, Outcome, Points, Report, Verdict};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+pub const NEEDS_A_LOOK: &str = "Needs a look";
 const CASE_NAMES_SHOWN: usize = 4;
 
-#[derive(serde::Serialize)]
 pub struct Section {
     pub title: &'static str,
     pub remarks: Vec<Remark>,
 }
 
 /// A line, and the lines that go under it.
-#[derive(serde::Serialize)]
 pub struct Remark {
     pub text: String,
     pub more: Vec<String>,
@@ -29,7 +28,7 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
     let changed_scores = view.since.map(|old| changes(old, report));
     let mut sections = vec![
         Section {
-            title: "Needs a look",
+            title: NEEDS_A_LOOK,
             remarks: needs_a_look(&report.needs_a_look),
         },
         Section {
@@ -43,6 +42,9 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
         Section::of_lines("Notes", &notes(report)),
         Section::of_lines("Changed scores", &changed_scores.unwrap_or_default()),
     ];
+    if view.quiet {
+        sections.truncate(1);
+    }
     sections.retain(|section| !section.remarks.is_empty());
     sections
 }
@@ -81,9 +83,6 @@ fn shared_mistake(cluster: &Cluster) -> Remark {
         cluster.problem, cluster.verdict
     );
     let mut more = Vec::new();
-    if let Some(hint) = cluster.hint {
-        more.push(format!("hint: {}", hint.advice()));
-    }
     more.push(format!(
         "cases: {}",
         some_of(&cluster.cases, CASE_NAMES_SHOWN)

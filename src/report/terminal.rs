@@ -20,7 +20,7 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
     if view.verbose {
         write_case_tables(report, out)?;
     }
-    for failure in details::failures(&report.results) {
+    for failure in details::failures(report).iter().filter(|_| !view.quiet) {
         writeln!(out)?;
         write_failure(failure.verdict, &failure.title(), &failure.details, out)?;
     }

@@ -91,7 +91,7 @@ fn a_notebook_is_its_code_cells_and_an_error_names_the_cell() {
     let run = site.grade("--class class");
     run.gives("AC, RE, CE, CE, CE, AC")
         .says("ZeroDivisionError at sum.ipynb, cell 3:2")
-        .says("\"sum.ipynb, cell 3\", line 3");
+        .says("sum.ipynb, cell 3:3: SyntaxError");
     run.says("sum.ipynb, cell 3:1: `sorted`")
         .says("cannot be read as a notebook");
 }

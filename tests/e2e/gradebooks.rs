@@ -244,3 +244,65 @@ fn a_doubtful_roster_or_a_harmful_output_is_refused_before_anything_runs() {
         assert_eq!(site.read("export.csv"), roster);
     }
 }
+
+#[test]
+fn no_zero_goes_to_someone_who_may_have_handed_in() {
+    let ada = [("exampleada_1001_5001_sum.sh", ADDS)];
+    let (_, upload, ..) = trip(
+        "",
+        &ada,
+        "id,name\nS1,Ada B. Example\nS2,Bo\n",
+        "--missing zero",
+    );
+    assert_eq!(upload, "id,name,grade\n");
+    let (_, upload, ..) = trip(
+        "",
+        &ada,
+        &CANVAS.replace("3.00", "B+"),
+        "--column 'Lab 1' --missing zero",
+    );
+    assert!(!upload.contains("1005") && upload.contains("1004"));
+    let (_, upload, ..) = trip(
+        "",
+        &[("Ada Example_7_assignsubmission_file/sum.sh", ADDS)],
+        MOODLE,
+        "--missing zero",
+    );
+    assert!(!upload.contains("Participant 8") && upload.contains("Participant 9,Cy Chen,0"));
+}
+
+#[test]
+fn blind_marking_matches_participants_but_no_group() {
+    let roster = "Identifier,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade),Feedback comments\nParticipant 7,,,10,-,-,\nParticipant 8,,,10,-,-,\n";
+    let files = [
+        ("Participant_7_assignsubmission_file/sum.sh", ADDS),
+        ("Team B_8_assignsubmission_file/sum.sh", ADDS),
+    ];
+    assert_eq!(
+        trip("", &files, roster, "").1,
+        "Identifier,Grade,Last modified (grade)\nParticipant 7,10,-\n"
+    );
+}
+
+#[test]
+fn a_groups_feedback_has_what_all_share_and_nothing_personal() {
+    let (.., site) = trip(
+        "",
+        &[("Red_9_assignsubmission_file/sum.sh", ADDS)],
+        MOODLE,
+        "",
+    );
+    for (author, is_shown) in [("Red", true), ("7", false)] {
+        site.write(
+            "adjust.csv",
+            format!("author,points,reason\n{author},-5,Because\n"),
+        );
+        site.judge(
+            "--class download.zip --roster export.csv --adjust adjust.csv --feedback-zip back.zip",
+        )
+        .exits(0);
+        let stored =
+            String::from_utf8_lossy(&std::fs::read(site.path("back.zip")).unwrap()).into_owned();
+        assert_eq!(stored.contains("Because"), is_shown);
+    }
+}

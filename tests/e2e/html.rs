@@ -1,73 +1,90 @@
-//! The page, in headless Chromium.
+//! The pages, in headless Chromium.
 
 use crate::support::*;
 
-/// Acts as a user would, and leaves what it saw in the page's title.
-const VISIT: &str = r##"<script>
-const seen = [], all = (selector) => [...document.querySelectorAll(selector)];
-const names = () => all("#grid tbody tr").map((row) => row.cells[0].textContent.trim());
-const enter = (id, value, event) => { find(id).value = value; find(id).dispatchEvent(new Event(event)); };
-seen.push(names().length);
-all("#grid th button").at(-1).click();
-seen.push(names()[0].includes("onerror"));
-enter("#search", "STUDENT49", "input");
-seen.push(names().length);
-enter("#search", "", "input");
-enter("#verdict", "WA", "change");
-seen.push(names().length);
-all("#grid td button")[0].click();
-seen.push(find("#result").open, all(".differs td").slice(0, 2).map((cell) => cell.textContent.slice(0, 4)).join("~"));
-seen.push(all("#result .meter").length, all("img").length, all("#histogram div").map((bar) => bar.firstChild.textContent).join("~"));
-seen.push(all("#rates td:last-child").map((cell) => cell.textContent).join("~"));
-document.title = seen.join(" ");
-</script></body>"##;
+const MARKUP: &str = "</script><img src=x><!--";
 
-#[test]
-fn five_hundred_authors_can_be_sorted_filtered_and_opened() {
-    if !is_installed("chromium") {
-        return skip("chromium is not installed");
-    }
+fn class() -> Site {
     let site = Site::with_sum();
-    for author in 1..500 {
+    site.config("hidden = ['2']\n")
+        .case("sum/2", "987654 1", "987655");
+    for author in 1..40 {
         site.write(
             &format!("class/student{author}/sum.sh"),
             if author % 5 == 0 { SUBTRACTS } else { ADDS },
         );
     }
-    site.write(
-        "class/z<img src=x onerror=alert(1)>/sum.sh",
-        "echo 'x</script><img src=x><!--{{script}}'",
-    );
-    site.judge("--class class --html report.html").exits(1);
-    let page = site.read("report.html");
-    assert!(!page.contains("://"), "the page needs nothing from outside");
-    site.write("visited.html", page.replace("</body>", VISIT));
+    site.write("class/Søren Müller/sum.py", "a = 1\nprint(a / 0)\n")
+        .write("class/rivals/a.sh", ADDS)
+        .write("class/rivals/b.sh", SUBTRACTS)
+        .write("class/z<img src=x>/sum.sh", format!("echo '{MARKUP}'"));
+    site
+}
 
-    let mut browser = site.program("chromium");
-    browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
-    // Chromium will not start as root with its own sandbox.
-    browser.args(
-        rustix::process::geteuid()
-            .is_root()
-            .then_some("--no-sandbox"),
+#[test]
+fn a_student_is_found_opened_and_left_again() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let site = class();
+    site.judge("--class class --html report.html").exits(2);
+    assert!(
+        !site.read("report.html").contains("://"),
+        "the page needs nothing from outside"
     );
-    let run = Run::of(
-        browser
-            .arg(format!(
-                "--user-data-dir={}",
-                site.path("profile").display()
-            ))
-            .arg(site.path("visited.html")),
-    );
-    let title = run
-        .stdout
-        .split_once("<title>")
-        .and_then(|(_, rest)| rest.split_once("</title>"))
-        .map(|(title, _)| title);
+    let script = r##"
+        const shown = () => all("#grid tbody tr").filter((row) => !row.hidden).map((row) => row.cells[0].textContent);
+        const press = (target, key) => target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        seen.push(all("h2")[0].textContent, all("#attention a")[0].textContent, shown().length);
+        press(document.body, "/");
+        document.activeElement.value = "MULLER soren";
+        search.dispatchEvent(new Event("input"));
+        seen.push(shown());
+        await after(() => press(search, "Enter"));
+        seen.push(location.hash, find("#class").hidden, all(".code mark").map((line) => line.textContent), all("#student dt").map((label) => label.textContent));
+        seen.push(document.documentElement.scrollWidth <= innerWidth);
+        await after(() => history.back());
+        seen.push(search.value, document.activeElement.textContent);
+        await after(() => { location.hash = "failing=1"; });
+        all("#grid th button").at(-1).click();
+        seen.push(shown().length, shown()[0]);
+        await after(() => all("#grid td a").find((link) => link.href.includes("img")).click());
+        seen.push(all("#student dd mark").length > 1, ["h1", "dl", ".code"].map((part) => find("#student " + part).textContent.includes("<img src=x>")));
+        await after(() => press(document.body, "Escape"));
+        dispatchEvent(new Event("beforeprint"));
+        seen.push(all("#everyone article").length, all("img").length)"##;
+    let Some(seen) = visit(&site, "report.html", 500, script) else {
+        return;
+    };
     assert_eq!(
-        title,
-        Some("500 true 11 100 true 3~x&lt;/s 4 0 1~~~~~99~~~~~400 400/500~499/500"),
-        "{}",
-        run.stderr
+        seen,
+        "Needs a look | rivals | 42 | Søren Müller | #author=S%C3%B8ren+M%C3%BCller | true | print(a / 0) | input,expected,printed,stderr | true | \
+         MULLER soren | Søren Müller | 10 | rivals | true | true,true,true | 42 | 0"
     );
+}
+
+#[test]
+fn a_students_own_page_has_nothing_hidden_and_nobody_else() {
+    let site = class();
+    site.judge("--class class --feedback out --show-hidden");
+    let page = site.read("out/student5.html");
+    assert!(page.contains("echo $((a - b))") && page.contains("<mark>-1</mark>"));
+    for absent in ["98765", "student10", "<script", "Müller"] {
+        assert!(!page.contains(absent), "{absent}");
+    }
+}
+
+#[test]
+fn only_a_solution_that_misses_its_verdict_stands_out() {
+    let site = Site::with_sum();
+    site.write("cases/sum/submissions/wrong_answer/caught.sh", SUBTRACTS)
+        .write("cases/sum/submissions/wrong_answer/missed.sh", ADDS);
+    site.judge("--html report.html").exits(1);
+    let script = r##"seen.push(all("#attention li").map((item) => item.textContent), all("#grid td a").map((cell) => cell.className))"##;
+    if let Some(seen) = visit(&site, "report.html", 1200, script) {
+        assert_eq!(
+            seen,
+            "sum by wrong_answer/missed.sh: expected WA, but got accepted | none,unexpected"
+        );
+    }
 }

@@ -15,6 +15,7 @@ mod containment;
 mod course_faults;
 mod docs;
 mod downloads;
+mod explanations;
 mod first_year;
 mod gradebooks;
 mod html;

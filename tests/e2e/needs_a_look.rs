@@ -73,7 +73,9 @@ fn the_list_is_in_the_terminal_the_page_and_the_json_and_survives_shards() {
         assert!(
             !next.is_empty()
                 && whole.stderr.contains(next)
-                && site.read("page.html").contains(next)
+                && site
+                    .read("page.html")
+                    .contains(&next.replace('"', "&quot;"))
         );
     }
     for shard in 1..=2 {

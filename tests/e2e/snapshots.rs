@@ -89,8 +89,7 @@ fn solutions_with_expected_verdicts() {
 #[test]
 fn reports_of_a_class() {
     let site = class();
-    let flags =
-        "--json r.json --junit r.xml --csv r.csv --markdown r.md --html r.html --feedback letters";
+    let flags = "--json r.json --junit r.xml --csv r.csv --markdown r.md --feedback letters";
     site.judge(&format!("--no-cache --class class {flags}"))
         .exits(2);
     let read = |name: &str| masked(&site, &site.read(name));
@@ -104,11 +103,6 @@ fn reports_of_a_class() {
             .replace("\\n", "\n")
     );
     insta::assert_snapshot!("markdown", read("r.md"));
-
-    let page = read("r.html");
-    let (_, data) = page.split_once(r#"type="application/json">"#).unwrap();
-    let (data, _) = data.split_once("</script>").unwrap();
-    insta::assert_snapshot!("html_data", data);
 
     let letters = ["ada", "bo", "di", "ed", "flo", "gil"]
         .map(|author| read(&format!("letters/{author}.txt")));

@@ -379,3 +379,33 @@ pub fn lacks_pytest() -> bool {
     !import.is_ok_and(|output| output.status.success())
         && lacks_package("python3-pytest", "/usr/lib/python3/dist-packages/pytest")
 }
+
+/// Opens the page in headless Chromium with this script at its end, and returns the lines that the
+/// script has put in `seen`.
+pub fn visit(site: &Site, page: &str, width: u32, script: &str) -> Option<String> {
+    if lacks(&["chromium"]) {
+        return None;
+    }
+    let helpers = "const seen = [], all = (selector) => [...document.querySelectorAll(selector)];
+        const after = (act) => new Promise((done) => { addEventListener('hashchange', () => done(), { once: true }); act(); });";
+    let script = format!(
+        "<script>(async () => {{ {helpers} {script}; document.body.dataset.seen = seen.join(' | '); }})()</script></body>"
+    );
+    site.write("visited.html", site.read(page).replace("</body>", &script));
+    let mut browser = site.program("chromium");
+    browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --virtual-time-budget=9000 --dump-dom".split(' '));
+    // Chromium will not start as root with its own sandbox.
+    browser.args(is_root().then_some("--no-sandbox"));
+    browser
+        .arg(format!("--window-size={width},800"))
+        .arg(format!(
+            "--user-data-dir={}",
+            site.path("profile").display()
+        ));
+    let run = Run::of(browser.arg(site.path("visited.html")));
+    let seen = run
+        .stdout
+        .split_once("<body data-seen=\"")
+        .and_then(|(_, rest)| rest.split_once('"'));
+    Some(seen.map_or(run.stderr.clone(), |(seen, _)| seen.into()))
+}

@@ -128,6 +128,19 @@ impl Meter {
         self.can_see_waits
     }
 
+    /// How many times the program has called `read` and its like.
+    pub fn reads(&self) -> u64 {
+        let counts = identity::looking_as(self.user, || {
+            fs::read_to_string(procfs::process_folder(self.pid).join("io"))
+        });
+        let reads = |counts: String| {
+            counts
+                .lines()
+                .find_map(|line| line.strip_prefix("syscr: ")?.parse().ok())
+        };
+        counts.ok().and_then(reads).unwrap_or(0)
+    }
+
     /// The size of the main thread's stack.
     pub fn stack(&self) -> u64 {
         let status = procfs::process_folder(self.pid).join("status");

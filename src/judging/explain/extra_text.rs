@@ -3,7 +3,9 @@
 use crate::judging::compare::Number;
 use crate::judging::tokens::{is_space, tokens};
 use crate::model::Mode;
+use regex_lite::Regex;
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 const PROMPT_ENDINGS: &[u8] = b":=?>";
 const FULL_WIDTH_COLON: &[u8] = "：".as_bytes();
@@ -30,6 +32,25 @@ pub fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u
         guesses.push(cleaner.after_prompt(line).to_vec());
     }
     guesses
+}
+
+/// The first prompt that the answer lacks, and the output without any. Only a request counts here,
+/// as a label such as `Sum:` may be a part of the mistake.
+pub fn without_prompts(answer: &[u8], output: &[u8]) -> Option<(String, Vec<u8>)> {
+    static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
+        let request = r"(?:please|enter|input|type in|give|how many|what is)\b";
+        let pattern =
+            format!(r"(?i)\b{request}(?:[^:?>\n]{{0,80}}[:?>]+[ \t]*\n?|[^\d\n]{{0,80}}\n)");
+        Regex::new(&pattern).expect("the pattern is fixed")
+    });
+    let (answer, output) = (str::from_utf8(answer).ok()?, str::from_utf8(output).ok()?);
+    let first = PROMPT
+        .find(output)
+        .filter(|first| !PROMPT.is_match(answer) && output[..first.start()].trim().is_empty())?;
+    Some((
+        first.as_str().trim().into(),
+        PROMPT.replace_all(output, "").into_owned().into(),
+    ))
 }
 
 fn is_word(token: &[u8]) -> bool {

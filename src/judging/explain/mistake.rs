@@ -2,6 +2,7 @@
 //! mistake accounts for the whole output.
 
 use super::extra_text::without_extra_text;
+use super::near_miss::near_miss;
 use crate::judging::compare::{Fault, Mismatch, Number, compare};
 use crate::judging::tokens::tokens;
 use crate::model::{Comparison, Hint};
@@ -30,8 +31,16 @@ pub fn likely_mistake(
     if tokens(output).next().is_none() {
         return tokens(answer).next().map(|_| Hint::NoOutput);
     }
+    // A loose comparison has forgiven these already, and a pattern is no text to be near to.
+    let texts = str::from_utf8(answer)
+        .ok()
+        .zip(str::from_utf8(output).ok())
+        .filter(|_| !comparison.mode.is_loose());
+    let near_miss = texts
+        .and_then(|(answer, output)| near_miss(answer, output))
+        .filter(|_| is_right(answer));
     if cut_short.is_some() {
-        return cut_short;
+        return near_miss.or(cut_short);
     }
     let is_repair = |changed: Vec<u8>| !tokens(&changed).eq(tokens(output)) && is_right(&changed);
     if differs_only_in_case(answer, output, comparison) {
@@ -40,6 +49,8 @@ pub fn likely_mistake(
         Some(Hint::DecimalComma)
     } else if explains_every_wrong_token(is_wrapped, answer, output, comparison) {
         Some(Hint::IntegerOverflow)
+    } else if near_miss.is_some() {
+        near_miss
     } else if explains_every_wrong_token(is_rounded, answer, output, comparison) {
         Some(Hint::TooFewDecimals)
     } else {
@@ -189,7 +200,7 @@ mod tests {
                 "Result: possible\n",
                 "not possible\n",
             ),
-            (Hint::LetterCase, "No path\n", "no PATH\n", "no paths\n"),
+            (Hint::LetterCase, "No path\n", "no PATH\n", "a path\n"),
             (Hint::TooFewDecimals, "0.0625\n", "0.06\n", "0.07\n"),
             (Hint::TooFewDecimals, "0.0019\n", "0.00\n", "0.0\n"),
             (Hint::DecimalComma, "0.0625\n", "0,06250\n", "0,0725\n"),
@@ -225,8 +236,9 @@ mod tests {
     }
 
     #[test]
-    fn more_decimals_than_the_answer_are_not_too_few() {
-        assert_eq!(hint("1.5\n", "1.50\n", None), None);
-        assert_eq!(hint("1.50\n", "1.5\n", None), Some(Hint::TooFewDecimals));
+    fn the_same_value_is_a_matter_of_format_and_not_of_rounding() {
+        assert_eq!(hint("1.5\n", "1.50\n", None), Some(Hint::NumberFormat));
+        assert_eq!(hint("37.00\n", "37.0\n", None), Some(Hint::NumberFormat));
+        assert_eq!(hint("1.52\n", "1.5\n", None), Some(Hint::TooFewDecimals));
     }
 }

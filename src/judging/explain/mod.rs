@@ -4,8 +4,10 @@
 mod crash;
 mod extra_text;
 mod mistake;
+mod near_miss;
 mod sanitizer;
 
 pub use crash::{examine_crash, exception_hint};
+pub use extra_text::without_prompts;
 pub use mistake::{likely_mistake, output_digest};
 pub use sanitizer::memory_fault;

@@ -68,6 +68,12 @@ pub fn memory_fault<'a>(stderr: &'a str, program: &Program) -> Option<MemoryFaul
                 &start["undefined"]
             )],
         ),
+        Some("ABRT") => (Hint::UncaughtException, vec![format!("it aborted{place}")]),
+        Some("FPE") => (
+            Hint::DivisionByZero,
+            vec![format!("division by zero{place}")],
+        ),
+        Some("stack-overflow") => (Hint::StackOverflow, vec![format!("stack overflow{place}")]),
         Some("detected") => (
             Hint::MemoryLeak,
             vec![format!("memory leak{place}: {}", leaked(report))],

@@ -4,6 +4,7 @@ use crate::files::first_bytes;
 use crate::judging::attempt::{Attempt, LINES_SHOWN};
 use crate::judging::compare::compare;
 use crate::judging::ending::Finished;
+use crate::judging::explain::without_prompts;
 use crate::judging::explain::{likely_mistake, output_digest};
 use crate::model::{Blame, CaseResult, Hint, OrBlame, Result, Verdict, text};
 
@@ -24,14 +25,47 @@ pub fn wrong_answer(
         Some(Hint::NoOutput) if finished.left_files => Some(Hint::WroteFile),
         hint => hint,
     };
+    let beside_a_prompt = if hint.is_none() && attempt.evidence.difference.is_some() {
+        mistake_beside_a_prompt(attempt, &printed)
+    } else {
+        None
+    };
+    let (hint, diagnosis) = beside_a_prompt.unwrap_or((hint, String::new()));
     if attempt.evidence.difference.is_none() {
         attempt.evidence.output = text::head(&printed, LINES_SHOWN);
     }
     Ok(CaseResult {
         hint,
+        diagnosis,
         output_digest: is_whole(&printed).then(|| output_digest(&printed)),
         ..CaseResult::new(Verdict::Wa, message)
     })
+}
+
+/// The first difference is then in the prompt, and would hide the mistake that matters.
+fn mistake_beside_a_prompt(attempt: &Attempt, printed: &[u8]) -> Option<(Option<Hint>, String)> {
+    let comparison = &attempt.case.options.comparison;
+    let answer = first_bytes(attempt.answer().ok()?, EXAMINED_BYTES).ok()?;
+    let (prompt, rest) =
+        without_prompts(&answer, printed).filter(|_| is_whole(&answer) && is_whole(printed))?;
+    let differences =
+        |mut output: &[u8]| compare(&mut answer.as_slice(), &mut output, comparison).ok();
+    let Some(mismatch) = differences(&rest)? else {
+        return Some((Some(Hint::ExtraText), String::new()));
+    };
+    let is_right = |output: &[u8]| matches!(differences(output), Some(None));
+    let hint = likely_mistake(
+        Some((&answer, &rest)),
+        Some(&mismatch),
+        comparison,
+        &is_right,
+    );
+    let prompt = text::clip(&text::visible(prompt), 40);
+    let diagnosis = format!(
+        "it prints a prompt, `{prompt}`, which the answer does not have\nwithout that it is still wrong: {}",
+        mismatch.message
+    );
+    Some((hint.filter(|&hint| hint != Hint::NoOutput), diagnosis))
 }
 
 fn is_whole(start: &[u8]) -> bool {

@@ -48,7 +48,10 @@ impl Definitions {
                 line += code[counted_to..name.offset].matches('\n').count();
                 counted_to = name.offset;
                 let (file, line) = recipe.cells.place(file, line);
-                self.0.push((name.text.into(), format!("{file}:{line}")));
+                self.0.push((
+                    name.text.into(),
+                    recipe.own_names().put_in(format!("{file}:{line}")),
+                ));
             }
         }
     }

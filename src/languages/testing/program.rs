@@ -210,6 +210,6 @@ impl<'a> TestProgram<'a> {
     /// `FILE:LINE` as the author knows it.
     pub fn place(&self, file: &str, line: usize) -> String {
         let (file, line) = self.recipe.cells.place(file, line);
-        format!("{file}:{line}")
+        self.program.own_name.put_in(format!("{file}:{line}"))
     }
 }

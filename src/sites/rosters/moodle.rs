@@ -81,13 +81,19 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
         .eq_ignore_ascii_case("No");
     Some(Enrolled {
         id: identifier[prefix.len()..].into(),
-        other_ids: cells_under(sheet, row, &["Email address", "ID number", "Username"]),
+        other_ids: [
+            cells_under(sheet, row, &["Email address", "ID number", "Username"]),
+            vec![identifier.clone()],
+        ]
+        .concat(),
         name: row.cell(name).into(),
         exemption: is_locked.then(|| "locked on the site".into()),
+        // In another language an extension could not be seen, so the time is not used.
         handed_in: Moment::parse(
             row.cell(modified_columns(&sheet.header).map(|(submission, _)| submission)),
         )
-        .ok(),
+        .ok()
+        .filter(|_| is_english),
         due: Moment::parse(own_due).ok(),
         group: String::new(),
     })

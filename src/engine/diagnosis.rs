@@ -1,0 +1,219 @@
+//! Takes a closer look at a student's failing cases, with further builds of their program. It only
+//! adds words: no verdict or score depends on anything here.
+
+use super::cache::ResultLog;
+use super::disclosure::FAILURES_WITH_EVIDENCE;
+use super::keys::digest;
+use super::prepared::PreparedProblem;
+use crate::languages::{Built, Probe, Recipe, Shortcuts};
+use crate::model::{Case, CaseResult, Hint, Verdict};
+use regex_lite::Regex;
+use std::cell::OnceCell;
+use std::sync::LazyLock;
+
+/// A program that never ends is watched for this long, to see what it prints.
+const GLIMPSE_SECONDS: f64 = 0.2;
+
+static UNSET_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^(?<place>[^:\n/][^:\n]*:\d+):\d+: error: [‘'](?<name>[^’']+)[’'] (?<how>is|may be) used uninit").expect("the pattern is fixed")
+});
+
+struct Examiner<'x, 'a, 'e> {
+    prepared: &'x PreparedProblem<'a, 'e>,
+    recipe: &'x Recipe,
+    /// Each is built when it is first needed, in the order of [`Probe`].
+    builds: [OnceCell<Option<Built>>; 4],
+}
+
+pub fn examine(
+    prepared: &PreparedProblem,
+    recipe: &Recipe,
+    results: &mut [CaseResult],
+    log: Option<&ResultLog>,
+) {
+    if recipe.for_probe(Probe::Unoptimised).is_none() {
+        return;
+    }
+    let examiner = Examiner {
+        prepared,
+        recipe,
+        builds: Default::default(),
+    };
+    let has_failed = |&index: &usize| results[index].verdict.is_failure() && !results[index].test;
+    let failures: Vec<usize> = (0..results.len()).filter(has_failed).collect();
+    let smallest = failures.iter().min_by_key(|&&index| {
+        results[index]
+            .evidence
+            .as_ref()
+            .map(|evidence| evidence.input_bytes)
+    });
+    let first_timeout = failures
+        .iter()
+        .find(|&&index| results[index].verdict == Verdict::Tle)
+        .copied();
+    let mut chosen: Vec<usize> = failures
+        .iter()
+        .take(FAILURES_WITH_EVIDENCE)
+        .copied()
+        .collect();
+    chosen.retain(|&index| results[index].verdict != Verdict::Tle || Some(index) == first_timeout);
+    chosen.extend(smallest.filter(|index| !chosen.contains(index)));
+    for index in chosen {
+        let result = &mut results[index];
+        let stored = log.map(|log| {
+            (
+                log,
+                digest(&(
+                    "diagnosis",
+                    prepared.case_keys[index].digest.as_bytes(),
+                    result.verdict,
+                )),
+            )
+        });
+        if let Some(known) = stored.and_then(|(log, key)| log.get(&key)) {
+            (
+                result.hint,
+                result.diagnosis,
+                result.fragile,
+                result.evidence,
+            ) = (known.hint, known.diagnosis, known.fragile, known.evidence);
+            continue;
+        }
+        examiner.examine(&prepared.problem.cases[index], result);
+        if let Some((log, key)) = stored {
+            log.keep(&key, result);
+        }
+    }
+}
+
+impl Examiner<'_, '_, '_> {
+    fn built(&self, probe: Probe) -> Option<&Built> {
+        let build = || {
+            let recipe = self.recipe.for_probe(probe)?;
+            self.prepared
+                .executor
+                .build(&recipe, &self.prepared.rules.limits, Shortcuts::default())
+                .ok()
+        };
+        self.builds[probe as usize].get_or_init(build).as_ref()
+    }
+
+    fn run(&self, probe: Probe, case: &Case) -> Option<CaseResult> {
+        let Built::Program(program) = self.built(probe)? else {
+            return None;
+        };
+        Some(self.prepared.judge().ok()?.glance(program, case))
+    }
+
+    fn passes(&self, probe: Probe, case: &Case) -> bool {
+        self.run(probe, case)
+            .is_some_and(|result| result.verdict == Verdict::Ac)
+    }
+
+    fn examine(&self, case: &Case, result: &mut CaseResult) {
+        let is_explained = match result.verdict {
+            Verdict::Tle => return self.glimpse(case, result),
+            Verdict::Wa => result
+                .hint
+                .is_some_and(|hint| !matches!(hint, Hint::NoOutput | Hint::OutputCutShort)),
+            Verdict::Re => {
+                result.hint.is_some_and(Hint::is_from_a_sanitizer)
+                    || result.message.starts_with("exited")
+            }
+            _ => true,
+        };
+        if is_explained || !self.recipe.language.is_c_or_cpp() {
+            return;
+        }
+        let mut lines: Vec<String> = result.diagnosis.lines().map(Into::into).collect();
+        let sanitized = self.run(Probe::Sanitized, case);
+        let finding = sanitized
+            .as_ref()
+            .filter(|found| found.verdict == Verdict::Re && found.message.contains(" at "));
+        if let Some(found) = finding {
+            lines.push(found.message.clone());
+            // A division by zero or an exception is no matter of luck, and keeps its own hint.
+            result.fragile = result.hint != Some(Hint::DivisionByZero)
+                && found.hint.is_some_and(Hint::is_from_a_sanitizer);
+            result.hint = if result.fragile {
+                found.hint
+            } else {
+                result.hint
+            };
+            take_output(result, found);
+        }
+        // C++ compiles slowly, so it is built again only where that promises something.
+        let is_promising = self.recipe.language.name == "c"
+            || sanitized.is_some_and(|found| found.verdict == Verdict::Ac);
+        let passes_unoptimised = is_promising && self.passes(Probe::Unoptimised, case);
+        if is_promising
+            && !result.fragile
+            && let Some(line) = self.unset_variable(case, passes_unoptimised)
+        {
+            lines.push(line);
+            (result.hint, result.fragile) = (Some(Hint::Uninitialised), true);
+        }
+        if passes_unoptimised {
+            lines.push("it passes this case when it is built without optimisation (-O0), so it may well work on another machine".into());
+            result.fragile = true;
+        }
+        result.diagnosis = lines.join("\n");
+    }
+
+    /// The compiler's suspicion counts where it is sure, or where another build passes.
+    fn unset_variable(&self, case: &Case, passes_unoptimised: bool) -> Option<String> {
+        let Built::Rejected(rejection) = self.built(Probe::UnsetVariables)? else {
+            return None;
+        };
+        let found = UNSET_VARIABLE.captures(&rejection.message)?;
+        let is_the_cause =
+            passes_unoptimised || &found["how"] == "is" || self.passes(Probe::Zeroed, case);
+        is_the_cause.then(|| {
+            format!(
+                "`{}` {} used uninitialised at {}",
+                &found["name"], &found["how"], &found["place"]
+            )
+        })
+    }
+
+    /// What a program has printed is often still in its own buffer when it is stopped.
+    fn glimpse(&self, case: &Case, result: &mut CaseResult) {
+        if self.prepared.rules.check.interactor.is_some()
+            || result
+                .evidence
+                .as_ref()
+                .is_some_and(|evidence| !evidence.output.is_empty())
+        {
+            return;
+        }
+        let mut brief = case.clone();
+        brief.options.seconds = Some(
+            GLIMPSE_SECONDS.min(
+                case.options
+                    .seconds
+                    .unwrap_or(self.prepared.rules.limits.seconds),
+            ),
+        );
+        match self.run(Probe::Unoptimised, &brief) {
+            Some(found)
+                if found.verdict == Verdict::Ac
+                    && self.recipe.language.is_c_or_cpp()
+                    && !result.rerun =>
+            {
+                result.fragile = true;
+                result.diagnosis = "it passes this case when it is built without optimisation (-O0): look for a variable that is never set, an index out of range or a missing `return`".into();
+            }
+            Some(found) => take_output(result, &found),
+            None => {}
+        }
+    }
+}
+
+fn take_output(result: &mut CaseResult, from: &CaseResult) {
+    if let (Some(evidence), Some(found)) = (&mut result.evidence, &from.evidence)
+        && evidence.output.is_empty()
+        && evidence.difference.is_none()
+    {
+        evidence.output.clone_from(&found.output);
+    }
+}

@@ -1,0 +1,128 @@
+//! Outputs that are right but for how they are written.
+
+use crate::model::Hint;
+use crate::model::answer::{numbers, pieces};
+
+/// Shorter words that differ by a letter are often different words.
+const SHORTEST_MISSPELT_WORD: usize = 4;
+
+pub fn near_miss(answer: &str, output: &str) -> Option<Hint> {
+    let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
+    let (wanted, given) = (parts_of(answer), parts_of(output));
+    let same_numbers = numbers_of(answer) == numbers_of(output);
+    // `1 23` and `12 3` have the same characters, but only one of them has lost its spaces.
+    let count = |text: &str| text.split_whitespace().count();
+    if without_spaces(answer) == without_spaces(output)
+        && (same_numbers || count(answer) != count(output))
+    {
+        return Some(Hint::Spacing);
+    }
+    if let Some(hint) = number_format(&wanted, &given) {
+        return Some(hint);
+    }
+    let (wanted, given) = (words_of(&wanted), words_of(&given));
+    if !same_numbers || wanted.is_empty() {
+        return None;
+    }
+    if wanted.concat() == given.concat() {
+        return Some(Hint::Punctuation);
+    }
+    let is_alike =
+        |(wanted, given): (&String, &String)| wanted == given || is_misspelt(wanted, given);
+    (wanted.len() == given.len() && wanted.iter().zip(&given).all(is_alike))
+        .then_some(Hint::Spelling)
+}
+
+fn parts_of(text: &str) -> Vec<&str> {
+    pieces(text).map(|range| &text[range]).collect()
+}
+
+fn numbers_of(text: &str) -> Vec<&str> {
+    numbers(text).map(|range| &text[range]).collect()
+}
+
+/// Without the marks that a sentence has, and that carry no value as `<` or `*` do.
+fn words_of(parts: &[&str]) -> Vec<String> {
+    let is_punctuation = |part: &str| part.len() == 1 && ".,:;!?'\"()[]".contains(part);
+    parts
+        .iter()
+        .filter(|part| !is_punctuation(part))
+        .map(|part| part.to_lowercase())
+        .collect()
+}
+
+/// The first letters must agree, or `inside` and `outside` would be one word.
+fn is_misspelt(wanted: &str, given: &str) -> bool {
+    let is_a_word =
+        |word: &str| word.chars().all(char::is_alphabetic) && word.len() >= SHORTEST_MISSPELT_WORD;
+    let slips = if wanted.len() >= 2 * SHORTEST_MISSPELT_WORD {
+        2
+    } else {
+        1
+    };
+    is_a_word(wanted)
+        && is_a_word(given)
+        && wanted.chars().next() == given.chars().next()
+        && strsim::damerau_levenshtein(wanted, given) <= slips
+}
+
+/// Whether all that differs is numbers with the answer's value, or with more of its decimals.
+fn number_format(wanted: &[&str], given: &[&str]) -> Option<Hint> {
+    let decimals = |number: &str| {
+        number
+            .split_once('.')
+            .map_or(0, |(_, fraction)| fraction.len())
+    };
+    let is_the_same_number = |(wanted, given): (&&str, &&str)| {
+        let Some((expected, actual)) = wanted.parse::<f64>().ok().zip(given.parse::<f64>().ok())
+        else {
+            return false;
+        };
+        let places = decimals(wanted);
+        let is_exact = crate::model::exact_decimal(wanted)
+            .is_some_and(|value| Some(value) == crate::model::exact_decimal(given));
+        is_exact
+            || (places > 0
+                && decimals(given) > places
+                && format!("{actual:.places$}") == format!("{expected:.places$}"))
+    };
+    let mut differing = wanted
+        .iter()
+        .zip(given)
+        .filter(|(wanted, given)| wanted != given)
+        .peekable();
+    (wanted.len() == given.len() && differing.peek().is_some() && differing.all(is_the_same_number))
+        .then_some(Hint::NumberFormat)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_hint_has_a_trigger_and_a_near_miss() {
+        for (hint, answer, trigger, other) in [
+            (Hint::NumberFormat, "37.00", "37.0", "37.1"),
+            (
+                Hint::NumberFormat,
+                "area=3.14",
+                "area=3.141593",
+                "area=3.151593",
+            ),
+            (Hint::NumberFormat, "07", "7", "7.4"),
+            (Hint::Spacing, "1 23", "123", "12 3"),
+            (Hint::Punctuation, "It is 5.", "it is: 5", "It is -5"),
+            (Hint::Punctuation, "(1, 2)", "1 2", "1.2"),
+            (
+                Hint::Spelling,
+                "Circle is outside",
+                "Cicle is outside",
+                "Circle is inside",
+            ),
+            (Hint::Spelling, "possible", "posible", "impossible"),
+        ] {
+            assert_eq!(near_miss(answer, trigger), Some(hint), "{trigger}");
+            assert_eq!(near_miss(answer, other), None, "{other}");
+        }
+    }
+}

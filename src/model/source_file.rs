@@ -1,0 +1,37 @@
+//! A student's source, as a report keeps it for the page.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::{Compression, read};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use std::io::Read;
+
+/// Far above what a report keeps of a file, and a bound on what an edited one can unpack to.
+const MOST_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    /// It is packed so that a report stays small, and a search of it finds results rather than code.
+    #[serde(
+        rename = "zlib_base64",
+        serialize_with = "pack",
+        deserialize_with = "unpack"
+    )]
+    pub text: String,
+}
+
+fn pack<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut packed = Vec::new();
+    read::ZlibEncoder::new(text.as_bytes(), Compression::fast())
+        .read_to_end(&mut packed)
+        .map_err(ser::Error::custom)?;
+    serializer.serialize_str(&BASE64_STANDARD.encode(packed))
+}
+
+fn unpack<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let packed = BASE64_STANDARD
+        .decode(String::deserialize(deserializer)?)
+        .map_err(de::Error::custom)?;
+    std::io::read_to_string(read::ZlibDecoder::new(packed.as_slice()).take(MOST_BYTES))
+        .map_err(de::Error::custom)
+}

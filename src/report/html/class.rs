@@ -1,0 +1,185 @@
+//! What the staff's page opens on: what needs a person, and then the class.
+
+use super::student::{badge, link};
+use crate::gradebook::Row;
+use crate::model::text::{counted, visible};
+use crate::model::{Concern, Outcome, Points, ProblemSummary, Report, Verdict};
+use crate::report::details::headline;
+use crate::report::format::View;
+use crate::report::overview::{has_solutions, score_text};
+use crate::report::remarks;
+use maud::{Markup, html};
+use std::collections::{HashMap, HashSet};
+
+const BARS: usize = 10;
+/// A longer list starts folded, so that the class stays in sight.
+const CONCERNS_UNFOLDED: usize = 6;
+
+pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Markup {
+    html! {
+        h1 tabindex="-1" { (title) }
+        p.quiet { (remarks::preamble(report)) }
+        (needs_a_person(report, rows))
+        h2 { @if has_solutions(report) { "Solutions" } @else { "The class" } }
+        .controls {
+            input #search type="search" placeholder="Name or id" aria-label="Find by name or id" aria-keyshortcuts="/";
+            label { input #failing type="checkbox"; " Only those who fail" }
+            span #count .quiet aria-live="polite" {}
+        }
+        .scroll { (grid(report, rows)) }
+        .columns {
+            @if !has_solutions(report) { section { h2 { "Scores" } (histogram(rows)) } }
+            @for section in remarks::sections(report, view).iter().filter(|section| section.title != remarks::NEEDS_A_LOOK) {
+                section {
+                    h2 { (section.title) }
+                    @for remark in &section.remarks {
+                        p { (remark.text) }
+                        @if !remark.more.is_empty() { ul.quiet { @for line in &remark.more { li { (line) } } } }
+                    }
+                }
+            }
+            section { h2 { "Pass rate of each case" } @for problem in &report.problems { (pass_rates(report, problem)) } }
+        }
+    }
+}
+
+fn needs_a_person(report: &Report, rows: &[Row]) -> Markup {
+    let with_a_view: HashSet<&str> = rows.iter().map(|row| row.author).collect();
+    let mut groups: Vec<Vec<&Concern>> = Vec::new();
+    let mut places = HashMap::new();
+    for concern in &report.needs_a_look {
+        let place = *places
+            .entry((&concern.problem, &concern.text))
+            .or_insert(groups.len());
+        groups.resize(groups.len().max(place + 1), Vec::new());
+        groups[place].push(concern);
+    }
+    let unexpected = report
+        .results
+        .iter()
+        .filter(|result| result.as_expected == Some(false));
+    let mut items: Vec<Markup> = unexpected.map(|result| html! {
+        a href=(link(&result.author, Some(&result.problem))) { (visible(format!("{} by {}", result.problem, result.author))) }
+        ": " (headline(result, result.deciding_case()))
+    }).collect();
+    items.extend(groups.iter().map(|group| html! {
+        @if let Some(problem) = &group[0].problem { b { (visible(problem)) } " " }
+        @for author in group.iter().filter_map(|concern| concern.author.as_deref()) {
+            @if with_a_view.contains(author) { a.who href=(link(author, group[0].problem.as_deref())) { (visible(author)) } }
+            @else { span.who { (visible(author)) } }
+            " "
+        }
+        (visible(&group[0].text))
+        .quiet { "Next: " (visible(&group[0].next)) }
+    }));
+    let (first, rest) = items.split_at(items.len().min(CONCERNS_UNFOLDED));
+    html! {
+        section #attention .empty[items.is_empty()] {
+            h2 { (remarks::NEEDS_A_LOOK) }
+            @if items.is_empty() { p.quiet { "Nothing." } }
+            ul { @for item in first { li { (item) } } }
+            @if !rest.is_empty() {
+                details { summary { (rest.len()) " more" } ul { @for item in rest { li { (item) } } } }
+            }
+        }
+    }
+}
+
+fn grid(report: &Report, rows: &[Row]) -> Markup {
+    let has_totals = !has_solutions(report);
+    html! {
+        table #grid {
+            thead { tr {
+                th { button { "author" } }
+                @for problem in &report.problems { th { button { (visible(&problem.name)) } } }
+                @if has_totals { th { button { "total" } } }
+            } }
+            tbody {
+                @for row in rows {
+                    tr .failing[row.results.iter().any(|result| row.fails(result))] {
+                        th scope="row" {
+                            a href=(link(row.author, None)) { (visible(row.author)) }
+                            @if !row.id().is_empty() && row.id() != row.author { " " small { (visible(row.id())) } }
+                            @if row.is_late() { " " small.late { "late" } }
+                        }
+                        @for problem in &report.problems { td { @if let Some(result) = row.on(&problem.name) { (cell(row, result)) } } }
+                        @if has_totals { td { (score_text(row.total().as_ref(), &row.max_total())) } }
+                    }
+                }
+                @for grade in report.grades.iter().filter(|grade| grade.handed_in_nothing) {
+                    tr.failing {
+                        th scope="row" { (visible(&grade.author)) " " small { (visible(grade.id.as_deref().unwrap_or_default())) } }
+                        td.quiet colspan=(report.problems.len()) { "handed in nothing" }
+                        td { @if let Some(score) = &grade.total.score { (score) } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The Tab key goes from author to author, as each one's view has every problem.
+fn cell(row: &Row, result: &Outcome) -> Markup {
+    html! {
+        a class=(badge(result)) href=(link(row.author, Some(&result.problem))) tabindex="-1" {
+            (result.verdict)
+            @if result.as_expected == Some(false) { ", not " (visible(result.expected.as_deref().unwrap_or_default())) }
+            @else if let Some(score) = row.score(result).filter(|_| result.expected.is_none() && result.verdict != Verdict::Miss) { " " (score) }
+        }
+    }
+}
+
+fn histogram(rows: &[Row]) -> Markup {
+    let mut counts = [0; BARS + 1];
+    for row in rows {
+        if let Some(tenths) = row
+            .total()
+            .and_then(|total| total.rescaled(&row.max_total(), &Points::whole(BARS)))
+        {
+            counts[(tenths.to_f64() as usize).min(BARS)] += 1;
+        }
+    }
+    let most = counts.into_iter().max().unwrap_or(0).max(1);
+    html! {
+        #histogram {
+            @for (tenth, count) in counts.into_iter().enumerate() {
+                div title=(format!("{} from {}%", counted(count, "author"), 10 * tenth)) {
+                    span { @if count > 0 { (count) } }
+                    i style=(format!("height:{}%", 70 * count / most)) {}
+                    small { (10 * tenth) }
+                }
+            }
+        }
+    }
+}
+
+fn pass_rates(report: &Report, problem: &ProblemSummary) -> Markup {
+    let results: Vec<&Outcome> = report
+        .results
+        .iter()
+        .filter(|result| result.problem == problem.name && !result.cases.is_empty())
+        .collect();
+    let cases = results.first().map_or(&[][..], |result| &result.cases);
+    let passes = |index: usize| {
+        results
+            .iter()
+            .filter(|result| {
+                result
+                    .cases
+                    .get(index)
+                    .is_some_and(|case| case.verdict == Verdict::Ac)
+            })
+            .count()
+    };
+    html! {
+        details.rates {
+            summary { (visible(&problem.name)) }
+            table {
+                @for (index, case) in cases.iter().enumerate() {
+                    @let passed = passes(index);
+                    tr { td { (visible(case.label())) } td { meter value=(passed) max=(results.len()) {} } td { (passed) "/" (results.len()) } }
+                }
+            }
+        }
+    }
+}

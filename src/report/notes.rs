@@ -1,0 +1,14 @@
+//! The notes that concern each author.
+
+use crate::model::Report;
+use std::collections::HashMap;
+
+pub fn by_author(report: &Report) -> HashMap<&str, Vec<&str>> {
+    let mut notes: HashMap<&str, Vec<&str>> = HashMap::new();
+    for note in &report.notes {
+        if let Some(author) = &note.author {
+            notes.entry(author).or_default().push(&note.text);
+        }
+    }
+    notes
+}
