@@ -50,6 +50,7 @@ mod model;
 #[cfg(test)]
 mod properties;
 mod report;
+mod similarity;
 mod sites;
 mod submissions;
 

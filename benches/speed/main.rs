@@ -5,6 +5,7 @@ mod compiling;
 mod gradebook;
 mod harness;
 mod scaling;
+mod similar;
 mod starting;
 mod testing;
 
@@ -21,6 +22,7 @@ fn main() {
         ("compile", compiling::class_of_cpp),
         ("pytest", testing::class_under_pytest),
         ("roster", gradebook::large_roster),
+        ("similar", similar::large_class),
         ("growth", scaling::ten_times_the_cases),
         ("problems", scaling::four_times_the_problems),
         ("cache", scaling::crowded_cache),

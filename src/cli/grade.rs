@@ -9,6 +9,7 @@ use crate::gradebook;
 use crate::gradebook::Gate;
 use crate::model::Decisions;
 use crate::model::Result;
+use crate::similarity::{self, DEFAULT_TOP, Search};
 use crate::submissions::{HandedIn, layout_names};
 use clap::builder::PossibleValuesParser;
 use std::path::PathBuf;
@@ -40,6 +41,15 @@ pub struct Arguments {
     /// Do part I of N of the work, counting from 1; `judge merge` joins the JSON reports
     #[arg(long, value_name = "I/N", conflicts_with = "upload")]
     shard: Option<Shard>,
+    /// Add the most similar pairs of programs to the staff's reports
+    #[arg(long, conflicts_with = "shard")]
+    similar: bool,
+    /// With --similar: code that every student was given; repeatable
+    #[arg(long, value_name = "PATH", requires = "similar")]
+    starter: Vec<PathBuf>,
+    /// With --similar: a class of an earlier term; repeatable
+    #[arg(long, value_name = "PATH", requires = "similar")]
+    earlier: Vec<PathBuf>,
     #[command(flatten)]
     run: RunFlags,
     #[command(flatten)]
@@ -64,13 +74,15 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         fail_fast: arguments.fail_fast,
         show_hidden: arguments.show_hidden,
         shard: arguments.shard,
+        keeps_digests: arguments.similar,
     };
     let grading = Grading::load(&assignment, arguments.run.settings())?;
     let mut files = assignment.handed_in.paths();
     files.extend(
         grading
-            .config_path()
-            .into_iter()
+            .course
+            .config_path
+            .iter()
             .chain([&arguments.cases])
             .cloned(),
     );
@@ -87,7 +99,23 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         reports: Vec::new(),
     };
     let reports = Reports::reserve(&arguments.reports, grading.author_count(), inputs)?;
+    let search = Search {
+        course: &grading.course,
+        unpacker: &grading.session.unpacker(),
+        starters: &arguments.starter,
+        earlier: &arguments.earlier,
+        top: DEFAULT_TOP,
+        takes_whole_work: false,
+    };
+    let found = arguments
+        .similar
+        .then(|| search.run(&grading.class.authors))
+        .transpose()?;
     let mut report = grading.run(&options, &Bar::new("{bar:40} {pos}/{len} cases, {elapsed}"))?;
+    if let Some(found) = found {
+        (report.similar, report.compared) = (Some(found.similar), found.compared);
+        similarity::add_shared_outputs(&mut report);
+    }
     report.decisions = Decisions {
         late: report.decisions.late.take(),
         ..decisions

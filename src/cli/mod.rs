@@ -13,6 +13,7 @@ mod init;
 mod merge;
 mod reports;
 mod run_flags;
+mod similar;
 mod solve;
 mod stress;
 
@@ -64,6 +65,11 @@ enum Command {
     /// Join the JSON reports of shards, and write any report from them
     #[command(after_help = "Example:\n  judge merge shard-*.json --csv grades.csv")]
     Merge(merge::Arguments),
+    /// Find programs that are alike, without running any
+    #[command(
+        after_help = "Example:\n  judge similar submissions.zip --starter starter/ --html similar.html"
+    )]
+    Similar(similar::Arguments),
     /// Start a course in a folder
     Init(init::Arguments),
     /// Show the isolation level, and try each language
@@ -113,6 +119,7 @@ fn dispatch(command: Command) -> Result<Gate> {
         Command::Add(arguments) => add::run(&arguments),
         Command::Stress(arguments) => stress::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
+        Command::Similar(arguments) => similar::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Cache(arguments) => cache::run(&arguments),

@@ -183,3 +183,25 @@ pub fn load_languages(config: Option<&Path>) -> Result<Languages> {
 pub fn load_late_rule(config: &Path) -> Result<Option<LateRule>> {
     Ok(Config::load(Some(config), ".".as_ref())?.late_rule())
 }
+
+impl Course {
+    /// Problems that have only their names, which is enough to read a class by.
+    pub fn of_names(names: Vec<String>, languages: Languages) -> Self {
+        let problem = |name: &String| Problem {
+            name: name.clone(),
+            ..Problem::default()
+        };
+        Self {
+            problems: names.iter().map(problem).collect(),
+            all_names: names,
+            languages,
+            folders: Vec::new(),
+            late: None,
+            config_path: None,
+            notes: Vec::new(),
+            secrets: Vec::new(),
+            teachers_paths: Vec::new(),
+            awaited_tests: Vec::new(),
+        }
+    }
+}

@@ -35,9 +35,9 @@ pub struct Assignment {
 /// An assignment that is loaded and checked, of which nothing has run yet.
 pub struct Grading<'a> {
     assignment: &'a Assignment,
-    course: Course,
-    class: Class,
-    session: Session,
+    pub course: Course,
+    pub class: Class,
+    pub session: Session,
     started: Instant,
 }
 
@@ -61,10 +61,6 @@ impl<'a> Grading<'a> {
             session,
             started,
         })
-    }
-
-    pub fn config_path(&self) -> Option<&PathBuf> {
-        self.course.config_path.as_ref()
     }
 
     pub fn author_count(&self) -> usize {
@@ -134,6 +130,9 @@ impl<'a> Grading<'a> {
         report.notes.extend(self.closing_notes());
         if report.shard.is_none() {
             insight::conclude(&mut report);
+            if !options.keeps_digests {
+                insight::drop_digests(&mut report);
+            }
         }
         if let Some(cache) = &executor.cache {
             cache.trim();

@@ -9,8 +9,7 @@ use std::collections::HashMap;
 /// Fewer can agree by chance, or by copying.
 const FEWEST_TO_DOUBT_A_CASE: usize = 3;
 
-/// Fills in the clusters, the suspect cases and what needs a look, and drops the digests that the
-/// first two were found by.
+/// Fills in the clusters, the suspect cases and what needs a look.
 pub fn conclude(report: &mut Report) {
     let mut by_problem: HashMap<&str, Vec<&Outcome>> = HashMap::new();
     for result in &report.results {
@@ -26,13 +25,6 @@ pub fn conclude(report: &mut Report) {
         report
             .suspect_cases
             .extend((0..problem.case_count).filter_map(|index| suspect_case(results, index)));
-    }
-    for case in report
-        .results
-        .iter_mut()
-        .flat_map(|result| &mut result.cases)
-    {
-        case.output_digest = None;
     }
     report.needs_a_look = needs_a_look(report);
 }
@@ -99,4 +91,14 @@ fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {
         agreeing,
         of: ran.len(),
     })
+}
+
+pub fn drop_digests(report: &mut Report) {
+    for case in report
+        .results
+        .iter_mut()
+        .flat_map(|result| &mut result.cases)
+    {
+        case.output_digest = None;
+    }
 }

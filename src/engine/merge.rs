@@ -54,6 +54,7 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
     }
     merged.results = results_in_order(parts, total_results)?;
     insight::conclude(&mut merged);
+    insight::drop_digests(&mut merged);
     Ok(merged)
 }
 

@@ -8,6 +8,8 @@ pub struct Options {
     pub fail_fast: bool,
     /// Keep the data of hidden cases in the report.
     pub show_hidden: bool,
+    /// Leave in the report what tells wrong outputs apart, for the caller to take out.
+    pub keeps_digests: bool,
     pub shard: Option<Shard>,
 }
 

@@ -139,6 +139,7 @@ proptest! {
             shards.push((index.to_string(), Report { results, shard: Some(mark), ..whole.clone() }));
         }
         conclude(&mut whole);
+        super::insight::drop_digests(&mut whole);
         let json = |report: &Report| serde_json::to_string(report).unwrap();
         prop_assert_eq!(json(&merge(shards).unwrap()), json(&whole));
     }

@@ -191,6 +191,24 @@ fn rename_mentions(report: &mut Report, new_names: &HashMap<String, Vec<String>>
         );
     }
     report.needs_a_look.dedup();
+    // A group is one author here, and keeps its own name.
+    let in_pairs = report
+        .similar
+        .iter_mut()
+        .flatten()
+        .flat_map(|pair| [&mut pair.a, &mut pair.b]);
+    let in_lists = report.compared.iter_mut().flat_map(|compared| {
+        compared
+            .clusters
+            .iter_mut()
+            .flatten()
+            .chain(&mut compared.too_short)
+    });
+    for author in in_pairs.chain(in_lists) {
+        if let [only] = &names_of(author)[..] {
+            author.clone_from(only);
+        }
+    }
     for cluster in &mut report.clusters {
         cluster.authors = cluster.authors.iter().flat_map(names_of).collect();
         cluster.authors.dedup();

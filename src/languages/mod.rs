@@ -48,4 +48,5 @@ pub use runnable::Program;
 pub use scan::{mentions, words};
 pub use table::Languages;
 pub use token_rules::fault_in_rule;
+pub use tokens::{LITERAL, Syntax, Token, tokens};
 pub use workspace::is_as_handed_in;

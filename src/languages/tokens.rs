@@ -30,6 +30,8 @@ pub struct Token<'a> {
     pub text: &'a str,
     /// Where it starts in the source, in bytes.
     pub offset: usize,
+    /// Where it ends. For a string that is after its text, or at its first piece of code.
+    pub end: usize,
 }
 
 /// How the string that has just been opened goes on.
@@ -83,6 +85,7 @@ impl<'a> Scanner<'a> {
         self.tokens.push(Token {
             text,
             offset: self.offset,
+            end: self.offset + text.len(),
         });
         self.offset += text.len();
     }
@@ -96,12 +99,14 @@ impl<'a> Scanner<'a> {
         } else if let Some(length) = self.comment_length() {
             self.offset += length;
         } else if let Some((length, literal)) = self.opening() {
-            self.tokens.push(Token {
-                text: LITERAL,
-                offset: self.offset,
-            });
+            let offset = self.offset;
             self.offset += length;
             self.skip_literal(literal);
+            self.tokens.push(Token {
+                text: LITERAL,
+                offset,
+                end: self.offset,
+            });
         } else if is_in_a_word(first) {
             self.push(self.word(first));
         } else {

@@ -7,6 +7,7 @@ use super::grades::{Decisions, Receipt, StudentGrade};
 use super::hint::Hint;
 use super::points::Points;
 use super::scoring::Credit;
+use super::similar::{Compared, SimilarPair};
 use super::source_file::SourceFile;
 use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,10 @@ pub struct Report {
     pub notes: Vec<Note>,
     pub clusters: Vec<Cluster>,
     pub suspect_cases: Vec<SuspectCase>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub similar: Option<Vec<SimilarPair>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub compared: Vec<Compared>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardMark>,
 }

@@ -92,6 +92,8 @@ pub struct Author {
     /// By problem name. A lone source file has one entry, a folder one for every problem.
     pub work: BTreeMap<String, Work>,
     pub late: bool,
+    /// All the code of their latest attempt, whatever it is for.
+    pub code: BTreeMap<String, PathBuf>,
     /// By problem name, that of the attempt which is graded.
     pub receipts: BTreeMap<String, Receipt>,
     /// What was passed over or chosen, and why.

@@ -15,11 +15,7 @@ pub const FORMAT: Format = Format {
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    // Without a byte order mark, Excel reads the file in the machine's old code page.
-    out.write_all("\u{feff}".as_bytes())?;
-    let mut writer = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
-        .from_writer(out);
+    let mut writer = for_spreadsheets(out)?;
     writer.write_record(header(report))?;
     for row in gradebook::rows(report) {
         writer.write_record(record(report, &row))?;
@@ -40,6 +36,14 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         writer.write_record(cells)?;
     }
     writer.flush()
+}
+
+pub(super) fn for_spreadsheets(out: &mut dyn Write) -> io::Result<csv::Writer<&mut dyn Write>> {
+    // Without a byte order mark, Excel reads the file in the machine's old code page.
+    out.write_all("\u{feff}".as_bytes())?;
+    Ok(csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .from_writer(out))
 }
 
 fn header(report: &Report) -> Vec<String> {

@@ -17,11 +17,13 @@ mod markdown;
 mod notes;
 mod overview;
 mod remarks;
+pub mod similar;
 mod table;
 pub mod terminal;
 pub mod upload;
 
 pub use format::{Format, View};
+pub use html::write_similar_page;
 
 /// Each one gets its flag from this list, in this order.
 pub const FORMATS: &[&Format] = &[

@@ -3,12 +3,15 @@
 use super::format::View;
 use super::grade_story;
 use super::overview::{came_close, has_solutions};
+use super::similar;
 use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
 use crate::model::{Cluster, Concern, Outcome, Points, Report, Verdict};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub const NEEDS_A_LOOK: &str = "Needs a look";
+pub const SIMILAR_PROGRAMS: &str = "Similar programs";
+const PAIRS_SHOWN: usize = 10;
 const CASE_NAMES_SHOWN: usize = 4;
 
 pub struct Section {
@@ -39,6 +42,7 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
             title: "Adjusted grades",
             remarks: adjusted_grades(report),
         },
+        Section::of_lines(SIMILAR_PROGRAMS, &similar_programs(report)),
         Section::of_lines("Notes", &notes(report)),
         Section::of_lines("Changed scores", &changed_scores.unwrap_or_default()),
     ];
@@ -60,6 +64,28 @@ impl Section {
             remarks: lines.iter().map(remark).collect(),
         }
     }
+}
+
+fn similar_programs(report: &Report) -> Vec<String> {
+    let Some(pairs) = &report.similar else {
+        return Vec::new();
+    };
+    let line = |pair: &crate::model::SimilarPair| {
+        let outputs = similar::shared_outputs(pair).map(|outputs| format!("; {outputs}"));
+        format!(
+            "{}: {} and {}: {:.2}, {}{}",
+            pair.problem,
+            pair.a,
+            pair.b,
+            pair.score,
+            similar::standing(pair),
+            outputs.unwrap_or_default()
+        )
+    };
+    let mut lines: Vec<String> = pairs.iter().take(PAIRS_SHOWN).map(line).collect();
+    lines.extend(report.compared.iter().flat_map(similar::remarks));
+    lines.push(similar::CAUTION.into());
+    lines
 }
 
 fn adjusted_grades(report: &Report) -> Vec<Remark> {

@@ -116,6 +116,11 @@ pub fn assign(
         );
     }
     assigner.note_the_rest(author, &leftovers);
+    let latest = assigner.attempts[0].attempt.handin.files.iter();
+    let code = latest.filter(|(name, _)| course.languages.is_code(name));
+    author.code = code
+        .map(|(name, file)| (name.clone(), file.path.clone()))
+        .collect();
     author.notes = assigner.notes;
 }
 

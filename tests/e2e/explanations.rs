@@ -60,7 +60,10 @@ fn what_works_only_by_luck_is_named_and_listed() {
     if lacks(&["gcc"]) {
         return;
     }
-    let unset = in_c("volatile int sum;\nprintf(\"%d\", sum % 2 + 900);");
+    let unset = graded(
+        "sum.c",
+        "#include <stdio.h>\nint main(void) { int sum;\nprintf(\"7 %d\", sum); }",
+    );
     assert_eq!(
         concerns(
             unset

@@ -30,7 +30,10 @@ fn imports() -> BTreeMap<PathBuf, BTreeSet<PathBuf>> {
         // A macro must name its own module in full, and `platform` is the other name of `linux`.
         let code = code.replace("$crate", "").replace("platform", "linux");
         let mut named = BTreeSet::new();
-        for found in pattern.captures_iter(&code) {
+        for found in pattern
+            .captures_iter(&code)
+            .filter(|found| found[0].contains("::"))
+        {
             let base = if &found[1] == "super" {
                 module.parent().unwrap()
             } else {

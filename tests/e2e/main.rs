@@ -32,6 +32,7 @@ mod prompts;
 mod reports;
 mod scoring;
 mod shards;
+mod similar;
 mod snapshots;
 mod stress;
 mod support;

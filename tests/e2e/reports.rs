@@ -179,7 +179,7 @@ fn feedback_is_private_and_its_command_repeats_the_failure() {
         .exits(1);
     assert_eq!(
         std::fs::read_dir(site.path("out/notes")).unwrap().count(),
-        4
+        8
     );
     let letter = site.read("out/notes/a b (2).txt");
     assert!(

@@ -72,7 +72,7 @@ fn no_report_shows_a_hidden_cases_data() {
         .case("p/secret/2", "INPUT-7732", "ANSWER-7732");
     site.write(
         "p.sh",
-        "read line; echo $line; echo $line >&2; [ $line = INPUT-7731 ]",
+        "read line; echo $line; echo $line >&2; [ ${line#*-} = 7731 ]",
     );
     let flags =
         "-s p.sh -v --json a --junit b --csv c --markdown d --html e --gradescope f --feedback g";

@@ -29,7 +29,9 @@ pub fn near_miss(answer: &str, output: &str) -> Option<Hint> {
     }
     let is_alike =
         |(wanted, given): (&String, &String)| wanted == given || is_misspelt(wanted, given);
-    (wanted.len() == given.len() && wanted.iter().zip(&given).all(is_alike))
+    // A word or two by themselves are as likely to be a computed string.
+    let is_a_sentence = wanted.len() > 2;
+    (is_a_sentence && wanted.len() == given.len() && wanted.iter().zip(&given).all(is_alike))
         .then_some(Hint::Spelling)
 }
 
@@ -81,7 +83,8 @@ fn number_format(wanted: &[&str], given: &[&str]) -> Option<Hint> {
         let places = decimals(wanted);
         let is_exact = crate::model::exact_decimal(wanted)
             .is_some_and(|value| Some(value) == crate::model::exact_decimal(given));
-        is_exact
+        let has_its_sign = wanted.starts_with('-') == given.starts_with('-');
+        (is_exact && has_its_sign)
             || (places > 0
                 && decimals(given) > places
                 && format!("{actual:.places$}") == format!("{expected:.places$}"))
@@ -110,6 +113,8 @@ mod tests {
                 "area=3.151593",
             ),
             (Hint::NumberFormat, "07", "7", "7.4"),
+            (Hint::NumberFormat, "-0.00", "-0.0", "0.00"),
+            (Hint::Spelling, "a word here", "a wrod here", "a w0rd here"),
             (Hint::Spacing, "1 23", "123", "12 3"),
             (Hint::Punctuation, "It is 5.", "it is: 5", "It is -5"),
             (Hint::Punctuation, "(1, 2)", "1 2", "1.2"),
@@ -119,10 +124,16 @@ mod tests {
                 "Cicle is outside",
                 "Circle is inside",
             ),
-            (Hint::Spelling, "possible", "posible", "impossible"),
+            (
+                Hint::Spelling,
+                "It is possible",
+                "It is posible",
+                "It is impossible",
+            ),
         ] {
             assert_eq!(near_miss(answer, trigger), Some(hint), "{trigger}");
             assert_eq!(near_miss(answer, other), None, "{other}");
         }
+        assert_eq!(near_miss("htjjnx", "htijnx"), None);
     }
 }

@@ -29,7 +29,7 @@ pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Mark
         .scroll { (grid(report, rows)) }
         .columns {
             @if !has_solutions(report) { section { h2 { "Scores" } (histogram(rows)) } }
-            @for section in remarks::sections(report, view).iter().filter(|section| section.title != remarks::NEEDS_A_LOOK) {
+            @for section in remarks::sections(report, view).iter().filter(|section| ![remarks::NEEDS_A_LOOK, remarks::SIMILAR_PROGRAMS].contains(&section.title)) {
                 section {
                     h2 { (section.title) }
                     @for remark in &section.remarks {
@@ -39,6 +39,9 @@ pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Mark
                 }
             }
             section { h2 { "Pass rate of each case" } @for problem in &report.problems { (pass_rates(report, problem)) } }
+        }
+        @if let Some(pairs) = &report.similar {
+            section { h2 { (remarks::SIMILAR_PROGRAMS) } (super::pairs::section(pairs, &report.compared)) }
         }
     }
 }
@@ -141,7 +144,7 @@ fn histogram(rows: &[Row]) -> Markup {
     }
     let most = counts.into_iter().max().unwrap_or(0).max(1);
     html! {
-        #histogram {
+        .histogram {
             @for (tenth, count) in counts.into_iter().enumerate() {
                 div title=(format!("{} from {}%", counted(count, "author"), 10 * tenth)) {
                     span { @if count > 0 { (count) } }

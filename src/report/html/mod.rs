@@ -3,6 +3,7 @@
 //! what is on show.
 
 mod class;
+mod pairs;
 mod source;
 mod student;
 
@@ -73,4 +74,10 @@ pub fn own_page(row: &Row, notes: &[&str]) -> String {
         head(&visible(format!("Feedback for {}", row.author))).0,
         body.0
     )
+}
+
+pub fn write_similar_page(found: &crate::model::Similarity, out: &mut dyn Write) -> io::Result<()> {
+    let title = remarks::SIMILAR_PROGRAMS;
+    let body = html! { body { main { h1 { (title) } (pairs::section(&found.similar, &found.compared)) } } };
+    writeln!(out, "{}{}</html>", head(title).0, body.0)
 }

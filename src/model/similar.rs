@@ -1,0 +1,49 @@
+//! What a search for copied work has found. None of it is shown to a student or changes a grade.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Similarity {
+    /// The best first.
+    pub similar: Vec<SimilarPair>,
+    pub compared: Vec<Compared>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SimilarPair {
+    pub problem: String,
+    pub a: String,
+    pub b: String,
+    /// From 0 to 1.
+    pub score: f64,
+    /// The percentage of the problem's pairs that score less.
+    pub above: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub regions: Vec<[Excerpt; 2]>,
+    /// The cases on which both print one wrong output that hardly anyone else prints.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub same_wrong_outputs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+}
+
+/// One problem's programs as a whole.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Compared {
+    pub problem: String,
+    pub programs: usize,
+    /// The number of pairs in each twentieth of the range of scores.
+    pub distribution: Vec<u64>,
+    /// Three or more authors whom high scores link.
+    pub clusters: Vec<Vec<String>>,
+    pub too_short: Vec<String>,
+    pub notes: Vec<String>,
+}

@@ -1,0 +1,179 @@
+//! From source text to fragments that a change of names, comments or layout leaves as they are.
+
+use crate::languages::{LITERAL, Syntax, Token, tokens};
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
+pub const TOKENS_PER_FRAGMENT: usize = 6;
+
+const SHARED_KEYWORDS: &str = "break continue else for if return while";
+/// Every other word is a name, which its author was free to choose.
+const KEYWORDS: [(Syntax, &str); 5] = [
+    (
+        Syntax::C,
+        "auto bool boolean byte case catch char class const default delete do double enum extends false final finally float goto implements instanceof int interface long new null nullptr private protected public short signed sizeof static struct super switch template this throw throws true try typedef unsigned void",
+    ),
+    (
+        Syntax::Python,
+        "False None True and as assert async await class def del elif except finally global in is lambda nonlocal not or pass raise try with yield",
+    ),
+    (
+        Syntax::Javascript,
+        "async await case catch class const default delete do extends false finally function in instanceof let new null of super switch this throw true try typeof undefined var yield",
+    ),
+    (
+        Syntax::Rust,
+        "as const dyn enum false fn impl in let loop match mod move mut pub ref self static struct trait true type unsafe where",
+    ),
+    (
+        Syntax::Plain,
+        "begin case def do elif elsif end func function then",
+    ),
+];
+/// An editor writes the lines that start with these, so they say nothing of who wrote the rest.
+const IMPORTS: [&str; 6] = ["import", "from", "package", "using", "use", "#"];
+
+static KEYWORD_SETS: LazyLock<[HashSet<&str>; 5]> = LazyLock::new(|| {
+    KEYWORDS.map(|(_, own)| own.split(' ').chain(SHARED_KEYWORDS.split(' ')).collect())
+});
+
+/// A fragment, and the bytes of its source that it covers.
+#[derive(Clone, Copy)]
+pub struct Fragment {
+    pub hash: u64,
+    pub start: usize,
+    pub end: usize,
+}
+
+struct Unit {
+    text: u64,
+    is_a_name: bool,
+    start: usize,
+    end: usize,
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    // Its keys are fixed, so that every run gives the same fragments.
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+pub fn fragments(source: &str, syntax: Syntax) -> Vec<Fragment> {
+    let units = units(source, syntax);
+    let fragment = |run: &[Unit]| {
+        // A name counts only as "the same as the nth token of this run".
+        let part = |index: usize| {
+            let unit = &run[index];
+            let first_use = run
+                .iter()
+                .position(|other| other.is_a_name && other.text == unit.text);
+            first_use
+                .filter(|_| unit.is_a_name)
+                .map_or(unit.text, |position| position as u64)
+        };
+        let parts: [u64; TOKENS_PER_FRAGMENT] = std::array::from_fn(part);
+        Fragment {
+            hash: hash_of(parts),
+            start: run[0].start,
+            end: run[TOKENS_PER_FRAGMENT - 1].end,
+        }
+    };
+    units.windows(TOKENS_PER_FRAGMENT).map(fragment).collect()
+}
+
+fn units(source: &str, syntax: Syntax) -> Vec<Unit> {
+    let keywords = &KEYWORD_SETS[KEYWORDS
+        .iter()
+        .position(|(known, _)| *known == syntax)
+        .unwrap_or(0)];
+    let mut units = Vec::new();
+    let mut skipped_to = 0;
+    let mut previous_end = 0;
+    for token in all_tokens(source, syntax) {
+        let starts_its_line = previous_end == 0
+            || source[previous_end.min(token.offset)..token.offset].contains(['\n', '\r']);
+        previous_end = token.end;
+        if starts_its_line && is_an_import(&token, source) {
+            let rest = &source[token.offset..];
+            skipped_to = token.offset
+                + rest
+                    .find(['\n', '\r', ';'])
+                    .map_or(rest.len(), |end| end + 1);
+        }
+        let written = &source[token.offset..token.end];
+        let is_docstring = syntax == Syntax::Python
+            && starts_its_line
+            && (written.starts_with("\"\"\"") || written.starts_with("'''"));
+        let is_optional =
+            token.text == ";" && matches!(syntax, Syntax::Javascript | Syntax::Python);
+        if token.offset < skipped_to || is_docstring || is_optional {
+            continue;
+        }
+        let is_a_word = token
+            .text
+            .starts_with(|first: char| first.is_alphabetic() || first == '_');
+        let text = if token.text == LITERAL {
+            hash_of((LITERAL, written.trim_matches(['"', '\''])))
+        } else {
+            hash_of(written)
+        };
+        units.push(Unit {
+            text,
+            is_a_name: is_a_word && !keywords.contains(token.text),
+            start: token.offset,
+            end: token.end,
+        });
+    }
+    units
+}
+
+/// A quotation mark that is never closed must not hide the rest of the file.
+fn all_tokens(source: &str, syntax: Syntax) -> Vec<Token<'_>> {
+    let mut all = tokens(source, syntax);
+    let is_open = |last: &mut Token| {
+        last.text == LITERAL && last.end == source.len() && source[last.offset..].contains('\n')
+    };
+    if let Some(open) = all.pop_if(is_open) {
+        let rest = open.offset + source[open.offset..].find('\n').unwrap_or(0);
+        all.extend(
+            tokens(&source[rest..], syntax)
+                .into_iter()
+                .map(|token| Token {
+                    offset: rest + token.offset,
+                    end: rest + token.end,
+                    ..token
+                }),
+        );
+    }
+    all
+}
+
+fn is_an_import(token: &Token, source: &str) -> bool {
+    let rest = source[token.end..].trim_start_matches(' ');
+    let is_followed_by_a_word = rest.starts_with(char::is_alphabetic);
+    IMPORTS.contains(&token.text)
+        && is_followed_by_a_word
+        && (token.text != "#" || rest.starts_with("include"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::properties::seeded;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn any_text_gives_fragments_that_lie_inside_it(source in "([ab é1;#\"'`\n{}$f]|import |\"\"\"|/\\*){0,40}") {
+            for (syntax, _) in KEYWORDS {
+                for fragment in fragments(&source, syntax) {
+                    prop_assert!(source.get(fragment.start..fragment.end).is_some());
+                }
+            }
+        }
+    }
+}

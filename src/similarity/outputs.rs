@@ -1,0 +1,52 @@
+//! What only a grader knows of a pair: that both print the same rare wrong output.
+
+use crate::model::{Outcome, Report};
+use std::collections::HashMap;
+
+/// An output is rare if no more authors print it than this, or than one in twenty.
+const FEW_AUTHORS: usize = 3;
+
+/// The report must still have its digests, and has none afterwards.
+pub fn add_shared_outputs(report: &mut Report) {
+    let mut results: HashMap<(&str, &str), &Outcome> = HashMap::new();
+    let mut printers: HashMap<(&str, &str, u64), usize> = HashMap::new();
+    for result in &report.results {
+        results.insert((&result.author, &result.problem), result);
+        for case in &result.cases {
+            if let Some(digest) = case.output_digest {
+                *printers
+                    .entry((&result.problem, &case.name, digest))
+                    .or_default() += 1;
+            }
+        }
+    }
+    let most = FEW_AUTHORS.max(report.results.len() / report.problems.len().max(1) / 20);
+    for pair in report.similar.iter_mut().flatten() {
+        let result_of = |author: &str| {
+            results
+                .get(&(author, pair.problem.as_str()))
+                .map(|result| &result.cases)
+        };
+        let Some((first, second)) = result_of(&pair.a).zip(result_of(&pair.b)) else {
+            continue;
+        };
+        for (a, b) in first.iter().zip(second) {
+            // A mistake that has a name is one that people make by themselves.
+            let shared = a
+                .output_digest
+                .filter(|_| a.output_digest == b.output_digest && a.hint.is_none());
+            if shared.is_some_and(|digest| {
+                printers[&(pair.problem.as_str(), a.name.as_str(), digest)] <= most
+            }) {
+                pair.same_wrong_outputs.push(a.name.clone());
+            }
+        }
+    }
+    for case in report
+        .results
+        .iter_mut()
+        .flat_map(|result| &mut result.cases)
+    {
+        case.output_digest = None;
+    }
+}

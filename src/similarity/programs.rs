@@ -1,0 +1,133 @@
+//! Which of an author's files make up the program that is compared, and their text.
+
+use super::fragments::{Fragment, fragments};
+use crate::files::{first_bytes, unterminated};
+use crate::languages::{Languages, Syntax, mentions, notebook_program};
+use crate::model::names::{folder_of, is_notebook, stem_of};
+use crate::model::{Author, MIB, Work};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Nobody writes this much by hand for a course.
+const MAX_FILE_BYTES: usize = 256 << 10;
+const MAX_PROGRAM_BYTES: usize = 2 * MIB as usize;
+const MAX_NOTEBOOK_BYTES: u64 = 64 * MIB;
+/// A large file with lines this long on average was written by a program.
+const GENERATED_LINE_BYTES: usize = 1000;
+const GENERATED_FILE_BYTES: usize = 32 << 10;
+
+pub type Files = BTreeMap<String, PathBuf>;
+
+pub struct Text {
+    pub name: String,
+    pub code: String,
+    syntax: Syntax,
+}
+
+impl Text {
+    pub fn new(name: &str, code: &[u8], languages: &Languages) -> Self {
+        let of_a_header = || {
+            languages
+                .all()
+                .iter()
+                .find(|language| language.is_header(name))
+        };
+        let syntax = languages
+            .of_file(name)
+            .or_else(of_a_header)
+            .map_or(Syntax::Plain, |language| language.syntax);
+        Self {
+            name: name.into(),
+            code: String::from_utf8_lossy(code).into(),
+            syntax,
+        }
+    }
+
+    pub fn fragments(&self) -> Vec<Fragment> {
+        fragments(&self.code, self.syntax)
+    }
+}
+
+/// Without a problem, it is all of the author's code.
+pub fn files_of(
+    author: &Author,
+    problem: Option<&str>,
+    is_only_problem: bool,
+    languages: &Languages,
+) -> Files {
+    let source = match problem.and_then(|problem| author.work.get(problem)) {
+        Some(Work::Handed(source)) => source,
+        _ if is_only_problem => return author.code.clone(),
+        // Of two rival files either could be a copy, so both are compared.
+        Some(Work::Unclear(reason)) => {
+            return author
+                .code
+                .clone()
+                .into_iter()
+                .filter(|(name, _)| reason.contains(name))
+                .collect();
+        }
+        _ => return Files::new(),
+    };
+    let mut files = source.files.clone();
+    let Some(around) = &source.surroundings else {
+        return files;
+    };
+    let entry = source.entry.as_deref().unwrap_or_default();
+    let start = files
+        .get(entry)
+        .and_then(|path| code_in(entry, path))
+        .unwrap_or_default();
+    let is_another_problems = |name: &str| {
+        author
+            .work
+            .values()
+            .any(|work| matches!(work, Work::Handed(other) if other.files.contains_key(name)))
+    };
+    let is_part = |name: &str| match &around.own_folder {
+        Some(folder) if name.starts_with(folder) => true,
+        _ => {
+            name.starts_with(folder_of(entry))
+                && mentions(&start, stem_of(name))
+                && !is_another_problems(name)
+        }
+    };
+    let others = around
+        .tree
+        .files
+        .iter()
+        .filter(|(name, _)| languages.is_code(name) && is_part(name));
+    files.extend(others.map(|(name, path)| (name.clone(), path.clone())));
+    files
+}
+
+fn code_in(name: &str, path: &Path) -> Option<Vec<u8>> {
+    let file = unterminated(std::fs::File::open(path).ok()?);
+    if !is_notebook(name) {
+        return first_bytes(file, MAX_FILE_BYTES as u64 + 1).ok();
+    }
+    let json = first_bytes(file, MAX_NOTEBOOK_BYTES).ok()?;
+    notebook_program(name, &json).ok().map(|(code, _)| code)
+}
+
+/// Also says why any file is left out.
+pub fn read(files: &Files, languages: &Languages) -> (Vec<Text>, Vec<String>) {
+    let (mut texts, mut left_out) = (Vec::new(), Vec::new());
+    let mut room = MAX_PROGRAM_BYTES;
+    for (name, path) in files {
+        let Some(code) = code_in(name, path) else {
+            left_out.push(format!("{name} is left out, as it cannot be read"));
+            continue;
+        };
+        let lines = 1 + memchr::memchr_iter(b'\n', &code).count();
+        let is_generated =
+            code.len() > GENERATED_FILE_BYTES && code.len() / lines > GENERATED_LINE_BYTES;
+        if is_generated || code.len() > MAX_FILE_BYTES.min(room) {
+            left_out.push(format!("{name} is left out, as it is huge or generated"));
+            continue;
+        }
+        room -= code.len();
+        texts.push(Text::new(name, &code, languages));
+    }
+    (texts, left_out)
+}

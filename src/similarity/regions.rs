@@ -1,0 +1,132 @@
+//! The stretches of two programs that match, for a person to read side by side.
+
+use super::fragments::{Fragment, TOKENS_PER_FRAGMENT};
+use super::pairs::Index;
+use super::programs::Text;
+use crate::model::{Excerpt, text};
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::Range;
+
+const MOST_REGIONS: usize = 12;
+const LINES_SHOWN: usize = 60;
+/// A fragment that a program repeats is tried in so many places.
+const PLACES_TRIED: usize = 8;
+/// Two matches with at most this many fragments between them, on both sides, are shown as one.
+const LONGEST_GAP: usize = 4 * TOKENS_PER_FRAGMENT;
+
+/// A program's fragments, each with the index of its file.
+type Side = Vec<(usize, Fragment)>;
+
+struct Match {
+    a: Range<usize>,
+    b: Range<usize>,
+    weight: u64,
+}
+
+/// The heaviest come first.
+pub fn regions(a: &[Text], b: &[Text], index: &Index) -> Vec<[Excerpt; 2]> {
+    let side_of = |texts: &[Text]| -> Side {
+        let of_file = |(file, text): (usize, &Text)| {
+            text.fragments()
+                .into_iter()
+                .map(move |fragment| (file, fragment))
+        };
+        texts.iter().enumerate().flat_map(of_file).collect()
+    };
+    let (left, right) = (side_of(a), side_of(b));
+    let mut matches = joined(matches(&left, &right, index), &left, &right);
+    matches.sort_by_key(|found| Reverse(found.weight));
+    let is_worth_showing =
+        |(rank, found): &(usize, Match)| *rank == 0 || found.a.len() > TOKENS_PER_FRAGMENT;
+    let shown = matches
+        .into_iter()
+        .enumerate()
+        .filter(is_worth_showing)
+        .take(MOST_REGIONS);
+    shown
+        .map(|(_, found)| [excerpt(a, &left[found.a]), excerpt(b, &right[found.b])])
+        .collect()
+}
+
+/// Goes through the left side, and takes the longest match from each fragment that counts.
+fn matches(left: &Side, right: &Side, index: &Index) -> Vec<Match> {
+    let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
+    for (place, (_, fragment)) in right.iter().enumerate() {
+        places.entry(fragment.hash).or_default().push(place);
+    }
+    let mut matches = Vec::new();
+    let mut start = 0;
+    while start < left.len() {
+        let hash = left[start].1.hash;
+        let length_at = |&place: &usize| {
+            let files = (left[start].0, right[place].0);
+            let pairs = left[start..].iter().zip(&right[place..]);
+            (
+                pairs
+                    .take_while(|(a, b)| a.1.hash == b.1.hash && (a.0, b.0) == files)
+                    .count(),
+                Reverse(place),
+            )
+        };
+        let tried = places
+            .get(&hash)
+            .filter(|_| index.weight_of(hash) > 0)
+            .into_iter()
+            .flatten();
+        let Some((length, Reverse(place))) = tried.take(PLACES_TRIED).map(length_at).max() else {
+            start += 1;
+            continue;
+        };
+        let weights = left[start..start + length]
+            .iter()
+            .map(|(_, fragment)| u64::from(index.weight_of(fragment.hash)));
+        matches.push(Match {
+            a: start..start + length,
+            b: place..place + length,
+            weight: weights.sum(),
+        });
+        start += length;
+    }
+    matches
+}
+
+/// An inserted statement cuts a match in two, which a reader should see as one.
+fn joined(matches: Vec<Match>, left: &Side, right: &Side) -> Vec<Match> {
+    let mut joined: Vec<Match> = Vec::new();
+    for next in matches {
+        let follows = |before: &Range<usize>, after: &Range<usize>, side: &Side| {
+            (before.end..=before.end + LONGEST_GAP).contains(&after.start)
+                && side[before.start].0 == side[after.start].0
+        };
+        match joined
+            .last_mut()
+            .filter(|last| follows(&last.a, &next.a, left) && follows(&last.b, &next.b, right))
+        {
+            Some(last) => {
+                (last.a.end, last.b.end, last.weight) =
+                    (next.a.end, next.b.end, last.weight + next.weight)
+            }
+            None => joined.push(next),
+        }
+    }
+    joined
+}
+
+/// The whole lines that these fragments of one file lie on.
+fn excerpt(texts: &[Text], fragments: &[(usize, Fragment)]) -> Excerpt {
+    let (file, first) = fragments[0];
+    let Text { name, code, .. } = &texts[file];
+    let last_byte = fragments[fragments.len() - 1].1.end;
+    let start = code[..first.start]
+        .rfind('\n')
+        .map_or(0, |line_break| line_break + 1);
+    let end = code[last_byte..]
+        .find('\n')
+        .map_or(code.len(), |length| last_byte + length);
+    Excerpt {
+        file: name.clone(),
+        line: 1 + code[..start].matches('\n').count(),
+        text: text::head(&code.as_bytes()[start..end], LINES_SHOWN),
+    }
+}

@@ -1,0 +1,246 @@
+//! Compares a class, problem by problem, with itself and with earlier terms.
+
+use super::pairs::{FULL_SCORE, Index, Pair, Scores};
+use super::programs::{self, Files, Text};
+use super::regions::regions;
+use crate::course::Course;
+use crate::files::archive::{Budget, Unpacker, is_archive};
+use crate::files::listing::{files_below, name_of};
+use crate::model::{Author, Blame, Compared, Problem, Result, SimilarPair, Similarity, bail};
+use crate::submissions::{HandedIn, load_class};
+use rayon::prelude::*;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+pub const DEFAULT_TOP: usize = 50;
+/// The problem's name where all of an author's code is one program.
+pub const WHOLE_WORK: &str = "all";
+/// So many of a problem's pairs come with their matched regions.
+const PAIRS_WITH_REGIONS: usize = 100;
+const BARS: usize = 20;
+
+pub struct Search<'a> {
+    pub course: &'a Course,
+    pub unpacker: &'a Unpacker<'a>,
+    pub starters: &'a [PathBuf],
+    pub earlier: &'a [PathBuf],
+    /// For each problem; 0 means every pair.
+    pub top: usize,
+    /// Whether an author's files are not to be sorted into problems.
+    pub takes_whole_work: bool,
+}
+
+/// One author's program for one problem.
+struct Entry<'a> {
+    label: String,
+    author: &'a Author,
+    files: Files,
+}
+
+impl Search<'_> {
+    pub fn run(&self, authors: &[Author]) -> Result<Similarity> {
+        let mut starter = HashSet::new();
+        for path in self.starters {
+            starter.extend(hashes_of(
+                &programs::read(&self.starter_files(path)?, &self.course.languages).0,
+            ));
+        }
+        let mut terms = Vec::new();
+        for path in self.earlier {
+            let handed_in = HandedIn {
+                class: Some(path.clone()),
+                ..HandedIn::default()
+            };
+            terms.push((
+                path.display().to_string(),
+                load_class(&handed_in, self.course, self.unpacker)?.authors,
+            ));
+        }
+        let mut found = Similarity::default();
+        for problem in &self.course.problems {
+            let mut entries = self.entries(authors, "", problem);
+            let current = entries.len();
+            for (term, authors) in &terms {
+                entries.extend(self.entries(
+                    authors,
+                    &format!("{}/", term.trim_end_matches('/')),
+                    problem,
+                ));
+            }
+            self.compare(problem, &entries, current, &starter, &mut found);
+        }
+        found.similar.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(found)
+    }
+
+    fn starter_files(&self, path: &Path) -> Result<Files> {
+        let mut files = match path {
+            _ if !path.exists() => bail!(
+                CommandLine,
+                "{} does not exist: give --starter a file, a folder or an archive",
+                path.display()
+            ),
+            _ if path.is_dir() => files_below(path, &[])?,
+            _ if is_archive(path) => files_below(
+                &self
+                    .unpacker
+                    .unpack(path, &mut Budget::for_teacher(), Blame::Course)?
+                    .folder,
+                &[],
+            )?,
+            _ => [(name_of(path), path.into())].into(),
+        };
+        files.retain(|name, _| self.course.languages.is_code(name));
+        if files.is_empty() {
+            bail!(CommandLine, "{} holds no source code", path.display());
+        }
+        Ok(files)
+    }
+
+    fn entries<'e>(&self, authors: &'e [Author], term: &str, problem: &Problem) -> Vec<Entry<'e>> {
+        let name = (!self.takes_whole_work).then_some(problem.name.as_str());
+        let entry = |author: &'e Author| Entry {
+            label: format!("{term}{}", author.label),
+            files: programs::files_of(
+                author,
+                name,
+                self.course.all_names.len() == 1,
+                &self.course.languages,
+            ),
+            author,
+        };
+        authors
+            .par_iter()
+            .map(entry)
+            .filter(|entry| !entry.files.is_empty())
+            .collect()
+    }
+
+    /// The problem's driver and tests, which students may have been given too.
+    fn given_with(&self, problem: &Problem) -> Vec<u64> {
+        let included = problem.rules.include.values().flat_map(|code| &code.files);
+        let files = included.chain(problem.rules.tests.iter().flat_map(|suite| &suite.files));
+        let texts: Vec<Text> = files
+            .map(|(name, code)| Text::new(name, code, &self.course.languages))
+            .collect();
+        hashes_of(&texts)
+    }
+
+    /// The first `current` entries are this term's.
+    fn compare(
+        &self,
+        problem: &Problem,
+        entries: &[Entry],
+        current: usize,
+        starter: &HashSet<u64>,
+        found: &mut Similarity,
+    ) {
+        let given = self.given_with(problem);
+        let read = |entry: &Entry| programs::read(&entry.files, &self.course.languages);
+        let fingerprint = |entry: &Entry| {
+            let (texts, left_out) = read(entry);
+            let mut hashes = hashes_of(&texts);
+            hashes.retain(|hash| !starter.contains(hash) && given.binary_search(hash).is_err());
+            (
+                hashes,
+                left_out
+                    .iter()
+                    .map(|reason| format!("{}: {reason}", entry.label))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let (programs, notes): (Vec<_>, Vec<_>) = entries.par_iter().map(fingerprint).unzip();
+        let index = Index::new(&programs);
+        let top = if self.top == 0 { usize::MAX } else { self.top };
+        let scores = index.score(current, top, &|a, b| {
+            !entries[a].is_the_same_work_as(&entries[b])
+        });
+        let percentages = percentages_below(&scores);
+        let describe = |(rank, pair): (usize, &Pair)| {
+            let (a, b) = (&entries[pair.a], &entries[pair.b]);
+            SimilarPair {
+                problem: problem.name.clone(),
+                a: a.label.clone(),
+                b: b.label.clone(),
+                score: f64::from(pair.score.0) / f64::from(FULL_SCORE),
+                above: percentages[pair.score.0 as usize],
+                regions: if rank < PAIRS_WITH_REGIONS {
+                    regions(&read(a).0, &read(b).0, &index)
+                } else {
+                    Vec::new()
+                },
+                same_wrong_outputs: Vec::new(),
+            }
+        };
+        found
+            .similar
+            .par_extend(scores.best.par_iter().enumerate().map(describe));
+        let labels = |programs: Vec<usize>| {
+            programs
+                .into_iter()
+                .map(|program| entries[program].label.clone())
+                .collect()
+        };
+        found.compared.push(Compared {
+            problem: problem.name.clone(),
+            programs: entries.len(),
+            distribution: distribution(&scores),
+            clusters: scores
+                .clusters(entries.len())
+                .into_iter()
+                .map(labels)
+                .collect(),
+            too_short: labels(
+                (0..current)
+                    .filter(|&program| index.is_too_short[program])
+                    .collect(),
+            ),
+            notes: notes.concat(),
+        });
+    }
+}
+
+impl Entry<'_> {
+    /// Members of a group share their files, and someone who repeats a course keeps their name and id.
+    fn is_the_same_work_as(&self, other: &Self) -> bool {
+        let is_one_person = self.author.id.is_some()
+            && (&self.author.id, &self.author.label) == (&other.author.id, &other.author.label);
+        is_one_person
+            || self
+                .files
+                .values()
+                .map(|path| path.as_os_str())
+                .eq(other.files.values().map(|path| path.as_os_str()))
+    }
+}
+
+fn hashes_of(texts: &[Text]) -> Vec<u64> {
+    let mut hashes: Vec<u64> = texts
+        .iter()
+        .flat_map(Text::fragments)
+        .map(|fragment| fragment.hash)
+        .collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
+}
+
+/// For each score, to one decimal and rounded down.
+fn percentages_below(scores: &Scores) -> Vec<f64> {
+    let all: u64 = scores.counts.iter().sum();
+    let mut below = 0;
+    let percentage = |count: &u64| {
+        let tenths = 1000 * below / all.max(1);
+        below += count;
+        tenths as f64 / 10.0
+    };
+    scores.counts.iter().map(percentage).collect()
+}
+
+fn distribution(scores: &Scores) -> Vec<u64> {
+    let mut bars = vec![0; BARS];
+    for (score, count) in scores.counts.iter().enumerate() {
+        bars[(score * BARS / FULL_SCORE as usize).min(BARS - 1)] += count;
+    }
+    bars
+}

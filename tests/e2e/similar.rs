@@ -1,0 +1,329 @@
+//! Finding copied work.
+
+use crate::support::*;
+
+/// A language's extension, its function, its statement and its comment. `$` marks what is filled in.
+type Style = [&'static str; 4];
+const PYTHON: Style = [
+    "py",
+    "def $f($x, $y):\n$body    return $x\n",
+    "    $x = $value\n",
+    "# $text\n",
+];
+const STYLES: [Style; 8] = [
+    [
+        "c",
+        "int $f(int $x, int $y) {\n$body  return $x;\n}\n",
+        "  $x = $value;\n",
+        "/* $text */\n",
+    ],
+    [
+        "cpp",
+        "long $f(long $x, const long &$y) {\n$body  return $x;\n}\n",
+        "  $x = $value;\n",
+        "// $text\n",
+    ],
+    [
+        "java",
+        "static int $f(int $x, int $y) {\n$body  return $x;\n}\n",
+        "  $x = $value;\n",
+        "/** $text */\n",
+    ],
+    [
+        "js",
+        "function $f($x, $y) {\n$body  return $x;\n}\n",
+        "  $x = $value;\n",
+        "// $text\n",
+    ],
+    [
+        "rs",
+        "fn $f(mut $x: i64, $y: i64) -> i64 {\n$body  $x\n}\n",
+        "  $x = $value;\n",
+        "/// $text\n",
+    ],
+    [
+        "sh",
+        "$f() {\n$body}\n",
+        "  $x=$(( $value ))\n",
+        "# $text\n",
+    ],
+    ["ipynb", PYTHON[1], PYTHON[2], PYTHON[3]],
+    PYTHON,
+];
+
+#[derive(Clone, Copy, Default)]
+struct Disguise {
+    renames: bool,
+    comments: bool,
+    reorders: bool,
+    pads: bool,
+}
+
+/// Four functions, whose formulas follow from the seed. Two seeds give two honest programs with the
+/// same skeleton and names.
+fn functions(
+    [_, function, statement, comment]: Style,
+    seed: u64,
+    disguise: Disguise,
+) -> Vec<String> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (x, y) = if disguise.renames {
+        ("total", "step")
+    } else {
+        ("a", "b")
+    };
+    let mut functions = Vec::new();
+    for number in 0..4 {
+        let mut body = String::new();
+        for line in 0..5 {
+            let mut term = || {
+                format!(
+                    "{} {} {}",
+                    ["$x", "$y"][random.usize(..2)],
+                    ["+", "-", "*", "%"][random.usize(..4)],
+                    random.u8(1..40)
+                )
+            };
+            let value = format!("({}) * ({})", term(), term());
+            body += &statement.replace(
+                "$value",
+                &if disguise.comments {
+                    value.replace(' ', "")
+                } else {
+                    value
+                },
+            );
+            if disguise.comments {
+                body += &format!("\n{}", comment.replace("$text", "my own work"));
+            }
+            if disguise.pads && line % 2 == 0 {
+                body += &statement.replace("$x", "unused").replace("$value", "0");
+            }
+        }
+        let name = format!("{}{number}", if disguise.renames { "helper" } else { "f" });
+        functions.push(
+            function
+                .replace("$body", &body)
+                .replace("$f", &name)
+                .replace("$x", x)
+                .replace("$y", y),
+        );
+    }
+    if disguise.reorders {
+        functions.reverse();
+    }
+    functions
+}
+
+fn hand_in(site: &Site, path: &str, style: Style, code: &str) {
+    let notebook =
+        serde_json::json!({ "nbformat": 4, "cells": [{ "cell_type": "code", "source": code }] });
+    site.write(
+        &format!("{path}.{}", style[0]),
+        if style[0] == "ipynb" {
+            notebook.to_string()
+        } else {
+            code.into()
+        },
+    );
+}
+
+fn honest(seed: u64) -> String {
+    functions(PYTHON, seed, Disguise::default()).concat()
+}
+
+fn class_of(count: u64, shared: &str) -> Site {
+    let site = Site::new();
+    for seed in 0..count {
+        site.write(
+            &format!("class/s{seed}/main.py"),
+            format!("{shared}{}", honest(seed)),
+        );
+    }
+    site
+}
+
+/// The pairs that score at least this much.
+fn above(run: &Run, least: f64) -> Vec<String> {
+    let report = run.json();
+    let pairs = report["similar"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|pair| pair["score"].as_f64().unwrap() >= least);
+    pairs
+        .map(|pair| {
+            format!(
+                "{} {}",
+                pair["a"].as_str().unwrap(),
+                pair["b"].as_str().unwrap()
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn each_disguise_is_seen_through_in_each_language() {
+    let plain = Disguise::default();
+    let disguises = [
+        Disguise {
+            renames: true,
+            ..plain
+        },
+        Disguise {
+            comments: true,
+            ..plain
+        },
+        Disguise {
+            reorders: true,
+            ..plain
+        },
+        Disguise {
+            pads: true,
+            ..plain
+        },
+        Disguise {
+            renames: true,
+            comments: true,
+            reorders: true,
+            pads: true,
+        },
+    ];
+    for style in STYLES {
+        let site = Site::new();
+        for seed in 0..12 {
+            hand_in(
+                &site,
+                &format!("class/s{seed}/main"),
+                style,
+                &functions(style, seed, plain).concat(),
+            );
+        }
+        for (seed, disguise) in (0..).zip(disguises) {
+            hand_in(
+                &site,
+                &format!("class/t{seed}/main"),
+                style,
+                &functions(style, seed, disguise).concat(),
+            );
+        }
+        for (part, function) in functions(style, 5, plain).iter().enumerate() {
+            hand_in(&site, &format!("class/t5/src/moved{part}"), style, function);
+        }
+        hand_in(
+            &site,
+            "class/t6/main",
+            style,
+            &format!("}} ) \"broken\n{}", functions(style, 6, plain).concat()),
+        );
+        let run = site.grade("similar class --layout plain");
+        let mut found = above(run.exits(0), 0.5);
+        found.sort();
+        assert_eq!(
+            found,
+            (0..7)
+                .map(|seed| format!("s{seed} t{seed}"))
+                .collect::<Vec<_>>(),
+            "{}",
+            style[0]
+        );
+        assert_eq!(above(&run, 0.35).len(), 7, "honest pairs in {}", style[0]);
+    }
+}
+
+#[test]
+fn starter_and_common_code_never_count() {
+    let starter = honest(100) + &honest(101);
+    let site = class_of(3, &starter);
+    site.write("starter/main.py", &starter)
+        .write("cases/main/include/python/driver.py", &starter)
+        .case("main/1", "", "");
+    assert_eq!(above(&site.grade("similar class"), 0.2).len(), 3);
+    for flags in ["--starter starter", "--cases cases"] {
+        assert_eq!(
+            above(&site.grade(&format!("similar class {flags}")), 0.2).len(),
+            0
+        );
+    }
+    let site = class_of(9, &starter);
+    let run = site
+        .write("class/idle/main.py", &starter)
+        .grade("similar class");
+    assert_eq!(
+        above(
+            run.says("too short to tell apart, once shared and starter code is left out: idle"),
+            0.2
+        )
+        .len(),
+        0
+    );
+}
+
+#[test]
+fn a_ring_of_ten_is_found_and_short_or_huge_programs_are_not() {
+    let site = class_of(2, "");
+    for copy in 0..10 {
+        site.write(&format!("class/ring{copy}/main.py"), honest(50));
+    }
+    for author in ["short1", "short2"] {
+        site.write(
+            &format!("class/{author}/main.py"),
+            "print(sum(map(int, input().split())))\n",
+        )
+        .write(&format!("class/{author}/table.py"), "1,".repeat(200_000));
+    }
+    let run = site.grade("similar class --top 0 -j 1");
+    assert_eq!((above(&run, 1.0).len(), above(&run, 0.0).len()), (45, 66));
+    run.says("10 programs are linked")
+        .says("short1, short2")
+        .says("short1: table.py is left out");
+    assert_eq!(run.stdout, site.grade("similar class --top 0 -j 5").stdout);
+}
+
+#[test]
+fn earlier_terms_and_attempts_are_no_pairs_among_themselves() {
+    let site = Site::new();
+    site.write("class/L_ada_attempt_2026-03-01-09-00-00_a.py", honest(1))
+        .write("class/L_ada_attempt_2026-03-02-09-00-00_a.py", honest(1))
+        .write("class/L_bo_attempt_2026-03-02-09-00-00_a.py", honest(2))
+        .write(
+            "2025.zip",
+            zipped(&[
+                ("cy/a.py", honest(2)),
+                ("di/a.py", honest(3)),
+                ("ed/a.py", honest(3)),
+            ]),
+        );
+    assert_eq!(
+        above(&site.grade("similar class --earlier 2025.zip"), 0.5),
+        ["bo 2025.zip/cy"]
+    );
+}
+
+#[test]
+fn a_grading_run_adds_rare_wrong_outputs_and_tells_no_student() {
+    let site = Site::with_sum();
+    let program = |seed, ending| {
+        format!(
+            "exit_now() {{ {ending}; exit; }}; exit_now\n{}",
+            functions(STYLES[5], seed, Disguise::default()).concat()
+        )
+    };
+    site.write("class/ada/sum.sh", program(1, "echo 77"))
+        .write("class/<b>bo/sum.sh", program(1, "echo 77"))
+        .write("class/cy/sum.sh", program(2, ADDS.trim()));
+    let run = site.grade("--class class --similar --min-score 0 --feedback out --html page.html");
+    run.exits(0)
+        .says("the same rare wrong output on 1, 2")
+        .never_says("output_digest");
+    for file in ["out/ada.txt", "out/ada.html"] {
+        assert!(
+            !site.read(file).contains("bo and")
+                && !site.read(file).to_lowercase().contains("similar")
+        );
+    }
+    let script = r#"const pair = all(".pair")[0]; seen.push(all(".pair b").length, pair.querySelectorAll(".sides pre").length, pair.textContent.includes("<b>bo and ada"))"#;
+    if let Some(seen) = visit(&site, "page.html", 1200, script) {
+        assert_eq!(seen, "3 | 2 | true");
+    }
+}
