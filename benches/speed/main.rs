@@ -4,6 +4,7 @@ mod comparing;
 mod compiling;
 mod gradebook;
 mod harness;
+mod interpreted;
 mod scaling;
 mod similar;
 mod starting;
@@ -20,6 +21,8 @@ fn main() {
         ("stress", starting::stress),
         ("compare", comparing::large_outputs),
         ("compile", compiling::class_of_cpp),
+        ("python", interpreted::class_of_python),
+        ("java", interpreted::class_of_java),
         ("pytest", testing::class_under_pytest),
         ("roster", gradebook::large_roster),
         ("similar", similar::large_class),

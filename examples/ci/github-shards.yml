@@ -4,7 +4,7 @@ on: workflow_dispatch
 permissions:
   contents: read
 env:
-  JUDGE_GIT_URL: ${{ vars.JUDGE_GIT_URL }}
+  JUDGE_URL: ${{ vars.JUDGE_URL }}
 jobs:
   shard:
     runs-on: ubuntu-latest
@@ -14,7 +14,7 @@ jobs:
     env:
       SHARD: ${{ matrix.shard }}
     steps:
-      - run: cargo install --locked --git "$JUDGE_GIT_URL" judge
+      - run: curl -fsSL "$JUDGE_URL" -o "$RUNNER_TEMP/judge" && sudo install "$RUNNER_TEMP/judge" /usr/local/bin/
       - uses: actions/checkout@v4
       # Status 1 and 2 are the merge's to give, and it also notices a missing report.
       - run: judge grade cases/ --config judge.toml --class class --shard "$SHARD/4" --json "shard-$SHARD.json" || true
@@ -26,7 +26,7 @@ jobs:
     needs: shard
     runs-on: ubuntu-latest
     steps:
-      - run: cargo install --locked --git "$JUDGE_GIT_URL" judge
+      - run: curl -fsSL "$JUDGE_URL" -o "$RUNNER_TEMP/judge" && sudo install "$RUNNER_TEMP/judge" /usr/local/bin/
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true

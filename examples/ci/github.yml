@@ -8,9 +8,9 @@ jobs:
   grade:
     runs-on: ubuntu-latest
     steps:
-      - run: cargo install --locked --git "$JUDGE_GIT_URL" judge
+      - run: curl -fsSL "$JUDGE_URL" -o "$RUNNER_TEMP/judge" && sudo install "$RUNNER_TEMP/judge" /usr/local/bin/
         env:
-          JUDGE_GIT_URL: ${{ vars.JUDGE_GIT_URL }}
+          JUDGE_URL: ${{ vars.JUDGE_URL }}
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.COURSE_REPOSITORY }}

@@ -1,8 +1,8 @@
 # For the course's project, with the students' work under class/.
 default:
-  image: rust:1
+  image: buildpack-deps:bookworm
   before_script:
-    - cargo install --locked --git "$JUDGE_GIT_URL" judge
+    - curl -fsSL "$JUDGE_URL" -o /usr/local/bin/judge && chmod +x /usr/local/bin/judge
 
 shard:
   parallel: 4

@@ -1,9 +1,9 @@
 # Keep this file in the course's project, and name it as the CI/CD configuration file of each
-# student's project. JUDGE_GIT_URL and COURSE_GIT_URL are CI/CD variables of the group.
+# student's project. JUDGE_URL and COURSE_GIT_URL are CI/CD variables of the group.
 grade:
-  image: rust:1
+  image: buildpack-deps:bookworm
   before_script:
-    - cargo install --locked --git "$JUDGE_GIT_URL" judge
+    - curl -fsSL "$JUDGE_URL" -o /usr/local/bin/judge && chmod +x /usr/local/bin/judge
   script:
     - course=$(mktemp -d)
     - git clone --quiet "$COURSE_GIT_URL" "$course"

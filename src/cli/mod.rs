@@ -6,6 +6,7 @@ mod cache;
 mod compare;
 mod console;
 mod doctor;
+mod export;
 mod file_flags;
 mod grade;
 mod grade_flags;
@@ -70,6 +71,8 @@ enum Command {
         after_help = "Example:\n  judge similar submissions.zip --starter starter/ --html similar.html"
     )]
     Similar(similar::Arguments),
+    /// Write what students get: the visible cases and tests, and their settings
+    Export(export::Arguments),
     /// Start a course in a folder
     Init(init::Arguments),
     /// Show the isolation level, and try each language
@@ -120,6 +123,7 @@ fn dispatch(command: Command) -> Result<Gate> {
         Command::Stress(arguments) => stress::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Similar(arguments) => similar::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Cache(arguments) => cache::run(&arguments),

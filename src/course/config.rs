@@ -91,6 +91,8 @@ pub struct Settings {
     pub test_build: Option<String>,
     pub test_command: Option<String>,
     pub test_one: Option<String>,
+    /// Written by `judge export`, in place of `solver`.
+    pub test_list: Option<String>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub allow_processes: Option<bool>,

@@ -16,6 +16,7 @@ impl AwaitedTests {
 
     fn complete(&self, problem: &mut Problem, listed: &[ListedTest]) -> Result<Vec<String>> {
         let first = problem.cases.len();
+        problem.listed_tests = listed.into();
         let has_several_files = listed.iter().any(|test| test.file != listed[0].file);
         let mut taken: HashSet<String> =
             problem.cases.iter().map(|case| case.name.clone()).collect();

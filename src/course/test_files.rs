@@ -27,13 +27,6 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
     if !has_tests(settings) {
         return Ok(());
     }
-    let Some(Solver::Source(solver)) = &problem.solver else {
-        bail!(
-            Course,
-            "`tests` needs a `solver`, a right solution that says which tests there are"
-        )
-    };
-    let solver = code_of(solver)?;
     let commands = commands_of(settings)?;
     let mut paths = Paths::new();
     let mut tests = Vec::new();
@@ -55,10 +48,9 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
         }
         tests.push((name, framework));
     }
-    let entry = solver_entry(loader, &solver, &tests)?;
     let mut suite = TestSuite {
         files: read_all(&paths)?,
-        package: java_package_of(&solver.files[entry]).filter(|_| entry.ends_with(".java")),
+        package: None,
         subject: String::new(),
         classpath: classpath(loader, settings)?,
         tests,
@@ -66,8 +58,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
         hidden: Default::default(),
         hidden_run_last: false,
     };
-    let all_code: Vec<&[u8]> = solver.files.values().map(Vec::as_slice).collect();
-    suite.subject = subject_of(&suite, entry, &all_code.join(&b'\n'), &problem.name)?;
+    let solver = learn_the_subject(loader, problem, settings, &mut suite)?;
     let helpers = helpers(loader, &paths, &suite, &solver);
     if !helpers.is_empty() && loader.purpose == Purpose::Solutions {
         let names = text::some_of(&Vec::from_iter(helpers.keys()), 8);
@@ -79,12 +70,52 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
     suite.files.extend(read_all(&helpers)?);
     loader.teachers_paths.extend(helpers.into_values());
     // The tests can only call code in the solver's language, so another one is told so as a CE.
-    let language = loader.languages.of_file(entry);
+    let language = loader.languages.of_file(&suite.subject);
     if problem.rules.languages.is_none() && problem.cases.is_empty() {
         problem.rules.languages = language.map(|language| vec![language.name.clone()]);
     }
     problem.rules.tests = Some(suite);
     Ok(())
+}
+
+/// Fills in which file the tests call, and returns the solver's code, which an export does not have.
+fn learn_the_subject(
+    loader: &mut Loader,
+    problem: &mut Problem,
+    settings: &Settings,
+    suite: &mut TestSuite,
+) -> Result<Code> {
+    match (&problem.solver, &settings.test_list) {
+        (Some(Solver::Source(source)), _) => {
+            let solver = code_of(source)?;
+            let entry = solver_entry(loader, &solver, &suite.tests)?;
+            let all_code: Vec<&[u8]> = solver.files.values().map(Vec::as_slice).collect();
+            suite.package =
+                java_package_of(&solver.files[entry]).filter(|_| entry.ends_with(".java"));
+            suite.subject = subject_of(suite, entry, &all_code.join(&b'\n'), &problem.name)?;
+            Ok(solver)
+        }
+        (_, Some(relative)) => {
+            let path = teachers_file(loader, relative, "test_list")?;
+            let list: crate::model::TestList =
+                serde_json::from_str(&crate::files::read_settings(&path)?)
+                    .reading(Blame::Course, &path)?;
+            if list.tests.is_empty() {
+                bail!(
+                    Course,
+                    "{} lists no tests; export the course again",
+                    path.display()
+                );
+            }
+            (suite.subject, suite.package, problem.listed_tests) =
+                (list.subject, list.package, list.tests);
+            Ok(Code::default())
+        }
+        _ => bail!(
+            Course,
+            "`tests` needs a `solver`, a right solution that says which tests there are"
+        ),
+    }
 }
 
 fn teachers_file(loader: &mut Loader, relative: &str, key: &str) -> Result<PathBuf> {

@@ -26,7 +26,7 @@ pub struct Cache {
     has_grown: AtomicBool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum StoredBuild {
     Files(Vec<(String, Vec<u8>)>),
     Rejected(String),

@@ -119,6 +119,7 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         let Conclusion {
             mut result,
             doubtful,
+            ..
         } = if was_doubtful {
             self.try_once(program, case, Company::Alone, work)
         } else {
@@ -130,7 +131,24 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     }
 
     fn try_once(&self, program: &Program, case: &Case, company: Company, work: Work) -> Conclusion {
+        // No crash is held against a program until it has happened in a cold start too.
+        let first = self.start(program, case, company, company == Company::Shared, work);
+        if first.was_warm && matches!(first.result.verdict, Verdict::Re | Verdict::Je) {
+            return self.start(program, case, company, false, work);
+        }
+        first
+    }
+
+    fn start(
+        &self,
+        program: &Program,
+        case: &Case,
+        company: Company,
+        is_warm: bool,
+        work: Work,
+    ) -> Conclusion {
         let mut attempt = Attempt::new(self.rules, &self.tools, program, case, company);
+        attempt.is_warm = is_warm;
         let mut judged = self.executor.with_worker(company, |worker| {
             let judged = work(&mut attempt, worker);
             attempt.rule_out_the_machine(judged, &worker.runner)

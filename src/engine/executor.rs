@@ -1,6 +1,7 @@
 //! The pool of workers, and the builds that they share. What to build or run is for others to say.
 
 use super::cache::{Cache, StoredBuild};
+use super::keys::recipe_digest;
 use super::keys::{digest, file_digest, tree_digest, tree_stamps};
 use crate::exec::{Sandbox, hard_limits, processor_name};
 use crate::judging::{Company, Tool, Worker};
@@ -30,6 +31,8 @@ pub struct Executor<'a> {
     /// Every run holds this for reading, and a run that must be alone holds it for writing.
     turns: RwLock<()>,
     environment: OnceLock<Result<[u8; 32]>>,
+    /// What a batch has compiled, by the digest of its recipe.
+    ready: Mutex<HashMap<Hash, StoredBuild>>,
     kits: Mutex<HashMap<Hash, Result<Arc<Kit>>>>,
 }
 
@@ -65,6 +68,7 @@ impl<'a> Executor<'a> {
             turns: RwLock::new(()),
             environment: OnceLock::new(),
             kits: Mutex::default(),
+            ready: Mutex::default(),
         })
     }
 
@@ -134,16 +138,10 @@ impl<'a> Executor<'a> {
 
     pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
         let toolchain = self.builder.identity(&recipe.language)?.digest;
-        let tree = recipe
-            .surroundings
-            .as_ref()
-            .map(|surroundings| tree_digest(&surroundings.tree))
-            .transpose()?;
         Ok(digest(&(
             self.environment()?,
             toolchain.as_bytes(),
-            recipe,
-            tree.map(|tree| tree.content),
+            recipe_digest(recipe)?.as_bytes(),
             limits.compile_seconds,
             limits.compile_memory,
         )))
@@ -157,6 +155,21 @@ impl<'a> Executor<'a> {
             .is_ok_and(|key| cache.has_build(&key))
     }
 
+    pub(super) fn keep_ready(&self, key: Hash, build: StoredBuild) {
+        self.ready
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key, build);
+    }
+
+    fn ready_build(&self, key: &Hash) -> Option<StoredBuild> {
+        self.ready
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(key)
+            .cloned()
+    }
+
     /// Compiles the recipe, unless the cache has the result.
     pub(super) fn build(
         &self,
@@ -165,6 +178,11 @@ impl<'a> Executor<'a> {
         shortcuts: Shortcuts,
     ) -> Result<Built> {
         let compile = || {
+            if recipe.language.compiles_in_batches()
+                && let Some(build) = self.ready_build(&recipe_digest(recipe)?)
+            {
+                return self.restore(recipe, build);
+            }
             self.with_worker(Company::Shared, |worker| {
                 self.builder
                     .build(&mut worker.runner, recipe, limits, shortcuts)

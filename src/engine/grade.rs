@@ -10,7 +10,7 @@ use super::plan::{self, Role, Task};
 use super::prepared::PreparedProblem;
 use super::session::{Programs, RunSettings, Session};
 use super::shard::plan_digest;
-use super::test_list::add_tests;
+use super::test_list::add_all_tests;
 use super::time_limits::Timer;
 use crate::course::{Course, Purpose};
 use crate::model::{
@@ -18,7 +18,6 @@ use crate::model::{
     Solver, bail,
 };
 use crate::submissions::{Class, HandedIn, load_class};
-use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -72,21 +71,12 @@ impl<'a> Grading<'a> {
         self.session
             .isolate(&self.course, &self.assignment.handed_in.paths(), programs)?;
         let executor = self.session.executor(&self.course.languages)?;
-        let awaited = &self.course.awaited_tests;
-        let complete = |problem: &mut Problem| match awaited
-            .iter()
-            .find(|awaited| awaited.problem == problem.name)
-        {
-            Some(awaited) => add_tests(&executor, problem, awaited),
-            None => Ok(Vec::new()),
-        };
-        let notes: Vec<_> = executor
-            .pool
-            .install(|| self.course.problems.par_iter_mut().map(complete).collect());
-        Error::all(notes.iter().filter_map(|notes| notes.clone().err()))?;
-        self.course
-            .notes
-            .extend(notes.into_iter().flatten().flatten());
+        let notes = add_all_tests(
+            &executor,
+            &mut self.course.problems,
+            &self.course.awaited_tests,
+        )?;
+        self.course.notes.extend(notes);
         let problems = &self.course.problems;
         let mut tasks = plan::tasks(problems, &self.class.authors);
         if tasks.is_empty() {

@@ -103,3 +103,13 @@ pub fn tree_stamps(tree: &Tree) -> [u8; 32] {
     )
     .into()
 }
+
+/// Covers a recipe, and all of its author's files.
+pub fn recipe_digest(recipe: &crate::languages::Recipe) -> Result<Hash> {
+    let tree = recipe
+        .surroundings
+        .as_ref()
+        .map(|surroundings| tree_digest(&surroundings.tree))
+        .transpose()?;
+    Ok(digest(&(recipe, tree.map(|tree| tree.content))))
+}

@@ -2,6 +2,7 @@
 //!
 //! It knows no particular way of judging, which it asks `judging/` for, and it never prints.
 
+mod batches;
 mod cache;
 mod case;
 mod concerns;
@@ -37,3 +38,4 @@ pub use merge::merge;
 pub use options::{Options, Progress, Silent};
 pub use session::{Programs, RunSettings, Session};
 pub use shard::Shard;
+pub use test_list::add_all_tests;

@@ -24,6 +24,7 @@ pub fn grade_all(
 ) -> Vec<Outcome> {
     let case_count = |task: &Task| problems[task.problem].problem.cases.len();
     progress.add_work(tasks.iter().map(case_count).sum());
+    super::batches::compile_ahead(problems, tasks);
     let precompile = is_worth_precompiling(problems, tasks);
     let grade_one = |task: &Task| {
         let shortcuts = Shortcuts {

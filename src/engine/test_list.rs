@@ -10,17 +10,50 @@ use crate::languages::{Recipe, Unbuildable};
 use crate::model::{
     Case, CaseResult, Context, ListedTest, Problem, Result, Rules, Solver, Verdict, bail, text,
 };
+use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::HashSet;
 
-/// Adds a case for each test, and returns notes for the teacher.
-pub fn add_tests(
+/// Gives each problem that awaits its tests a case for each.
+pub fn add_all_tests(
+    executor: &Executor,
+    problems: &mut [Problem],
+    awaited: &[AwaitedTests],
+) -> Result<Vec<String>> {
+    let complete = |problem: &mut Problem| match awaited
+        .iter()
+        .find(|awaited| awaited.problem == problem.name)
+    {
+        Some(awaited) => add_tests(executor, problem, awaited),
+        None => Ok(Vec::new()),
+    };
+    let notes: Vec<_> = executor
+        .pool
+        .install(|| problems.par_iter_mut().map(complete).collect());
+    crate::model::Error::all(notes.iter().filter_map(|notes| notes.clone().err()))?;
+    Ok(notes.into_iter().flatten().flatten().collect())
+}
+
+/// Returns notes for the teacher.
+fn add_tests(
     executor: &Executor,
     problem: &mut Problem,
     awaited: &AwaitedTests,
 ) -> Result<Vec<String>> {
     let name = problem.name.clone();
+    if let (Some(suite), false) = (&problem.rules.tests, problem.listed_tests.is_empty()) {
+        // With no solver to run, a missing framework would otherwise show only as a JE.
+        let frameworks: Vec<_> = suite
+            .tests
+            .iter()
+            .map(|(_, framework)| *framework)
+            .collect();
+        if let Some(language) = executor.languages.of_file(&suite.subject) {
+            executor.kit(language, &frameworks, &suite.classpath)?;
+        }
+        return awaited.add_to(problem, &problem.listed_tests.clone());
+    }
     let solver = ReferenceRun {
         executor,
         recipe: recipe_of(executor, problem).context(&name)?,

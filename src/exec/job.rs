@@ -45,6 +45,17 @@ pub struct Job {
     pub arranges_files: bool,
     pub quota: Quota,
     pub laps: Option<Laps>,
+    pub warm: Option<WarmStart>,
+}
+
+/// Lets a job be forked from an interpreter that has started already. If that cannot be done, the
+/// job's own command runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WarmStart {
+    /// The command of the parent, which follows the protocol in `linux/warm.rs`.
+    pub parent: Vec<OsString>,
+    /// How many words of the job's command belong to the interpreter rather than the program.
+    pub interpreter_words: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

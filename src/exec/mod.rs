@@ -46,7 +46,7 @@ mod platform;
 
 pub use helper::serve_if_helper;
 pub use isolation::Isolation;
-pub use job::{Breach, Execution, Exit, Job, Output, Piece, Quota, Refusal, Waits};
+pub use job::{Breach, Execution, Exit, Job, Output, Piece, Quota, Refusal, Waits, WarmStart};
 pub use laps::Laps;
 pub use platform::processor_name;
 pub use resource_limits::{hard_limits, inherited_limit};

@@ -15,7 +15,7 @@ pub struct Remains {
     pub memory: u64,
 }
 
-/// Returns only when the helper has no child left.
+/// Returns only when nothing of the run is left.
 pub fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
     // The negative id names the program's process group.
     kill(-pid, guard);
@@ -27,16 +27,22 @@ pub fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
         cpu: Duration::ZERO,
         memory: 0,
     };
+    // In the sandbox nothing can leave the group, and a warm parent is a child that must live on.
+    let whom = if guard.is_some() { -pid } else { -1 };
     let mut options = 0;
     loop {
         let mut status = 0;
         // SAFETY: rusage is plain integers, for which zero is valid.
         let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
         // SAFETY: both pointers are to live locals.
-        let reaped = unsafe { libc::wait4(-1, &raw mut status, options, &raw mut usage) };
+        let reaped = unsafe { libc::wait4(whom, &raw mut status, options, &raw mut usage) };
         match reaped {
             -1 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
             -1 => return remains,
+            0 if guard.is_some() => {
+                kill(-pid, guard);
+                std::thread::sleep(NAP);
+            }
             // Some child still lives. Without the sandbox it may have left the process group.
             0 => {
                 for orphan in platform::adopted_children() {

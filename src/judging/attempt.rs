@@ -49,6 +49,9 @@ pub struct Attempt<'t> {
     pub(super) extra_wall: Duration,
     /// It starts as the usual one for the case.
     pub feeding: Feeding,
+    /// Whether the program may start warm, and whether its run was asked to.
+    pub is_warm: bool,
+    was_warm: bool,
     /// A limit of the judge's own that may have made the program fail.
     inherited_limit: Option<String>,
     program: &'t Program,
@@ -59,6 +62,7 @@ pub struct Conclusion {
     pub result: CaseResult,
     /// Whether a second try, alone, might give another verdict.
     pub doubtful: bool,
+    pub was_warm: bool,
 }
 
 impl<'t> Attempt<'t> {
@@ -82,6 +86,8 @@ impl<'t> Attempt<'t> {
             doubtful: false,
             extra_wall: Duration::ZERO,
             feeding: Feeding::usual(rules, case),
+            is_warm: false,
+            was_warm: false,
             inherited_limit: None,
             program,
             timing: Timing::new(seconds * program.language().time_factor),
@@ -142,6 +148,7 @@ impl<'t> Attempt<'t> {
         Conclusion {
             result,
             doubtful: self.doubtful,
+            was_warm: self.was_warm,
         }
     }
 
@@ -239,6 +246,10 @@ impl<'t> Attempt<'t> {
         let output_file = self.rules.output_file.as_ref().filter(|_| !job.trusted);
         job.typed_by = self.feeding.typed_by.filter(|_| !job.trusted);
         job.converses = job.typed_by.is_some();
+        if self.is_warm {
+            self.program.warm(&mut job, "");
+        }
+        self.was_warm = job.warm.is_some();
         let run = match input_file {
             Some(name) => {
                 runner.give_file(&mut job, name, input)?;

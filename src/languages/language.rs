@@ -95,6 +95,8 @@ language_keys! {
     static_flag: String,
     /// The number of runs from which static linking pays: it links slower but starts quicker.
     static_from: usize,
+    /// Whether a class may share one started interpreter or compiler.
+    warm_start: bool,
     /// A header that is worth precompiling.
     precompile: String,
     /// If it is installed, this runs a Kattis package's programs in place of the usual tool.

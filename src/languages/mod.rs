@@ -4,6 +4,7 @@
 
 mod adapt;
 mod admission;
+mod batch;
 mod broken_module;
 mod build;
 mod class_file;

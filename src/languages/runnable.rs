@@ -259,6 +259,11 @@ impl Program {
         }
     }
 
+    /// Lets one of its jobs start warm, where its language can.
+    pub fn warm(&self, job: &mut Job, preload: &str) {
+        job.warm = python::warm_start(job, &self.language, preload);
+    }
+
     /// Its error output, with its files under the names that their author knows.
     pub fn stderr_of(&self, run: &Execution) -> String {
         let stderr = String::from_utf8_lossy(&run.stderr);

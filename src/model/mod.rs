@@ -37,6 +37,6 @@ pub use scoring::*;
 pub use similar::*;
 pub use source_file::SourceFile;
 pub use submission::*;
-pub use unit_tests::{Framework, ListedTest, TestCommands, TestSuite};
+pub use unit_tests::{Framework, ListedTest, TestCommands, TestList, TestSuite};
 pub use units::MIB;
 pub use verdict::Verdict;

@@ -6,7 +6,7 @@ use super::expectation::Expectation;
 use super::points::Points;
 use super::scoring::Group;
 use super::submission::{Code, Source};
-use super::unit_tests::TestSuite;
+use super::unit_tests::{ListedTest, TestSuite};
 use super::units::MIB;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -18,6 +18,8 @@ pub struct Problem {
     pub name: String,
     pub rules: Rules,
     pub cases: Vec<Case>,
+    /// Its unit tests once they are known, in the order of their cases.
+    pub listed_tests: Vec<ListedTest>,
     pub scoring: Group,
     /// The program that scores the groups of a Kattis package with `grading: custom`.
     pub grader: Option<Code>,

@@ -90,3 +90,11 @@ impl TestSuite {
         widest.unwrap_or(self.tests[0].1)
     }
 }
+
+/// What the solver has shown, for a course that is handed out without it.
+#[derive(Serialize, Deserialize)]
+pub struct TestList {
+    pub subject: String,
+    pub package: Option<String>,
+    pub tests: Vec<ListedTest>,
+}

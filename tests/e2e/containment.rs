@@ -162,6 +162,66 @@ fn as_root_with_and_without_landlock() {
     passes_suite(None, "user", |command| run_refusing(NO_LANDLOCK, command));
 }
 
+/// Each program becomes a library, which a Python program that has started warm loads and calls.
+fn passes_suite_warm(user: Option<u32>, landlock_abi: &str) {
+    if lacks(&["gcc", "/usr/bin/python3"]) {
+        return;
+    }
+    let mut range = Range::new(user);
+    let libraries = tempfile::tempdir().unwrap();
+    fs::set_permissions(libraries.path(), fs::Permissions::from_mode(0o755)).unwrap();
+    range.programs.retain(|program| program.verdict != "CE");
+    for program in &mut range.programs {
+        let library = libraries.path().join(&program.name);
+        Run::of(
+            range
+                .site
+                .program("gcc")
+                .args([
+                    "-O2",
+                    "-shared",
+                    "-fPIC",
+                    "-pthread",
+                    "-w",
+                    &program.file,
+                    "-o",
+                ])
+                .arg(&library),
+        )
+        .exits(0);
+        // A crash is tried again cold, but every other verdict must come from the warm start.
+        let check = if program.verdict == "RE" {
+            ""
+        } else {
+            "assert sys._getframe().f_back"
+        };
+        program.file = program.file.replace(".c", ".py");
+        range.site.write(
+            &program.file,
+            format!("import ctypes, sys\n{check}\nsys.exit(ctypes.CDLL({library:?}).main())\n"),
+        );
+    }
+    range.site.config(&format!(
+        "{TIGHT}\n[languages.python]\nread = [{:?}]\n",
+        libraries.path()
+    ));
+    let mut command = range.command(|_| true);
+    range.holds(
+        &Run::of(
+            command
+                .env("PATH", "/usr/bin:/bin")
+                .env("JUDGE_LANDLOCK_ABI", landlock_abi),
+        ),
+        "landlock",
+    );
+}
+
+#[test]
+fn after_a_warm_start() {
+    passes_suite_warm(None, "99");
+    passes_suite_warm(is_root().then_some(ORDINARY_USER), "1");
+}
+
 #[test]
 fn under_a_filter_like_dockers() {
     let denied = [

@@ -98,7 +98,7 @@ fn commands(file: &str, pointer: &str) -> String {
         .iter();
     let lines = steps.filter_map(|step| step.as_str().or(step["run"].as_str()));
     lines
-        .filter(|line| !line.starts_with("cargo install"))
+        .filter(|line| !line.starts_with("curl "))
         .collect::<Vec<_>>()
         .join("\n")
 }

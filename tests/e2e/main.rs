@@ -16,6 +16,7 @@ mod course_faults;
 mod docs;
 mod downloads;
 mod explanations;
+mod export;
 mod first_year;
 mod gradebooks;
 mod html;
@@ -40,3 +41,5 @@ mod timing;
 mod unit_tests_command;
 mod unit_tests_java;
 mod unit_tests_python;
+#[cfg(target_os = "linux")]
+mod warm_starts;

@@ -1,5 +1,5 @@
 # Checks the course itself: each solver passes its cases, and each wrong solution is still caught.
-# Set the variable JUDGE_GIT_URL to the repository that you install judge from.
+# Set the variable JUDGE_URL to the address of the judge binary.
 name: judge
 on: [push, pull_request]
 permissions:
@@ -8,8 +8,8 @@ jobs:
   judge:
     runs-on: ubuntu-latest
     steps:
-      - run: cargo install --locked --git "$JUDGE_GIT_URL" judge
+      - run: curl -fsSL "$JUDGE_URL" -o "$RUNNER_TEMP/judge" && sudo install "$RUNNER_TEMP/judge" /usr/local/bin/
         env:
-          JUDGE_GIT_URL: ${{ vars.JUDGE_GIT_URL }}
+          JUDGE_URL: ${{ vars.JUDGE_URL }}
       - uses: actions/checkout@v4
       - run: judge grade cases/ --config judge.toml

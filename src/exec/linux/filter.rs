@@ -148,6 +148,12 @@ impl Policy {
             ],
             ALLOW,
         );
+        // Only a warm parent's child is let through, before any of the program runs.
+        harmless_prctl.extend(when_any(
+            0,
+            &[PR_SET_PDEATHSIG],
+            supervision.ask_or(fail(EINVAL)),
+        ));
         if self.traces {
             harmless_prctl.extend(when_any(0, &[PR_SET_PTRACER], ALLOW));
         }
@@ -175,6 +181,7 @@ impl Policy {
             rule(SYS_prlimit64, &[own_limits], REFUSE),
             rule(SYS_prctl, &[helper(), harmless_prctl], fail(EINVAL)),
             rule(SYS_fchmod, &[helper()], fail(0)),
+            rule(SYS_sendmsg, &[helper()], fail(ENOSYS)),
             rule(SYS_utimensat, &[], supervision.ask_or(fail(0))),
             rule(SYS_rt_sigaction, &[sigchld], ALLOW),
         ]

@@ -6,6 +6,7 @@ use super::filter::Policy;
 use super::identity::{self, SpareUser};
 use super::launch::{self, ChildStack, Confinement};
 use super::notify::{Run, Supervisor};
+use super::warm::{Heritage, WarmParent};
 use crate::exec::isolation::Isolation;
 use crate::exec::job::{Conduct, Job, Setup};
 use rustix::fs::{Mode, OFlags};
@@ -16,6 +17,7 @@ use std::path::Path;
 
 /// Each run adds a rule for its own /proc folder, so the rules are made anew before many gather.
 const RUNS_PER_RULESET: usize = 50;
+const MOST_WARM_PARENTS: usize = 4;
 
 pub struct Guard {
     /// Lets the helper's own calls through the filter; see `filter.rs`.
@@ -29,6 +31,8 @@ pub struct Guard {
     /// The /proc folder of the running program. Landlock's rule for it lasts only while it is open.
     own_proc: Option<OwnedFd>,
     child_stack: ChildStack,
+    /// The latest comes last. There is no parent where one could not start or fork.
+    warm_parents: Vec<(Heritage, Option<WarmParent>)>,
 }
 
 /// A confinement, with what it was made for.
@@ -95,6 +99,7 @@ impl Guard {
             last: None,
             own_proc: None,
             child_stack: ChildStack::new(),
+            warm_parents: Vec::new(),
         })
     }
 
@@ -148,13 +153,16 @@ impl Guard {
         if prepared.confinement.user.is_some() {
             self.share_pipes(streams)?;
         }
-        let child = launch::start(
-            job,
-            streams,
-            &prepared.confinement,
-            self.password,
-            &mut self.child_stack,
-        )?;
+        let child = match self.fork_warm(job, streams, &prepared.confinement) {
+            Some(pid) => launch::Child { pid, errno: 0 },
+            None => launch::start(
+                job,
+                streams,
+                &prepared.confinement,
+                self.password,
+                &mut self.child_stack,
+            )?,
+        };
         self.last = Some(prepared);
         if child.errno != 0 {
             _ = rustix::process::wait(rustix::process::WaitOptions::empty());
@@ -166,6 +174,45 @@ impl Guard {
                 rustix::fs::open(format!("/proc/{}", child.pid), flags, Mode::empty()).ok();
         }
         Ok(child.pid)
+    }
+
+    /// It takes Landlock to keep a program away from its parent, and a listener to let only that one fork.
+    fn fork_warm(
+        &mut self,
+        job: &Job,
+        streams: [BorrowedFd; 3],
+        confinement: &Confinement,
+    ) -> Option<i32> {
+        let (warm, ruleset, supervisor) = (
+            job.warm.as_ref()?,
+            confinement.ruleset.as_ref()?,
+            self.supervisor.as_mut()?,
+        );
+        let heritage = Heritage::of(job, warm, confinement);
+        let mut parent = match self
+            .warm_parents
+            .iter()
+            .position(|(known, _)| *known == heritage)
+        {
+            Some(place) => self.warm_parents.remove(place).1,
+            None => WarmParent::start(
+                job,
+                &heritage,
+                confinement,
+                self.password,
+                &mut self.child_stack,
+            )
+            .ok(),
+        };
+        let pid = parent
+            .as_ref()
+            .and_then(|parent| parent.fork(job, warm, streams, ruleset, supervisor).ok());
+        parent.take_if(|_| pid.is_none());
+        if self.warm_parents.len() == MOST_WARM_PARENTS {
+            self.warm_parents.remove(0);
+        }
+        self.warm_parents.push((heritage, parent));
+        pid
     }
 
     /// Opening /dev/stdin or /dev/stdout opens the pipe anew, so its mode must admit a spare user.

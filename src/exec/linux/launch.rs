@@ -145,7 +145,7 @@ impl Launch<'_> {
         })?;
         rustix::process::chdir(self.folder.as_c_str())?;
         if let Some(ruleset) = &self.confinement.ruleset {
-            allow_own_proc(ruleset)?;
+            allow_proc(ruleset, c"/proc/self")?;
         }
         for (resource, limit) in self.limits {
             setrlimit(resource, limit)?;
@@ -195,9 +195,9 @@ impl Launch<'_> {
     }
 }
 
-/// Lets this process read its own folder in /proc, as runtimes and sanitizers do. The rule is for that
+/// Lets a process read its own folder in /proc, as runtimes and sanitizers do. The rule is for that
 /// very folder, so it opens no other process's, not even a later one's with the same id.
-fn allow_own_proc(ruleset: &OwnedFd) -> io::Result<()> {
+pub fn allow_proc(ruleset: &OwnedFd, folder: &std::ffi::CStr) -> io::Result<()> {
     /// The kernel's `landlock_path_beneath_attr`.
     #[repr(C, packed)]
     struct PathBeneath {
@@ -206,7 +206,7 @@ fn allow_own_proc(ruleset: &OwnedFd) -> io::Result<()> {
     }
     const RULE_PATH_BENEATH: usize = 1;
     const READ_FILE_AND_DIR: u64 = 1 << 2 | 1 << 3;
-    let folder = rustix::fs::open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    let folder = rustix::fs::open(folder, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
     let rule = PathBeneath {
         allowed_access: READ_FILE_AND_DIR,
         parent_fd: folder.as_raw_fd(),

@@ -17,6 +17,7 @@ mod procfs;
 mod shared_memory;
 mod syscalls;
 mod waiting;
+mod warm;
 
 pub use guard::Guard;
 pub use identity::claim_spare_group;

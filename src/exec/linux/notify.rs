@@ -66,13 +66,22 @@ impl Supervisor {
 
     /// Answers one waiting call.
     pub fn answer(&mut self, run: &Run) {
+        self.answer_with(|supervisor, call| supervisor.decide(call, run));
+    }
+
+    /// The same for a call of a warm parent's, which may fork.
+    pub fn let_proceed(&mut self) {
+        self.answer_with(|_, _| Answer::Proceed);
+    }
+
+    fn answer_with(&mut self, decide: impl FnOnce(&mut Self, &libc::seccomp_notif) -> Answer) {
         // SAFETY: the struct is plain integers, and the kernel wants it zeroed.
         let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
         // SAFETY: this request fills in a seccomp_notif.
         if unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }.is_err() {
             return;
         }
-        let answer = self.decide(&call, run);
+        let answer = decide(self, &call);
         let mut response = libc::seccomp_notif_resp {
             id: call.id,
             val: 0,
@@ -126,6 +135,7 @@ impl Supervisor {
                 Answer::Fail(libc::ENOENT)
             }
             libc::SYS_utimensat => Answer::Return(0),
+            libc::SYS_prctl => Answer::Fail(libc::EINVAL),
             libc::SYS_socket => Answer::Refuse(Refusal::Network),
             // The kernel forgets the CPU time of children whose parent ignores them, so such a
             // call only seems to succeed.

@@ -112,6 +112,25 @@ impl Kit {
         Ok(())
     }
 
+    /// Python code that imports the harness and its framework, and none of the tests.
+    pub(super) fn preload(&self) -> String {
+        let paths: Vec<_> = self
+            .paths
+            .iter()
+            .map(|path| path.to_string_lossy())
+            .collect();
+        let harness = serde_json::json!([self.folder.path().to_string_lossy()]);
+        let pytest = if paths.is_empty() {
+            ""
+        } else {
+            "import judge_pytest; judge_pytest.rehearse()"
+        };
+        format!(
+            "import sys; cold = sys.path[:]; sys.path[:] = {harness} + cold + {}\nimport judge_unittest, judge_doctest\n{pytest}\nsys.path[:] = cold",
+            serde_json::json!(paths)
+        )
+    }
+
     fn add_jars(&mut self, frameworks: &[Framework], classpath: &[PathBuf]) -> Result<()> {
         for (index, jar) in classpath.iter().enumerate() {
             let copy = self.folder.path().join(format!("{index}.jar"));

@@ -146,6 +146,7 @@ impl<'a> TestProgram<'a> {
                 &self.suite.subject,
                 &mut self.python_subject().1.as_slice(),
             )?;
+            self.program.warm(&mut job, &self.kit.preload());
         }
         Ok(job)
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import importlib
 import os
 import sys
 from collections import Counter
@@ -127,6 +128,14 @@ class Plugin:
         elif report.failed:
             self.failure = {"kind": "wrong", "message": str(report.longrepr)}
         self.has_passed |= report.passed and call.when == "call"
+
+
+def rehearse() -> None:
+    """Imports, in a warm parent, what pytest would import as it starts."""
+    with contextlib.suppress(Exception):
+        importlib.import_module("_pytest.config").get_config()
+        for plugin in importlib.import_module("importlib.metadata").entry_points(group="pytest11"):
+            plugin.load()
 
 
 def run(files: list[str], plan: Plan, records: Records, modules: Modules) -> None:

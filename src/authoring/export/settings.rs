@@ -1,0 +1,64 @@
+//! A problem's settings as students get them. Those that name files are rewritten with the files.
+
+use crate::model::Problem;
+use toml::{Table, Value};
+
+const FOR_STAFF: [&str; 6] = [
+    "generator",
+    "hidden",
+    "late",
+    "testlib",
+    "problems",
+    "test_list",
+];
+
+/// The problem's own table with the course's defaults, and without what concerns hidden cases.
+pub fn for_students(config: &Table, problem: &Problem) -> Table {
+    let mut table = config.clone();
+    table.remove("languages");
+    let own = config
+        .get("problems")
+        .and_then(|problems| problems.get(&problem.name))
+        .and_then(Value::as_table);
+    table.extend(own.cloned().unwrap_or_default());
+    let is_builtin = |value: &Value| {
+        value
+            .as_str()
+            .is_some_and(|name| name.starts_with("builtin:"))
+    };
+    table.retain(|key, value| !FOR_STAFF.contains(&key) && (key != "solver" || is_builtin(value)));
+    if problem.cases.iter().any(|case| case.hidden) {
+        drop_hidden_groups(&mut table, problem);
+    }
+    table
+}
+
+fn drop_hidden_groups(table: &mut Table, problem: &Problem) {
+    let is_left = |name: &str| {
+        let visible = |index: usize| !problem.cases[index].hidden;
+        let own = problem
+            .scoring
+            .groups()
+            .into_iter()
+            .find(|group| group.name == name);
+        let by_folder = problem.cases.iter().any(|case| {
+            !case.hidden && case.points.is_some() && case.name.starts_with(&format!("{name}/"))
+        });
+        own.is_some_and(|group| group.cases().into_iter().any(visible)) || by_folder
+    };
+    let mut states_points = problem.cases.iter().any(|case| case.points.is_some());
+    if let Some(groups) = table.get_mut("groups").and_then(Value::as_table_mut) {
+        states_points |= groups.values().any(|group| group.get("points").is_some());
+        groups.retain(|name, _| is_left(name));
+        for requires in groups
+            .iter_mut()
+            .filter_map(|(_, group)| group.get_mut("requires")?.as_array_mut())
+        {
+            requires.retain(|name| name.as_str().is_some_and(is_left));
+        }
+    }
+    // The visible parts alone would no longer add up to the problem's points.
+    if states_points {
+        table.remove("points");
+    }
+}

@@ -1,0 +1,69 @@
+//! Has a class's programs compiled together beforehand, where their language gains by it.
+
+use super::cache::StoredBuild;
+use super::executor::Executor;
+use super::plan::Task;
+use super::prepared::{Origin, PreparedProblem};
+use crate::judging::Company;
+use crate::languages::Recipe;
+use std::collections::HashSet;
+
+/// A batch starts about as slowly as two compiles.
+const FEWEST: usize = 4;
+/// This bounds a batch's disk, and what a program that stalls the compiler can hold up.
+const MOST: usize = 200;
+
+pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
+    let Some(executor) = problems.first().map(|prepared| prepared.executor) else {
+        return;
+    };
+    let mut seen = HashSet::new();
+    let mut waiting = Vec::new();
+    for task in tasks.iter().filter(|task| task.may_be_java()) {
+        let prepared = &problems[task.problem];
+        let Ok(Origin::Recipe(recipe)) = prepared.origin(task) else {
+            continue;
+        };
+        let has_plain_cases = prepared
+            .problem
+            .cases
+            .iter()
+            .any(|case| case.options.test.is_none());
+        let for_tests = prepared
+            .rules
+            .tests
+            .as_ref()
+            .map(|suite| recipe.for_tests(suite));
+        for recipe in for_tests
+            .into_iter()
+            .chain(has_plain_cases.then_some(*recipe))
+        {
+            let is_needed = recipe.language.compiles_in_batches()
+                && !executor.has_cached_build(&recipe, &prepared.rules.limits);
+            if is_needed
+                && let Ok(key) = super::keys::recipe_digest(&recipe)
+                && seen.insert(key)
+            {
+                waiting.push((key, recipe));
+            }
+        }
+    }
+    for batch in waiting.chunks(MOST).filter(|batch| batch.len() >= FEWEST) {
+        compile(executor, batch);
+    }
+}
+
+fn compile(executor: &Executor, batch: &[(blake3::Hash, Recipe)]) {
+    let recipes: Vec<&Recipe> = batch.iter().map(|(_, recipe)| recipe).collect();
+    let outcome = executor.with_worker(Company::Shared, |worker| {
+        executor.builder.compile_batch(&mut worker.runner, &recipes)
+    });
+    let Ok((folder, compiled)) = outcome else {
+        return;
+    };
+    for number in compiled {
+        if let Some(build) = StoredBuild::of_folder(&folder.path().join(number.to_string())) {
+            executor.keep_ready(batch[number].0, build);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! A warm start changes nothing but the time.
+
+use crate::support::*;
+
+const COLD: &str = "[languages.python]\nwarm_start = false\n";
+
+/// What the program prints on one case, read from the failure of an answer that it cannot match.
+fn printed(settings: &str, program: &str) -> String {
+    let site = Site::new();
+    site.config(&format!("time_limit = 10\ncompare = 'lines'\n{settings}"))
+        .case("p/1", "in put", "~")
+        .write(
+            "cases/p/1.case.toml",
+            "args = ['a b', '-c']\nexit_status = 'any'\n",
+        )
+        .write("p.py", program);
+    let case = site.grade("-s p.py").json()["results"][0]["cases"][0].clone();
+    format!(
+        "{} {} {}",
+        case["verdict"], case["evidence"]["difference"]["rows"], case["evidence"]["stderr"]
+    )
+}
+
+#[test]
+fn a_program_sees_and_does_the_same_warm_and_cold() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let has_a_parent = "import sys\nprint(sys._getframe().f_back is not None)";
+    assert!(
+        printed("", has_a_parent).contains("True") && printed(COLD, has_a_parent).contains("False")
+    );
+    for program in [
+        "import sys, os\nprint(__name__, sorted(globals()), sys.argv[1:], sys.argv[0] == __file__)\nprint(sys.path[0] == os.path.dirname(__file__), len(sys.path), sys.modules['__main__'].__dict__ is globals())",
+        "import sys, zlib\nprint(zlib.crc32(str(sorted(sys.modules)).encode()), hash('a'), sys.flags.utf8_mode)",
+        "import sys\nfor s in sys.stdin, sys.stdout, sys.stderr: print(s.name, s.mode, s.encoding, s.errors, s.seekable(), s.line_buffering)\nprint(open(0).read())",
+        "import os, resource as r\nprint([r.getrlimit(n) for n in (r.RLIMIT_CPU, r.RLIMIT_FSIZE, r.RLIMIT_STACK)])\nprint(os.getpgrp() == os.getpid(), os.listdir('/proc/self/fd'), os.getcwd() == os.environ['HOME'])",
+        "import atexit, threading, time\natexit.register(print, 'last')\nclass A:\n    def __del__(self): print('gone')\na = A()\nthreading.Thread(target=lambda: (time.sleep(0.1), print('thread'))).start()",
+        "def deep(n):\n    try: return deep(n + 1)\n    except RecursionError: return n\nimport sys\nprint(deep(0) if sys.version_info < (3, 12) else '')",
+        "import pickle, sys\nclass A: pass\nprint(type(pickle.loads(pickle.dumps(A()))))\nsys.exit('bye')",
+        "def f(): 1 / 0\nf()",
+    ] {
+        assert_eq!(printed("", program), printed(COLD, program), "{program}");
+    }
+}
+
+#[test]
+fn nothing_passes_from_one_run_to_the_next() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let site = Site::new();
+    for case in 0..4 {
+        site.case(&format!("p/{case}"), &case.to_string(), "~");
+    }
+    let program = "import builtins, random, os\nprint(hasattr(builtins, 'mark'), os.listdir(), random.random())\nbuiltins.mark = open('left', 'w')\n";
+    let report = site.write("p.py", program).grade("-s p.py -j 1").json();
+    let line =
+        |case: &serde_json::Value| case["evidence"]["difference"]["rows"][0]["actual"].to_string();
+    let lines: std::collections::HashSet<String> = report["results"][0]["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect();
+    assert!(
+        lines.len() == 4 && lines.iter().all(|line| line.starts_with("\"False [] ")),
+        "{lines:?}"
+    );
+}
+
+#[test]
+fn java_compiled_in_one_process_gets_the_same_verdicts() {
+    if lacks(&["javac"]) {
+        return;
+    }
+    let site = Site::with_sum();
+    let main = |value: &str| {
+        format!(
+            "public class Sum {{ public static void main(String[] a) {{ var in = new java.util.Scanner(System.in); int x = in.nextInt(), y = in.nextInt(); System.out.println({value}); }} }}"
+        )
+    };
+    site.write("class/a/Sum.java", main("Helper.add(x, y)"))
+        .write(
+            "class/a/Helper.java",
+            "class Helper { static int add(int x, int y) { return x + y; } }",
+        )
+        .write("class/b/Sum.java", main("Helper.add(x, y)"))
+        .write("class/c/Sum.java", main("x - y"))
+        .write(
+            "class/d/sum-1.java",
+            format!("package hw; {}", main("x + y")),
+        );
+    let fields = ["verdict", "message"];
+    let together = site
+        .config("time_limit = 5")
+        .grade("--class class --no-cache");
+    let apart = site
+        .config("time_limit = 5\n[languages.java]\nwarm_start = false")
+        .grade("--class class --no-cache");
+    assert_eq!(
+        together.gives("AC, CE, WA, AC").results(&fields),
+        apart.results(&fields)
+    );
+}
