@@ -1,14 +1,12 @@
 //! `judge grade`, the default command.
 
 use super::console::Bar;
-use super::reports::Inputs;
-use super::reports::{ReportFlags, Reports};
+use super::reports::{Inputs, ReportFlags, Reports};
 use super::run_flags::RunFlags;
 use crate::engine::{Assignment, Grading, Options, Shard};
 use crate::gradebook;
 use crate::gradebook::Gate;
-use crate::model::Decisions;
-use crate::model::Result;
+use crate::model::{Decisions, Result};
 use crate::similarity::{self, DEFAULT_TOP, Search};
 use crate::submissions::{HandedIn, layout_names};
 use clap::builder::PossibleValuesParser;

@@ -1,9 +1,9 @@
 //! The flags that lead from measured results to a course site's gradebook.
 
 use crate::gradebook::{Missing, read_adjustments};
-use crate::model::{Decisions, Result};
+use crate::model::{Adjustment, Decisions, Result, bail};
 use crate::sites::{Roster, read_roster};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Grades")]
@@ -32,24 +32,9 @@ impl GradeFlags {
     /// Puts what the flags name in place of the decisions that there were.
     pub fn read_into(&self, decisions: &mut Decisions) -> Result<Option<Roster>> {
         if let Some(path) = &self.adjust {
-            let earlier = std::mem::replace(&mut decisions.adjustments, read_adjustments(path)?);
-            let is_kept = |old: &crate::model::Adjustment| {
-                decisions
-                    .adjustments
-                    .iter()
-                    .any(|new| (&new.author, &new.file) == (&old.author, &old.file))
-            };
-            if let Some(old) = earlier
-                .iter()
-                .find(|old| old.file.is_some() && !is_kept(old))
-            {
-                crate::model::bail!(
-                    CommandLine,
-                    "this report was graded with a `file` for {}, which {} no longer has; grade again",
-                    old.author,
-                    path.display()
-                );
-            }
+            let adjustments = read_adjustments(path)?;
+            refuse_dropped_files(&decisions.adjustments, &adjustments, path)?;
+            decisions.adjustments = adjustments;
         }
         let Some(path) = &self.roster else {
             return Ok(None);
@@ -62,4 +47,22 @@ impl GradeFlags {
         decisions.roster.clone_from(&roster.students);
         Ok(Some(roster))
     }
+}
+
+/// A `file` has changed what was measured, so only another run can take it back.
+fn refuse_dropped_files(old: &[Adjustment], new: &[Adjustment], path: &Path) -> Result<()> {
+    for earlier in old.iter().filter(|earlier| earlier.file.is_some()) {
+        let is_kept = new
+            .iter()
+            .any(|row| row.author == earlier.author && row.file == earlier.file);
+        if !is_kept {
+            bail!(
+                CommandLine,
+                "this report was graded with a `file` for {}, which {} no longer has; grade again",
+                earlier.author,
+                path.display()
+            );
+        }
+    }
+    Ok(())
 }

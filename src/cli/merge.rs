@@ -1,11 +1,11 @@
 //! `judge merge`.
 
-use super::reports::Inputs;
-use super::reports::{ReportFlags, Reports};
+use super::reports::{Inputs, ReportFlags, Reports};
 use crate::course::load_late_rule;
+use crate::engine;
 use crate::gradebook::{self, Gate};
 use crate::model::Result;
-use crate::{engine, report::json};
+use crate::report::json;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

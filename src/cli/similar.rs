@@ -7,7 +7,7 @@ use crate::files::WholeFile;
 use crate::files::listing::subfolders;
 use crate::gradebook::Gate;
 use crate::model::{Blame, OrBlame, Result, Similarity, bail};
-use crate::report::similar;
+use crate::report::{similar, write_similar_page};
 use crate::similarity::{DEFAULT_TOP, Search, WHOLE_WORK};
 use crate::submissions::{HandedIn, layout_names, load_class};
 use clap::builder::PossibleValuesParser;
@@ -121,7 +121,7 @@ fn reserve(arguments: &Arguments) -> Result<Vec<(Writer, Option<WholeFile>)>> {
     let formats: [(Writer, _); 3] = [
         (similar::write_json, &arguments.json),
         (similar::write_csv, &arguments.csv),
-        (crate::report::write_similar_page, &arguments.html),
+        (write_similar_page, &arguments.html),
     ];
     let inputs = || {
         [&arguments.class]

@@ -2,11 +2,10 @@
 
 use crate::files::read_settings;
 use crate::languages::{LanguageSettings, Words};
-use crate::model::Framework;
 use crate::model::{
-    Blame, Error, ExitStatus, MIB, Mode, Points, Protocol, Result, bail, error, text,
+    Blame, Error, ExitStatus, Framework, LateRule, MIB, Mode, Moment, Points, Protocol, Result,
+    bail, error, text,
 };
-use crate::model::{LateRule, Moment};
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

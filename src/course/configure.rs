@@ -1,9 +1,8 @@
 //! Applies judge.toml and the command line to a problem, whichever format it came in.
 
-use super::assignment;
 use super::config::{Settings, ValidatorSetting, ValidatorTable};
 use super::loader::Loader;
-use super::{hiding, test_files};
+use super::{assignment, hiding, test_files};
 use crate::builtin;
 use crate::files::listing::code_of;
 use crate::model::{

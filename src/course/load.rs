@@ -4,14 +4,12 @@ use super::answers;
 use super::config::{Config, repository_root};
 use super::find::{Found, find_problems, unpack};
 use super::formats::{format_of, is_package};
-use super::loader::AwaitedTests;
-use super::loader::Loader;
+use super::loader::{AwaitedTests, Loader};
 use super::problem_names::{self, NAMES_SHOWN};
 use super::request::{Purpose, Request};
 use crate::files::archive::{Unpacker, is_zip};
 use crate::languages::Languages;
-use crate::model::LateRule;
-use crate::model::{Context, Error, Problem, Result, bail, text};
+use crate::model::{Context, Error, LateRule, Problem, Result, bail, text};
 use std::path::{Path, PathBuf};
 
 pub struct Course {

@@ -1,9 +1,8 @@
 //! Makes a case of each unit test, once the solver has shown which tests there are.
 
 use super::case_settings::{self, NO_INPUT};
-use super::groups;
-use super::hiding;
 use super::loader::AwaitedTests;
+use super::{groups, hiding};
 use crate::model::names::stem_of;
 use crate::model::{Case, CaseOptions, Context, ListedTest, Problem, Result, bail, text};
 use std::collections::{HashMap, HashSet};

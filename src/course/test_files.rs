@@ -3,12 +3,14 @@
 use super::config::{OneOrMore, Settings};
 use super::loader::Loader;
 use super::request::Purpose;
-use crate::files::listing::{code_of, name_of};
+use crate::files::listing::{code_of, entries, name_of};
+use crate::files::read_settings;
 use crate::languages::testing::{framework_of, subject_of};
 use crate::languages::{gather, java_package_of, text_of};
 use crate::model::names::stem_of;
 use crate::model::{
-    Blame, Code, Framework, OrBlame, Problem, Result, Solver, TestCommands, TestSuite, bail, text,
+    Blame, Code, Framework, OrBlame, Problem, Result, Solver, TestCommands, TestList, TestSuite,
+    bail, text,
 };
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -97,9 +99,8 @@ fn learn_the_subject(
         }
         (_, Some(relative)) => {
             let path = teachers_file(loader, relative, "test_list")?;
-            let list: crate::model::TestList =
-                serde_json::from_str(&crate::files::read_settings(&path)?)
-                    .reading(Blame::Course, &path)?;
+            let list: TestList =
+                serde_json::from_str(&read_settings(&path)?).reading(Blame::Course, &path)?;
             if list.tests.is_empty() {
                 bail!(
                     Course,
@@ -242,7 +243,7 @@ fn helpers(loader: &Loader, tests: &Paths, suite: &TestSuite, solver: &Code) -> 
 }
 
 fn files_beside(path: &Path) -> Paths {
-    let entries = crate::files::listing::entries(&path.with_file_name(".")).unwrap_or_default();
+    let entries = entries(&path.with_file_name(".")).unwrap_or_default();
     let mut files: Paths = entries
         .into_iter()
         .filter(|(_, path)| path.is_file())
@@ -252,11 +253,7 @@ fn files_beside(path: &Path) -> Paths {
 }
 
 fn read_all(paths: &Paths) -> Result<BTreeMap<String, Vec<u8>>> {
-    let read = |(name, path): (&String, &PathBuf)| {
-        Ok((
-            name.clone(),
-            crate::files::read_settings(path)?.into_bytes(),
-        ))
-    };
+    let read =
+        |(name, path): (&String, &PathBuf)| Ok((name.clone(), read_settings(path)?.into_bytes()));
     paths.iter().map(read).collect()
 }

@@ -1,22 +1,20 @@
 //! The pool of workers, and the builds that they share. What to build or run is for others to say.
 
 use super::cache::{Cache, StoredBuild};
-use super::keys::recipe_digest;
-use super::keys::{digest, file_digest, tree_digest, tree_stamps};
+use super::keys::{digest, file_digest, recipe_digest, tree_digest, tree_stamps};
 use crate::exec::{Sandbox, hard_limits, processor_name};
 use crate::judging::{Company, Tool, Worker};
-use crate::languages::Language;
 use crate::languages::testing::Kit;
-use crate::languages::{Builder, Built, Languages, Program, Recipe, Shortcuts, Unbuildable};
-use crate::model::Framework;
+use crate::languages::{
+    Builder, Built, Language, Languages, Program, Recipe, Shortcuts, Unbuildable,
+};
 use crate::model::{
-    Blame, Code, Context, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text,
+    Blame, Code, Context, Framework, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text,
 };
 use blake3::Hash;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 const WORKER_STACK_BYTES: usize = 8 << 20;
 

@@ -14,8 +14,8 @@ use super::test_list::add_all_tests;
 use super::time_limits::Timer;
 use crate::course::{Course, Purpose};
 use crate::model::{
-    Error, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules, ShardMark,
-    Solver, bail,
+    Decisions, Error, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules,
+    ShardMark, Solver, bail,
 };
 use crate::submissions::{Class, HandedIn, load_class};
 use std::collections::{HashMap, HashSet};
@@ -164,7 +164,7 @@ impl<'a> Grading<'a> {
                 .chain(self.class.notes.clone())
                 .collect(),
             download: self.class.download.clone(),
-            decisions: crate::model::Decisions {
+            decisions: Decisions {
                 late: self.course.late.clone(),
                 ..Default::default()
             },

@@ -1,5 +1,6 @@
 //! Digests of content, for the cache and for telling whether shards belong together.
 
+use crate::languages::Recipe;
 use crate::model::{Blame, Case, OrBlame, Result, Tree, TreeDigest};
 use blake3::Hash;
 use serde::Serialize;
@@ -105,7 +106,7 @@ pub fn tree_stamps(tree: &Tree) -> [u8; 32] {
 }
 
 /// Covers a recipe, and all of its author's files.
-pub fn recipe_digest(recipe: &crate::languages::Recipe) -> Result<Hash> {
+pub fn recipe_digest(recipe: &Recipe) -> Result<Hash> {
     let tree = recipe
         .surroundings
         .as_ref()

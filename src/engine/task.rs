@@ -1,16 +1,14 @@
 //! Gets one program's result on every case of a problem: it reuses what is known and runs the rest.
 
 use super::cache::ResultLog;
-use super::case::CaseJudge;
-use super::case::is_lasting;
+use super::case::{CaseJudge, is_lasting};
 use super::options::{Options, Progress};
 use super::plan::{Role, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::skips::{SkipPolicy, SkipRules};
 use super::{diagnosis, large_arrays};
 use crate::languages::{Program, Shortcuts};
-use crate::model::Rejection;
-use crate::model::{CaseResult, Verdict};
+use crate::model::{CaseResult, Rejection, Verdict};
 use rayon::prelude::*;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -8,7 +8,8 @@ use crate::files::listing::code_of;
 use crate::judging::Findings;
 use crate::languages::{Recipe, Unbuildable};
 use crate::model::{
-    Case, CaseResult, Context, ListedTest, Problem, Result, Rules, Solver, Verdict, bail, text,
+    Case, CaseResult, Context, Error, ListedTest, Problem, Result, Rules, Solver, Verdict, bail,
+    text,
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -31,7 +32,7 @@ pub fn add_all_tests(
     let notes: Vec<_> = executor
         .pool
         .install(|| problems.par_iter_mut().map(complete).collect());
-    crate::model::Error::all(notes.iter().filter_map(|notes| notes.clone().err()))?;
+    Error::all(notes.iter().filter_map(|notes| notes.clone().err()))?;
     Ok(notes.into_iter().flatten().flatten().collect())
 }
 

@@ -1,8 +1,7 @@
 //! One run, inside the helper: start the program, watch its limits, and leave nothing behind.
 
 use super::capture::{Drain, Streams};
-use super::job::Quota;
-use super::job::{Breach, Execution, Exit, Job, Request, Setup};
+use super::job::{Breach, Execution, Exit, Job, Quota, Request, Setup};
 use super::laps::{Lap, Stopwatch};
 use super::platform::{self, Guard, Meter};
 use super::sweep::{Remains, sweep};

@@ -1,6 +1,7 @@
 //! Says which students of the roster each author of the download is. Only an id or a group makes a
 //! match. A name can cast doubt on one, and never makes one.
 
+use crate::files::copies::folded;
 use crate::model::text::unadorned;
 use crate::model::{Decisions, Enrolled, Outcome};
 use std::collections::{HashMap, HashSet};
@@ -37,7 +38,7 @@ pub fn id_key(id: &str) -> String {
     if is_a_number {
         format!("#{}", id.trim_start_matches('0'))
     } else {
-        crate::files::copies::folded(id)
+        folded(id)
     }
 }
 

@@ -4,8 +4,10 @@
 mod adjustments;
 mod gate;
 mod grades;
+mod hand_out;
 mod identity;
 mod naming;
+mod person;
 mod row;
 mod trace;
 mod upload;

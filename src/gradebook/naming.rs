@@ -2,7 +2,7 @@
 
 use super::identity::{Identity, identify};
 use super::row::rows;
-use crate::model::{Concern, ConcernKind, Enrolled, Outcome, Report};
+use crate::model::{Concern, ConcernKind, Enrolled, Note, Outcome, Report};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
@@ -170,14 +170,12 @@ fn rename_mentions(report: &mut Report, new_names: &HashMap<String, Vec<String>>
         })
     };
     for note in std::mem::take(&mut report.notes) {
-        report.notes.extend(
-            each_name(&note.author)
-                .into_iter()
-                .map(|author| crate::model::Note {
-                    author,
-                    ..note.clone()
-                }),
-        );
+        report
+            .notes
+            .extend(each_name(&note.author).into_iter().map(|author| Note {
+                author,
+                ..note.clone()
+            }));
     }
     report.notes.dedup();
     for concern in std::mem::take(&mut report.needs_a_look) {

@@ -1,7 +1,6 @@
 //! A report's results, gathered by author.
 
-use crate::model::StudentGrade;
-use crate::model::{Outcome, Points, Report};
+use crate::model::{Outcome, Points, Report, StepKind, StudentGrade};
 use std::collections::HashMap;
 
 /// One author's row of the gradebook. It has at least one result.
@@ -63,7 +62,7 @@ impl<'a> Row<'a> {
     pub fn is_late(&self) -> bool {
         let traces = self.grade.iter().flat_map(|grade| &grade.problems);
         let mut steps = traces.flat_map(|grade| &grade.trace.adjustments);
-        self.results[0].late || steps.any(|step| step.kind == crate::model::StepKind::Late)
+        self.results[0].late || steps.any(|step| step.kind == StepKind::Late)
     }
 
     /// The grade for one of the row's results, after lateness and adjustments.

@@ -1,15 +1,14 @@
 //! Compiles recipes in the sandbox, and proves a toolchain before its failure is blamed on anyone.
 
 use super::compiler::{Compiler, Extras};
-use super::java;
 use super::language::Language;
 use super::linking::{compile_with_libraries, own_sources};
-use super::own_build;
 use super::precompiled::HeaderBuild;
 use super::recipe::Recipe;
 use super::runnable::Program;
 use super::toolchain::{Identity, Toolchain};
 use super::workspace::{Workspace, holds_sanitized_program};
+use super::{java, own_build};
 use crate::exec::{Folder, Runner, Sandbox};
 use crate::files::write_with_parents;
 use crate::model::{Context, Limits, MIB, Rejection, Result, bail, text};
@@ -159,6 +158,21 @@ impl<'a> Builder<'a> {
                 None => self.program_in(recipe, compiler.folder),
             };
         }
+        match self.run_compiler(runner, recipe, &compiler, shortcuts)? {
+            Some(rejection) => Ok(Built::Rejected(rejection)),
+            None => self.program_in(recipe, compiler.folder),
+        }
+    }
+
+    /// Tries the language's command with the shortcuts, and then without them.
+    fn run_compiler(
+        &self,
+        runner: &mut Runner,
+        recipe: &Recipe,
+        compiler: &Compiler,
+        shortcuts: Shortcuts,
+    ) -> Result<Option<Rejection>> {
+        let language = &recipe.language;
         let workspace = &compiler.workspace;
         let command = &language.compile.0;
         let mut header = None;
@@ -190,7 +204,7 @@ impl<'a> Builder<'a> {
                 granted: &Vec::from_iter(header.as_deref()),
             };
             if compiler.run(runner, command, &extras)?.is_none() {
-                return self.program_in(recipe, compiler.folder);
+                return Ok(None);
             }
         }
         // What we add may be what failed, so only the language's own command may reject a program.
@@ -214,15 +228,12 @@ impl<'a> Builder<'a> {
                 },
             )
         })?;
-        if let Some(rejection) = rejection {
-            return Ok(Built::Rejected(rejection));
-        }
-        if is_static && compiles == 1 {
+        if rejection.is_none() && is_static && compiles == 1 {
             self.knowledge(language)
                 .static_link_failed
                 .store(true, Ordering::Relaxed);
         }
-        self.program_in(recipe, compiler.folder)
+        Ok(rejection)
     }
 
     fn should_link_statically(

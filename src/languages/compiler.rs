@@ -1,11 +1,10 @@
 //! Runs one compile command in a build folder, and says whose fault a failure is.
 
-use super::first_error;
-use super::own_build;
 use super::recipe::Recipe;
 use super::runnable::{expand, job_in, quota};
 use super::toolchain::Toolchain;
 use super::workspace::Workspace;
+use super::{first_error, own_build};
 use crate::exec::{
     Breach, Execution, Exit, Folder, Job, Runner, Sandbox, inherited_limit, make_traversable,
 };

@@ -2,7 +2,7 @@
 
 use super::language::Language;
 use super::own_build;
-use crate::model::{Blame, OrBlame, Result, bail};
+use crate::model::{Blame, OrBlame, OwnCommands, Result, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -63,13 +63,10 @@ impl Toolchain {
             }
         }
         toolchain.own_tools = toolchain.tools.len();
-        let for_tests = language
-            .test_tools
-            .iter()
-            .map(|line| crate::model::OwnCommands {
-                build: Some(line.clone()),
-                run: Vec::new(),
-            });
+        let for_tests = language.test_tools.iter().map(|line| OwnCommands {
+            build: Some(line.clone()),
+            run: Vec::new(),
+        });
         let commands: Vec<_> = language
             .own_commands
             .iter()

@@ -12,6 +12,8 @@ COLD_MODULES = set(sys.modules)
 COLD_FINDERS = set(sys.path_importer_cache)
 
 import _socket
+import _thread
+import _weakref
 import ctypes
 import gc
 import io
@@ -21,7 +23,10 @@ LIBC = ctypes.CDLL(None)
 RESOURCES = (0, 1)  # RLIMIT_CPU and RLIMIT_FSIZE
 PR_SET_PDEATHSIG, SIGKILL, LANDLOCK_RESTRICT_SELF = 1, 9, 446
 Limit = ctypes.c_uint64 * 2
-SET_LIMIT, PRCTL, SYSCALL = LIBC.setrlimit, LIBC.prctl, LIBC.syscall
+SET_LIMIT, PRCTL, SYSCALL, EXIT = LIBC.setrlimit, LIBC.prctl, LIBC.syscall, LIBC.exit
+# Listing more objects than this would add to the memory that is measured.
+MOST_OBJECTS = 100_000
+FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.FileIO)
 
 
 def serve() -> "tuple[list[bytes], list[int]]":
@@ -94,6 +99,49 @@ def become(arguments: "list[str]") -> "dict[str, object]":
     return vars(main)
 
 
+def exit_handlers() -> int:
+    atexit = sys.modules.get("atexit")
+    return atexit._ncallbacks() if atexit else 0
+
+
+def acts_as_it_dies(thing: object) -> bool:
+    kind = type(thing)
+    if issubclass(kind, _weakref.ref):
+        # The callbacks of Python's own weak collections only tidy those.
+        callback = getattr(thing, "__callback__", None)
+        return getattr(callback, "__module__", None) not in (None, "weakref", "_weakrefset")
+    if kind in FILES:
+        return not getattr(thing, "closed", False)
+    return kind in (_weakref.ProxyType, _weakref.CallableProxyType) or hasattr(kind, "__del__")
+
+
+def can_end_unseen() -> bool:
+    """Whether the program has left nothing that could act while the interpreter is taken apart."""
+    if _thread._count() > 0 or exit_handlers() != PARENTS_HANDLERS:
+        return False
+    if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
+        return False
+    if sys.getallocatedblocks() > PARENTS_BLOCKS + MOST_OBJECTS:
+        return False
+    things = gc.get_objects()
+    has_hidden_some = not any(thing is FIRST_OBJECT for thing in things)
+    return not has_hidden_some and not any(map(acts_as_it_dies, things))
+
+
+def end_early_if_unseen() -> None:
+    """Taking the interpreter apart copies most of the parent's pages, which is half of a short run."""
+    try:
+        if not can_end_unseen():
+            return
+        if PARENTS_HANDLERS:
+            sys.modules["atexit"]._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except Exception:  # noqa: BLE001
+        return
+    EXIT(0)
+
+
 if sys.implementation.name != "cpython" or sys.version_info < (3, 9):
     sys.exit(1)
 # A program may have a module of its own under one of the names that only this file has loaded.
@@ -101,18 +149,25 @@ KEPT = [sys.modules.pop(name) for name in set(sys.modules) - COLD_MODULES], sys.
 for folder in set(sys.path_importer_cache) - COLD_FINDERS:
     del sys.path_importer_cache[folder]
 exec(sys.argv[1], {})  # noqa: S102
+PARENTS_HANDLERS, PARENTS_BLOCKS = exit_handlers(), sys.getallocatedblocks()
 # The collector would write to every object, and so copy each page in each child.
 gc.freeze()
 
 FIELDS, DESCRIPTORS = serve()
 confine(FIELDS, DESCRIPTORS)
 reopen_streams()
+# From here on the collector lists the program's objects alone, unless the program freezes them too.
+gc.freeze()
+FIRST_OBJECT = [None]
 NAMES = become([os.fsdecode(field) for field in FIELDS[3:]])
 try:
     with open(sys.argv[0], "rb") as file:
         CODE = compile(file.read(), sys.argv[0], "exec", dont_inherit=True)
     exec(CODE, NAMES)  # noqa: S102
-except SystemExit:
+    end_early_if_unseen()
+except SystemExit as request:
+    if request.code is None or (type(request.code) is int and request.code == 0):
+        end_early_if_unseen()
     raise
 except BaseException as error:  # noqa: BLE001
     error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
@@ -121,3 +176,5 @@ except BaseException as error:  # noqa: BLE001
 finally:
     # Only the program's own names may keep its objects alive as the interpreter ends.
     del NAMES
+    # A cache of the parent's may hold one of the program's classes, and through it an unflushed file.
+    gc.unfreeze()

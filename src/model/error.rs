@@ -89,7 +89,8 @@ macro_rules! bail {
     ($($arguments:tt)*) => { return Err($crate::model::error!($($arguments)*)) };
 }
 
-pub(crate) use {bail, error};
+pub(crate) use bail;
+pub(crate) use error;
 
 /// Says what was being done when one of our own errors came, and keeps its blame.
 pub trait Context<T> {

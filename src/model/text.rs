@@ -106,7 +106,8 @@ pub fn tail(bytes: &[u8], count: usize) -> String {
 
 /// In lower case, with no accents, and with a space for everything but letters and digits.
 pub fn unadorned(text: &str) -> String {
-    use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+    use unicode_normalization::UnicodeNormalization;
+    use unicode_normalization::char::is_combining_mark;
     let letters = text
         .nfkd()
         .filter(|&letter| !is_combining_mark(letter))

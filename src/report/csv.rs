@@ -2,7 +2,8 @@
 
 use super::format::Format;
 use crate::gradebook::{self, Row};
-use crate::model::{Points, Report, text::visible};
+use crate::model::text::visible;
+use crate::model::{Points, Report};
 use std::io::{self, Write};
 
 pub const FORMAT: Format = Format {

@@ -1,8 +1,7 @@
 //! A failure in words, as every text report shows it.
 
-use crate::model::Report;
 use crate::model::text::{counted, visible, visible_lines};
-use crate::model::{CaseResult, Difference, Outcome, Verdict};
+use crate::model::{CaseResult, Difference, Outcome, Report, Verdict};
 use anstyle::Style;
 use std::collections::HashMap;
 

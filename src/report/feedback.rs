@@ -7,8 +7,7 @@ use crate::files::WholeFile;
 use crate::gradebook::{self, Row};
 use crate::model::text::{some_of, visible};
 use crate::model::{Error, Outcome, Report, Result, Verdict};
-use std::collections::HashMap;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 

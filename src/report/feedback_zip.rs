@@ -3,10 +3,8 @@
 use super::feedback::Letters;
 use super::grade_story;
 use crate::gradebook::{self, Row};
-use crate::model::ConcernKind;
-use crate::model::Report;
-use std::collections::HashMap;
-use std::collections::HashSet;
+use crate::model::{ConcernKind, Report};
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Cursor, Write};
 
 const FILE_NAME: &str = "feedback.txt";

@@ -4,6 +4,7 @@
 use super::details::Details;
 use super::feedback;
 use super::format::Format;
+use crate::gradebook::rows;
 use crate::model::text::visible;
 use crate::model::{CaseResult, Concern, Outcome, Points, Report, Verdict};
 use serde_json::{Value, json};
@@ -39,7 +40,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .iter()
         .filter_map(|result| result.exact_score.clone())
         .sum();
-    let rows = crate::gradebook::rows(report);
+    let rows = rows(report);
     let measured = rows
         .first()
         .and_then(|row| row.total())

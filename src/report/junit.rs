@@ -2,7 +2,8 @@
 
 use super::details::{Details, headline};
 use super::format::Format;
-use crate::model::{CaseResult, Outcome, Report, Verdict, text::visible};
+use crate::model::text::visible;
+use crate::model::{CaseResult, Outcome, Report, Verdict};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use std::io::{self, Write};

@@ -1,6 +1,7 @@
 //! The verdict table and the table of one result's cases, for the terminal and for Markdown.
 
-use super::table::{Align::*, BAD, Cell, GOOD, Table, WARNING, style_of};
+use super::table::Align::*;
+use super::table::{BAD, Cell, GOOD, Table, WARNING, style_of};
 use crate::gradebook::{self, Row};
 use crate::model::{CaseResult, Outcome, Points, Report, Verdict, text};
 

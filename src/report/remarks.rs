@@ -1,12 +1,11 @@
 //! What is said around the table: shared mistakes, warnings, notes, changes and the outcome.
 
 use super::format::View;
-use super::grade_story;
 use super::overview::{came_close, has_solutions};
-use super::similar;
+use super::{grade_story, similar};
 use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
-use crate::model::{Cluster, Concern, Outcome, Points, Report, Verdict};
+use crate::model::{Cluster, Concern, Outcome, Points, Report, SimilarPair, StudentGrade, Verdict};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub const NEEDS_A_LOOK: &str = "Needs a look";
@@ -70,7 +69,7 @@ fn similar_programs(report: &Report) -> Vec<String> {
     let Some(pairs) = &report.similar else {
         return Vec::new();
     };
-    let line = |pair: &crate::model::SimilarPair| {
+    let line = |pair: &SimilarPair| {
         let outputs = similar::shared_outputs(pair).map(|outputs| format!("; {outputs}"));
         format!(
             "{}: {} and {}: {:.2}, {}{}",
@@ -89,7 +88,7 @@ fn similar_programs(report: &Report) -> Vec<String> {
 }
 
 fn adjusted_grades(report: &Report) -> Vec<Remark> {
-    let remark = |grade: &crate::model::StudentGrade| Remark {
+    let remark = |grade: &StudentGrade| Remark {
         text: visible(&grade.author),
         more: grade_story::of(grade),
     };

@@ -1,6 +1,7 @@
 //! Columns that line up in a terminal, whatever the script of their text.
 
-use crate::model::{Verdict, text::visible};
+use crate::model::Verdict;
+use crate::model::text::visible;
 use anstyle::{AnsiColor, Style};
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;

@@ -4,8 +4,7 @@
 use super::site::{Site, SiteFile, pattern};
 use crate::files::listing::Listing;
 use crate::files::read_settings;
-use crate::model::Result;
-use crate::model::{Moment, Receipt};
+use crate::model::{Moment, Receipt, Result};
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::Path;

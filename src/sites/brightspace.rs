@@ -3,8 +3,7 @@
 
 use super::site::{Site, SiteFile, pattern};
 use crate::files::listing::Listing;
-use crate::model::Result;
-use crate::model::{Moment, Receipt};
+use crate::model::{Moment, Receipt, Result};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 

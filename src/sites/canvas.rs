@@ -2,8 +2,7 @@
 
 use super::site::{Site, SiteFile, pattern};
 use crate::files::listing::Listing;
-use crate::model::Receipt;
-use crate::model::Result;
+use crate::model::{Receipt, Result};
 use regex_lite::Regex;
 use std::collections::HashSet;
 use std::sync::LazyLock;

@@ -3,8 +3,7 @@
 use super::site::{Site, SiteFile};
 use crate::files::listing::Listing;
 use crate::files::{decoded, first_bytes};
-use crate::model::{Blame, MIB, OrBlame, Result, bail};
-use crate::model::{Moment, Receipt};
+use crate::model::{Blame, MIB, Moment, OrBlame, Receipt, Result, bail};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::fs::File;

@@ -1,8 +1,7 @@
 //! What every course site provides.
 
 use crate::files::listing::Listing;
-use crate::model::Receipt;
-use crate::model::Result;
+use crate::model::{Receipt, Result};
 use regex_lite::Regex;
 use std::path::PathBuf;
 

@@ -8,8 +8,9 @@ use super::work::{Attempt, GARBLED_NAMES, assign};
 use crate::course::Course;
 use crate::files::archive::{Budget, Unpacked, Unpacker, bare_name, is_archive};
 use crate::files::listing::{name_of, natural_order, source_at};
-use crate::model::Adjustment;
-use crate::model::{Author, Blame, Context, Download, Note, OrBlame, Result, Work, bail, text};
+use crate::model::{
+    Adjustment, Author, Blame, Context, Download, Note, OrBlame, Problem, Result, Work, bail, text,
+};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -141,7 +142,7 @@ impl ClassLoader<'_> {
             .named(&name)
             .or(names.named(&folder))
             .or(names.within(&name));
-        let is_tested = |problem: &&crate::model::Problem| {
+        let is_tested = |problem: &&Problem| {
             problem
                 .rules
                 .tests

@@ -7,9 +7,8 @@ use crate::files::archive::{
 };
 use crate::files::copies::first_name;
 use crate::files::listing::{MAX_DEPTH, download_entries, is_compiled, is_litter, name_of};
-use crate::model::Blame;
-use crate::model::Receipt;
 use crate::model::names::{extension_of, folder_of, joined, spelled_out, stem_of};
+use crate::model::{Blame, Receipt};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

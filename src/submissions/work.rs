@@ -7,15 +7,15 @@ use super::problem_names::ProblemNames;
 use super::tree::tree_of;
 use crate::course::Course;
 use crate::files::copies::{first_name, is_aside, names_a_piece_of_work};
-use crate::languages::words;
-use crate::model::NO_SUCH_FILE;
+use crate::languages::{mentions, words};
 use crate::model::names::{file_name_of, folder_of, stem_of};
 use crate::model::text::some_of;
-use crate::model::{Adjustment, Receipt};
-use crate::model::{Author, Leftovers, Note, Problem, Source, Surroundings, Tree, Work};
+use crate::model::{
+    Adjustment, Author, Leftovers, NO_SUCH_FILE, Note, Problem, Receipt, Source, Surroundings,
+    Tree, Work,
+};
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -379,7 +379,7 @@ impl<'a> Assigner<'a> {
                 .filter_map(|problem| problem.rules.tests.as_ref());
             let is_tested = suites
                 .flat_map(|suite| suite.files.values())
-                .any(|text| crate::languages::mentions(text, stem_of(path)));
+                .any(|text| mentions(text, stem_of(path)));
             let is_part_of_a_program = is_tested
                 || is_named_elsewhere(stem_of(&first_name(path)))
                 || (stem_of(path) == "__init__" && is_named_elsewhere(package));

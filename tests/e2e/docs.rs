@@ -15,17 +15,17 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_tutorial_leads_to_a_gated_course() {
+fn the_tutorial_leads_from_nothing_to_the_upload() {
     if lacks(&["python3"]) {
         return;
     }
     let site = Site::new();
     Run::of(&mut site.shell(&blocks("docs/tutorial.md", "sh").concat()))
         .exits(0)
-        .says("wrote cases/median/even-count.in");
+        .says("It fails, as it should.");
     assert!(
         site.read("course/grades.csv")
-            .ends_with("ada,,,66.67,66.67\r\n")
+            .ends_with("1001,Ada Example,76.67\r\n1002,Bo Sample,100\r\n")
     );
     Run::of(&mut site.shell(&format!(
         "cd course; {}",
@@ -72,6 +72,7 @@ fn every_settings_example_is_understood() {
     let examples = [
         blocks("docs/configuration.md", "toml"),
         blocks("docs/packages.md", "toml"),
+        blocks("docs/grades.md", "toml"),
         // The first is a case's own settings.
         blocks("docs/assignments.md", "toml").split_off(1),
     ]

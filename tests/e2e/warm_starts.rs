@@ -39,6 +39,14 @@ fn a_program_sees_and_does_the_same_warm_and_cold() {
         "def deep(n):\n    try: return deep(n + 1)\n    except RecursionError: return n\nimport sys\nprint(deep(0) if sys.version_info < (3, 12) else '')",
         "import pickle, sys\nclass A: pass\nprint(type(pickle.loads(pickle.dumps(A()))))\nsys.exit('bye')",
         "def f(): 1 / 0\nf()",
+        // Each of these prints only as the interpreter ends.
+        "out = open(1, 'w', closefd=False)\nout.write('unflushed')\nraise SystemExit(0)",
+        "import gc\nout = open(1, 'w', closefd=False)\nout.write('frozen')\ngc.freeze()",
+        "import typing\nclass A:\n    def __del__(self): print('cached')\ntyping.List[A]\na = A()",
+        "def g():\n    try: yield\n    finally: print('closed')\nx = g()\nnext(x)",
+        "import weakref\nclass A: pass\na = A()\nweakref.finalize(a, print, 'finalised')",
+        "import sys\nclass Out:\n    def write(self, text): pass\n    def flush(self): print('x', file=sys.__stdout__)\nsys.stdout = Out()",
+        "import ctypes\nctypes.CDLL(None).printf(b'from C')",
     ] {
         assert_eq!(printed("", program), printed(COLD, program), "{program}");
     }

@@ -2,10 +2,12 @@
 
 use crate::course::pairs;
 use crate::files::listing::{files_below, name_of};
+use crate::files::read_settings;
 use crate::languages::mentions;
 use crate::model::names::stem_of;
 use crate::model::{
-    Blame, Case, ListedTest, OrBlame, Problem, Result, Solver, TestList, TestSuite, bail, text,
+    Blame, Case, ListedTest, OrBlame, Problem, Result, Solver, Source, TestList, TestSuite, bail,
+    text,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -192,7 +194,7 @@ impl Handout {
             sources.push(solver);
         }
         // Of a solver in one file, the headers beside it may be the students' too.
-        let is_the_work = |source: &&crate::model::Source, name: &String| {
+        let is_the_work = |source: &&Source, name: &String| {
             source.entry.as_ref().is_none_or(|entry| entry == name)
         };
         let paths = sources.iter().flat_map(|source| {
@@ -202,7 +204,7 @@ impl Handout {
                 .filter(move |(name, _)| is_the_work(source, name))
         });
         for (_, path) in paths {
-            let code = crate::files::read_settings(path).unwrap_or_default();
+            let code = read_settings(path).unwrap_or_default();
             let is_a_copy = |bytes: &Vec<u8>| {
                 !code.trim().is_empty() && String::from_utf8_lossy(bytes).lines().eq(code.lines())
             };

@@ -1,11 +1,9 @@
 //! What a Luogu problem has besides its cases: limits and scores in config.yml, and a checker.
 
-use crate::course::config::Settings;
-use crate::course::config::{Mebibytes, NonNegative, Seconds};
+use crate::course::config::{Mebibytes, NonNegative, Seconds, Settings};
 use crate::course::groups::DEFAULT_POINTS;
 use crate::course::loader::{Loader, includes_testlib};
-use crate::files::listing::code_of;
-use crate::files::listing::name_of;
+use crate::files::listing::{code_of, name_of};
 use crate::files::yaml::{checked, read_yaml};
 use crate::languages::text_of;
 use crate::model::{

@@ -11,7 +11,8 @@ use std::ffi::CString;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::os::unix::{ffi::OsStrExt, fs::FileExt};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 
 pub struct Supervisor {
     pub listener: OwnedFd,

@@ -1,7 +1,7 @@
 //! Outputs that are right but for how they are written.
 
-use crate::model::Hint;
 use crate::model::answer::{numbers, pieces};
+use crate::model::{Hint, exact_decimal};
 
 /// Shorter words that differ by a letter are often different words.
 const SHORTEST_MISSPELT_WORD: usize = 4;
@@ -81,8 +81,8 @@ fn number_format(wanted: &[&str], given: &[&str]) -> Option<Hint> {
             return false;
         };
         let places = decimals(wanted);
-        let is_exact = crate::model::exact_decimal(wanted)
-            .is_some_and(|value| Some(value) == crate::model::exact_decimal(given));
+        let is_exact =
+            exact_decimal(wanted).is_some_and(|value| Some(value) == exact_decimal(given));
         let has_its_sign = wanted.starts_with('-') == given.starts_with('-');
         (is_exact && has_its_sign)
             || (places > 0

@@ -4,10 +4,10 @@ use super::failure::result_of;
 use super::records::{Failure, Kind};
 use super::trial::{Findings, START_SECONDS, Trial};
 use super::{junit_xml, tap};
-use crate::exec::Runner;
+use crate::exec::{Execution, Runner};
 use crate::files::first_bytes;
 use crate::judging::limits::{Timing, out_of_cpu_time};
-use crate::model::{CaseResult, ListedTest, MIB, Result, TestCommands, Verdict};
+use crate::model::{CaseResult, ListedTest, MIB, Result, TestCommands, Verdict, text};
 use std::fs;
 use std::time::Duration;
 
@@ -138,7 +138,7 @@ fn run_line(
         let time = Duration::try_from_secs_f64(test.seconds)
             .unwrap_or_default()
             .min(run.cpu);
-        let own_run = crate::exec::Execution {
+        let own_run = Execution {
             cpu: time,
             wall: time,
             ..run.clone()
@@ -185,7 +185,7 @@ fn run_line(
             .filter_map(|line| line.strip_prefix("# "))
             .collect();
         ending.evidence.get_or_insert_default().output =
-            crate::model::text::head(comments.join("\n").as_bytes(), 8);
+            text::head(comments.join("\n").as_bytes(), 8);
     }
     trial.record_use(&mut ending, &run, timing);
     Ok(ending)

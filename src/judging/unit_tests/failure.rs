@@ -5,7 +5,7 @@ use crate::judging::attempt::LINES_SHOWN;
 use crate::judging::explain::{exception_hint, output_digest};
 use crate::languages::testing::TestProgram;
 use crate::languages::{mentions, words};
-use crate::model::{CaseResult, DiffRow, Difference, Evidence, Hint, Verdict, text};
+use crate::model::{CaseResult, Clock, DiffRow, Difference, Evidence, Hint, Verdict, text};
 
 pub fn result_of(failure: &Failure, printed: &[u8], tested: &TestProgram) -> CaseResult {
     let call = call_of(failure, tested);
@@ -120,7 +120,7 @@ fn raised(failure: &Failure, said: &str, tested: &TestProgram) -> CaseResult {
         "SystemExit" => (Verdict::Re, None),
         _ => (Verdict::Re, Some(exception_hint(&name, said))),
     };
-    let clock = (verdict == Verdict::Tle).then_some(crate::model::Clock::Wall);
+    let clock = (verdict == Verdict::Tle).then_some(Clock::Wall);
     CaseResult {
         hint,
         clock,

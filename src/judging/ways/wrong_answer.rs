@@ -4,8 +4,7 @@ use crate::files::first_bytes;
 use crate::judging::attempt::{Attempt, LINES_SHOWN};
 use crate::judging::compare::compare;
 use crate::judging::ending::Finished;
-use crate::judging::explain::without_prompts;
-use crate::judging::explain::{likely_mistake, output_digest};
+use crate::judging::explain::{likely_mistake, output_digest, without_prompts};
 use crate::model::{Blame, CaseResult, Hint, OrBlame, Result, Verdict, text};
 
 /// Hints need the whole answer and output in memory, so longer ones get few.

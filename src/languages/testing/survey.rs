@@ -1,6 +1,6 @@
 //! What the text of a test file says: which framework it is for, and which file it tests.
 
-use crate::languages::scan::mentions;
+use crate::languages::scan::{mentions, words};
 use crate::model::names::{extension_of, file_name_of, stem_of};
 use crate::model::{Framework, Result, TestSuite, bail};
 use regex_lite::Regex;
@@ -57,7 +57,7 @@ pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) 
             .filter_map(|name| Some(name.get(1)?.as_str()))
             .collect();
         let imported = found.get(2).map_or("", |names| names.as_str());
-        used.extend(crate::languages::scan::words(imported));
+        used.extend(words(imported));
         let signs = [
             module.rsplit('.').next() == Some(stem_of(entry)),
             module == problem.replace('-', "_"),

@@ -10,8 +10,8 @@ mod student;
 use super::format::{Format, View};
 use super::remarks::{self, Conclusion};
 use crate::gradebook::{self, Row};
-use crate::model::Report;
 use crate::model::text::visible;
+use crate::model::{Report, Similarity};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use std::io::{self, Write};
 use student::Reader;
@@ -76,7 +76,7 @@ pub fn own_page(row: &Row, notes: &[&str]) -> String {
     )
 }
 
-pub fn write_similar_page(found: &crate::model::Similarity, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_similar_page(found: &Similarity, out: &mut dyn Write) -> io::Result<()> {
     let title = remarks::SIMILAR_PROGRAMS;
     let body = html! { body { main { h1 { (title) } (pairs::section(&found.similar, &found.compared)) } } };
     writeln!(out, "{}{}</html>", head(title).0, body.0)

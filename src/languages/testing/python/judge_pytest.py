@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import gc
 import importlib
 import os
 import sys
@@ -19,6 +20,11 @@ from judge_modules import Modules, NotDefined
 from judge_records import Failure, Plan, Records
 
 Wrapper = Generator[None, Any, None]
+# These serve only flags of the command line, and each takes time to set up.
+UNUSED_PLUGINS = ["pastebin", "setuponly", "setupplan", "faulthandler", "terminalprogress"]
+NO_PLUGIN_SEARCH = "PYTEST_DISABLE_PLUGIN_AUTOLOAD"
+# A warm parent that finds no plugin spares each child the search through every installed package.
+may_have_plugins = True
 
 
 class TestFile(pytest.Module):
@@ -51,6 +57,7 @@ class Plugin:
     def pytest_collection(self, session: pytest.Session) -> bool | None:
         """By now pytest has taken the stream for its own words, and has loaded its plugins."""
         sys.stdout = self.stdout
+        end_quick_start()
         self.records.ready()
         self.modules.install()
 
@@ -132,10 +139,29 @@ class Plugin:
 
 def rehearse() -> None:
     """Imports, in a warm parent, what pytest would import as it starts."""
+    global may_have_plugins
     with contextlib.suppress(Exception):
         importlib.import_module("_pytest.config").get_config()
-        for plugin in importlib.import_module("importlib.metadata").entry_points(group="pytest11"):
+        plugins = importlib.import_module("importlib.metadata").entry_points(group="pytest11")
+        may_have_plugins = bool(plugins)
+        for plugin in plugins:
             plugin.load()
+
+
+def begin_quick_start() -> None:
+    if not may_have_plugins:
+        os.environ[NO_PLUGIN_SEARCH] = "1"
+    # pytest loads this for the sake of a terminal, and there is none.
+    sys.modules["readline"] = None  # type: ignore[assignment]
+    # Its start makes many objects and little garbage.
+    gc.disable()
+
+
+def end_quick_start() -> None:
+    """The tests and the student's code find everything as usual."""
+    os.environ.pop(NO_PLUGIN_SEARCH, None)
+    sys.modules.pop("readline", None)
+    gc.enable()
 
 
 def run(files: list[str], plan: Plan, records: Records, modules: Modules) -> None:
@@ -147,8 +173,10 @@ def run(files: list[str], plan: Plan, records: Records, modules: Modules) -> Non
     Path("pytest.ini").write_text(plan.sources.get("pytest.ini", "[pytest]\n"), encoding="utf-8")
     options = ["-c", "pytest.ini", "--rootdir=.", "--confcutdir=.", "--noconftest", "--capture=no"]
     options += ["--tb=no", "-p", "no:cacheprovider", "-o", "addopts=", "-o", "pythonpath="]
-    options += ["--continue-on-collection-errors"]
+    options += ["--continue-on-collection-errors", "--no-header", "--no-summary"]
+    options += [f"-pno:{name}" for name in UNUSED_PLUGINS]
     plugin = Plugin(plan, records, modules)
+    begin_quick_start()
     sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
     pytest.main([*options, *files], plugins=[plugin])
     sys.stdout = plugin.stdout
