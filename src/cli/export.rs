@@ -1,8 +1,8 @@
 //! `judge export`.
 
 use super::console::print_line;
-use super::run_flags::RunFlags;
 use crate::authoring::export;
+use crate::engine::RunSettings;
 use crate::gradebook::Gate;
 use crate::model::Result;
 use crate::model::text::counted;
@@ -16,22 +16,27 @@ pub struct Arguments {
     /// The folder of problems
     #[arg(long, value_name = "DIR", default_value = "cases/")]
     cases: PathBuf,
-    #[command(flatten)]
-    run: RunFlags,
+    /// The settings [default: the nearest judge.toml in --cases or above it]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Run the solver of a problem with unit tests under limits only
+    #[arg(long)]
+    no_sandbox: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let (written, left_out) = export(
-        &arguments.cases,
-        arguments.run.settings(),
-        &arguments.folder,
-    )?;
-    print_line(format!(
-        "wrote {} to {}",
-        counted(written, "file"),
-        arguments.folder.display()
-    ))?;
-    for line in left_out {
+    let settings = RunSettings {
+        config: arguments.config.clone(),
+        no_sandbox: arguments.no_sandbox,
+        ..RunSettings::default()
+    };
+    let written = export(&arguments.cases, settings, &arguments.folder)?;
+    let count = counted(written.files.len(), "file");
+    print_line(format!("wrote {count} to {}", arguments.folder.display()))?;
+    for path in &written.extras {
+        print_line(format!("students can read {path}"))?;
+    }
+    for line in &written.left_out {
         print_line(format!("left out of {line}"))?;
     }
     Ok(Gate::Passed)

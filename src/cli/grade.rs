@@ -57,6 +57,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Gate> {
     let mut decisions = Decisions::default();
     let roster = arguments.reports.grades.read_into(&mut decisions)?;
+    // These may lie in the class's folder, but are no authors of it.
+    let to_compare_with = [&arguments.starter[..], &arguments.earlier].concat();
     let assignment = Assignment {
         cases: arguments.cases.clone(),
         problems: arguments.problems.clone(),
@@ -64,7 +66,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
             submissions: arguments.submissions.clone(),
             class: arguments.class.clone(),
             layout: arguments.layout.clone(),
-            outputs: arguments.reports.paths(),
+            outputs: [arguments.reports.paths(), to_compare_with.clone()].concat(),
             chosen_files: gradebook::chosen_files(&decisions),
         },
     };
@@ -76,21 +78,10 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     };
     let grading = Grading::load(&assignment, arguments.run.settings())?;
     let mut files = assignment.handed_in.paths();
-    files.extend(
-        grading
-            .course
-            .config_path
-            .iter()
-            .chain([&arguments.cases])
-            .cloned(),
-    );
-    files.extend(
-        grading
-            .class
-            .authors
-            .iter()
-            .flat_map(|author| author.code.values().cloned()),
-    );
+    files.push(arguments.cases.clone());
+    files.extend(to_compare_with);
+    files.extend(grading.course.config_path.clone());
+    files.extend(grading.course.inputs_among(&arguments.reports.paths()));
     let inputs = Inputs {
         files,
         roster,

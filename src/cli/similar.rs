@@ -56,12 +56,12 @@ pub struct Arguments {
 type Writer = fn(&Similarity, &mut dyn Write) -> io::Result<()>;
 
 pub fn run(arguments: &Arguments) -> Result<Gate> {
-    let outputs = reserve(arguments)?;
     let session = Session::new(RunSettings {
         config: arguments.config.clone(),
         ..RunSettings::default()
     })?;
     let course = course_of(arguments, &session)?;
+    let outputs = reserve(arguments, &course)?;
     let others = arguments.starter.iter().chain(&arguments.earlier);
     let handed_in = HandedIn {
         class: Some(arguments.class.clone()),
@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
 }
 
 /// Each report that was asked for, with no file if it goes to standard output.
-fn reserve(arguments: &Arguments) -> Result<Vec<(Writer, Option<WholeFile>)>> {
+fn reserve(arguments: &Arguments, course: &Course) -> Result<Vec<(Writer, Option<WholeFile>)>> {
     let formats: [(Writer, _); 3] = [
         (similar::write_json, &arguments.json),
         (similar::write_csv, &arguments.csv),
@@ -137,6 +137,7 @@ fn reserve(arguments: &Arguments) -> Result<Vec<(Writer, Option<WholeFile>)>> {
             .then(|| WholeFile::reserve(path))
             .transpose()?;
         if inputs().any(|input| Some(WholeFile::at(input)) == file)
+            || !course.inputs_among(std::slice::from_ref(path)).is_empty()
             || outputs.iter().any(|(_, other)| *other == file)
         {
             bail!(
@@ -155,10 +156,13 @@ fn course_of(arguments: &Arguments, session: &Session) -> Result<Course> {
         return session.load(cases, &arguments.problems, Purpose::Students);
     }
     let mut names = arguments.problems.clone();
-    if names.is_empty()
-        && arguments.layout.as_deref() == Some("by-problem")
-        && arguments.class.is_dir()
-    {
+    if names.is_empty() && arguments.layout.as_deref() == Some("by-problem") {
+        if arguments.class.is_file() {
+            bail!(
+                CommandLine,
+                "for an archive with a folder for each problem, name the problems with -p or --cases"
+            );
+        }
         names.extend(
             subfolders(&arguments.class)?
                 .into_iter()

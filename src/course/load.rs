@@ -8,8 +8,9 @@ use super::loader::{AwaitedTests, Loader};
 use super::problem_names::{self, NAMES_SHOWN};
 use super::request::{Purpose, Request};
 use crate::files::archive::{Unpacker, is_zip};
+use crate::files::listing::name_of;
 use crate::languages::Languages;
-use crate::model::{Context, Error, LateRule, Problem, Result, bail, text};
+use crate::model::{Case, Context, Error, LateRule, Problem, Result, bail, text};
 use std::path::{Path, PathBuf};
 
 pub struct Course {
@@ -183,6 +184,22 @@ pub fn load_late_rule(config: &Path) -> Result<Option<LateRule>> {
 }
 
 impl Course {
+    /// Those of these paths that are a program's source, the settings or a case, and so no place for a report.
+    pub fn inputs_among(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let is_an_input = |path: &&PathBuf| {
+            let (Ok(real), name) = (path.canonicalize(), name_of(path)) else {
+                return false;
+            };
+            let cases = self.problems.iter().flat_map(|problem| &problem.cases);
+            let mut known = cases.flat_map(Case::paths).chain(&self.config_path);
+            let is_this = |known: &PathBuf| {
+                name_of(known) == name && known.canonicalize().is_ok_and(|known| known == real)
+            };
+            self.languages.is_code(&name) || name == "judge.toml" || known.any(is_this)
+        };
+        paths.iter().filter(is_an_input).cloned().collect()
+    }
+
     /// Problems that have only their names, which is enough to read a class by.
     pub fn of_names(names: Vec<String>, languages: Languages) -> Self {
         let problem = |name: &String| Problem {

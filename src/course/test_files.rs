@@ -57,6 +57,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
         classpath: classpath(loader, settings)?,
         tests,
         commands,
+        exported_framework: None,
         hidden: Default::default(),
         hidden_run_last: false,
     };
@@ -108,8 +109,10 @@ fn learn_the_subject(
                     path.display()
                 );
             }
-            (suite.subject, suite.package, problem.listed_tests) =
-                (list.subject, list.package, list.tests);
+            suite.subject = list.subject;
+            suite.package = list.package;
+            suite.exported_framework = list.framework;
+            problem.listed_tests = list.tests;
             Ok(Code::default())
         }
         _ => bail!(

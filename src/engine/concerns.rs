@@ -1,5 +1,6 @@
 //! Gathers everything in a finished report that needs a person, each with what to do next.
 
+use super::diagnosis::PASSES_UNOPTIMISED;
 use crate::model::{Blame, Concern, ConcernKind, Outcome, Report, SuspectCase, Verdict, text};
 
 pub fn needs_a_look(report: &Report) -> Vec<Concern> {
@@ -108,16 +109,20 @@ fn fragile(result: &Outcome) -> Option<Concern> {
         .failures()
         .filter(|case| case.fragile)
         .min_by_key(|case| case.diagnosis.is_empty())?;
-    let found = case
-        .diagnosis
-        .lines()
-        .find(|line| line.contains(" at "))
-        .or(case.diagnosis.lines().last());
-    let text = format!(
-        "it gets {} here, but may work on its author's machine: {}",
-        case.verdict,
-        found.unwrap_or("see a hidden case")
-    );
+    let verdict = case.verdict;
+    let place = case.diagnosis.lines().find(|line| line.contains(" at "));
+    let cause = place.map(|line| format!(": {line}")).unwrap_or_default();
+    let text = if case.diagnosis.contains(PASSES_UNOPTIMISED) {
+        format!(
+            "it gets {verdict}, but passes unoptimised, as it may on its author's machine{cause}"
+        )
+    } else if case.diagnosis.is_empty() {
+        format!(
+            "it gets {verdict} on a hidden case, with undefined behaviour; --show-hidden says more"
+        )
+    } else {
+        format!("it gets {verdict}, with undefined behaviour{cause}")
+    };
     Some(about(
         result,
         ConcernKind::Fragile,

@@ -7,12 +7,15 @@ use super::keys::digest;
 use super::prepared::PreparedProblem;
 use crate::languages::{Built, Probe, Recipe, Shortcuts};
 use crate::model::{Case, CaseResult, Hint, Verdict};
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 /// A program that never ends is watched for this long, to see what it prints.
 const GLIMPSE_SECONDS: f64 = 0.2;
+const UNSET_VARIABLES_NAMED: usize = 3;
+pub const PASSES_UNOPTIMISED: &str =
+    "it passes this case when it is built without optimisation (-O0)";
 
 static UNSET_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^(?<place>[^:\n/][^:\n]*:\d+):\d+: error: [‘'](?<name>[^’']+)[’'] (?<how>is|may be) used uninit").expect("the pattern is fixed")
@@ -22,7 +25,7 @@ struct Examiner<'x, 'a, 'e> {
     prepared: &'x PreparedProblem<'a, 'e>,
     recipe: &'x Recipe,
     /// Each is built when it is first needed, in the order of [`Probe`].
-    builds: [OnceCell<Option<Built>>; 4],
+    builds: [OnceCell<Option<Built>>; 5],
 }
 
 pub fn examine(
@@ -135,11 +138,10 @@ impl Examiner<'_, '_, '_> {
             // A division by zero or an exception is no matter of luck, and keeps its own hint.
             result.fragile = result.hint != Some(Hint::DivisionByZero)
                 && found.hint.is_some_and(Hint::is_from_a_sanitizer);
-            result.hint = if result.fragile {
-                found.hint
-            } else {
-                result.hint
-            };
+            let is_out_of_stack = found.hint == Some(Hint::StackOverflow);
+            if result.fragile || is_out_of_stack {
+                result.hint = found.hint;
+            }
             take_output(result, found);
         }
         // C++ compiles slowly, so it is built again only where that promises something.
@@ -154,25 +156,41 @@ impl Examiner<'_, '_, '_> {
             (result.hint, result.fragile) = (Some(Hint::Uninitialised), true);
         }
         if passes_unoptimised {
-            lines.push("it passes this case when it is built without optimisation (-O0), so it may well work on another machine".into());
+            lines.push(format!(
+                "{PASSES_UNOPTIMISED}, so it may well work on another machine"
+            ));
             result.fragile = true;
         }
         result.diagnosis = lines.join("\n");
     }
 
-    /// The compiler's suspicion counts where it is sure, or where another build passes.
+    /// The compiler's suspicion counts only where another build shows that it matters on this case.
     fn unset_variable(&self, case: &Case, passes_unoptimised: bool) -> Option<String> {
         let Built::Rejected(rejection) = self.built(Probe::UnsetVariables)? else {
             return None;
         };
-        let found = UNSET_VARIABLE.captures(&rejection.message)?;
-        let is_the_cause =
-            passes_unoptimised || &found["how"] == "is" || self.passes(Probe::Zeroed, case);
-        is_the_cause.then(|| {
+        let in_words = |found: Captures| {
             format!(
                 "`{}` {} used uninitialised at {}",
                 &found["name"], &found["how"], &found["place"]
             )
+        };
+        let suspects = UNSET_VARIABLE
+            .captures_iter(&rejection.message)
+            .map(in_words);
+        let lines: Vec<String> = suspects.take(UNSET_VARIABLES_NAMED).collect();
+        let is_the_cause =
+            !lines.is_empty() && (passes_unoptimised || self.depends_on_unset_values(case));
+        is_the_cause.then(|| lines.join("\n"))
+    }
+
+    fn depends_on_unset_values(&self, case: &Case) -> bool {
+        let ending = |probe| {
+            self.run(probe, case)
+                .map(|found| (found.verdict, found.output_digest))
+        };
+        ending(Probe::Zeroed).is_some_and(|zeroed| {
+            zeroed.0 == Verdict::Ac || ending(Probe::Patterned).is_some_and(|other| other != zeroed)
         })
     }
 
@@ -201,7 +219,9 @@ impl Examiner<'_, '_, '_> {
                     && !result.rerun =>
             {
                 result.fragile = true;
-                result.diagnosis = "it passes this case when it is built without optimisation (-O0): look for a variable that is never set, an index out of range or a missing `return`".into();
+                result.diagnosis = format!(
+                    "{PASSES_UNOPTIMISED}: look for an unset variable, an index out of range or a missing `return`"
+                );
             }
             Some(found) => take_output(result, &found),
             None => {}

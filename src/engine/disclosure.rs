@@ -15,6 +15,8 @@ pub fn keep_what_may_be_shown(outcome: &mut Outcome, rules: &Rules, role: Role, 
             case.withhold();
         } else if is_for_a_student && rules.is_package {
             keep_from_the_team(case, for_student, rules);
+        } else if options.show_hidden && rules.is_package && case.verdict.is_failure() {
+            case.for_staff = !rules.check.checkers.is_empty() || rules.check.interactor.is_some();
         }
     }
     let smallest = outcome.smallest_failure().map(|case| case.name.clone());

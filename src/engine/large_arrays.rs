@@ -10,8 +10,19 @@ const OUT_OF_REACH: [&str; 3] = [
     "relocation overflow",
     "failed to convert GOTPCREL",
 ];
-/// How a program ends that the kernel finds no room for.
-const NOT_LOADED: [&str; 2] = ["SIGSEGV", "Cannot allocate memory"];
+
+/// The kernel ends a program that it finds no room for as if it had crashed. It is asked for as much
+/// room again, which is never touched, to tell that from a crash of the program's own.
+fn was_not_loaded(result: &CaseResult, program: &Program) -> bool {
+    let is_refused = |size: u64| {
+        let mut room = Vec::<u8>::new();
+        let reserved = room.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX));
+        std::hint::black_box(room);
+        reserved.is_err()
+    };
+    result.message.contains("Cannot allocate memory")
+        || (result.message.contains("SIGSEGV") && program.static_size().is_some_and(is_refused))
+}
 
 fn too_large(program: &Program, limit: u64) -> Option<CaseResult> {
     let size = program.static_size().filter(|&size| size > limit)?;
@@ -29,8 +40,8 @@ fn too_large(program: &Program, limit: u64) -> Option<CaseResult> {
 
 /// A program that touches little of its array is within the limit, so only a failure is looked at.
 pub fn explain(result: &mut CaseResult, program: &Program) {
-    let was_not_loaded = NOT_LOADED.iter().any(|sign| result.message.contains(sign));
-    if (result.verdict == Verdict::Mle && result.hint.is_none() || was_not_loaded)
+    let is_out_of_memory = result.verdict == Verdict::Mle && result.hint.is_none();
+    if (is_out_of_memory || was_not_loaded(result, program))
         && let Some(found) = too_large(program, result.memory_limit_kib * 1024)
     {
         (result.verdict, result.message, result.hint, result.blame) =

@@ -51,7 +51,10 @@ fn read(name: &str, path: &Path) -> SourceFile {
     } else {
         text_of(path)
     };
-    let mut text = String::from_utf8_lossy(&code).into_owned();
+    // Compilers count a lone carriage return as a line break too.
+    let mut text = String::from_utf8_lossy(&code)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     if text.len() > MOST_BYTES {
         text.truncate(text.floor_char_boundary(MOST_BYTES));
         text += "\n…";

@@ -45,13 +45,8 @@ fn add_tests(
     let name = problem.name.clone();
     if let (Some(suite), false) = (&problem.rules.tests, problem.listed_tests.is_empty()) {
         // With no solver to run, a missing framework would otherwise show only as a JE.
-        let frameworks: Vec<_> = suite
-            .tests
-            .iter()
-            .map(|(_, framework)| *framework)
-            .collect();
         if let Some(language) = executor.languages.of_file(&suite.subject) {
-            executor.kit(language, &frameworks, &suite.classpath)?;
+            executor.kit(language, &suite.frameworks(), &suite.classpath)?;
         }
         return awaited.add_to(problem, &problem.listed_tests.clone());
     }

@@ -4,7 +4,7 @@ use super::executor::Executor;
 use crate::judging::{Company, Findings, Trial, Wanted, run_tests};
 use crate::languages::testing::{Kit, TestProgram};
 use crate::languages::{Built, Recipe, Shortcuts};
-use crate::model::{Case, Framework, Rejection, Result, Rules, TestSuite, bail};
+use crate::model::{Case, Rejection, Result, Rules, TestSuite, bail};
 use std::sync::Arc;
 
 const LISTING_SECONDS: f64 = 30.0;
@@ -28,12 +28,7 @@ impl<'a, 'e> Tester<'a, 'e> {
         let Some(suite) = &rules.tests else {
             bail!(Course, "the problem has no tests")
         };
-        let frameworks: Vec<Framework> = suite
-            .tests
-            .iter()
-            .map(|(_, framework)| *framework)
-            .collect();
-        let kit = executor.kit(&recipe.language, &frameworks, &suite.classpath)?;
+        let kit = executor.kit(&recipe.language, &suite.frameworks(), &suite.classpath)?;
         Ok(Self {
             executor,
             rules,

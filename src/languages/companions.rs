@@ -19,7 +19,7 @@ pub fn text_of(path: &Path) -> Vec<u8> {
 }
 
 /// The part of a source that can name another file. In Java that is all of the code.
-pub(super) fn references(text: &[u8], language: &Language) -> Vec<u8> {
+pub fn references(text: &[u8], language: &Language) -> Vec<u8> {
     const KEYWORDS: [&str; 6] = [
         "include",
         "import",

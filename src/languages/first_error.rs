@@ -15,6 +15,12 @@ static NOT_LINKED: LazyLock<Regex> = LazyLock::new(|| {
         r"(?m)^(?:\S*ld: )?(?<file>[^:\n(]*):?\(\.\S+\): (?<what>undefined reference to .*|multiple definition of [^;\n]*)",
     )
 });
+/// An error inside a library's template, after the author's line that has led to it.
+static IN_A_TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?m)^(?<place>[^/\s:][^:\n]*:\d+:\d+): +required from here\n(?:[/ ].*\n)*?(?<error>/[^:\n]*:\d+:\d+: error: )(?<what>.*)",
+    )
+});
 /// Python and Node give the place first, and say what is wrong only below the quoted line.
 static AT_THE_END: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
@@ -33,6 +39,14 @@ pub fn leading_with_it(output: &str) -> String {
         );
     }
     let first_error = ERROR.find(output).map(|error| error.start());
+    if let Some(parts) = IN_A_TEMPLATE.captures(output)
+        && parts.name("error").map(|error| error.start()) == first_error
+    {
+        return format!(
+            "{}: error: the library code that this line uses does not compile with these types\n{}",
+            &parts["place"], &parts["what"]
+        );
+    }
     match NOT_LINKED.captures(output).filter(|parts| {
         first_error.is_none_or(|start| parts.get(0).is_some_and(|all| all.start() < start))
     }) {
@@ -64,6 +78,10 @@ mod tests {
             (
                 "Sorry: IndentationError: unexpected indent (a.py, line 3)",
                 "a.py:3: IndentationError: unexpected indent",
+            ),
+            (
+                "/usr/x.h: In instantiation of f:\na.cpp:5:9:   required from here\n/usr/x.h:9:1: error: no match\n",
+                "a.cpp:5:9: error: the library code that this line uses does not compile with these types",
             ),
             ("make: *** No rule\n", "make: *** No rule"),
         ] {

@@ -37,7 +37,7 @@ mod workspace;
 
 pub use admission::Unbuildable;
 pub use build::{Builder, Built, Shortcuts};
-pub use companions::{gather, text_of};
+pub use companions::{gather, references, text_of};
 pub use java::package_of as java_package_of;
 pub use language::{Language, LanguageSettings, Words, is_called_main};
 pub use notebook::program_of as notebook_program;

@@ -16,6 +16,8 @@ pub enum Probe {
     UnsetVariables,
     /// Does it work if every variable starts at 0?
     Zeroed,
+    /// Does it do otherwise if every variable starts as something else?
+    Patterned,
     /// It links however large its arrays are.
     Roomy,
 }
@@ -56,7 +58,8 @@ impl Recipe {
                 "-Werror=uninitialized",
                 "-Werror=maybe-uninitialized",
             ],
-            Probe::Zeroed => &["-ftrivial-auto-var-init=zero", "-w"],
+            Probe::Zeroed => &["-ftrivial-auto-var-init=zero", "-O0", "-w"],
+            Probe::Patterned => &["-ftrivial-auto-var-init=pattern", "-O0", "-w"],
             Probe::Roomy => &["-mcmodel=large", "-fno-pie", "-no-pie", "-w"],
         };
         language.last_flags = flags.iter().map(|flag| flag.to_string()).collect();

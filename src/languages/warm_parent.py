@@ -161,12 +161,26 @@ gc.freeze()
 FIRST_OBJECT = [None]
 NAMES = become([os.fsdecode(field) for field in FIELDS[3:]])
 try:
-    with open(sys.argv[0], "rb") as file:
-        CODE = compile(file.read(), sys.argv[0], "exec", dont_inherit=True)
-    exec(CODE, NAMES)  # noqa: S102
-    end_early_if_unseen()
+    # What follows the program calls no function of this file's, as the program may be tracing calls.
+    try:
+        with open(sys.argv[0], "rb") as file:
+            CODE = compile(file.read(), sys.argv[0], "exec", dont_inherit=True)
+        exec(CODE, NAMES)  # noqa: S102
+    finally:
+        # Python does this before it waits for threads and runs exit handlers.
+        for name in ("stderr", "stdout"):
+            try:
+                getattr(sys, name).flush()
+            except Exception:  # noqa: BLE001, S110
+                pass
+        IS_TRACED = sys.gettrace() or sys.getprofile()
+    for name in ("__file__", "__cached__"):
+        NAMES.pop(name, None)
+    if not IS_TRACED:
+        end_early_if_unseen()
 except SystemExit as request:
-    if request.code is None or (type(request.code) is int and request.code == 0):
+    is_a_success = request.code is None or (type(request.code) is int and request.code == 0)
+    if is_a_success and not IS_TRACED:
         end_early_if_unseen()
     raise
 except BaseException as error:  # noqa: BLE001

@@ -66,7 +66,9 @@ impl Hint {
                 "integer overflow: the output is the answer wrapped to 32 or 64 bits; \
                  use a wider type"
             }
-            Self::StackOverflow => "stack overflow: the recursion is too deep or never ends",
+            Self::StackOverflow => {
+                "stack overflow: the recursion is too deep or never ends, or a local array is too large"
+            }
             Self::DivisionByZero => "a division or remainder by zero",
             Self::UncaughtException => "an exception was not caught",
             Self::ReadPastEnd => "the program read past the end of its input",
@@ -80,7 +82,7 @@ impl Hint {
             }
             Self::MemoryLeak => "memory was allocated, and never freed",
             Self::UndefinedBehaviour => {
-                "the language does not say what this does, so it may work only by luck"
+                "the program does what the language leaves undefined, so it works only by luck"
             }
         }
     }

@@ -11,6 +11,7 @@ use super::similar::{Compared, SimilarPair};
 use super::source_file::SourceFile;
 use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 pub const REPORT_FORMAT: u32 = 1;
 
@@ -165,7 +166,7 @@ pub struct CaseResult {
     /// What a closer look found. It changes no verdict.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub diagnosis: String,
-    /// Whether the program may well work on its author's machine.
+    /// Whether it fails through undefined behaviour, so that another build or machine may do otherwise.
     #[serde(skip_serializing_if = "is_false")]
     pub fragile: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -175,6 +176,9 @@ pub struct CaseResult {
     pub advice: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub hidden: bool,
+    /// Whether `--show-hidden` has left in it what a package keeps from its contestants.
+    #[serde(skip_serializing_if = "is_false")]
+    pub for_staff: bool,
     /// Whether it is a unit test.
     #[serde(skip_serializing_if = "is_false")]
     pub test: bool,
@@ -357,6 +361,22 @@ impl CaseResult {
 }
 
 impl Outcome {
+    /// Even the result of a run with `--show-hidden` reaches its author without hidden data.
+    pub fn for_its_author(&self) -> Cow<'_, Self> {
+        let mut outcome = Cow::Borrowed(self);
+        for (index, case) in self.cases.iter().enumerate() {
+            if case.hidden {
+                outcome.to_mut().cases[index].withhold();
+            } else if case.for_staff {
+                let case = &mut outcome.to_mut().cases[index];
+                case.evidence = None;
+                case.diagnosis.clear();
+                case.message = case.verdict.meaning().into();
+            }
+        }
+        outcome
+    }
+
     pub fn set_score(&mut self, score: Option<Points>) {
         self.score = score.as_ref().map(Points::to_f64);
         self.exact_score = score;

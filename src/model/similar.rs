@@ -32,6 +32,8 @@ pub struct Excerpt {
     pub file: String,
     pub line: usize,
     pub text: String,
+    /// The numbers of the lines in it that match nothing on the other side.
+    pub unmatched: Vec<usize>,
 }
 
 /// One problem's programs as a whole.
@@ -45,5 +47,7 @@ pub struct Compared {
     /// Three or more authors whom high scores link.
     pub clusters: Vec<Vec<String>>,
     pub too_short: Vec<String>,
+    /// The authors who have nothing that could be read as a program for it.
+    pub without_code: Vec<String>,
     pub notes: Vec<String>,
 }

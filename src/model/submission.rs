@@ -92,7 +92,7 @@ pub struct Author {
     /// By problem name. A lone source file has one entry, a folder one for every problem.
     pub work: BTreeMap<String, Work>,
     pub late: bool,
-    /// All the code of their latest attempt, whatever it is for.
+    /// All their code, whatever it is for. Of files with one name, it is that of the latest attempt.
     pub code: BTreeMap<String, PathBuf>,
     /// By problem name, that of the attempt which is graded.
     pub receipts: BTreeMap<String, Receipt>,

@@ -19,6 +19,8 @@ pub struct TestSuite {
     #[serde(skip)]
     pub classpath: Vec<PathBuf>,
     pub commands: Option<TestCommands>,
+    /// What ran these tests in the course that they were exported from, and so gave them their ids.
+    pub exported_framework: Option<Framework>,
     /// The ids of the hidden tests.
     pub hidden: BTreeSet<String>,
     /// Whether those run after the others, so that no visible failure can show what they left behind.
@@ -81,9 +83,15 @@ impl Framework {
 }
 
 impl TestSuite {
+    /// Each one that must be installed.
+    pub fn frameworks(&self) -> Vec<Framework> {
+        let of_files = self.tests.iter().map(|(_, framework)| *framework);
+        of_files.chain(self.exported_framework).collect()
+    }
+
     /// The one that is started. JUnit 5 also runs the tests of JUnit 4, and pytest those of unittest.
     pub fn framework(&self) -> Framework {
-        let is_used = |wanted: &Framework| self.tests.iter().any(|(_, used)| used == wanted);
+        let is_used = |wanted: &Framework| self.frameworks().contains(wanted);
         let widest = [Framework::Junit5, Framework::Pytest]
             .into_iter()
             .find(is_used);
@@ -96,5 +104,7 @@ impl TestSuite {
 pub struct TestList {
     pub subject: String,
     pub package: Option<String>,
+    /// There is none for the teacher's own command.
+    pub framework: Option<Framework>,
     pub tests: Vec<ListedTest>,
 }

@@ -105,6 +105,7 @@ fn letter(report: &Report, row: &Row, notes: &[&str]) -> String {
 
 /// What failed, and the failure that is quickest to follow.
 pub(super) fn of_result(result: &Outcome) -> String {
+    let result = &*result.for_its_author();
     let mut text = String::new();
     if !result.cases.is_empty() {
         text += &format!(

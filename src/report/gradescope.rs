@@ -24,6 +24,7 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut tests = Vec::new();
     for result in &report.results {
         tests.push(problem_test(result));
+        let result = result.for_its_author();
         let shown = result
             .cases
             .iter()

@@ -27,8 +27,14 @@ pub fn shared_outputs(pair: &SimilarPair) -> Option<String> {
 /// A problem's clusters, and what was not compared.
 pub fn remarks(compared: &Compared) -> Vec<String> {
     let cluster = |authors: &Vec<String>| {
+        let is_most = 2 * authors.len() > compared.programs;
+        let advice = if is_most {
+            "; if they were given that code, name it with --starter"
+        } else {
+            ""
+        };
         format!(
-            "{} are linked by high scores: {}",
+            "{} are linked by high scores: {}{advice}",
             counted(authors.len(), "program"),
             listed(authors)
         )
@@ -38,6 +44,15 @@ pub fn remarks(compared: &Compared) -> Vec<String> {
         lines.push(format!(
             "too short to tell apart, once shared and starter code is left out: {}",
             some_of(&compared.too_short, 20)
+        ));
+    }
+    if compared.too_short.len() > 2 && 2 * compared.too_short.len() > compared.programs {
+        lines.push("that is most of the class: either the task is short, or they share nearly all their code".into());
+    }
+    if !compared.without_code.is_empty() {
+        lines.push(format!(
+            "not compared, as no program of theirs was found: {}",
+            some_of(&compared.without_code, 20)
         ));
     }
     lines.extend(compared.notes.iter().cloned());

@@ -7,6 +7,9 @@ use std::sync::LazyLock;
 
 pub const TOKENS_PER_FRAGMENT: usize = 6;
 
+/// A file is read again from after an unclosed string or comment at most so often.
+const MOST_RESTARTS: usize = 4;
+
 const SHARED_KEYWORDS: &str = "break continue else for if return while";
 /// Every other word is a name, which its author was free to choose.
 const KEYWORDS: [(Syntax, &str); 5] = [
@@ -83,6 +86,22 @@ pub fn fragments(source: &str, syntax: Syntax) -> Vec<Fragment> {
     units.windows(TOKENS_PER_FRAGMENT).map(fragment).collect()
 }
 
+/// The fragments of one file, less those that are mostly made of code that was given.
+pub fn beyond(given: &HashSet<u64>, fragments: &[Fragment]) -> Vec<u64> {
+    let mut is_given = vec![false; fragments.len() + TOKENS_PER_FRAGMENT];
+    for (first, fragment) in fragments.iter().enumerate() {
+        if given.contains(&fragment.hash) {
+            is_given[first..first + TOKENS_PER_FRAGMENT].fill(true);
+        }
+    }
+    let is_mostly_own =
+        |run: &[bool]| 2 * run.iter().filter(|&&is_given| is_given).count() <= run.len();
+    let runs = fragments.iter().zip(is_given.windows(TOKENS_PER_FRAGMENT));
+    runs.filter(|(_, run)| is_mostly_own(run))
+        .map(|(fragment, _)| fragment.hash)
+        .collect()
+}
+
 fn units(source: &str, syntax: Syntax) -> Vec<Unit> {
     let keywords = &KEYWORD_SETS[KEYWORDS
         .iter()
@@ -129,25 +148,53 @@ fn units(source: &str, syntax: Syntax) -> Vec<Unit> {
     units
 }
 
-/// A quotation mark that is never closed must not hide the rest of the file.
+/// A quotation mark or a comment that is never closed must not hide the rest of the file.
 fn all_tokens(source: &str, syntax: Syntax) -> Vec<Token<'_>> {
-    let mut all = tokens(source, syntax);
-    let is_open = |last: &mut Token| {
-        last.text == LITERAL && last.end == source.len() && source[last.offset..].contains('\n')
+    let tokens_from = |start: usize| {
+        let mut found = tokens(&source[start..], syntax);
+        for token in &mut found {
+            token.offset += start;
+            token.end += start;
+        }
+        found
     };
-    if let Some(open) = all.pop_if(is_open) {
-        let rest = open.offset + source[open.offset..].find('\n').unwrap_or(0);
-        all.extend(
-            tokens(&source[rest..], syntax)
-                .into_iter()
-                .map(|token| Token {
-                    offset: rest + token.offset,
-                    end: rest + token.end,
-                    ..token
-                }),
-        );
+    let mut all = Vec::new();
+    let mut start = 0;
+    let mut next = tokens_from(start);
+    for _ in 0..MOST_RESTARTS {
+        let Some(later) = start_of_swallowed_code(source, start, &next) else {
+            break;
+        };
+        start = later;
+        all.extend(next.into_iter().filter(|token| token.end <= start));
+        next = tokens_from(start);
     }
+    all.extend(next);
     all
+}
+
+/// Rust's strings may span lines, so one stray mark there turns all later code into strings.
+fn start_of_swallowed_code(source: &str, start: usize, tokens: &[Token]) -> Option<usize> {
+    let ends_open = tokens
+        .last()
+        .is_some_and(|last| last.text == LITERAL && last.end == source.len());
+    let second_line =
+        |token: &Token| Some(token.offset + source[token.offset..token.end].find('\n')?);
+    if ends_open {
+        let is_plain = |token: &&Token| {
+            source[token.offset..].starts_with('"') && !source[token.offset..].starts_with("\"\"\"")
+        };
+        return tokens
+            .iter()
+            .filter(is_plain)
+            .chain(tokens.last())
+            .find_map(second_line);
+    }
+    let after_code = tokens.last().map_or(start, |last| last.end);
+    let after_comments = source[after_code..]
+        .rfind("*/")
+        .map_or(after_code, |close| after_code + close + 2);
+    Some(after_comments + source[after_comments..].find("/*")? + "/*".len())
 }
 
 fn is_an_import(token: &Token, source: &str) -> bool {
@@ -164,8 +211,25 @@ mod tests {
     use crate::properties::seeded;
     use proptest::prelude::*;
 
+    #[test]
+    fn an_unclosed_comment_or_string_hides_no_later_line() {
+        let code = "fn f(a: u8) { g(\"x\", a + 1); }\nfn h(b: u8) { g(\"y\", b * 2); }\n";
+        let hashes = |source: &str| -> HashSet<u64> {
+            fragments(source, Syntax::Rust)
+                .iter()
+                .map(|fragment| fragment.hash)
+                .collect()
+        };
+        for slip in ["/* my program\n", "let s = \"oops;\n"] {
+            assert!(
+                hashes(code).is_subset(&hashes(&format!("{slip}{code}"))),
+                "{slip}"
+            );
+        }
+    }
+
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(seeded(1000))]
 
         #[test]
         fn any_text_gives_fragments_that_lie_inside_it(source in "([ab é1;#\"'`\n{}$f]|import |\"\"\"|/\\*){0,40}") {

@@ -3,8 +3,8 @@
 use crate::model::{Outcome, Report};
 use std::collections::HashMap;
 
-/// An output is rare if no more authors print it than this, or than one in twenty.
-const FEW_AUTHORS: usize = 3;
+/// An output is rare if only the pair prints it, or at most one author in so many.
+const ONE_IN: usize = 10;
 
 /// The report must still have its digests, and has none afterwards.
 pub fn add_shared_outputs(report: &mut Report) {
@@ -20,7 +20,8 @@ pub fn add_shared_outputs(report: &mut Report) {
             }
         }
     }
-    let most = FEW_AUTHORS.max(report.results.len() / report.problems.len().max(1) / 20);
+    let authors = report.results.len() / report.problems.len().max(1);
+    let most = (authors / ONE_IN).max(2).min(authors.saturating_sub(1));
     for pair in report.similar.iter_mut().flatten() {
         let result_of = |author: &str| {
             results

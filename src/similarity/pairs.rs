@@ -8,6 +8,8 @@ use std::collections::HashSet;
 /// A program needs this many fragments beyond the starter code, and this many that are not common.
 const FEWEST_FRAGMENTS: usize = 25;
 const FEWEST_UNCOMMON: usize = 8;
+/// People write shorter programs alike by themselves, so those are no ring.
+const FEWEST_IN_A_RING: usize = 60;
 /// A program that weighs less than this many of the rarest shared fragments cannot score 1.
 const FRAGMENTS_FOR_A_FULL_SCORE: u64 = 10;
 /// In a smaller group, sharing says nothing of what the assignment calls for.
@@ -46,24 +48,41 @@ pub struct Scores {
     pub links: Vec<Pair>,
 }
 
-fn weight(holders: usize, programs: usize) -> u32 {
-    let is_common = holders >= FEWEST_TO_BE_COMMON && 4 * holders > 3 * programs;
-    if is_common {
-        0
-    } else {
-        (1000.0 * ((programs + 1) as f64 / holders as f64).ln()) as u32
+fn is_common(holders: usize, programs: usize) -> bool {
+    holders >= FEWEST_TO_BE_COMMON && 4 * holders > 3 * programs
+}
+
+fn rarity(holders: usize, programs: usize) -> u32 {
+    (1000.0 * ((programs + 1) as f64 / holders as f64).ln()) as u32
+}
+
+/// Identical programs count once, so that a ring of copies cannot make its own code common.
+fn which_count(programs: &[Vec<u64>]) -> Vec<bool> {
+    let mut seen = HashSet::new();
+    let mut counts = Vec::new();
+    for program in programs {
+        let is_in_a_ring = program.len() >= FEWEST_IN_A_RING && !seen.insert(program);
+        counts.push(!program.is_empty() && !is_in_a_ring);
     }
+    counts
 }
 
 impl Index {
-    /// Each program is its distinct fragments, in order.
-    pub fn new(programs: &[Vec<u64>]) -> Self {
-        // Identical programs count once, so that a ring of copies cannot make its own code common.
-        let mut seen = HashSet::new();
-        let is_original: Vec<bool> = programs
-            .iter()
-            .map(|program| !program.is_empty() && seen.insert(program))
-            .collect();
+    /// Each program is its distinct fragments, in order. The first `current` are this term's.
+    pub fn new(programs: &[Vec<u64>], current: usize) -> Self {
+        let counts = which_count(programs);
+        let everyone = counts.iter().filter(|&&counts| counts).count();
+        let this_term = counts[..current].iter().filter(|&&counts| counts).count();
+        let weight_for = |holders: &[u32]| {
+            let counted = || holders.iter().filter(|&&program| counts[program as usize]);
+            let of_this_term = counted()
+                .filter(|&&program| (program as usize) < current)
+                .count();
+            if is_common(counted().count(), everyone) || is_common(of_this_term, this_term) {
+                return 0;
+            }
+            rarity(counted().count(), everyone)
+        };
         let mut uses: Vec<(u64, u32)> = Vec::new();
         for (program, number) in programs.iter().zip(0..) {
             uses.extend(program.iter().map(|&hash| (hash, number)));
@@ -77,18 +96,12 @@ impl Index {
             totals: vec![0; programs.len()],
             is_too_short: Vec::new(),
             lightest: FRAGMENTS_FOR_A_FULL_SCORE
-                * u64::from(weight(2.min(seen.len()).max(1), seen.len())),
+                * u64::from(rarity(everyone.clamp(1, 2), everyone)),
         };
         let mut uncommon = vec![0; programs.len()];
         for group in uses.chunk_by(|a, b| a.0 == b.0) {
             let holders: Vec<u32> = group.iter().map(|&(_, program)| program).collect();
-            let weight = weight(
-                holders
-                    .iter()
-                    .filter(|&&program| is_original[program as usize])
-                    .count(),
-                seen.len(),
-            );
+            let weight = weight_for(&holders);
             for &program in &holders {
                 index.totals[program as usize] += u64::from(weight);
                 uncommon[program as usize] += usize::from(weight > 0);

@@ -74,30 +74,39 @@ pub fn files_of(
         return files;
     };
     let entry = source.entry.as_deref().unwrap_or_default();
-    let start = files
-        .get(entry)
-        .and_then(|path| code_in(entry, path))
-        .unwrap_or_default();
     let is_another_problems = |name: &str| {
         author
             .work
             .values()
             .any(|work| matches!(work, Work::Handed(other) if other.files.contains_key(name)))
     };
-    let is_part = |name: &str| match &around.own_folder {
-        Some(folder) if name.starts_with(folder) => true,
-        _ => {
-            name.starts_with(folder_of(entry))
-                && mentions(&start, stem_of(name))
-                && !is_another_problems(name)
-        }
+    let is_in_own_folder = |name: &str| {
+        around
+            .own_folder
+            .as_ref()
+            .is_some_and(|folder| name.starts_with(folder))
     };
-    let others = around
+    let mut nearby = Files::new();
+    for (name, path) in around
         .tree
         .files
         .iter()
-        .filter(|(name, _)| languages.is_code(name) && is_part(name));
-    files.extend(others.map(|(name, path)| (name.clone(), path.clone())));
+        .filter(|(name, _)| languages.is_code(name))
+    {
+        if is_in_own_folder(name) {
+            files.insert(name.clone(), path.clone());
+        } else if name.starts_with(folder_of(entry)) && !is_another_problems(name) {
+            nearby.insert(name.clone(), path.clone());
+        }
+    }
+    let mut unread = Vec::from_iter(source.files.clone());
+    while let Some((name, path)) = unread.pop().filter(|_| !nearby.is_empty()) {
+        let code = code_in(&name, &path).unwrap_or_default();
+        for (name, path) in nearby.extract_if(.., |name, _| mentions(&code, stem_of(name))) {
+            files.insert(name.clone(), path.clone());
+            unread.push((name, path));
+        }
+    }
     files
 }
 

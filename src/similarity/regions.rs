@@ -5,11 +5,11 @@ use super::pairs::Index;
 use super::programs::Text;
 use crate::model::{Excerpt, text};
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 const MOST_REGIONS: usize = 12;
-const LINES_SHOWN: usize = 60;
+const LINES_SHOWN: usize = 300;
 /// A fragment that a program repeats is tried in so many places.
 const PLACES_TRIED: usize = 8;
 /// Two matches with at most this many fragments between them, on both sides, are shown as one.
@@ -45,7 +45,10 @@ pub fn regions(a: &[Text], b: &[Text], index: &Index) -> Vec<[Excerpt; 2]> {
         .filter(is_worth_showing)
         .take(MOST_REGIONS);
     shown
-        .map(|(_, found)| [excerpt(a, &left[found.a]), excerpt(b, &right[found.b])])
+        .map(|(_, found)| {
+            let (left, right) = (&left[found.a], &right[found.b]);
+            [excerpt(a, left, right), excerpt(b, right, left)]
+        })
         .collect()
 }
 
@@ -114,7 +117,11 @@ fn joined(matches: Vec<Match>, left: &Side, right: &Side) -> Vec<Match> {
 }
 
 /// The whole lines that these fragments of one file lie on.
-fn excerpt(texts: &[Text], fragments: &[(usize, Fragment)]) -> Excerpt {
+fn excerpt(
+    texts: &[Text],
+    fragments: &[(usize, Fragment)],
+    others: &[(usize, Fragment)],
+) -> Excerpt {
     let (file, first) = fragments[0];
     let Text { name, code, .. } = &texts[file];
     let last_byte = fragments[fragments.len() - 1].1.end;
@@ -124,9 +131,37 @@ fn excerpt(texts: &[Text], fragments: &[(usize, Fragment)]) -> Excerpt {
     let end = code[last_byte..]
         .find('\n')
         .map_or(code.len(), |length| last_byte + length);
+    let line = 1 + code[..start].matches('\n').count();
+    let theirs: HashSet<u64> = others.iter().map(|(_, fragment)| fragment.hash).collect();
+    let shared = fragments
+        .iter()
+        .map(|(_, fragment)| fragment)
+        .filter(|fragment| theirs.contains(&fragment.hash));
+    let mut is_matched = vec![false; end - start];
+    for fragment in shared {
+        is_matched[fragment.start - start..fragment.end.min(end) - start].fill(true);
+    }
+    let mut unmatched = Vec::new();
+    let mut offset = 0;
+    for (text, number) in code[start..end]
+        .split_inclusive('\n')
+        .zip(line..)
+        .take(LINES_SHOWN)
+    {
+        let visible = text
+            .bytes()
+            .zip(&is_matched[offset..])
+            .filter(|(byte, _)| !byte.is_ascii_whitespace());
+        let (matched, other): (Vec<_>, Vec<_>) = visible.partition(|(_, is_matched)| **is_matched);
+        if other.len() > matched.len() {
+            unmatched.push(number);
+        }
+        offset += text.len();
+    }
     Excerpt {
         file: name.clone(),
-        line: 1 + code[..start].matches('\n').count(),
+        line,
+        unmatched,
         text: text::head(&code.as_bytes()[start..end], LINES_SHOWN),
     }
 }

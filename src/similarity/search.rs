@@ -1,5 +1,6 @@
 //! Compares a class, problem by problem, with itself and with earlier terms.
 
+use super::fragments::beyond;
 use super::pairs::{FULL_SCORE, Index, Pair, Scores};
 use super::programs::{self, Files, Text};
 use super::regions::regions;
@@ -67,7 +68,18 @@ impl Search<'_> {
                     problem,
                 ));
             }
-            self.compare(problem, &entries, current, &starter, &mut found);
+            let mut compared =
+                self.compare(problem, &entries, current, &starter, &mut found.similar);
+            let with_code: HashSet<&str> = entries[..current]
+                .iter()
+                .map(|entry| entry.label.as_str())
+                .collect();
+            let labels = authors.iter().map(|author| &author.label);
+            compared.without_code = labels
+                .filter(|label| !with_code.contains(label.as_str()))
+                .cloned()
+                .collect();
+            found.compared.push(compared);
         }
         found.similar.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(found)
@@ -133,28 +145,31 @@ impl Search<'_> {
         entries: &[Entry],
         current: usize,
         starter: &HashSet<u64>,
-        found: &mut Similarity,
-    ) {
-        let given = self.given_with(problem);
+        pairs: &mut Vec<SimilarPair>,
+    ) -> Compared {
+        let mut given = starter.clone();
+        given.extend(self.given_with(problem));
         let read = |entry: &Entry| programs::read(&entry.files, &self.course.languages);
         let fingerprint = |entry: &Entry| {
             let (texts, left_out) = read(entry);
-            let mut hashes = hashes_of(&texts);
-            hashes.retain(|hash| !starter.contains(hash) && given.binary_search(hash).is_err());
-            (
-                hashes,
-                left_out
-                    .iter()
-                    .map(|reason| format!("{}: {reason}", entry.label))
-                    .collect::<Vec<_>>(),
-            )
+            let notes: Vec<String> = left_out
+                .iter()
+                .map(|reason| format!("{}: {reason}", entry.label))
+                .collect();
+            (hashes_beyond(&given, &texts), notes)
         };
         let (programs, notes): (Vec<_>, Vec<_>) = entries.par_iter().map(fingerprint).unzip();
-        let index = Index::new(&programs);
+        let index = Index::new(&programs, current);
         let top = if self.top == 0 { usize::MAX } else { self.top };
-        let scores = index.score(current, top, &|a, b| {
-            !entries[a].is_the_same_work_as(&entries[b])
-        });
+        let has_teams = entries[..current]
+            .iter()
+            .all(|entry| entry.team().is_some());
+        let is_a_pair = |a: usize, b: usize| {
+            let is_a_team = has_teams && b < current && entries[a].team() == entries[b].team();
+            !(entries[a].is_the_same_work_as(&entries[b])
+                || (is_a_team && programs[a] == programs[b]))
+        };
+        let scores = index.score(current, top, &is_a_pair);
         let percentages = percentages_below(&scores);
         let describe = |(rank, pair): (usize, &Pair)| {
             let (a, b) = (&entries[pair.a], &entries[pair.b]);
@@ -172,16 +187,14 @@ impl Search<'_> {
                 same_wrong_outputs: Vec::new(),
             }
         };
-        found
-            .similar
-            .par_extend(scores.best.par_iter().enumerate().map(describe));
+        pairs.par_extend(scores.best.par_iter().enumerate().map(describe));
         let labels = |programs: Vec<usize>| {
             programs
                 .into_iter()
                 .map(|program| entries[program].label.clone())
                 .collect()
         };
-        found.compared.push(Compared {
+        Compared {
             problem: problem.name.clone(),
             programs: entries.len(),
             distribution: distribution(&scores),
@@ -195,34 +208,43 @@ impl Search<'_> {
                     .filter(|&program| index.is_too_short[program])
                     .collect(),
             ),
+            without_code: Vec::new(),
             notes: notes.concat(),
-        });
+        }
     }
 }
 
 impl Entry<'_> {
-    /// Members of a group share their files, and someone who repeats a course keeps their name and id.
+    /// Members of a group share their files, and someone who repeats a course keeps their name.
     fn is_the_same_work_as(&self, other: &Self) -> bool {
-        let is_one_person = self.author.id.is_some()
-            && (&self.author.id, &self.author.label) == (&other.author.id, &other.author.label);
-        is_one_person
-            || self
-                .files
-                .values()
-                .map(|path| path.as_os_str())
-                .eq(other.files.values().map(|path| path.as_os_str()))
+        let paths = self.files.values().map(|path| path.as_os_str());
+        self.author.label == other.author.label
+            || paths.eq(other.files.values().map(|path| path.as_os_str()))
+    }
+
+    /// Older versions of Moodle give each member a copy of the group's work, as `GROUP-NAME`.
+    fn team(&self) -> Option<&str> {
+        let (team, _) = self.label.split_once('-')?;
+        let receipt = self.author.receipts.values().next()?;
+        receipt
+            .feedback_prefix
+            .contains("_assignsubmission_")
+            .then_some(team)
     }
 }
 
-fn hashes_of(texts: &[Text]) -> Vec<u64> {
+fn hashes_beyond(given: &HashSet<u64>, texts: &[Text]) -> Vec<u64> {
     let mut hashes: Vec<u64> = texts
         .iter()
-        .flat_map(Text::fragments)
-        .map(|fragment| fragment.hash)
+        .flat_map(|text| beyond(given, &text.fragments()))
         .collect();
     hashes.sort_unstable();
     hashes.dedup();
     hashes
+}
+
+fn hashes_of(texts: &[Text]) -> Vec<u64> {
+    hashes_beyond(&HashSet::new(), texts)
 }
 
 /// For each score, to one decimal and rounded down.

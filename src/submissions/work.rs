@@ -116,8 +116,8 @@ pub fn assign(
         );
     }
     assigner.note_the_rest(author, &leftovers);
-    let latest = assigner.attempts[0].attempt.handin.files.iter();
-    let code = latest.filter(|(name, _)| course.languages.is_code(name));
+    let oldest_first = attempts.iter().flat_map(|attempt| &attempt.handin.files);
+    let code = oldest_first.filter(|(name, _)| course.languages.is_code(name));
     author.code = code
         .map(|(name, file)| (name.clone(), file.path.clone()))
         .collect();

@@ -290,10 +290,13 @@ fn students_see_neither_the_judges_message_nor_an_interactors_input() {
         .says("for-teams")
         .never_says("for-judges")
         .never_says("5 0");
-    site.grade("p/ -s right.sh --show-hidden")
+    site.grade("p/ -s right.sh --show-hidden --feedback out")
         .says("for-judges")
         .says("5 0")
         .never_says("for_student");
+    for file in ["out/right.sh.txt", "out/right.sh.html"] {
+        assert!(!site.read(file).contains("for-judges"));
+    }
 }
 
 #[test]

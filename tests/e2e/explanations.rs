@@ -78,6 +78,8 @@ fn what_works_only_by_luck_is_named_and_listed() {
         concerns(unoptimised.gives("WA").says("without optimisation")),
         "fragile"
     );
+    let never_called = in_c("printf(\"4\"); }\nint unused(void) { int t; return t + 1;");
+    assert_eq!(concerns(never_called.gives("WA").never_says("uninit")), "");
     let plain = in_c("int *lost = malloc(9); printf(\"%d\", a - b + !lost);");
     assert_eq!(concerns(plain.gives("WA").never_says("cause ")), "");
 }
@@ -99,6 +101,7 @@ fn a_static_array_beyond_the_limit_is_mle_with_its_size() {
         .gives("MLE")
         .says("static arrays take");
     with("x[1 << 29], y[9]").gives("AC");
+    in_c("static volatile char x[1 << 29]; x[a] = 1; *(volatile int *)(long)a = 1;").gives("RE");
 }
 
 #[test]
@@ -157,4 +160,31 @@ fn a_shared_mistake_is_told_once_and_not_at_all_when_quiet() {
         .says("Incomplete")
         .never_says("Shared")
         .never_says("expected");
+}
+
+#[test]
+fn different_crashes_are_no_shared_mistake() {
+    let site = Site::with_sum();
+    for (author, status) in [("ada", 3), ("bo", 3), ("cy", 4)] {
+        site.write(
+            &format!("class/{author}/sum.sh"),
+            format!("exit {status} # {author}"),
+        );
+    }
+    site.judge("--class class")
+        .says("sum by ada, bo:")
+        .says("sum by cy:");
+}
+
+#[test]
+fn a_line_that_stops_early_or_goes_on_is_shown_on_both_sides() {
+    let site = Site::new();
+    site.case("p/1", "", "1 2 3\n");
+    site.write("p.sh", "echo 1 2")
+        .judge("-s p.sh")
+        .says("line 1, column 4")
+        .says("expected  1 2 3\n    got       1 2\n");
+    site.write("p.sh", "echo 1 2 3 4")
+        .judge("-s p.sh")
+        .says("expected  1 2 3\n    got       1 2 3 4\n");
 }

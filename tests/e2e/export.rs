@@ -99,3 +99,55 @@ fn visible_tests_run_without_the_solver_and_hidden_ones_must_be_apart() {
         .says("test_open.py holds the hidden test");
     assert!(!site.path("again").exists());
 }
+
+#[test]
+fn nothing_secret_comes_along_with_a_checker_or_with_data() {
+    for (settings, refusal) in [
+        ("files = ['cases/sum/2.in']", "the hidden"),
+        (
+            "files = ['tools']\ngenerator = 'tools/make.sh'",
+            "the generator of sum",
+        ),
+        (
+            "files = ['tools']\n[problems.other]\nsolver = 'tools/make.sh'",
+            "the solution",
+        ),
+    ] {
+        let site = Site::with_sum();
+        site.config(&format!("[problems.sum]\nhidden = ['2']\n{settings}"))
+            .case("other/1", "", "")
+            .write("tools/make.sh", "echo 4 5");
+        site.judge("export out").exits(2).says(refusal);
+        assert!(!site.path("out").exists());
+    }
+    let site = Site::with_sum();
+    site.judge("export cases/out").exits(2).says("outside");
+    site.write("out/cases", "").judge("export out").exits(2);
+    assert!(!site.path("out/judge.toml").exists());
+}
+
+#[test]
+fn only_imported_helpers_are_exported_and_the_framework_stays() {
+    if lacks_pytest() {
+        return;
+    }
+    let site = Site::new();
+    site.config("[problems.calc]\ntests = ['t/test_open.py', 't/test_more.py']\nsolver = 'calc.py'\nhidden = ['test_more.py']\n")
+        .write("cases/.keep", "")
+        .write("t/test_open.py", "import unittest, calc, base\n# No values here.\nclass T(unittest.TestCase):\n    def test_it(self): values = calc.ONE\n")
+        .write("t/test_more.py", "import pytest, values, base\nclass TestMore(base.Base):\n    def test_big(self): assert values.BIG\n")
+        .write("t/values.py", "BIG = 987\n")
+        .write("t/base.py", "class Base: pass\n")
+        .write("calc.py", "ONE = 1\n");
+    site.judge("export out")
+        .says("students can read cases/calc/base.py");
+    assert!(!everything_in(&site, "out").contains("987"));
+    site.grade("out/cases -s calc.py").gives("AC");
+    site.write(
+        "t/base.py",
+        "class Base:\n    def test_inherited(self): pass\n",
+    );
+    site.judge("export again")
+        .exits(2)
+        .says("base.py holds the hidden test");
+}

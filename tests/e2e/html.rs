@@ -14,7 +14,7 @@ fn class() -> Site {
             if author % 5 == 0 { SUBTRACTS } else { ADDS },
         );
     }
-    site.write("class/Søren Müller/sum.py", "a = 1\nprint(a / 0)\n")
+    site.write("class/Søren Müller/sum.py", "a = 1\rprint(a / 0)\r")
         .write("class/rivals/a.sh", ADDS)
         .write("class/rivals/b.sh", SUBTRACTS)
         .write("class/z<img src=x>/sum.sh", format!("echo '{MARKUP}'"));
@@ -51,6 +51,7 @@ fn a_student_is_found_opened_and_left_again() {
         await after(() => all("#grid td a").find((link) => link.href.includes("img")).click());
         seen.push(all("#student dd mark").length > 1, ["h1", "dl", ".code"].map((part) => find("#student " + part).textContent.includes("<img src=x>")));
         await after(() => press(document.body, "Escape"));
+        seen.push(location.hash);
         dispatchEvent(new Event("beforeprint"));
         seen.push(all("#everyone article").length, all("img").length)"##;
     let Some(seen) = visit(&site, "report.html", 500, script) else {
@@ -59,7 +60,7 @@ fn a_student_is_found_opened_and_left_again() {
     assert_eq!(
         seen,
         "Needs a look | rivals | 42 | Søren Müller | #author=S%C3%B8ren+M%C3%BCller | true | print(a / 0) | input,expected,printed,stderr | true | \
-         MULLER soren | Søren Müller | 10 | rivals | true | true,true,true | 42 | 0"
+         MULLER soren | Søren Müller | 10 | rivals | true | true,true,true | #failing=1 | 42 | 0"
     );
 }
 
@@ -71,6 +72,15 @@ fn a_students_own_page_has_nothing_hidden_and_nobody_else() {
     assert!(page.contains("echo $((a - b))") && page.contains("<mark>-1</mark>"));
     for absent in ["98765", "student10", "<script", "Müller"] {
         assert!(!page.contains(absent), "{absent}");
+    }
+    site.judge("--class class --show-hidden --json staff.json");
+    site.judge("merge staff.json --feedback-zip back.zip");
+    let zip = std::fs::read(site.path("back.zip")).unwrap();
+    for text in [
+        site.read("out/student5.txt"),
+        String::from_utf8_lossy(&zip).into(),
+    ] {
+        assert!(text.contains("wrong answer: 1, 2") && !text.contains("98765"));
     }
 }
 

@@ -327,3 +327,96 @@ fn a_grading_run_adds_rare_wrong_outputs_and_tells_no_student() {
         assert_eq!(seen, "3 | 2 | true");
     }
 }
+
+#[test]
+fn a_textbook_answer_and_filled_in_stubs_are_too_short() {
+    let site = class_of(1, "");
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        let sum = format!(
+            "#include <stdio.h>\nint main(void) {{ int {name}, y; scanf(\"%d %d\", &{name}, &y); printf(\"%d\", {name} + y); return 0; }}"
+        );
+        site.write(&format!("class/{name}/sum.c"), sum);
+    }
+    assert!(above(site.grade("similar class").says("most of the class"), 0.0).is_empty());
+
+    let stub = |number| {
+        format!("def f{number}(a, b={number}):\n    check(a, {number}, 'x{number}')\n    pass\n")
+    };
+    let starter: String = (0..12).map(stub).collect();
+    let site = class_of(3, &starter);
+    site.write("starter.py", &starter);
+    for author in ["idle1", "idle2"] {
+        site.write(
+            &format!("class/{author}/main.py"),
+            starter.replace("pass", "return None"),
+        );
+    }
+    assert!(above(&site.grade("similar class --starter starter.py"), 0.5).is_empty());
+}
+
+#[test]
+fn an_earlier_term_neither_dilutes_common_code_nor_accuses_a_repeater() {
+    let site = class_of(6, &(honest(100) + &honest(101)));
+    for seed in 20..26 {
+        site.write(&format!("old/t{seed}/main.py"), honest(seed));
+    }
+    site.write("old/s1/main.py", honest(1));
+    assert!(above(&site.grade("similar class --earlier old"), 0.5).is_empty());
+}
+
+#[test]
+fn a_moodle_team_is_no_pair_and_nobody_drops_out_unsaid() {
+    let site = Site::new();
+    for (author, seed) in [
+        ("Red-Al_1", 1),
+        ("Red-Bo_2", 1),
+        ("Blue-Cy_3", 2),
+        ("Green-Di_4", 2),
+    ] {
+        site.write(
+            &format!("class/{author}_assignsubmission_file/a.py"),
+            honest(seed),
+        );
+    }
+    site.write("class/Grey-Ed_5_assignsubmission_file/a.rar", "?");
+    let run = site.grade("similar class");
+    assert_eq!(
+        above(run.says("was found: Grey-Ed"), 0.5),
+        ["Blue-Cy Green-Di"]
+    );
+}
+
+#[test]
+fn a_module_that_is_imported_by_a_module_is_compared() {
+    let site = Site::new();
+    site.case("game/1", "", "").case("other/1", "", "");
+    for (author, seed) in [("ada", 1), ("bo", 1), ("cy", 2)] {
+        site.write(&format!("class/{author}/game.py"), "import ui\n")
+            .write(&format!("class/{author}/ui.py"), "import rules\n")
+            .write(&format!("class/{author}/rules.py"), honest(seed));
+    }
+    assert_eq!(
+        above(&site.grade("similar class --cases cases"), 0.5),
+        ["ada bo"]
+    );
+}
+
+#[test]
+fn no_report_replaces_a_source_a_case_or_an_earlier_term() {
+    let site = class_of(2, "");
+    site.case("main/1", "", "")
+        .write("old.zip", zipped(&[("cy/main.py", honest(3))]));
+    for command in ["similar class --cases cases", "--class class --similar"] {
+        for input in [
+            "class/s0/main.py",
+            "cases/main/1.out",
+            "judge.toml",
+            "old.zip",
+        ] {
+            site.judge(&format!("{command} --earlier old.zip --html {input}"))
+                .exits(2)
+                .says(input);
+        }
+    }
+    assert_eq!(site.read("class/s0/main.py"), honest(0));
+}

@@ -39,6 +39,8 @@ fn a_program_sees_and_does_the_same_warm_and_cold() {
         "def deep(n):\n    try: return deep(n + 1)\n    except RecursionError: return n\nimport sys\nprint(deep(0) if sys.version_info < (3, 12) else '')",
         "import pickle, sys\nclass A: pass\nprint(type(pickle.loads(pickle.dumps(A()))))\nsys.exit('bye')",
         "def f(): 1 / 0\nf()",
+        "import atexit, os\nprint('first')\natexit.register(lambda: os.write(1, b'%d' % ('__file__' in globals())))",
+        "import sys\nsys.settrace(lambda frame, *_: print(frame.f_code.co_name) if frame.f_code.co_filename == '<string>' else None)",
         // Each of these prints only as the interpreter ends.
         "out = open(1, 'w', closefd=False)\nout.write('unflushed')\nraise SystemExit(0)",
         "import gc\nout = open(1, 'w', closefd=False)\nout.write('frozen')\ngc.freeze()",

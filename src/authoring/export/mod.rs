@@ -1,94 +1,139 @@
 //! Writes the part of a course that students get. It copies only what it knows to be meant for them.
 
 mod problem;
+mod secrets;
 mod settings;
+mod visible_tests;
 
 use crate::course::{Course, Purpose};
 use crate::engine::{Programs, RunSettings, Session, add_all_tests};
 use crate::files::{read_settings, write_new};
-use crate::model::{Blame, OrBlame, Result, bail};
+use crate::model::{Blame, OrBlame, Problem, Result, bail};
 use problem::Handout;
+use secrets::Secrets;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-type Files = BTreeMap<String, Vec<u8>>;
+const HEADING: &str = "\
+# Check your work with: judge cases/ -s YOUR_FILE_OR_FOLDER
+# The course may have more cases, so your grade may differ.
+";
 
-/// Returns how many files it wrote, and a line for each thing that it left out. If one of the files
-/// exists already, none is written.
-pub fn export(cases: &Path, settings: RunSettings, target: &Path) -> Result<(usize, Vec<String>)> {
+#[derive(Default)]
+pub struct Export {
+    /// By their paths below the target.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// The paths of those that are not cases: tests, their helpers, checkers, drivers and data.
+    pub extras: Vec<String>,
+    /// A line for each thing that students do not get.
+    pub left_out: Vec<String>,
+}
+
+/// If one of the files exists already, none is written.
+pub fn export(cases: &Path, settings: RunSettings, target: &Path) -> Result<Export> {
     let mut session = Session::new(settings)?;
     let mut course = session.load(cases, &[], Purpose::Students)?;
     if !course.awaited_tests.is_empty() {
         session.isolate(&course, &[], Programs::Any)?;
-        add_all_tests(
-            &session.executor(&course.languages)?,
-            &mut course.problems,
-            &course.awaited_tests,
-        )?;
+        let executor = session.executor(&course.languages)?;
+        add_all_tests(&executor, &mut course.problems, &course.awaited_tests)?;
     }
-    let (files, left_out) = gather(&course)?;
-    if let Some(taken) = files
-        .keys()
-        .map(|name| target.join(name))
-        .find(|path| path.symlink_metadata().is_ok())
+    let export = gather(&course)?;
+    refuse_unfit_target(target, cases, &export)?;
+    for (name, bytes) in &export.files {
+        write_new(&target.join(name), bytes)?;
+    }
+    Ok(export)
+}
+
+fn refuse_unfit_target(target: &Path, cases: &Path, export: &Export) -> Result<()> {
+    let nearest_folder = target
+        .ancestors()
+        .find_map(|folder| Path::new(".").join(folder).canonicalize().ok());
+    if nearest_folder
+        .zip(cases.canonicalize().ok())
+        .is_some_and(|(folder, cases)| folder.starts_with(cases))
     {
         bail!(
             CommandLine,
-            "{} already exists, so nothing was written: choose another folder",
-            taken.display()
+            "{} would be taken for a problem: choose a folder outside {}",
+            target.display(),
+            cases.display()
         );
     }
-    for (name, bytes) in &files {
-        write_new(&target.join(name), bytes)?;
+    for path in export.files.keys().map(|name| target.join(name)) {
+        let is_in_the_way =
+            |other: &&Path| other.symlink_metadata().is_ok() && (*other == path || !other.is_dir());
+        if let Some(taken) = path.ancestors().find(is_in_the_way) {
+            bail!(
+                CommandLine,
+                "{} already exists, so nothing was written: choose another folder",
+                taken.display()
+            );
+        }
     }
-    Ok((files.len(), left_out))
+    Ok(())
 }
 
-fn gather(course: &Course) -> Result<(Files, Vec<String>)> {
+fn reason_to_leave_out(problem: &Problem, folder: &Path) -> Option<&'static str> {
+    // Luogu's packages keep their limits in config.yml.
+    if problem.rules.is_package || folder.is_file() || folder.join("config.yml").exists() {
+        Some("it is a contest package")
+    } else {
+        problem
+            .cases
+            .iter()
+            .all(|case| case.hidden)
+            .then_some("every case is hidden")
+    }
+}
+
+fn gather(course: &Course) -> Result<Export> {
     let original: toml::Table = match &course.config_path {
         Some(path) => read_settings(path)?.parse().reading(Blame::Course, path)?,
         None => toml::Table::new(),
     };
-    let (mut files, mut left_out) = (BTreeMap::new(), Vec::new());
+    let mut export = Export::default();
     let mut tables = toml::Table::new();
     for (problem, folder) in course.problems.iter().zip(&course.folders) {
-        if problem.rules.is_package || folder.is_file() {
-            left_out.push(format!(
-                "{}: all of it, as it is a contest package",
-                problem.name
-            ));
-        } else if problem.cases.iter().all(|case| case.hidden) {
-            left_out.push(format!(
-                "{}: all of it, as every case is hidden",
-                problem.name
-            ));
-        } else {
-            let handout = Handout::of(problem, folder, settings::for_students(&original, problem))?;
-            files.extend(handout.files);
-            left_out.extend(
-                handout
-                    .left_out
-                    .iter()
-                    .map(|what| format!("{}: {what}", problem.name)),
-            );
-            tables.insert(problem.name.clone(), handout.settings.into());
+        let name = &problem.name;
+        if let Some(reason) = reason_to_leave_out(problem, folder) {
+            export
+                .left_out
+                .push(format!("{name}: all of it, as {reason}"));
+            continue;
         }
+        let settings = settings::for_students(&original, problem);
+        let handout = Handout::of(problem, folder, settings, &course.languages)?;
+        export.files.extend(handout.files);
+        export.extras.extend(handout.extras);
+        export.left_out.extend(
+            handout
+                .left_out
+                .iter()
+                .map(|what| format!("{name}: {what}")),
+        );
+        tables.insert(name.clone(), handout.settings.into());
     }
     if tables.is_empty() {
         bail!(
             Course,
             "there is no visible case or test to export:\n{}",
-            left_out.join("\n")
+            export.left_out.join("\n")
         );
     }
+    let secrets = Secrets::of(&course.problems);
+    for name in &export.extras {
+        secrets.refuse(name, &export.files[name])?;
+    }
     let mut config = toml::Table::new();
-    config.extend(
-        original
-            .get("languages")
-            .map(|languages| ("languages".into(), languages.clone())),
-    );
+    if let Some(languages) = original.get("languages") {
+        export.left_out.extend(settings::paths_in(languages));
+        config.insert("languages".into(), languages.clone());
+    }
     config.insert("problems".into(), tables.into());
-    let heading = "# Check your work with: judge cases/ -s YOUR_FILE_OR_FOLDER\n# The course may have more cases, so your grade may differ.\n\n";
-    files.insert("judge.toml".into(), format!("{heading}{config}").into());
-    Ok((files, left_out))
+    export
+        .files
+        .insert("judge.toml".into(), format!("{HEADING}\n{config}").into());
+    Ok(export)
 }

@@ -62,3 +62,26 @@ fn drop_hidden_groups(table: &mut Table, problem: &Problem) {
         table.remove("points");
     }
 }
+
+/// A line for each language whose settings name a path, which a student's machine may lack.
+pub fn paths_in(languages: &Value) -> Vec<String> {
+    let names_a_path = |settings: &Value| {
+        let starts_with_a_path = |key: &&str| {
+            let command = settings
+                .get(key)
+                .map(|command| command.get(0).unwrap_or(command));
+            let tool = command
+                .and_then(Value::as_str)
+                .and_then(|line| line.split(' ').next());
+            tool.is_some_and(|tool| tool.contains('/') && !tool.starts_with('{'))
+        };
+        settings.get("read").is_some() || ["compile", "run"].iter().any(starts_with_a_path)
+    };
+    let tables = languages.as_table().into_iter().flatten();
+    tables
+        .filter(|(_, settings)| names_a_path(settings))
+        .map(|(name, _)| {
+            format!("[languages.{name}]: the files that it names, which students will need too")
+        })
+        .collect()
+}

@@ -38,8 +38,15 @@ pub fn describe<const REACH: usize>(
     output: &Window<REACH>,
     comparison: &Comparison,
 ) -> Mismatch {
-    let expected = Side::new(answer.bytes(), answer.position, fault, REACH);
-    let actual = Side::new(output.bytes(), output.position, fault, REACH);
+    let mut expected = Side::new(answer.bytes(), answer.position, fault, REACH);
+    let mut actual = Side::new(output.bytes(), output.position, fault, REACH);
+    // The side that has ended is past its last line, which is the one to show if the other's goes on.
+    match fault {
+        _ if comparison.mode == Mode::Exact => {}
+        Fault::OutputEnds if expected.is_within_a_line(REACH) => actual.back_to_last_token(REACH),
+        Fault::OutputGoesOn if actual.is_within_a_line(REACH) => expected.back_to_last_token(REACH),
+        _ => {}
+    }
     // An exact comparison points at the byte that differs, and the others at its token.
     let offset = if comparison.mode == Mode::Exact {
         actual.at
@@ -101,6 +108,22 @@ impl<'a> Side<'a> {
             at,
             token_start,
         }
+    }
+
+    fn spaces_before(&self, reach: usize) -> &[u8] {
+        let backwards = self.bytes[..self.at].iter().rev().take(reach);
+        let count = backwards.take_while(|&&byte| is_space(byte)).count();
+        &self.bytes[self.at - count..self.at]
+    }
+
+    fn is_within_a_line(&self, reach: usize) -> bool {
+        let spaces = self.spaces_before(reach);
+        spaces.len() < self.at && !spaces.contains(&b'\n')
+    }
+
+    fn back_to_last_token(&mut self, reach: usize) {
+        self.at -= self.spaces_before(reach).len();
+        self.token_start = self.at;
     }
 
     /// The text from `start`, or from shortly before the difference if that is far off.

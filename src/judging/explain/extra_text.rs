@@ -3,7 +3,7 @@
 use crate::judging::compare::Number;
 use crate::judging::tokens::{is_space, tokens};
 use crate::model::Mode;
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
@@ -17,7 +17,7 @@ pub fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u
         mode,
     };
     let lines = || output.split_inclusive(|&byte| byte == b'\n');
-    let clean_lines: Vec<&[u8]> = lines().filter(|line| !cleaner.has_stray(line)).collect();
+    let clean_lines: Vec<&[u8]> = lines().filter(|line| !cleaner.is_an_aside(line)).collect();
     let unprompted_lines: Vec<&[u8]> = lines().map(|line| cleaner.after_prompt(line)).collect();
     let without_prompts = unprompted_lines.concat();
 
@@ -34,23 +34,38 @@ pub fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u
     guesses
 }
 
-/// The first prompt that the answer lacks, and the output without any. Only a request counts here,
-/// as a label such as `Sum:` may be a part of the mistake.
+/// The first prompt that the answer lacks, and the output without any. Only a request or a question
+/// counts here, as a label such as `Sum:` may be a part of the mistake.
 pub fn without_prompts(answer: &[u8], output: &[u8]) -> Option<(String, Vec<u8>)> {
     static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-        let request = r"(?:please|enter|input|type in|give|how many|what is)\b";
-        let pattern =
-            format!(r"(?i)\b{request}(?:[^:?>\n]{{0,80}}[:?>]+[ \t]*\n?|[^\d\n]{{0,80}}\n)");
-        Regex::new(&pattern).expect("the pattern is fixed")
+        let request = r"\b(?:please|enter|input|type|give|how many|what is)\b";
+        let rest = r"(?:[^:?>\n]{0,80}[:?>]+[ \t]*\n?|[^\d\n-]{0,80}\n?)";
+        let question = r"^[^\d?\n]{1,60}\?[ \t]";
+        Regex::new(&format!("(?im){request}{rest}|{question}")).expect("the pattern is fixed")
     });
     let (answer, output) = (str::from_utf8(answer).ok()?, str::from_utf8(output).ok()?);
-    let first = PROMPT
-        .find(output)
-        .filter(|first| !PROMPT.is_match(answer) && output[..first.start()].trim().is_empty())?;
-    Some((
-        first.as_str().trim().into(),
-        PROMPT.replace_all(output, "").into_owned().into(),
-    ))
+    let first = PROMPT.find(output).filter(|_| !PROMPT.is_match(answer))?;
+    // With no mark at its end, a prompt runs on into the label that the answer starts with.
+    let label = answer
+        .split_whitespace()
+        .next()
+        .filter(|word| is_word(word.as_bytes()));
+    let label_in = |prompt: &str| Some(prompt.rfind(&format!(" {}", label?))? + 1);
+    let keep_label = |found: &Captures| {
+        label_in(&found[0])
+            .map_or("", |start| &found[0][start..])
+            .to_string()
+    };
+    let rest = PROMPT.replace_all(&output[first.start()..], keep_label);
+    let prompt = first.as_str();
+    let prompt = prompt[..label_in(prompt).unwrap_or(prompt.len())].trim();
+    // After a greeting, or with no mark, it is a prompt only if what is left has the answer's shape.
+    let greeting = output[..first.start()].trim();
+    let is_plain = greeting.is_empty() && prompt.ends_with([':', '?', '>']);
+    let has_the_shape = rest.split_whitespace().count() == answer.split_whitespace().count();
+    let may_hold_a_result = greeting.contains(|letter: char| letter.is_ascii_digit());
+    (is_plain || (has_the_shape && !may_hold_a_result))
+        .then(|| (prompt.into(), rest.into_owned().into()))
 }
 
 fn is_word(token: &[u8]) -> bool {
@@ -71,6 +86,15 @@ impl Cleaner<'_> {
 
     fn has_stray(&self, text: &[u8]) -> bool {
         tokens(text).any(|token| self.is_stray(token))
+    }
+
+    /// A line such as `NO` or `Not Prime` beside the right one is a second answer, and no aside.
+    fn is_an_aside(&self, line: &[u8]) -> bool {
+        let is_like_the_answer = tokens(line).count() == 1
+            || tokens(line).any(|token| self.answer_words.contains(token));
+        let is_a_second_answer =
+            !self.answer_words.is_empty() && is_like_the_answer && prompt_end(line).is_none();
+        self.has_stray(line) && !is_a_second_answer
     }
 
     fn without_strays(&self, text: &[u8]) -> Vec<u8> {
@@ -104,4 +128,34 @@ fn prompt_end(line: &[u8]) -> Option<usize> {
     let past_ascii = ascii.map(|start| start + 1);
     let past_wide = wide.map(|start| start + FULL_WIDTH_COLON.len());
     past_ascii.max(past_wide)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prompt_is_parted_from_the_result_and_from_nothing_else() {
+        for (answer, output, parted) in [
+            ("6", "Type a number: 7", Some(("Type a number:", "7"))),
+            ("6", "Number? 7", Some(("Number?", "7"))),
+            ("6", "Enter a number -7", Some(("Enter a number", "-7"))),
+            ("6", "Welcome!\nEnter n: 7", Some(("Enter n:", "7"))),
+            (
+                "Sum: 6",
+                "Enter a number Sum: 6",
+                Some(("Enter a number", "Sum: 6")),
+            ),
+            ("Invalid", "Input is wrong\n", None),
+            ("6", "Enter 2 numbers 7", None),
+            ("6", "7\nEnter n: 6", None),
+        ] {
+            let found = without_prompts(answer.as_bytes(), output.as_bytes());
+            assert_eq!(
+                found,
+                parted.map(|(prompt, rest)| (prompt.into(), rest.into())),
+                "{output}"
+            );
+        }
+    }
 }

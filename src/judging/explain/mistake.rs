@@ -136,8 +136,8 @@ fn is_rounded(expected: Number, actual: Number) -> bool {
     let is_plain = !actual.text.iter().any(|byte| matches!(byte, b'e' | b'E'));
     // Half a unit in the last place, and a little more for the error of doubles.
     let half_unit = 0.5000001 * 10f64.powi(-(decimals.min(MOST_DECIMALS) as i32));
-    // Python prints a wrong zero as 0.0, which is no rounding.
-    let fewest_decimals = if actual.value == 0.0 { 2 } else { 1 };
+    // A wrong zero, or the result of an integer division, is often printed with `.0`.
+    let fewest_decimals = if actual.value.fract() == 0.0 { 2 } else { 1 };
     // An answer with an exponent can be the shorter text and still hold more decimals.
     let has_lost_digits = actual.text.len() < expected.text.len()
         || (expected.text.contains(&b'e') && expected.value != actual.value);
@@ -203,6 +203,20 @@ mod tests {
             (Hint::LetterCase, "No path\n", "no PATH\n", "a path\n"),
             (Hint::TooFewDecimals, "0.0625\n", "0.06\n", "0.07\n"),
             (Hint::TooFewDecimals, "0.0019\n", "0.00\n", "0.0\n"),
+            (Hint::TooFewDecimals, "2.14\n", "2.1\n", "2.0\n"),
+            (Hint::TooFewDecimals, "2.004\n", "2.00\n", "2.0\n"),
+            (
+                Hint::ExtraText,
+                "YES\n",
+                "my first program\nYES\n",
+                "YES\nNO\n",
+            ),
+            (
+                Hint::ExtraText,
+                "Prime\n",
+                "n:\nPrime\n",
+                "Not Prime\nPrime\n",
+            ),
             (Hint::DecimalComma, "0.0625\n", "0,06250\n", "0,0725\n"),
             (Hint::OutputCutShort, "1 2 3\n", "1 2\n", "1 3\n"),
             (Hint::NoOutput, "1\n", " \n", "0\n"),

@@ -20,19 +20,27 @@ pub fn near_miss(answer: &str, output: &str) -> Option<Hint> {
     if let Some(hint) = number_format(&wanted, &given) {
         return Some(hint);
     }
+    // The same marks in other places, as in `(a+b)*c` and `a+(b*c)`, are a result of the program's logic.
+    let has_moved_marks = marks_of(&wanted) == marks_of(&given);
     let (wanted, given) = (words_of(&wanted), words_of(&given));
     if !same_numbers || wanted.is_empty() {
         return None;
     }
     if wanted.concat() == given.concat() {
-        return Some(Hint::Punctuation);
+        return (!has_moved_marks).then_some(Hint::Punctuation);
     }
-    let is_alike =
-        |(wanted, given): (&String, &String)| wanted == given || is_misspelt(wanted, given);
-    // A word or two by themselves are as likely to be a computed string.
-    let is_a_sentence = wanted.len() > 2;
-    (is_a_sentence && wanted.len() == given.len() && wanted.iter().zip(&given).all(is_alike))
-        .then_some(Hint::Spelling)
+    let slips: Vec<_> = wanted
+        .iter()
+        .zip(&given)
+        .filter(|(wanted, given)| wanted != given)
+        .collect();
+    // Where most words are wrong, they are more likely to be computed strings.
+    let is_mostly_right = wanted.len() == given.len() && 2 * slips.len() < wanted.len();
+    (is_mostly_right
+        && slips
+            .iter()
+            .all(|(wanted, given)| is_misspelt(wanted, given)))
+    .then_some(Hint::Spelling)
 }
 
 fn parts_of(text: &str) -> Vec<&str> {
@@ -43,9 +51,22 @@ fn numbers_of(text: &str) -> Vec<&str> {
     numbers(text).map(|range| &text[range]).collect()
 }
 
-/// Without the marks that a sentence has, and that carry no value as `<` or `*` do.
+/// The marks that a sentence has, and that carry no value as `<` or `*` do.
+fn is_punctuation(part: &str) -> bool {
+    part.len() == 1 && ".,:;!?'\"()[]".contains(part)
+}
+
+fn marks_of<'a>(parts: &[&'a str]) -> Vec<&'a str> {
+    let mut marks: Vec<&str> = parts
+        .iter()
+        .copied()
+        .filter(|part| is_punctuation(part))
+        .collect();
+    marks.sort_unstable();
+    marks
+}
+
 fn words_of(parts: &[&str]) -> Vec<String> {
-    let is_punctuation = |part: &str| part.len() == 1 && ".,:;!?'\"()[]".contains(part);
     parts
         .iter()
         .filter(|part| !is_punctuation(part))
@@ -84,7 +105,9 @@ fn number_format(wanted: &[&str], given: &[&str]) -> Option<Hint> {
         let is_exact =
             exact_decimal(wanted).is_some_and(|value| Some(value) == exact_decimal(given));
         let has_its_sign = wanted.starts_with('-') == given.starts_with('-');
-        (is_exact && has_its_sign)
+        // That is more often a zero printed twice.
+        let is_doubled_zero = *wanted == "0" && !given.contains('.');
+        (is_exact && has_its_sign && !is_doubled_zero)
             || (places > 0
                 && decimals(given) > places
                 && format!("{actual:.places$}") == format!("{expected:.places$}"))
@@ -134,6 +157,14 @@ mod tests {
             assert_eq!(near_miss(answer, trigger), Some(hint), "{trigger}");
             assert_eq!(near_miss(answer, other), None, "{other}");
         }
-        assert_eq!(near_miss("htjjnx", "htijnx"), None);
+        for (answer, computed) in [
+            ("htjjnx", "htijnx"),
+            ("Khoor zruog again", "Khoos zruoh agaio"),
+            ("(a+b)*c", "a+(b*c)"),
+            ("[[1, 2], [3]]", "[[1], [2, 3]]"),
+            ("0 1 2", "00 1 2"),
+        ] {
+            assert_eq!(near_miss(answer, computed), None, "{computed}");
+        }
     }
 }

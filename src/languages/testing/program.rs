@@ -182,6 +182,7 @@ impl<'a> TestProgram<'a> {
                 "rounds": selection.rounds,
                 "fatal_steps": selection.fatal_steps,
                 "tests": self.suite.tests,
+                "framework": self.suite.framework(),
                 "sources": sources,
                 "subject": self.suite.subject,
                 "build": build,

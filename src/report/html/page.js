@@ -10,13 +10,17 @@ const grid = /** @type {HTMLTableElement} */ (find("#grid"));
 const rows = [...grid.tBodies[0].rows];
 const views = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("script[data-author]")]);
 const title = document.title;
+/** The author whose view was left, so that the keyboard goes on from their row. */
+let lastAuthor = "";
+/** The address of the class as it was last shown, with its search. */
+let lastClassView = "";
 
 // These letters have no form without their stroke in Unicode.
-const STROKED = new Map(Object.entries({ ø: "o", ł: "l", đ: "d", ð: "d", ß: "ss", æ: "ae", œ: "oe", ı: "i" }));
+const STROKED = new Map(Object.entries({ ø: "o", ł: "l", đ: "d", ð: "d", ß: "ss", æ: "ae", œ: "oe", ı: "i", þ: "th" }));
 
 /** @param {string} text */
 function plain(text) {
-  const letters = [...text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "")];
+  const letters = [...text.toLowerCase().normalize("NFKD").replace(/[\p{M}'’ʼ]/gu, "")];
   return letters.map((letter) => STROKED.get(letter) ?? letter).join("");
 }
 
@@ -34,6 +38,7 @@ function rememberFilter() {
   const query = new URLSearchParams(search.value ? { search: search.value } : {});
   if (failing.checked) query.set("failing", "1");
   history.replaceState(null, "", `#${query}`);
+  lastClassView = location.hash;
   filter();
 }
 
@@ -50,9 +55,6 @@ function sortBy(header) {
   rows.sort((a, b) => sign * (score(a) - score(b) || collator.compare(text(a), text(b))));
   grid.tBodies[0].append(...rows);
 }
-
-/** The author whose view was left, so that the keyboard goes on from their row. */
-let lastAuthor = "";
 
 /** @param {URLSearchParams} query */
 function showClass(query) {
@@ -87,6 +89,7 @@ function route() {
   document.title = view?.dataset.author ?? title;
   if (view) showStudent(view, query.get("problem"));
   else showClass(query);
+  if (!view) lastClassView = location.hash;
   lastAuthor = view?.dataset.author ?? "";
 }
 
@@ -97,9 +100,13 @@ search.addEventListener("keydown", (event) => {
 });
 for (const header of grid.rows[0].cells) header.addEventListener("click", () => sortBy(header));
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && lastAuthor) location.hash = "";
-  if (event.key !== "/" || event.target === search || lastAuthor) return;
+  if (event.key === "Escape" && lastAuthor) location.hash = lastClassView;
+  if (event.key !== "/" || event.target === search) return;
   event.preventDefault();
+  if (lastAuthor) {
+    history.pushState(null, "", "#");
+    route();
+  }
   search.focus();
 });
 

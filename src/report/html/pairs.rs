@@ -14,6 +14,7 @@ pub fn section(pairs: &[SimilarPair], compared: &[Compared]) -> Markup {
         @for problem in compared {
             h3 { (visible(&problem.problem)) " " small { (counted(problem.programs, "program")) } }
             (distribution(&problem.distribution))
+            p.quiet { "The number of pairs with each score, on a logarithmic scale. Below, the lines that match are shaded." }
             @for line in remarks(problem) { p { (line) } }
             @for found in pairs.iter().filter(|pair| pair.problem == problem.problem).take(PAIRS_SHOWN) { (pair(found)) }
         }
@@ -55,7 +56,9 @@ fn excerpt(author: &str, excerpt: &Excerpt) -> Markup {
         div {
             small { (visible(format!("{author}: {}", excerpt.file))) }
             pre.code style=(format!("counter-reset:line {}", excerpt.line.saturating_sub(1))) {
-                @for line in excerpt.text.lines() { span { (visible(line)) } "\n" }
+                @for (line, number) in excerpt.text.lines().zip(excerpt.line..) {
+                    span .matched[!excerpt.unmatched.contains(&number)] { (visible(line.replace('\t', "    "))) } "\n"
+                }
             }
         }
     }

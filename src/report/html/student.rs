@@ -8,6 +8,7 @@ use crate::report::grade_story;
 use crate::report::overview::score_text;
 use maud::{Markup, html};
 use similar::{ChangeTag, TextDiff};
+use std::borrow::Cow;
 
 /// So many failures of a problem start unfolded.
 const FAILURES_UNFOLDED: usize = 2;
@@ -63,14 +64,11 @@ pub fn view(row: &Row, notes: &[&str], reader: Reader) -> Markup {
 }
 
 fn problem(row: &Row, result: &Outcome, reader: Reader) -> Markup {
-    let mut cases = result.cases.clone();
-    // Even the report of a run with --show-hidden is shown to its author without those.
-    for case in cases
-        .iter_mut()
-        .filter(|case| case.hidden && reader == Reader::Author)
-    {
-        case.withhold();
-    }
+    let shown = match reader {
+        Reader::Staff => Cow::Borrowed(result),
+        Reader::Author => result.for_its_author(),
+    };
+    let cases = &shown.cases;
     let mut failures: Vec<&CaseResult> = cases
         .iter()
         .filter(|case| case.verdict.is_failure())
@@ -97,7 +95,7 @@ fn problem(row: &Row, result: &Outcome, reader: Reader) -> Markup {
                 div {
                     @if !result.message.is_empty() { pre { (visible_lines(&result.message)) } }
                     @for (number, case) in failures.iter().enumerate() { (failure(case, number < FAILURES_UNFOLDED)) }
-                    @if !cases.is_empty() { (all_cases(&cases, result.passed_cases())) }
+                    @if !cases.is_empty() { (all_cases(cases, result.passed_cases())) }
                 }
                 div { @for file in &result.files { (source::listing(file, &blame, result.fails())) } }
             }

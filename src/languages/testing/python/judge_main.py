@@ -14,15 +14,17 @@ from judge_records import Plan, Records
 
 
 def main() -> None:
+    if sys.version_info >= (3, 12) and sys._getframe(1).f_back:
+        # A warm parent's frame must not count against the student's recursion.
+        sys.setrecursionlimit(sys.getrecursionlimit() + 1)
     plan = Plan.read()
     records = Records(plan)
     modules = Modules(plan)
-    kinds = {kind for _, kind in plan.tests}
     code = [name for name, kind in plan.tests if kind != "doctest"]
     texts = [name for name, kind in plan.tests if kind == "doctest"]
     if texts:
         import judge_doctest
-    if "pytest" in kinds:
+    if plan.framework == "pytest":
         sys.path.extend(plan.search_path)
         import judge_pytest
 

@@ -19,6 +19,7 @@ class Plan:
     def __init__(self, fields: dict[str, Any]) -> None:
         self.mark: str = fields["mark"]
         self.tests: list[tuple[str, str]] = fields["tests"]
+        self.framework: str = fields["framework"]
         self.sources: dict[str, str] = fields["sources"]
         self.subject: str = fields["subject"]
         self.build: str = fields["build"]
