@@ -8,7 +8,7 @@ use std::collections::HashSet;
 /// A program needs this many fragments beyond the starter code, and this many that are not common.
 const FEWEST_FRAGMENTS: usize = 25;
 const FEWEST_UNCOMMON: usize = 8;
-/// People write shorter programs alike by themselves, so those are no ring.
+/// People write shorter programs alike by themselves, so a class that shares one is no ring.
 const FEWEST_IN_A_RING: usize = 60;
 /// A program that weighs less than this many of the rarest shared fragments cannot score 1.
 const FRAGMENTS_FOR_A_FULL_SCORE: u64 = 10;
@@ -59,12 +59,10 @@ fn rarity(holders: usize, programs: usize) -> u32 {
 /// Identical programs count once, so that a ring of copies cannot make its own code common.
 fn which_count(programs: &[Vec<u64>]) -> Vec<bool> {
     let mut seen = HashSet::new();
-    let mut counts = Vec::new();
-    for program in programs {
-        let is_in_a_ring = program.len() >= FEWEST_IN_A_RING && !seen.insert(program);
-        counts.push(!program.is_empty() && !is_in_a_ring);
-    }
-    counts
+    programs
+        .iter()
+        .map(|program| !program.is_empty() && seen.insert(program))
+        .collect()
 }
 
 impl Index {
@@ -104,7 +102,9 @@ impl Index {
             let weight = weight_for(&holders);
             for &program in &holders {
                 index.totals[program as usize] += u64::from(weight);
-                uncommon[program as usize] += usize::from(weight > 0);
+                let is_short = programs[program as usize].len() < FEWEST_IN_A_RING;
+                let is_the_usual_answer = is_short && is_common(holders.len(), programs.len());
+                uncommon[program as usize] += usize::from(weight > 0 && !is_the_usual_answer);
             }
             if weight > 0 && holders.len() > 1 {
                 index.add(group[0].0, weight, holders);
