@@ -118,10 +118,10 @@ fn fragile(result: &Outcome) -> Option<Concern> {
         )
     } else if case.diagnosis.is_empty() {
         format!(
-            "it gets {verdict} on a hidden case, with undefined behaviour; --show-hidden says more"
+            "it gets {verdict} on a hidden case, where another build does otherwise; --show-hidden says more"
         )
     } else {
-        format!("it gets {verdict}, with undefined behaviour{cause}")
+        format!("it gets {verdict}, and a second build objects{cause}")
     };
     Some(about(
         result,

@@ -120,7 +120,7 @@ impl<'a> Upload<'a> {
             .map(|points| format!(", out of {points}"))
             .unwrap_or_default();
         let mut lines = vec![format!(
-            "sets {} for {}{out_of}, and changes {}",
+            "sets {} in the column {}{out_of}, and changes {}",
             counted(self.rows.len(), "grade"),
             self.form.title,
             counted(self.changed.len(), "existing one")

@@ -153,7 +153,7 @@ fn excerpt(
             .zip(&is_matched[offset..])
             .filter(|(byte, _)| !byte.is_ascii_whitespace());
         let (matched, other): (Vec<_>, Vec<_>) = visible.partition(|(_, is_matched)| **is_matched);
-        if other.len() > matched.len() {
+        if other.len() >= matched.len() {
             unmatched.push(number);
         }
         offset += text.len();

@@ -60,7 +60,7 @@ fn canvas() {
         "{names:?}"
     );
     run.exits(2)
-        .says("sets 3 grades for Lab 1, out of 10, and changes 1 existing one")
+        .says("sets 3 grades in the column Lab 1, out of 10, and changes 1 existing one")
         .says("says only that it is late");
     assert_eq!(
         listed(&run.json()["needs_a_look"], &["kind", "author"]),

@@ -98,3 +98,22 @@ fn only_a_solution_that_misses_its_verdict_stands_out() {
         );
     }
 }
+
+#[test]
+fn a_long_table_is_searched_and_keeps_its_columns_in_line() {
+    let site = Site::with_sum();
+    for author in 0..210 {
+        site.write(&format!("class/s{author}/sum.sh"), ADDS);
+    }
+    site.write("class/Zoë O’Brien/sum.sh", ADDS);
+    site.judge("--class class --html report.html");
+    let script = r##"
+        search.value = "zoe obrien";
+        search.dispatchEvent(new Event("input"));
+        const shown = all("#grid.long tr").filter((row) => row.offsetHeight > 0);
+        const starts = shown.map((row) => [...row.cells].map((cell) => cell.getBoundingClientRect().left).join());
+        seen.push(shown.length, starts[0] === starts[1])"##;
+    if let Some(seen) = visit(&site, "report.html", 1200, script) {
+        assert_eq!(seen, "2 | true");
+    }
+}

@@ -14,6 +14,9 @@ use std::collections::{HashMap, HashSet};
 const BARS: usize = 10;
 /// A longer list starts folded, so that the class stays in sight.
 const CONCERNS_UNFOLDED: usize = 6;
+const AUTHORS_UNFOLDED: usize = 12;
+/// A longer table gets columns of a fixed width, with which the page opens sooner.
+const MOST_ROWS_MEASURED: usize = 200;
 
 pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Markup {
     html! {
@@ -65,14 +68,21 @@ fn needs_a_person(report: &Report, rows: &[Row]) -> Markup {
         a href=(link(&result.author, Some(&result.problem))) { (visible(format!("{} by {}", result.problem, result.author))) }
         ": " (headline(result, result.deciding_case()))
     }).collect();
-    items.extend(groups.iter().map(|group| html! {
-        @if let Some(problem) = &group[0].problem { b { (visible(problem)) } " " }
-        @for author in group.iter().filter_map(|concern| concern.author.as_deref()) {
-            @if with_a_view.contains(author) { a.who href=(link(author, group[0].problem.as_deref())) { (visible(author)) } }
-            @else { span.who { (visible(author)) } }
-            " "
+    let names = |concerns: &[&Concern]| {
+        html! {
+            @for concern in concerns { @if let Some(author) = concern.author.as_deref() {
+                @if with_a_view.contains(author) { a.who href=(link(author, concern.problem.as_deref())) { (visible(author)) } }
+                @else { span.who { (visible(author)) } }
+                " "
+            } }
         }
+    };
+    items.extend(groups.iter().map(|group| html! {
+        @let (shown, folded) = group.split_at(group.len().min(AUTHORS_UNFOLDED));
+        @if let Some(problem) = &group[0].problem { b { (visible(problem)) } " " }
+        (names(shown))
         (visible(&group[0].text))
+        @if !folded.is_empty() { details { summary { "and " (folded.len()) " more" } (names(folded)) } }
         .quiet { "Next: " (visible(&group[0].next)) }
     }));
     let (first, rest) = items.split_at(items.len().min(CONCERNS_UNFOLDED));
@@ -91,7 +101,7 @@ fn needs_a_person(report: &Report, rows: &[Row]) -> Markup {
 fn grid(report: &Report, rows: &[Row]) -> Markup {
     let has_totals = !has_solutions(report);
     html! {
-        table #grid {
+        table #grid .long[rows.len() > MOST_ROWS_MEASURED] style=(format!("--columns:{}", report.problems.len() + 1)) {
             thead { tr {
                 th { button { "author" } }
                 @for problem in &report.problems { th { button { (visible(&problem.name)) } } }

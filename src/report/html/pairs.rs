@@ -14,7 +14,7 @@ pub fn section(pairs: &[SimilarPair], compared: &[Compared]) -> Markup {
         @for problem in compared {
             h3 { (visible(&problem.problem)) " " small { (counted(problem.programs, "program")) } }
             (distribution(&problem.distribution))
-            p.quiet { "The number of pairs with each score, on a logarithmic scale. Below, the lines that match are shaded." }
+            p.quiet { "The number of pairs with each score, on a logarithmic scale. Below, the lines that match are shaded; comments are not compared." }
             @for line in remarks(problem) { p { (line) } }
             @for found in pairs.iter().filter(|pair| pair.problem == problem.problem).take(PAIRS_SHOWN) { (pair(found)) }
         }

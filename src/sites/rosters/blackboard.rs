@@ -1,6 +1,6 @@
 //! Blackboard's Grade Center download. Its import goes by `Username` and by the id in a column's title.
 
-use super::roster::{Assignment, Export, Source, cells_under};
+use super::roster::{Assignment, Export, Source, among_columns, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
@@ -22,7 +22,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
     let titled = pattern(
         r"(?s)^(?<title>.*?) *\[Total Pts: (?<computed>up to )?(?<points>[\d.,]+) ?(?<shown_as>[^\]]*)\] *\|\d+$",
     );
-    let assignment = |(column, header): (usize, &String)| {
+    let assignment = |column: usize, header: &str| {
         let parts = titled
             .captures(header)
             .filter(|parts| parts.name("computed").is_none())?;
@@ -42,12 +42,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
             is_nameless: false,
         })
     };
-    sheet
-        .header
-        .iter()
-        .enumerate()
-        .filter_map(assignment)
-        .collect()
+    among_columns(sheet, assignment)
 }
 
 fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {

@@ -1,6 +1,6 @@
 //! Brightspace's grades export. Each id starts with `#`, and each row ends in one.
 
-use super::roster::{Assignment, Export, Source, cells_under};
+use super::roster::{Assignment, Export, Source, among_columns, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
@@ -23,7 +23,7 @@ fn recognises(header: &[String]) -> bool {
 fn assignments(sheet: &Sheet) -> Vec<Assignment> {
     let titled =
         pattern(r"(?s)^(?<title>.*) Points Grade(?: *<.*?MaxPoints:(?<points>[\d.,]+).*>)?$");
-    let assignment = |(column, header): (usize, &String)| {
+    let assignment = |column: usize, header: &str| {
         let parts = titled.captures(header)?;
         let points = parts
             .name("points")
@@ -39,12 +39,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
             is_nameless: false,
         })
     };
-    sheet
-        .header
-        .iter()
-        .enumerate()
-        .filter_map(assignment)
-        .collect()
+    among_columns(sheet, assignment)
 }
 
 fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {

@@ -1,6 +1,6 @@
 //! Canvas's gradebook export. Its import wants the columns up to `Section` in their places.
 
-use super::roster::{Assignment, Export, Source, cells_under};
+use super::roster::{Assignment, Export, Source, among_columns, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
@@ -31,7 +31,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
             .iter()
             .any(|cell| cell.eq_ignore_ascii_case("Points Possible"))
     });
-    let assignment = |(column, header): (usize, &String)| {
+    let assignment = |column: usize, header: &str| {
         let title = titled.captures(header)?[1].to_string();
         let points = points_row.and_then(|row| number(&row.cells[column]));
         let obstacle = match points {
@@ -49,12 +49,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
             is_nameless: false,
         })
     };
-    sheet
-        .header
-        .iter()
-        .enumerate()
-        .filter_map(assignment)
-        .collect()
+    among_columns(sheet, assignment)
 }
 
 fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {

@@ -75,6 +75,17 @@ pub fn cells_under(sheet: &Sheet, row: &SheetRow, titles: &[&str]) -> Vec<String
         .collect()
 }
 
+/// The assignments that `read` finds, given each column and its title.
+pub fn among_columns(
+    sheet: &Sheet,
+    read: impl Fn(usize, &str) -> Option<Assignment>,
+) -> Vec<Assignment> {
+    let titles = sheet.header.iter().enumerate();
+    titles
+        .filter_map(|(column, title)| read(column, title))
+        .collect()
+}
+
 impl Roster {
     pub(super) fn read(export: &Export, sheet: &Sheet, asked: Option<&str>) -> Result<Self> {
         let assignment = choose((export.assignments)(sheet), asked, sheet);
