@@ -161,7 +161,6 @@ gc.freeze()
 FIRST_OBJECT = [None]
 NAMES = become([os.fsdecode(field) for field in FIELDS[3:]])
 try:
-    # What follows the program calls no function of this file's, as the program may be tracing calls.
     try:
         with open(sys.argv[0], "rb") as file:
             CODE = compile(file.read(), sys.argv[0], "exec", dont_inherit=True)
@@ -173,6 +172,7 @@ try:
                 getattr(sys, name).flush()
             except Exception:  # noqa: BLE001, S110
                 pass
+        # A program that traces calls must see none of this file's.
         IS_TRACED = sys.gettrace() or sys.getprofile()
     for name in ("__file__", "__cached__"):
         NAMES.pop(name, None)

@@ -127,6 +127,10 @@ fn a_compile_error_leads_with_the_first_error_in_the_authors_own_file() {
             "sum-1.java:2: error:",
         ),
         (graded("sum.py", "a = 1\nif a\n"), "sum.py:2: SyntaxError"),
+        (
+            graded("sum.py", "a = 1 is 1\nreturn a\n"),
+            "sum.py:2: SyntaxError",
+        ),
     ] {
         assert!(
             run.results(&["message"]).starts_with(start),

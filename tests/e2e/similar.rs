@@ -387,6 +387,15 @@ fn a_moodle_team_is_no_pair_and_nobody_drops_out_unsaid() {
 }
 
 #[test]
+fn starter_code_in_the_class_folder_is_no_author() {
+    let site = Site::with_sum();
+    site.write("class/ada/sum.sh", ADDS)
+        .write("class/given/sum.sh", SUBTRACTS);
+    site.grade("--class class --similar --starter class/given")
+        .gives("AC");
+}
+
+#[test]
 fn a_module_that_is_imported_by_a_module_is_compared() {
     let site = Site::new();
     site.case("game/1", "", "").case("other/1", "", "");
