@@ -1,6 +1,7 @@
 //! The `hidden` patterns, and what each of them matches.
 
 use super::config::Settings;
+use crate::model::names::without_values;
 use crate::model::{Blame, OrBlame, Result};
 use globset::{Glob, GlobMatcher};
 use std::path::Path;
@@ -30,7 +31,7 @@ pub fn matches_case(matcher: &GlobMatcher, case: &str) -> bool {
 /// It may also be written for a test's file, or for its name without its class or its parameters.
 /// The brackets of a name that is copied from a report are meant as they stand.
 pub fn matches_test(matcher: &GlobMatcher, name: &str, file: &str) -> bool {
-    let bare = name.split('[').next().unwrap_or(name);
+    let bare = without_values(name);
     let mut parts = bare.split('/').chain([file]);
     matches_case(matcher, name)
         || matches_case(matcher, bare)

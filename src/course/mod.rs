@@ -29,3 +29,4 @@ pub use formats::pairing::{RESERVED_FOLDERS, pairs};
 pub use load::{Course, load_course, load_languages, load_late_rule};
 pub use loader::AwaitedTests;
 pub use request::{Overrides, Purpose, Request};
+pub use test_files::PYTEST_FILES;

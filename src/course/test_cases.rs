@@ -3,7 +3,7 @@
 use super::case_settings::{self, NO_INPUT};
 use super::loader::AwaitedTests;
 use super::{groups, hiding};
-use crate::model::names::stem_of;
+use crate::model::names::{stem_of, without_values};
 use crate::model::{Case, CaseOptions, Context, ListedTest, Problem, Result, bail, text};
 use std::collections::{HashMap, HashSet};
 
@@ -95,11 +95,6 @@ fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
         free = format!("{name} ({copy})");
     }
     free
-}
-
-/// `test_add` for `test_add[1-2-3]`.
-fn without_values(name: &str) -> &str {
-    name.split('[').next().unwrap_or(name)
 }
 
 /// A hidden test's description and parameters are its source and values, so it only gets a number.

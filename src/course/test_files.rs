@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The teacher's own settings for pytest, which count where they lie beside a test file.
-const PYTEST_FILES: [&str; 2] = ["conftest.py", "pytest.ini"];
+pub const PYTEST_FILES: [&str; 2] = ["conftest.py", "pytest.ini"];
 
 type Paths = BTreeMap<String, PathBuf>;
 

@@ -53,3 +53,8 @@ pub fn joined(folder: &str, name: &str) -> String {
         .trim_matches('/')
         .into()
 }
+
+/// `test_add` for the unit test `test_add[1-2-3]`.
+pub fn without_values(name: &str) -> &str {
+    name.split('[').next().unwrap_or(name)
+}

@@ -4,6 +4,7 @@
 mod class;
 mod handin;
 mod layouts;
+mod leftovers;
 mod matching;
 mod off_limits;
 mod problem_names;

@@ -4,6 +4,7 @@ use super::visible_tests::VisibleTests;
 use crate::course::pairs;
 use crate::files::listing::{files_below, name_of};
 use crate::languages::Languages;
+use crate::model::names::without_values;
 use crate::model::{Blame, Case, Context, OrBlame, Problem, Result, Solver, TestSuite, text};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -189,7 +190,7 @@ fn visible_paths(problem: &Problem, folder: &Path) -> Result<BTreeSet<PathBuf>> 
     let mut names: BTreeSet<&str> = visible().map(|case| case.name.as_str()).collect();
     // The settings of a test with parameters go by its bare name.
     let tests = visible().filter(|case| case.options.test.is_some());
-    names.extend(tests.filter_map(|case| case.name.split('[').next()));
+    names.extend(tests.map(|case| without_values(&case.name)));
     for (name, pair) in pairs(folder)? {
         if let Some(settings) = pair.settings.filter(|_| names.contains(name.as_str())) {
             let stem = settings

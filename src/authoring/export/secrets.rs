@@ -5,7 +5,7 @@ use crate::files::listing::name_of;
 use crate::files::read_settings;
 use crate::model::names::file_name_of;
 use crate::model::{Problem, Result, Solver, bail};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 #[derive(Default)]
@@ -88,8 +88,10 @@ impl<'a> Secrets<'a> {
         let Some(suite) = &problem.rules.tests else {
             return;
         };
-        for (_, test) in tests_of(problem).filter(|(case, _)| case.hidden) {
-            let code = suite.files.get(&test.file).and_then(|code| digest(code));
+        let hidden = tests_of(problem).filter(|(case, _)| case.hidden);
+        let files: HashSet<&String> = hidden.map(|(_, test)| &test.file).collect();
+        for file in files {
+            let code = suite.files.get(file).and_then(|code| digest(code));
             self.add_code(
                 code,
                 format!("a file with hidden tests of {}", problem.name),

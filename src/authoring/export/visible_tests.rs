@@ -1,8 +1,10 @@
 //! Parts a problem's visible unit tests from its hidden ones.
 
+use crate::course::PYTEST_FILES;
 use crate::languages::{Languages, mentions, references};
-use crate::model::names::stem_of;
+use crate::model::names::{file_name_of, stem_of, without_values};
 use crate::model::{Case, Framework, ListedTest, Problem, Result, TestList, TestSuite, bail};
+use std::collections::HashSet;
 
 pub struct VisibleTests<'s> {
     /// The files that hold them.
@@ -35,6 +37,8 @@ impl<'s> VisibleTests<'s> {
         let test_files = suite.tests.iter().map(|(file, _)| file.as_str());
         let starts: Vec<&str> = test_files.filter(may_hold_one).collect();
         let files = with_helpers(&starts, suite, languages);
+        let visible_functions: HashSet<&str> =
+            visible.iter().map(|(_, test)| function_of(test)).collect();
         for (case, test) in hidden.iter().filter(|_| !files.is_empty()) {
             if !is_placed(test) {
                 bail!(
@@ -45,9 +49,7 @@ impl<'s> VisibleTests<'s> {
                 );
             }
             // A class may inherit the test from a helper.
-            let has_a_visible_twin = visible
-                .iter()
-                .any(|(_, other)| function_of(other) == function_of(test));
+            let has_a_visible_twin = visible_functions.contains(function_of(test));
             let holds_it = |file: &&&str| {
                 **file == test.file
                     || (!has_a_visible_twin && defines(&suite.files[**file], function_of(test)))
@@ -83,8 +85,7 @@ impl<'s> VisibleTests<'s> {
 
 /// `test_sum` for `TestAdd/test_sum[1-2]`.
 fn function_of(test: &ListedTest) -> &str {
-    let bare = test.name.split('[').next().unwrap_or_default();
-    bare.rsplit('/').next().unwrap_or_default()
+    file_name_of(without_values(&test.name))
 }
 
 fn defines(code: &[u8], function: &str) -> bool {
@@ -108,7 +109,7 @@ fn with_helpers<'s>(
         })
     };
     let is_wanted = |name: &str, needed: &[&str]| {
-        let is_a_setting = ["conftest.py", "pytest.ini"].contains(&name);
+        let is_a_setting = PYTEST_FILES.contains(&name);
         !needed.contains(&name)
             && needed
                 .iter()

@@ -8,6 +8,7 @@ use crate::exec::{Breach, Execution, Job, Laps, Output, Runner};
 use crate::judging::attempt::LINES_SHOWN;
 use crate::judging::limits::{self, Timing};
 use crate::languages::testing::Selection;
+use crate::model::names::without_values;
 use crate::model::{Blame, CaseResult, ListedTest, OrBlame, Result, Verdict, bail, text};
 use std::time::Duration;
 
@@ -309,9 +310,8 @@ impl Session<'_> {
     /// that class, and while the tests are imported, all of them.
     fn blame(&mut self, running: Option<String>, open: &[&String]) -> Result<()> {
         let owner = |id: &str| {
-            id.split('[')
-                .next()
-                .and_then(|bare| bare.rfind(['/', ':']))
+            without_values(id)
+                .rfind(['/', ':'])
                 .map(|end| id[..end].to_string())
         };
         let (when, losers): (_, Vec<String>) = match &running {

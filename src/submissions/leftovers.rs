@@ -1,0 +1,154 @@
+//! Accounts for the files of an author's that no problem has a use for.
+
+use super::matching::{Matcher, problem_folder};
+use super::work::Assigner;
+use crate::files::copies::{first_name, is_aside};
+use crate::languages::{mentions, words};
+use crate::model::names::{file_name_of, folder_of, stem_of};
+use crate::model::text::some_of;
+use crate::model::{Author, Leftovers, Note, Work};
+use std::collections::{HashMap, HashSet};
+
+/// So many unused programs are tried on each missing problem.
+const LEFTOVERS_TRIED: usize = 5;
+
+impl<'a> Assigner<'a> {
+    /// The files of the latest attempt that no problem has a use for. With `is_complete`, when every
+    /// problem has its work, only code is worth a mention.
+    pub(super) fn leftovers(&self, is_complete: bool) -> Leftovers {
+        let latest = &self.attempts[0];
+        let graded: HashSet<&str> = self
+            .course
+            .problems
+            .iter()
+            .map(|problem| problem.name.as_str())
+            .collect();
+        let is_for_another_problem = |path: &str| {
+            let by_folder = || problem_folder(path, self.names).map(|(problem, _)| problem);
+            self.names
+                .named(file_name_of(path))
+                .or_else(by_folder)
+                .is_some_and(|problem| !graded.contains(problem))
+        };
+        let mut left: Vec<&str> = latest
+            .attempt
+            .handin
+            .files
+            .keys()
+            .map(String::as_str)
+            .collect();
+        left.retain(|path| !self.accounted_for.contains(path) && !is_for_another_problem(path));
+        left.retain(|path| self.course.languages.is_source(path) || !is_complete);
+        let mut leftovers = Leftovers::default();
+        if left.is_empty() || latest.attempt.handin.cut_short.is_some() {
+            return leftovers;
+        }
+        let users = self.users_of_words(&latest.matcher);
+        for path in left {
+            let is_named_elsewhere = |word: &str| {
+                users
+                    .get(word)
+                    .is_some_and(|files| files.iter().any(|user| *user != path))
+            };
+            let package = file_name_of(folder_of(path).trim_end_matches('/'));
+            let suites = self
+                .course
+                .problems
+                .iter()
+                .filter_map(|problem| problem.rules.tests.as_ref());
+            let is_tested = suites
+                .flat_map(|suite| suite.files.values())
+                .any(|text| mentions(text, stem_of(path)));
+            let is_part_of_a_program = is_tested
+                || is_named_elsewhere(stem_of(&first_name(path)))
+                || (stem_of(path) == "__init__" && is_named_elsewhere(package));
+            let is_program = self.course.languages.of_file(path).is_some()
+                && !is_aside(path)
+                && latest.matcher.may_start(path);
+            if is_program && leftovers.programs.len() < LEFTOVERS_TRIED && !is_complete {
+                leftovers.programs.push(self.source(latest, path, None));
+            }
+            if !is_part_of_a_program {
+                leftovers.names.push(path.into());
+            }
+        }
+        leftovers
+    }
+
+    /// For each word in the author's code, up to two of the files that have it. This only decides
+    /// which files a note mentions, never which ones a program gets.
+    fn users_of_words(&self, matcher: &Matcher<'a>) -> HashMap<String, Vec<&'a str>> {
+        let mut users: HashMap<String, Vec<&str>> = HashMap::new();
+        for path in matcher
+            .handin
+            .files
+            .keys()
+            .filter(|path| self.course.languages.is_source(path))
+        {
+            let text = matcher.text(path);
+            let text = String::from_utf8_lossy(&text);
+            let distinct: HashSet<&str> = words(&text).collect();
+            for word in distinct {
+                let files = users.entry(word.into()).or_default();
+                if files.len() < 2 {
+                    files.push(path);
+                }
+            }
+        }
+        users
+    }
+
+    pub(super) fn note_the_rest(&mut self, author: &Author, leftovers: &Leftovers) {
+        let latest = self.attempts[0].attempt;
+        self.notes
+            .extend(latest.handin.notes.iter().map(Note::general));
+        if self.attempts.len() > 1 {
+            self.notes.push(Note::general(format!(
+                "of {} attempts, the latest is {}",
+                self.attempts.len(),
+                latest.label
+            )));
+        }
+        if self.top_folders.len() > 1 && author.id.is_none() {
+            let folders = some_of(&Vec::from_iter(&self.top_folders), 5);
+            self.notes.push(Note::to_act_on(
+                format!("the work comes from several folders ({folders})"),
+                "if those are people, move them beside the other authors, or give --layout sections",
+            ));
+        }
+        if !leftovers.names.is_empty() {
+            self.notes.push(Note::general(format!(
+                "not matched to a problem: {}",
+                some_of(&leftovers.names, 12)
+            )));
+        }
+        if !latest.handin.withheld.is_empty() {
+            let copies = some_of(&latest.handin.withheld, 3);
+            self.notes.push(Note::general(format!(
+                "left out, as copies of the course's cases: {copies}"
+            )));
+        }
+        for path in &latest.handin.programs_among_cases {
+            let problem = self.names.within(path).unwrap_or_default();
+            if matches!(author.work.get(problem), Some(Work::Missing(_))) {
+                let text =
+                    format!("{path} is not graded, as it lies in a copy of the course's cases");
+                let next = "if it is the author's own, move it out of there and grade again";
+                self.notes.push(Note::to_act_on(text, next).on(problem));
+            }
+        }
+        // Otherwise a result gives these as its reason.
+        if !author
+            .work
+            .values()
+            .any(|work| matches!(work, Work::Unclear(_)))
+        {
+            for fault in &latest.handin.unreadable {
+                self.notes.push(Note::to_act_on(
+                    fault,
+                    "see whether it holds work that should count",
+                ));
+            }
+        }
+    }
+}
