@@ -187,15 +187,20 @@ impl Course {
     /// Those of these paths that are a program's source, the settings or a case, and so no place for a report.
     pub fn inputs_among(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let is_an_input = |path: &&PathBuf| {
-            let (Ok(real), name) = (path.canonicalize(), name_of(path)) else {
+            // A report is written to where a link leads, so both names count.
+            let Ok(real) = path.canonicalize() else {
                 return false;
             };
+            let names = [name_of(path), name_of(&real)];
             let cases = self.problems.iter().flat_map(|problem| &problem.cases);
             let mut known = cases.flat_map(Case::paths).chain(&self.config_path);
             let is_this = |known: &PathBuf| {
-                name_of(known) == name && known.canonicalize().is_ok_and(|known| known == real)
+                names.contains(&name_of(known))
+                    && known.canonicalize().is_ok_and(|known| known == real)
             };
-            self.languages.is_code(&name) || name == "judge.toml" || known.any(is_this)
+            let is_named_like_one =
+                |name: &String| self.languages.is_code(name) || name == "judge.toml";
+            names.iter().any(is_named_like_one) || known.any(is_this)
         };
         paths.iter().filter(is_an_input).cloned().collect()
     }

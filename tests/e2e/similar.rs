@@ -415,12 +415,14 @@ fn no_report_replaces_a_source_a_case_or_an_earlier_term() {
     let site = class_of(2, "");
     site.case("main/1", "", "")
         .write("old.zip", zipped(&[("cy/main.py", honest(3))]));
+    std::os::unix::fs::symlink("class/s0/main.py", site.path("link.html")).unwrap();
     for command in ["similar class --cases cases", "--class class --similar"] {
         for input in [
             "class/s0/main.py",
             "cases/main/1.out",
             "judge.toml",
             "old.zip",
+            "link.html",
         ] {
             site.judge(&format!("{command} --earlier old.zip --html {input}"))
                 .exits(2)
