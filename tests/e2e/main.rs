@@ -35,6 +35,7 @@ mod scoring;
 mod shards;
 mod similar;
 mod snapshots;
+mod stored;
 mod stress;
 mod support;
 mod timing;

@@ -46,23 +46,6 @@ fn a_merge_equals_one_run_even_with_empty_shards() {
     }
 }
 
-/// The file stays as it was written: every later release must read it whole.
-#[test]
-fn a_stored_report_of_format_1_opens_whole() {
-    let site = Site::new();
-    let mut stored: serde_json::Value = serde_json::from_str(
-        &site
-            .copy("tests/stored/report-1.json", "old.json")
-            .read("old.json"),
-    )
-    .unwrap();
-    // These lists are worked out from the rest.
-    let opened = site.grade("merge old.json").exits(1).json();
-    stored["needs_a_look"] = serde_json::json!([]);
-    stored["grades"] = opened["grades"].clone();
-    assert_eq!(opened, stored);
-}
-
 #[test]
 fn shards_are_even() {
     let site = class();
