@@ -91,7 +91,7 @@ impl Course {
         };
         let grading = Grading::load(&assignment, self.settings.clone())?;
         let mut report = grading.run(&Options::default(), &Silent)?;
-        gradebook::settle(&mut report)?;
+        gradebook::compute_grades(&mut report)?;
         Ok(Report(report))
     }
 }

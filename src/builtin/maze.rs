@@ -28,15 +28,15 @@ const MAX_SIDE_TO_LOWER_CELLS: usize = 16;
 const OUTPUT_BYTES_PER_MARK: u64 = 32;
 
 /// A row and a column, from 0.
-type Cell = (usize, usize);
+type Square = (usize, usize);
 
 /// Every cell of a maze, row by row.
-fn cells(side: usize) -> impl Iterator<Item = Cell> {
+fn cells(side: usize) -> impl Iterator<Item = Square> {
     (0..side * side).map(move |index| (index / side, index % side))
 }
 
 /// A cell as messages name it, counting from 1.
-fn cell_name((row, column): Cell) -> String {
+fn cell_name((row, column): Square) -> String {
     format!("row {}, column {}", row + 1, column + 1)
 }
 
@@ -90,13 +90,13 @@ impl Maze {
     }
 
     /// The path that always takes the shortest jump that leads out, and right before down.
-    fn path(&self) -> Option<Vec<Cell>> {
+    fn path(&self) -> Option<Vec<Square>> {
         let last = self.0.len() - 1;
         let leads_out = self.cells_that_lead_out();
         if !leads_out[0][0] {
             return None;
         }
-        let next = |&(row, column): &Cell| {
+        let next = |&(row, column): &Square| {
             let reach = self.0[row][column].min(last);
             (1..=reach)
                 .flat_map(|length| [(row, column + length), (row + length, column)])
@@ -109,7 +109,7 @@ impl Maze {
     fn follow(&self, output: &[u8]) -> std::result::Result<(), String> {
         let side = self.0.len();
         let mut marks = words(output);
-        let mut last_marked: Option<Cell> = None;
+        let mut last_marked: Option<Square> = None;
         for cell in cells(side) {
             let Some(mark) = marks.next() else {
                 return Err(format!(
@@ -150,7 +150,7 @@ impl Maze {
     }
 
     /// `to` comes after `from` in reading order.
-    fn check_jump(&self, from: Cell, to: Cell) -> std::result::Result<(), String> {
+    fn check_jump(&self, from: Square, to: Square) -> std::result::Result<(), String> {
         if from.0 != to.0 && from.1 != to.1 {
             return Err(format!(
                 "{} is marked, but is neither right of nor below {}",
@@ -290,7 +290,7 @@ mod tests {
     use super::*;
 
     /// Every path, in the order in which backtracking finds them.
-    fn all_paths(maze: &Maze, path: Vec<Cell>) -> Vec<Vec<Cell>> {
+    fn all_paths(maze: &Maze, path: Vec<Square>) -> Vec<Vec<Square>> {
         let (side, (row, column)) = (maze.0.len(), path[path.len() - 1]);
         if (row, column) == (side - 1, side - 1) {
             return vec![path];
@@ -333,7 +333,7 @@ mod tests {
             let (side, paths) = (maze.0.len(), all_paths(&maze, vec![(0, 0)]));
             for bits in 0..1usize << (side * side) {
                 let marks: Vec<usize> = (0..side * side).map(|index| bits >> index & 1).collect();
-                let cells: Vec<Cell> = (0..side * side)
+                let cells: Vec<Square> = (0..side * side)
                     .filter(|&index| marks[index] == 1)
                     .map(|index| (index / side, index % side))
                     .collect();

@@ -4,7 +4,7 @@ use crate::model::Result;
 use std::io::Read;
 
 /// `Ok(Err(reason))` is a wrong answer; `Err` is a fault of the test data.
-pub type Checker = fn(
+pub type CheckFunction = fn(
     input: &[u8],
     answer: &[u8],
     output: &mut dyn Read,
@@ -14,7 +14,7 @@ pub struct Builtin {
     pub name: &'static str,
     /// Answers a malformed or out-of-range input with a message.
     pub solve: fn(input: &[u8]) -> Result<String>,
-    pub check: Option<Checker>,
+    pub check: Option<CheckFunction>,
     /// Whether the answer is an integer, to which no tolerance may apply.
     pub exact: bool,
     /// An input in the range of the shipped cases, no larger than `size` (from 1) allows.

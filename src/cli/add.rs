@@ -8,7 +8,7 @@ use crate::model::Result;
 use std::io::{self, IsTerminal, StdinLock};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct AddArguments {
     #[command(flatten)]
     target: OneProblem,
     /// The new case's name, or GROUP/NAME
@@ -21,7 +21,7 @@ pub struct Arguments {
     run: RunFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &AddArguments) -> Result<Gate> {
     let target = arguments.target.target(&arguments.run);
     if let Some(name) = &arguments.name {
         let new_case = add_case(&target, name, ask_for_input)?;

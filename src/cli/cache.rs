@@ -6,7 +6,7 @@ use crate::gradebook::Gate;
 use crate::model::{MIB, Result};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct CacheArguments {
     #[command(subcommand)]
     action: Option<Action>,
 }
@@ -17,7 +17,7 @@ enum Action {
     Clear,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &CacheArguments) -> Result<Gate> {
     if let Some(Action::Clear) = arguments.action
         && let Some(cache) = Cache::open()
     {

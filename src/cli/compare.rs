@@ -12,7 +12,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct CompareArguments {
     /// The expected output
     answer: PathBuf,
     /// What the program printed; `-` is standard input
@@ -36,7 +36,7 @@ pub struct Arguments {
     kattis: Option<String>,
 }
 
-impl Arguments {
+impl CompareArguments {
     fn comparison(&self) -> Result<Comparison> {
         if let Some(flags) = &self.kattis {
             let flags: Vec<String> = flags.split_whitespace().map(String::from).collect();
@@ -53,7 +53,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &CompareArguments) -> Result<Gate> {
     let comparison = arguments.comparison()?;
     let path = &arguments.output;
     // This answer is named on the command line, so no course is to blame for it.

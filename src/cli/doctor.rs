@@ -4,7 +4,7 @@ use super::console::{self, print_line};
 use crate::course::load_languages;
 use crate::exec::{Isolation, Sandbox};
 use crate::gradebook::Gate;
-use crate::languages::testing::Kit;
+use crate::languages::testing::InstalledFramework;
 use crate::languages::{Builder, Language};
 use crate::model::text::visible_lines;
 use crate::model::{Framework, Result};
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct DoctorArguments {
     /// The settings whose languages to try [default: the nearest judge.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -23,7 +23,7 @@ pub struct Arguments {
 }
 
 /// A language that is not installed is no fault; one that is installed and does not work is.
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &DoctorArguments) -> Result<Gate> {
     let languages = load_languages(arguments.config.as_deref())?;
     let mut sandbox = Sandbox::new()?;
     let isolated = if arguments.no_sandbox {
@@ -44,12 +44,12 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     print_line(super::cache::description())?;
 
     let builder = Builder::new(&sandbox);
-    let findings: Vec<Finding> = languages
+    let findings: Vec<LanguageCheck> = languages
         .all()
         .par_iter()
         .map(|language| examine(&builder, language))
         .collect();
-    for (language, Finding { state, detail }) in languages.all().iter().zip(&findings) {
+    for (language, LanguageCheck { state, detail }) in languages.all().iter().zip(&findings) {
         let line = format!("{:<12}{:<9}{detail}", language.title, state.name());
         console::print(|out| writeln!(out, "{}", visible_lines(&line)))?;
     }
@@ -76,8 +76,9 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         let Some(language) = framework.language().and_then(|name| languages.called(name)) else {
             continue;
         };
-        let (state, detail) = match Kit::find(&builder, language, &[framework], &[]) {
-            Ok(kit) => (State::Working, kit.version),
+        let (state, detail) = match InstalledFramework::find(&builder, language, &[framework], &[])
+        {
+            Ok(installed) => (State::Working, installed.version),
             Err(absence) => (State::Missing, absence.to_string()),
         };
         print_line(format!("{:<12}{:<9}{detail}", framework.title(), state.name()).trim_end())?;
@@ -111,13 +112,13 @@ impl State {
     }
 }
 
-struct Finding {
+struct LanguageCheck {
     state: State,
     detail: String,
 }
 
-fn examine(builder: &Builder, language: &Arc<Language>) -> Finding {
-    let finding = |state, detail| Finding { state, detail };
+fn examine(builder: &Builder, language: &Arc<Language>) -> LanguageCheck {
+    let finding = |state, detail| LanguageCheck { state, detail };
     let version = match builder.identity(language) {
         Ok(identity) => identity.version,
         Err(absence) => return finding(State::Missing, absence.to_string()),

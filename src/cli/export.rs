@@ -9,7 +9,7 @@ use crate::model::text::counted;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct ExportArguments {
     /// Gets cases/ and judge.toml; no file in it is overwritten
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -24,7 +24,7 @@ pub struct Arguments {
     no_sandbox: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &ExportArguments) -> Result<Gate> {
     let settings = RunSettings {
         config: arguments.config.clone(),
         no_sandbox: arguments.no_sandbox,

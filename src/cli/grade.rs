@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Arguments {
+pub struct GradeArguments {
     /// A folder of problems, one problem's folder, or a Kattis package
     #[arg(default_value = "cases/")]
     cases: PathBuf,
@@ -54,7 +54,7 @@ pub struct Arguments {
     reports: ReportFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &GradeArguments) -> Result<Gate> {
     let mut decisions = Decisions::default();
     let roster = arguments.reports.grades.read_into(&mut decisions)?;
     // These may lie in the class's folder, but are no authors of it.
@@ -109,6 +109,6 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         late: report.decisions.late.take(),
         ..decisions
     };
-    gradebook::settle(&mut report)?;
+    gradebook::compute_grades(&mut report)?;
     reports.write(&report)
 }

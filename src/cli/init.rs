@@ -7,13 +7,13 @@ use crate::model::Result;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct InitArguments {
     /// Made if it does not exist; no file in it is overwritten
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
 
-pub fn run(Arguments { folder }: &Arguments) -> Result<Gate> {
+pub fn run(InitArguments { folder }: &InitArguments) -> Result<Gate> {
     start_course(folder, &print_written)?;
     let cases = folder.join("cases/").display().to_string();
     print_line(format!(

@@ -9,7 +9,7 @@ use crate::report::json;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct MergeArguments {
     /// The report of every shard, or one whole report
     #[arg(required = true, value_name = "REPORT.json")]
     shards: Vec<PathBuf>,
@@ -20,7 +20,7 @@ pub struct Arguments {
     reports: ReportFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &MergeArguments) -> Result<Gate> {
     let mut shards = Vec::new();
     for path in &arguments.shards {
         shards.push((path.display().to_string(), json::read(path)?));
@@ -30,7 +30,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         report.decisions.late = load_late_rule(config)?;
     }
     let roster = arguments.reports.grades.read_into(&mut report.decisions)?;
-    gradebook::settle(&mut report)?;
+    gradebook::compute_grades(&mut report)?;
     let inputs = Inputs {
         files: arguments.config.iter().cloned().collect(),
         reports: arguments.shards.clone(),

@@ -41,44 +41,44 @@ struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    grade: grade::Arguments,
+    grade: grade::GradeArguments,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Grade submissions, or else the problems' own solutions (the default command)
     #[command(after_help = EXAMPLES)]
-    Grade(Box<grade::Arguments>),
+    Grade(Box<grade::GradeArguments>),
     /// Run a built-in solver, from standard input to standard output
     #[command(after_help = "Example:\n  echo 6 6 3 3 | judge solve pawn")]
-    Solve(solve::Arguments),
+    Solve(solve::SolveArguments),
     /// Compare an output with an answer
     #[command(after_help = "Example:\n  judge compare 1.out mine.txt --tolerance 1e-6")]
-    Compare(compare::Arguments),
+    Compare(compare::CompareArguments),
     /// Save standard input as a case, with the reference solver's answer
     #[command(
         after_help = "Examples:\n  echo 9 9 4 4 | judge add pawn centre\n  judge add pawn --missing"
     )]
-    Add(add::Arguments),
+    Add(add::AddArguments),
     /// Look for a small input on which a program fails
     #[command(after_help = "Example:\n  judge stress pawn -s pawn.py --save found")]
-    Stress(stress::Arguments),
+    Stress(stress::StressArguments),
     /// Join the JSON reports of shards, and write any report from them
     #[command(after_help = "Example:\n  judge merge shard-*.json --csv grades.csv")]
-    Merge(merge::Arguments),
+    Merge(merge::MergeArguments),
     /// Find programs that are alike, without running any
     #[command(
         after_help = "Example:\n  judge similar submissions.zip --starter starter/ --html similar.html"
     )]
-    Similar(similar::Arguments),
+    Similar(similar::SimilarArguments),
     /// Write what students get: the visible cases and tests, and their settings
-    Export(export::Arguments),
+    Export(export::ExportArguments),
     /// Start a course in a folder
-    Init(init::Arguments),
+    Init(init::InitArguments),
     /// Show the isolation level, and try each language
-    Doctor(doctor::Arguments),
+    Doctor(doctor::DoctorArguments),
     /// Show or clear the cache
-    Cache(cache::Arguments),
+    Cache(cache::CacheArguments),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(judge completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -110,7 +110,7 @@ fn percentage(text: &str) -> std::result::Result<Points, &'static str> {
 }
 
 #[derive(Clone, Copy)]
-enum Content {
+enum OutputKind {
     Report(&'static Format),
     Upload,
     FeedbackZip,
@@ -118,7 +118,7 @@ enum Content {
 
 /// A file that was asked for.
 struct Destination {
-    content: Content,
+    content: OutputKind,
     /// Without a file, it goes to standard output.
     file: Option<WholeFile>,
 }
@@ -170,21 +170,21 @@ impl<'a> Reports<'a> {
             .files
             .0
             .iter()
-            .map(|(format, path)| (Content::Report(format), path))
+            .map(|(format, path)| (OutputKind::Report(format), path))
             .collect();
         wanted.extend(
             flags
                 .grades
                 .upload
                 .iter()
-                .map(|path| (Content::Upload, path)),
+                .map(|path| (OutputKind::Upload, path)),
         );
         wanted.extend(
             flags
                 .grades
                 .feedback_zip
                 .iter()
-                .map(|path| (Content::FeedbackZip, path)),
+                .map(|path| (OutputKind::FeedbackZip, path)),
         );
         for (content, path) in wanted {
             let is_stdout = path == "-" || path == "/dev/stdout";
@@ -221,11 +221,11 @@ impl<'a> Reports<'a> {
         let mut written = vec![self.print_table(report, &view)];
         for destination in &self.destinations {
             written.push(match destination.content {
-                Content::Report(format) => {
+                OutputKind::Report(format) => {
                     destination.write(|out| (format.write)(report, &view, out))
                 }
-                Content::Upload => self.write_upload(report, destination),
-                Content::FeedbackZip => self.write_feedback_zip(report, destination),
+                OutputKind::Upload => self.write_upload(report, destination),
+                OutputKind::FeedbackZip => self.write_feedback_zip(report, destination),
             });
         }
         if let Some(folder) = &self.flags.feedback {

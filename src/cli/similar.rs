@@ -15,7 +15,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct SimilarArguments {
     /// A folder or archive of many authors, or a course site's download
     class: PathBuf,
     /// Compare problem by problem [default: all of an author's code is one program]
@@ -55,7 +55,7 @@ pub struct Arguments {
 
 type Writer = fn(&Similarity, &mut dyn Write) -> io::Result<()>;
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &SimilarArguments) -> Result<Gate> {
     let session = Session::new(RunSettings {
         config: arguments.config.clone(),
         ..RunSettings::default()
@@ -117,7 +117,10 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
 }
 
 /// Each report that was asked for, with no file if it goes to standard output.
-fn reserve(arguments: &Arguments, course: &Course) -> Result<Vec<(Writer, Option<WholeFile>)>> {
+fn reserve(
+    arguments: &SimilarArguments,
+    course: &Course,
+) -> Result<Vec<(Writer, Option<WholeFile>)>> {
     let formats: [(Writer, _); 3] = [
         (similar::write_json, &arguments.json),
         (similar::write_csv, &arguments.csv),
@@ -151,7 +154,7 @@ fn reserve(arguments: &Arguments, course: &Course) -> Result<Vec<(Writer, Option
     Ok(outputs)
 }
 
-fn course_of(arguments: &Arguments, session: &Session) -> Result<Course> {
+fn course_of(arguments: &SimilarArguments, session: &Session) -> Result<Course> {
     if let Some(cases) = &arguments.cases {
         return session.load(cases, &arguments.problems, Purpose::Students);
     }

@@ -8,12 +8,12 @@ use crate::model::Result;
 use std::io;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct SolveArguments {
     /// knight, maze or pawn
     problem: String,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &SolveArguments) -> Result<Gate> {
     solve(&arguments.problem)
 }
 

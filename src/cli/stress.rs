@@ -2,7 +2,7 @@
 
 use super::console::{self, Bar, print_line};
 use super::run_flags::{OneProblem, RunFlags};
-use crate::authoring::stress::{Budget, Finding, StressResult, StressTest};
+use crate::authoring::stress::{Counterexample, StressBudget, StressResult, StressTest};
 use crate::course::Seconds;
 use crate::gradebook::Gate;
 use crate::model::text::{counted, head};
@@ -15,7 +15,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const INPUT_LINES_SHOWN: usize = 60;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct StressArguments {
     #[command(flatten)]
     target: OneProblem,
     /// The program to test: a source file, folder or zip
@@ -40,7 +40,7 @@ pub struct Arguments {
     run: RunFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Gate> {
+pub fn run(arguments: &StressArguments) -> Result<Gate> {
     let seed = arguments
         .seed
         .unwrap_or_else(|| fastrand::u64(..1_000_000_000));
@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
         submission: arguments.submission.clone(),
         seed,
         max_size: arguments.max_size,
-        budget: Budget {
+        budget: StressBudget {
             time,
             count: arguments.count,
         },
@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments) -> Result<Gate> {
     Ok(Gate::Failed)
 }
 
-fn show(finding: &mut Finding, seed: u64) -> Result<()> {
+fn show(finding: &mut Counterexample, seed: u64) -> Result<()> {
     if let Some(evidence) = &mut finding.result.evidence {
         evidence.input = head(&finding.input, INPUT_LINES_SHOWN);
     }

@@ -1,7 +1,7 @@
 //! The keys of judge.toml that say how a course's programs are written, built and fed.
 
 use super::config::{Prompts, Settings};
-use super::given_files::{self, Form};
+use super::given_files::{self, GivenForm};
 use super::loader::Loader;
 use crate::languages::{fault_in_command, fault_in_rule};
 use crate::model::{Context, OwnCommands, Problem, Result, bail, text};
@@ -19,7 +19,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
         check_languages(loader, names)?;
         rules.languages = Some(names.clone());
     }
-    let form = Form::of(rules, settings.compare);
+    let form = GivenForm::of(rules, settings.compare);
     for name in settings.files.iter().flatten() {
         let path = loader.config.folder().join(name);
         given_files::add(&mut rules.files, &path, form).context("`files`")?;

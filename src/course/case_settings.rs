@@ -1,7 +1,7 @@
 //! One case's own settings: `NAME.case.toml`, with the folders `NAME.files` and `NAME.expected`.
 
 use super::config::{NonNegative, Seconds, StatusSetting, explain};
-use super::given_files::{self, Form};
+use super::given_files::{self, GivenForm};
 use super::loader::Loader;
 use super::request::Overrides;
 use crate::files::read_settings;
@@ -84,11 +84,11 @@ pub fn apply(loader: &mut Loader, case: &mut Case, rules: &Rules, path: &Path) -
     let given = beside(path, GIVEN_ENDING);
     let expected = beside(path, EXPECTED_ENDING);
     let answer_form = if comparison.keeps_bytes() {
-        Form::AsSaved
+        GivenForm::AsSaved
     } else {
-        Form::Cleaned
+        GivenForm::Cleaned
     };
-    options.files = given_files::inside(&given, Form::of(rules, Some(comparison.mode)))?;
+    options.files = given_files::inside(&given, GivenForm::of(rules, Some(comparison.mode)))?;
     let folders = given_files::folders_inside(&given);
     options.files.extend(folders.map(|name| (name, Vec::new())));
     options.expected_files = given_files::inside(&expected, answer_form)?;

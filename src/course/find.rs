@@ -24,7 +24,7 @@ pub struct Found {
 }
 
 /// What CASES holds.
-pub struct Layout {
+pub struct FoundProblems {
     /// The problems in natural order. There is at least one.
     pub problems: Vec<Found>,
     /// Whether CASES is itself the one problem.
@@ -32,7 +32,7 @@ pub struct Layout {
     pub notes: Vec<String>,
 }
 
-impl Layout {
+impl FoundProblems {
     fn single(root: Found) -> Self {
         Self {
             problems: vec![root],
@@ -42,18 +42,22 @@ impl Layout {
     }
 }
 
-pub fn find_problems(request: &Request, config: &Config, unpacker: &Unpacker) -> Result<Layout> {
+pub fn find_problems(
+    request: &Request,
+    config: &Config,
+    unpacker: &Unpacker,
+) -> Result<FoundProblems> {
     let root = open_root(request.cases, unpacker)?;
     if formats::is_package(&root.path) {
-        return Ok(Layout::single(root));
+        return Ok(FoundProblems::single(root));
     }
     let folders = subfolders(&root.path)?;
     let lists_a_subfolder = folders.iter().any(|(name, _)| config.lists(name));
     if config.lists(&root.name) && !lists_a_subfolder {
-        return Ok(Layout::single(root));
+        return Ok(FoundProblems::single(root));
     }
 
-    let mut search = Search::starting_with_packages(&root.path)?;
+    let mut search = ProblemSearch::starting_with_packages(&root.path)?;
     let own_case = search.case_directly_in(&root.path, &folders)?;
     for (name, path) in folders {
         search.consider_folder(name, path, config)?;
@@ -69,7 +73,7 @@ pub fn find_problems(request: &Request, config: &Config, unpacker: &Unpacker) ->
 
     let subfolders_may_be_groups = !lists_a_subfolder && !search.is_contest;
     match (own_case, search.problems.first()) {
-        (None, Some(first)) => Ok(Layout {
+        (None, Some(first)) => Ok(FoundProblems {
             is_single: first.path == root.path,
             problems: search.problems,
             notes: search.notes,
@@ -79,9 +83,9 @@ pub fn find_problems(request: &Request, config: &Config, unpacker: &Unpacker) ->
             "{} holds no cases: add PROBLEM/NAME.in and PROBLEM/NAME.out to it",
             root.path.display()
         ),
-        (Some(_), None) => Ok(Layout::single(root)),
+        (Some(_), None) => Ok(FoundProblems::single(root)),
         (Some(_), Some(_)) if subfolders_may_be_groups && lies_in_cases_folder(&root.path) => {
-            Ok(Layout::single(root))
+            Ok(FoundProblems::single(root))
         }
         (Some(stray), Some(problem)) => bail!(
             Course,
@@ -130,7 +134,7 @@ fn lies_in_cases_folder(folder: &Path) -> bool {
 }
 
 /// The problems found so far inside CASES.
-struct Search {
+struct ProblemSearch {
     problems: Vec<Found>,
     /// Whether there are packages. Tools and statements lie beside those, so an input with no
     /// answer is then no sign of a case: it may be a sample, or a template like contest.yaml.in.
@@ -138,7 +142,7 @@ struct Search {
     notes: Vec<String>,
 }
 
-impl Search {
+impl ProblemSearch {
     fn starting_with_packages(root: &Path) -> Result<Self> {
         let mut packages = package_folders(root, CONTEST_DEPTH)?;
         packages.extend(zipped_packages(root)?);

@@ -13,13 +13,13 @@ const MAX_BYTES: u64 = 64 * MIB;
 pub type Files = BTreeMap<String, Vec<u8>>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum GivenForm {
     /// A text file is cleaned as an input is, but gets no final line break.
     Cleaned,
     AsSaved,
 }
 
-impl Form {
+impl GivenForm {
     pub fn of(rules: &Rules, mode: Option<Mode>) -> Self {
         if rules.clean_input.unwrap_or(mode != Some(Mode::Exact)) {
             Self::Cleaned
@@ -30,7 +30,7 @@ impl Form {
 }
 
 /// Adds a file or a whole folder, under its own name.
-pub fn add(files: &mut Files, path: &Path, form: Form) -> Result<()> {
+pub fn add(files: &mut Files, path: &Path, form: GivenForm) -> Result<()> {
     if !path.exists() {
         bail!(
             Course,
@@ -53,7 +53,7 @@ pub fn add(files: &mut Files, path: &Path, form: Form) -> Result<()> {
 }
 
 /// What the folder holds, if there is one.
-pub fn inside(folder: &Path, form: Form) -> Result<Files> {
+pub fn inside(folder: &Path, form: GivenForm) -> Result<Files> {
     let mut files = Files::new();
     if folder.is_dir() {
         read_into(&mut files, files_below(folder, &[])?, form)?;
@@ -75,7 +75,7 @@ pub fn folders_inside(folder: &Path) -> impl Iterator<Item = String> {
 fn read_into(
     files: &mut Files,
     paths: BTreeMap<String, std::path::PathBuf>,
-    form: Form,
+    form: GivenForm,
 ) -> Result<()> {
     let mut total: u64 = files.values().map(|bytes| bytes.len() as u64).sum();
     for (name, path) in paths {
@@ -98,9 +98,9 @@ fn read_into(
     Ok(())
 }
 
-fn in_form(saved: Vec<u8>, form: Form) -> Vec<u8> {
+fn in_form(saved: Vec<u8>, form: GivenForm) -> Vec<u8> {
     let cleaned = first_bytes(unterminated(saved.as_slice()), u64::MAX).ok();
     cleaned
-        .filter(|text| form == Form::Cleaned && text::is_text(text))
+        .filter(|text| form == GivenForm::Cleaned && text::is_text(text))
         .unwrap_or(saved)
 }

@@ -1,7 +1,7 @@
 //! Checks the problems' names against each other, the command line and judge.toml.
 
 use super::config::Config;
-use super::find::{Found, Layout};
+use super::find::{Found, FoundProblems};
 use super::request::{Request, asks_for};
 use crate::model::{Result, bail, text};
 use std::path::Path;
@@ -13,7 +13,7 @@ pub const NAMES_SHOWN: usize = 20;
 const MIN_LENGTH_FOR_TYPO: usize = 4;
 
 /// Fails on a name that is ambiguous or mistyped, and returns notes on the merely doubtful.
-pub fn check(layout: &Layout, request: &Request, config: &Config) -> Result<Vec<String>> {
+pub fn check(layout: &FoundProblems, request: &Request, config: &Config) -> Result<Vec<String>> {
     let names: Vec<&str> = layout
         .problems
         .iter()
@@ -61,7 +61,7 @@ fn check_asked(names: &[&str], request: &Request) -> Result<()> {
 /// that problem's tolerance or checker.
 fn check_listed(
     names: &[&str],
-    layout: &Layout,
+    layout: &FoundProblems,
     cases: &Path,
     config: &Config,
 ) -> Result<Vec<String>> {

@@ -4,7 +4,7 @@ use super::cache::StoredBuild;
 use super::executor::Executor;
 use super::plan::Task;
 use super::prepared::{Origin, PreparedProblem};
-use crate::judging::Company;
+use crate::judging::Concurrency;
 use crate::languages::Recipe;
 use std::collections::HashSet;
 
@@ -55,7 +55,7 @@ pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
 
 fn compile(executor: &Executor, batch: &[(blake3::Hash, Recipe)]) {
     let recipes: Vec<&Recipe> = batch.iter().map(|(_, recipe)| recipe).collect();
-    let outcome = executor.with_worker(Company::Shared, |worker| {
+    let outcome = executor.with_worker(Concurrency::Shared, |worker| {
         executor.builder.compile_batch(&mut worker.runner, &recipes)
     });
     let Ok((folder, compiled)) = outcome else {

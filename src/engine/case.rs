@@ -2,7 +2,7 @@
 //! problem's rules and nothing else of it.
 
 use super::executor::Executor;
-use crate::judging::{Attempt, Company, Conclusion, Feeding, Way, Worker, way_for};
+use crate::judging::{Attempt, AttemptResult, Concurrency, Feeding, Way, Worker, way_for};
 use crate::languages::Program;
 use crate::model::{Blame, Case, CaseResult, Clock, Hint, Result, Rules, Verdict, error};
 
@@ -20,7 +20,7 @@ pub struct Judged {
 }
 
 /// What is done with the program in one try.
-type Work<'w> = &'w mut dyn FnMut(&mut Attempt, &mut Worker) -> Result<CaseResult>;
+type RunOnce<'w> = &'w mut dyn FnMut(&mut Attempt, &mut Worker) -> Result<CaseResult>;
 
 impl<'a, 'e> CaseJudge<'a, 'e> {
     /// Builds the tools that the problem's way of judging needs.
@@ -54,10 +54,13 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     }
 
     /// One try, for what it shows and never for a verdict.
-    pub fn glance(&self, program: &Program, case: &Case) -> CaseResult {
-        self.try_once(program, case, Company::Shared, &mut |attempt, worker| {
-            self.way.judge(attempt, worker)
-        })
+    pub fn probe_run(&self, program: &Program, case: &Case) -> CaseResult {
+        self.try_once(
+            program,
+            case,
+            Concurrency::Shared,
+            &mut |attempt, worker| self.way.judge(attempt, worker),
+        )
         .result
     }
 
@@ -113,15 +116,15 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     }
 
     /// Makes a try, and a second one alone if the machine may have decided the first.
-    fn fairly(&self, program: &Program, case: &Case, work: Work) -> Judged {
-        let first = self.try_once(program, case, Company::Shared, work);
+    fn fairly(&self, program: &Program, case: &Case, work: RunOnce) -> Judged {
+        let first = self.try_once(program, case, Concurrency::Shared, work);
         let was_doubtful = first.doubtful;
-        let Conclusion {
+        let AttemptResult {
             mut result,
             doubtful,
             ..
         } = if was_doubtful {
-            self.try_once(program, case, Company::Alone, work)
+            self.try_once(program, case, Concurrency::Alone, work)
         } else {
             first
         };
@@ -130,11 +133,23 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         Judged { result, lasting }
     }
 
-    fn try_once(&self, program: &Program, case: &Case, company: Company, work: Work) -> Conclusion {
+    fn try_once(
+        &self,
+        program: &Program,
+        case: &Case,
+        concurrency: Concurrency,
+        work: RunOnce,
+    ) -> AttemptResult {
         // No crash is held against a program until it has happened in a cold start too.
-        let first = self.start(program, case, company, company == Company::Shared, work);
+        let first = self.start(
+            program,
+            case,
+            concurrency,
+            concurrency == Concurrency::Shared,
+            work,
+        );
         if first.was_warm && matches!(first.result.verdict, Verdict::Re | Verdict::Je) {
-            return self.start(program, case, company, false, work);
+            return self.start(program, case, concurrency, false, work);
         }
         first
     }
@@ -143,13 +158,13 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         &self,
         program: &Program,
         case: &Case,
-        company: Company,
+        concurrency: Concurrency,
         is_warm: bool,
-        work: Work,
-    ) -> Conclusion {
-        let mut attempt = Attempt::new(self.rules, &self.tools, program, case, company);
+        work: RunOnce,
+    ) -> AttemptResult {
+        let mut attempt = Attempt::new(self.rules, &self.tools, program, case, concurrency);
         attempt.is_warm = is_warm;
-        let mut judged = self.executor.with_worker(company, |worker| {
+        let mut judged = self.executor.with_worker(concurrency, |worker| {
             let judged = work(&mut attempt, worker);
             attempt.rule_out_the_machine(judged, &worker.runner)
         });

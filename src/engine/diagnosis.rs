@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 /// A program that never ends is watched for this long, to see what it prints.
-const GLIMPSE_SECONDS: f64 = 0.2;
+const EARLY_OUTPUT_SECONDS: f64 = 0.2;
 const UNSET_VARIABLES_NAMED: usize = 3;
 pub const PASSES_UNOPTIMISED: &str =
     "it passes this case when it is built without optimisation (-O0)";
@@ -105,7 +105,7 @@ impl Examiner<'_, '_, '_> {
         let Built::Program(program) = self.built(probe)? else {
             return None;
         };
-        Some(self.prepared.judge().ok()?.glance(program, case))
+        Some(self.prepared.judge().ok()?.probe_run(program, case))
     }
 
     fn passes(&self, probe: Probe, case: &Case) -> bool {
@@ -115,7 +115,7 @@ impl Examiner<'_, '_, '_> {
 
     fn examine(&self, case: &Case, result: &mut CaseResult) {
         let is_explained = match result.verdict {
-            Verdict::Tle => return self.glimpse(case, result),
+            Verdict::Tle => return self.capture_early_output(case, result),
             Verdict::Wa => result
                 .hint
                 .is_some_and(|hint| !matches!(hint, Hint::NoOutput | Hint::OutputCutShort)),
@@ -195,7 +195,7 @@ impl Examiner<'_, '_, '_> {
     }
 
     /// What a program has printed is often still in its own buffer when it is stopped.
-    fn glimpse(&self, case: &Case, result: &mut CaseResult) {
+    fn capture_early_output(&self, case: &Case, result: &mut CaseResult) {
         if self.prepared.rules.check.interactor.is_some()
             || result
                 .evidence
@@ -206,7 +206,7 @@ impl Examiner<'_, '_, '_> {
         }
         let mut brief = case.clone();
         brief.options.seconds = Some(
-            GLIMPSE_SECONDS.min(
+            EARLY_OUTPUT_SECONDS.min(
                 case.options
                     .seconds
                     .unwrap_or(self.prepared.rules.limits.seconds),

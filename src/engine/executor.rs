@@ -3,8 +3,8 @@
 use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest, recipe_digest, tree_digest, tree_stamps};
 use crate::exec::{Sandbox, hard_limits, processor_name};
-use crate::judging::{Company, Tool, Worker};
-use crate::languages::testing::Kit;
+use crate::judging::{Concurrency, Tool, Worker};
+use crate::languages::testing::InstalledFramework;
 use crate::languages::{
     Builder, Built, Language, Languages, Program, Recipe, Shortcuts, Unbuildable,
 };
@@ -31,7 +31,7 @@ pub struct Executor<'a> {
     environment: OnceLock<Result<[u8; 32]>>,
     /// What a batch has compiled, by the digest of its recipe.
     ready: Mutex<HashMap<Hash, StoredBuild>>,
-    kits: Mutex<HashMap<Hash, Result<Arc<Kit>>>>,
+    frameworks_found: Mutex<HashMap<Hash, Result<Arc<InstalledFramework>>>>,
 }
 
 impl Drop for Executor<'_> {
@@ -65,7 +65,7 @@ impl<'a> Executor<'a> {
             workers: (0..jobs).map(|_| Mutex::new(None)).collect(),
             turns: RwLock::new(()),
             environment: OnceLock::new(),
-            kits: Mutex::default(),
+            frameworks_found: Mutex::default(),
             ready: Mutex::default(),
         })
     }
@@ -73,11 +73,11 @@ impl<'a> Executor<'a> {
     /// Lends this thread's worker. `work` must not wait for other rayon tasks, nor ask for a worker again.
     pub(super) fn with_worker<T>(
         &self,
-        company: Company,
+        concurrency: Concurrency,
         work: impl FnOnce(&mut Worker<'a>) -> Result<T>,
     ) -> Result<T> {
-        let _shared_turn = (company == Company::Shared).then(|| self.turns.read());
-        let _sole_turn = (company == Company::Alone).then(|| self.turns.write());
+        let _shared_turn = (concurrency == Concurrency::Shared).then(|| self.turns.read());
+        let _sole_turn = (concurrency == Concurrency::Alone).then(|| self.turns.write());
         let thread = self.pool.current_thread_index().unwrap_or(0);
         let mut slot = self.workers[thread]
             .lock()
@@ -121,17 +121,22 @@ impl<'a> Executor<'a> {
     }
 
     /// What runs these frameworks here. It is looked for once.
-    pub(super) fn kit(
+    pub(super) fn framework(
         &self,
         language: &Language,
         frameworks: &[Framework],
         classpath: &[PathBuf],
-    ) -> Result<Arc<Kit>> {
+    ) -> Result<Arc<InstalledFramework>> {
         let jars: Vec<_> = classpath.iter().map(|jar| jar.as_os_str()).collect();
         let key = digest(&(language, frameworks, jars));
-        let mut kits = self.kits.lock().unwrap_or_else(PoisonError::into_inner);
-        let find = || Kit::find(&self.builder, language, frameworks, classpath).map(Arc::new);
-        kits.entry(key).or_insert_with(find).clone()
+        let mut frameworks_found = self
+            .frameworks_found
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let find = || {
+            InstalledFramework::find(&self.builder, language, frameworks, classpath).map(Arc::new)
+        };
+        frameworks_found.entry(key).or_insert_with(find).clone()
     }
 
     pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
@@ -181,7 +186,7 @@ impl<'a> Executor<'a> {
             {
                 return self.restore(recipe, build);
             }
-            self.with_worker(Company::Shared, |worker| {
+            self.with_worker(Concurrency::Shared, |worker| {
                 self.builder
                     .build(&mut worker.runner, recipe, limits, shortcuts)
             })
@@ -290,7 +295,7 @@ impl<'a> Executor<'a> {
         mut input: &[u8],
         limits: &Limits,
     ) -> Result<Vec<u8>> {
-        self.with_worker(Company::Shared, |worker| {
+        self.with_worker(Concurrency::Shared, |worker| {
             let folder = worker.runner.scratch()?;
             let mut job = program.job(
                 folder,

@@ -1,4 +1,4 @@
-//! The whole job: load the course and the authors, settle the time limits, grade every task, and
+//! The whole job: load the course and the authors, derive the time limits, grade every task, and
 //! collect the report.
 
 use super::cache::Cache;
@@ -201,8 +201,8 @@ fn grade_tasks(
     timer: &Timer,
 ) -> Result<()> {
     let needed: HashSet<usize> = tasks.iter().map(|task| task.problem).collect();
-    // Each problem's rules with its time limit settled, and why it cannot be graded.
-    let mut settled: Vec<(Rules, Option<Error>)> = Vec::new();
+    // Each problem's rules with any derived time limit filled in, and why it cannot be graded.
+    let mut final_rules: Vec<(Rules, Option<Error>)> = Vec::new();
     // The solutions that were just timed, by problem and label. They need not run again.
     let mut timed: HashMap<(usize, String), Outcome> = HashMap::new();
     for (index, problem) in problems.iter().enumerate() {
@@ -230,11 +230,11 @@ fn grade_tasks(
         }
         summary.fault = fault.as_ref().map(Error::to_string);
         report.problems.push(summary);
-        settled.push((rules, fault));
+        final_rules.push((rules, fault));
     }
 
     let mut prepared = Vec::new();
-    for (problem, (rules, fault)) in problems.iter().zip(&settled) {
+    for (problem, (rules, fault)) in problems.iter().zip(&final_rules) {
         let mut problem = PreparedProblem::new(timer.executor, problem, rules)?;
         problem.fault = fault.clone();
         prepared.push(problem);

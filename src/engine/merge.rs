@@ -7,7 +7,7 @@ use super::shard::MAX_SHARDS;
 use crate::model::{Outcome, Points, Report, Result, ShardMark, bail, text};
 use std::collections::HashMap;
 
-struct Part {
+struct ShardReport {
     file_name: String,
     mark: ShardMark,
     report: Report,
@@ -33,7 +33,7 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
                 "{file_name} is a whole report, not one made with --shard"
             );
         };
-        parts.push(Part {
+        parts.push(ShardReport {
             file_name,
             mark,
             report,
@@ -85,10 +85,10 @@ fn check_scores_unedited(file_name: &str, report: &Report) -> Result<()> {
     Ok(())
 }
 
-fn check_every_shard_once(first: &Part, parts: &[Part]) -> Result<()> {
+fn check_every_shard_once(first: &ShardReport, parts: &[ShardReport]) -> Result<()> {
     let count = first.mark.count;
     let mut file_of_shard = HashMap::new();
-    for Part {
+    for ShardReport {
         file_name,
         mark,
         report,
@@ -157,7 +157,7 @@ fn absorb_details(merged: &mut Report, shard: &Report) -> Result<()> {
     Ok(())
 }
 
-fn results_in_order(parts: Vec<Part>, total: usize) -> Result<Vec<Outcome>> {
+fn results_in_order(parts: Vec<ShardReport>, total: usize) -> Result<Vec<Outcome>> {
     let each_has_a_position = parts
         .iter()
         .all(|part| part.mark.positions.len() == part.report.results.len());

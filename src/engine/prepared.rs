@@ -52,7 +52,7 @@ impl Origin<'_> {
 pub struct PreparedProblem<'a, 'e> {
     pub executor: &'a Executor<'e>,
     pub problem: &'a Problem,
-    /// The problem's rules, with the time limit settled.
+    /// The problem's rules, with any derived time limit filled in.
     pub rules: &'a Rules,
     /// One for each case; empty without a cache.
     pub case_keys: Vec<CaseKey>,
@@ -282,7 +282,7 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
             Origin::Recipe(recipe) => builds.push(build_key(recipe)?),
         }
         if let Some(tester) = self.tester(origin)? {
-            builds.push(tester.kit.digest);
+            builds.push(tester.installed.digest);
         }
         // With the name in the key, one problem never has to read past another's results.
         let key = digest(&(

@@ -81,7 +81,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         if let Some(log) = log {
             self.recall(log);
         }
-        if let Some(all_cached) = self.settle(&|index| self.slot(index).get()) {
+        if let Some(all_cached) = self.results_in_order(&|index| self.slot(index).get()) {
             return Ok(all_cached);
         }
 
@@ -97,7 +97,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         if let Some(rejection) = tests_rejection.clone().filter(|_| !has_plain_cases) {
             return Err(Unjudged::Rejected(rejection));
         }
-        if let Some(all_known) = self.settle(&|index| self.slot(index).get()) {
+        if let Some(all_known) = self.results_in_order(&|index| self.slot(index).get()) {
             return Ok(all_known);
         }
         let program = match prepared.program(origin, self.role, shortcuts) {
@@ -113,7 +113,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
                     true
                 });
                 return Ok(self
-                    .settle(&|index| self.slot(index).get())
+                    .results_in_order(&|index| self.slot(index).get())
                     .unwrap_or_default());
             }
             built => built?,
@@ -125,7 +125,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         };
         self.run_in_parallel(&result_of);
         Ok(self
-            .settle(&|index| Some(result_of(index)))
+            .results_in_order(&|index| Some(result_of(index)))
             .unwrap_or_default())
     }
 
@@ -198,7 +198,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
                 .options
                 .test
                 .as_ref()
-                .and_then(|id| tested.findings.results.remove(id))
+                .and_then(|id| tested.found.results.remove(id))
             else {
                 continue;
             };
@@ -264,7 +264,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
 
     /// Goes through the cases in order, so that what counts as skipped does not depend on which runs
     /// finished first. It gives up at a case that is needed and has no result.
-    fn settle<'s>(
+    fn results_in_order<'s>(
         &'s self,
         result_of: &dyn Fn(usize) -> Option<&'s CaseResult>,
     ) -> Option<Vec<CaseResult>> {

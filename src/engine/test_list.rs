@@ -5,7 +5,7 @@ use super::keys::digest;
 use super::unit_tests::Tester;
 use crate::course::AwaitedTests;
 use crate::files::listing::code_of;
-use crate::judging::Findings;
+use crate::judging::TestResults;
 use crate::languages::{Recipe, Unbuildable};
 use crate::model::{
     Case, CaseResult, Context, Error, ListedTest, Problem, Result, Rules, Solver, Verdict, bail,
@@ -46,7 +46,7 @@ fn add_tests(
     if let (Some(suite), false) = (&problem.rules.tests, problem.listed_tests.is_empty()) {
         // With no solver to run, a missing framework would otherwise show only as a JE.
         if let Some(language) = executor.languages.of_file(&suite.subject) {
-            executor.kit(language, &suite.frameworks(), &suite.classpath)?;
+            executor.framework(language, &suite.frameworks(), &suite.classpath)?;
         }
         return awaited.add_to(problem, &problem.listed_tests.clone());
     }
@@ -104,35 +104,35 @@ struct ReferenceRun<'a, 'e> {
 impl ReferenceRun<'_, '_> {
     /// The tests that it passes, and the ids of those that it skips.
     fn list(&self, rules: &Rules) -> Result<(Vec<ListedTest>, Vec<String>)> {
-        self.remembered(rules, &[], |mut findings| {
-            let mut seen: HashSet<String> = findings.skipped.iter().cloned().collect();
-            findings.listed.retain(|test| seen.insert(test.id.clone()));
-            if let Some(obstacle) = findings.obstacles.first() {
+        self.remembered(rules, &[], |mut found| {
+            let mut seen: HashSet<String> = found.skipped.iter().cloned().collect();
+            found.listed.retain(|test| seen.insert(test.id.clone()));
+            if let Some(obstacle) = found.obstacles.first() {
                 bail!(
                     Course,
                     "the tests do not run with the solver: {}",
                     in_words(obstacle)
                 );
             }
-            for test in &findings.listed {
-                must_pass(&test.name, findings.results.get(&test.id))?;
+            for test in &found.listed {
+                must_pass(&test.name, found.results.get(&test.id))?;
             }
-            if findings.listed.is_empty() {
+            if found.listed.is_empty() {
                 bail!(
                     Course,
                     "the solver ran no test, so there is nothing to grade by"
                 );
             }
-            Ok((findings.listed, findings.skipped))
+            Ok((found.listed, found.skipped))
         })
     }
 
     /// Runs it as a student's program will be run, within the limits and with the tests asked for by id.
     fn confirm(&self, rules: &Rules, cases: &[Case]) -> Result<()> {
-        self.remembered(rules, cases, |findings| {
+        self.remembered(rules, cases, |found| {
             for case in cases {
                 if let Some(id) = &case.options.test {
-                    let passed = must_pass(&case.name, findings.results.get(id));
+                    let passed = must_pass(&case.name, found.results.get(id));
                     passed.context(
                         "on a second run, within the limits and with the same names for the tests",
                     )?;
@@ -164,11 +164,11 @@ impl ReferenceRun<'_, '_> {
         &self,
         rules: &Rules,
         cases: &[Case],
-        conclude: impl FnOnce(Findings) -> Result<T>,
+        conclude: impl FnOnce(TestResults) -> Result<T>,
     ) -> Result<T> {
         let tester = Tester::new(self.executor, rules, &self.recipe)?;
         let work = || match tester.run(cases)? {
-            Ok(tested) => conclude(tested.findings),
+            Ok(tested) => conclude(tested.found),
             Err(rejection) => bail!(
                 Course,
                 "the solver does not compile with its tests:\n{}",
@@ -180,7 +180,13 @@ impl ReferenceRun<'_, '_> {
         };
         let build = self.executor.build_key(&self.recipe, &rules.limits)?;
         let options: Vec<_> = cases.iter().map(|case| &case.options).collect();
-        let key = digest(&("tests", build.as_bytes(), tester.kit.digest, rules, options));
+        let key = digest(&(
+            "tests",
+            build.as_bytes(),
+            tester.installed.digest,
+            rules,
+            options,
+        ));
         if let Some(known) = cache.value(&key) {
             return Ok(known);
         }

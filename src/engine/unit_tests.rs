@@ -1,8 +1,8 @@
 //! Builds a program for a problem's unit tests, and gives it a fair try at them.
 
 use super::executor::Executor;
-use crate::judging::{Company, Findings, Trial, Wanted, run_tests};
-use crate::languages::testing::{Kit, TestProgram};
+use crate::judging::{Concurrency, TestResults, Trial, Wanted, run_tests};
+use crate::languages::testing::{InstalledFramework, TestProgram};
 use crate::languages::{Built, Recipe, Shortcuts};
 use crate::model::{Case, Rejection, Result, Rules, TestSuite, bail};
 use std::sync::Arc;
@@ -14,11 +14,11 @@ pub struct Tester<'a, 'e> {
     rules: &'a Rules,
     suite: &'a TestSuite,
     recipe: Recipe,
-    pub kit: Arc<Kit>,
+    pub installed: Arc<InstalledFramework>,
 }
 
 pub struct Tested {
-    pub findings: Findings,
+    pub found: TestResults,
     /// Whether it took a second try, with nothing else running.
     pub was_run_again: bool,
 }
@@ -28,13 +28,14 @@ impl<'a, 'e> Tester<'a, 'e> {
         let Some(suite) = &rules.tests else {
             bail!(Course, "the problem has no tests")
         };
-        let kit = executor.kit(&recipe.language, &suite.frameworks(), &suite.classpath)?;
+        let installed =
+            executor.framework(&recipe.language, &suite.frameworks(), &suite.classpath)?;
         Ok(Self {
             executor,
             rules,
             suite,
             recipe: recipe.for_tests(suite),
-            kit,
+            installed,
         })
     }
 
@@ -47,8 +48,8 @@ impl<'a, 'e> Tester<'a, 'e> {
             Built::Program(program) => *program,
             Built::Rejected(rejection) => return Ok(Err(self.without_quotes(rejection))),
         };
-        let mut tested = TestProgram::new(program, &self.recipe, self.suite, &self.kit);
-        let linked = executor.with_worker(Company::Shared, |worker| {
+        let mut tested = TestProgram::new(program, &self.recipe, self.suite, &self.installed);
+        let linked = executor.with_worker(Concurrency::Shared, |worker| {
             tested.link(&executor.builder, &mut worker.runner, &rules.limits)
         });
         if let Some(rejection) = linked? {
@@ -72,15 +73,16 @@ impl<'a, 'e> Tester<'a, 'e> {
             wanted: &wanted,
             seconds,
         };
-        let try_once =
-            |company| executor.with_worker(company, |worker| run_tests(&trial, &mut worker.runner));
-        Ok(Ok(match try_once(Company::Shared) {
-            Ok(findings) if !findings.doubtful => Tested {
-                findings,
+        let try_once = |concurrency| {
+            executor.with_worker(concurrency, |worker| run_tests(&trial, &mut worker.runner))
+        };
+        Ok(Ok(match try_once(Concurrency::Shared) {
+            Ok(found) if !found.doubtful => Tested {
+                found,
                 was_run_again: false,
             },
             _ => Tested {
-                findings: try_once(Company::Alone)?,
+                found: try_once(Concurrency::Alone)?,
                 was_run_again: true,
             },
         }))

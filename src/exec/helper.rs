@@ -2,7 +2,7 @@
 //! standard input, and ends when that closes.
 
 use super::isolation::Isolation;
-use super::job::{Job, Request, Setup};
+use super::job::{HelperRequest, Job, Setup};
 use super::platform::{self, Guard};
 use super::signals::block_signals;
 use super::{channel, scratch, watch};
@@ -58,7 +58,7 @@ fn serve() -> io::Result<()> {
     let mut buffer = vec![0; READ_BUFFER_BYTES];
     loop {
         // A stop that came too late for its run is dropped.
-        let (Request::<Job>::Run(job), files) = channel::receive(&socket)? else {
+        let (HelperRequest::<Job>::Run(job), files) = channel::receive(&socket)? else {
             continue;
         };
         let reply = match &mut guard {

@@ -1,7 +1,7 @@
 //! What the judge asks of a helper, and what it hears back.
 
 use super::isolation::Isolation;
-use super::laps::{Lap, Laps};
+use super::laps::{Lap, LapLimits};
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -44,7 +44,7 @@ pub struct Job {
     /// Whether it is an author's own build, which may make links and change modes in its folder.
     pub arranges_files: bool,
     pub quota: Quota,
-    pub laps: Option<Laps>,
+    pub laps: Option<LapLimits>,
     pub warm: Option<WarmStart>,
 }
 
@@ -101,7 +101,7 @@ pub const ENDING_SIGNALS: [i32; 4] = [libc::SIGKILL, libc::SIGTERM, libc::SIGINT
 
 /// What the sandbox saw a program do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Conduct {
+pub struct Observations {
     pub refusals: Vec<Refusal>,
     /// Whether it sent one of the [`ENDING_SIGNALS`] to a process of its own.
     pub signalled_itself: bool,
@@ -164,7 +164,7 @@ pub struct Execution {
     pub stack: u64,
     /// Whether, as its time ran out, it was waiting for input or asking for more past the end.
     pub wanted_input: bool,
-    pub conduct: Conduct,
+    pub observed: Observations,
     /// Whether the working folder holds more than the program was given.
     pub left_files: bool,
     pub waits: Waits,
@@ -216,7 +216,7 @@ impl Execution {
 
     /// This happens when the machine runs out of memory, for one.
     pub fn was_killed_from_outside(&self) -> bool {
-        self.was_killed() && !self.conduct.signalled_itself
+        self.was_killed() && !self.observed.signalled_itself
     }
 
     /// Whether the program spent much of its time waiting for a processor.
@@ -260,7 +260,7 @@ fn signal_name(signal: i32) -> String {
 
 /// A helper sets itself up once, so it serves only jobs of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Kind {
+pub(super) struct JobKind {
     pub processes: bool,
     pub traces: bool,
     pub arranges_files: bool,
@@ -272,7 +272,7 @@ pub(super) struct Kind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Setup {
     pub isolation: Isolation,
-    pub kind: Kind,
+    pub kind: JobKind,
     /// The group that a root judge's programs run in.
     pub spare_group: Option<u32>,
     pub protected: Vec<OsString>,
@@ -281,7 +281,7 @@ pub(super) struct Setup {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Request<J> {
+pub(super) enum HelperRequest<J> {
     /// Comes with standard input and, unless it is to be captured, standard output.
     Run(J),
     Stop,

@@ -6,7 +6,7 @@ use std::time::Duration;
 /// Each time that the program prints the mark, a new lap begins, with time of its own. The job's
 /// quota is the time for the first lap.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Laps {
+pub struct LapLimits {
     pub mark: Vec<u8>,
     pub cpu: Duration,
     pub wall: Duration,
@@ -22,7 +22,7 @@ pub struct Lap {
 }
 
 pub(super) struct Stopwatch<'a> {
-    pub laps: &'a Laps,
+    pub laps: &'a LapLimits,
     /// The end of the output so far, in which a mark may have begun.
     tail: Vec<u8>,
     marks_seen: usize,
@@ -31,7 +31,7 @@ pub(super) struct Stopwatch<'a> {
 }
 
 impl<'a> Stopwatch<'a> {
-    pub fn new(laps: &'a Laps) -> Self {
+    pub fn new(laps: &'a LapLimits) -> Self {
         Self {
             laps,
             tail: Vec::new(),
@@ -44,8 +44,8 @@ impl<'a> Stopwatch<'a> {
         self.tail.extend(printed);
         let marks = memchr::memmem::find_iter(&self.tail, &self.laps.mark).count();
         self.marks_seen = (self.marks_seen + marks).min(self.laps.most as usize);
-        let settled = (self.tail.len() + 1).saturating_sub(self.laps.mark.len());
-        self.tail.drain(..settled);
+        let searched = (self.tail.len() + 1).saturating_sub(self.laps.mark.len());
+        self.tail.drain(..searched);
     }
 
     pub fn has_seen_a_new_mark(&self) -> bool {
@@ -79,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_mark_counts_once_however_the_output_is_cut() {
-        let laps = Laps {
+        let laps = LapLimits {
             mark: b"mark!".into(),
             cpu: Duration::ZERO,
             wall: Duration::ZERO,

@@ -47,7 +47,7 @@ mod platform;
 pub use helper::serve_if_helper;
 pub use isolation::Isolation;
 pub use job::{Breach, Execution, Exit, Job, Output, Piece, Quota, Refusal, Waits, WarmStart};
-pub use laps::Laps;
+pub use laps::LapLimits;
 pub use platform::processor_name;
 pub use resource_limits::{hard_limits, inherited_limit};
 pub use runner::Runner;

@@ -3,7 +3,7 @@
 //! Every item here mirrors the one of the same name in `linux/`, where it is described.
 
 use super::isolation::Isolation;
-use super::job::{Conduct, Job, Setup};
+use super::job::{Job, Observations, Setup};
 use super::usage::{Hidden, Sample};
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -112,7 +112,7 @@ impl Guard {
         match *self {}
     }
 
-    pub fn end_run(&mut self) -> Conduct {
+    pub fn end_run(&mut self) -> Observations {
         match *self {}
     }
 

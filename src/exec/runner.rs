@@ -1,7 +1,7 @@
 //! The judge's side of a helper: starts it, sends it jobs, and reads its replies.
 
 use super::helper::HELPER_ARGUMENT;
-use super::job::{Execution, Job, Kind, Output, Request, Setup};
+use super::job::{Execution, HelperRequest, Job, JobKind, Output, Setup};
 use super::sandbox::Sandbox;
 use super::scratch::Folder;
 use super::seeding::{self, Seed};
@@ -23,7 +23,7 @@ const IN_MEMORY_INPUT: u64 = MIB;
 pub struct Runner<'a> {
     sandbox: &'a Sandbox,
     /// Each is started on first use.
-    helpers: HashMap<Kind, Helper>,
+    helpers: HashMap<JobKind, Helper>,
     scratch: Folder,
     scratch_is_dirty: bool,
     /// Holds long input and output.
@@ -40,7 +40,7 @@ struct Helper {
 /// A run that is under way.
 pub struct Started<'r, 'a> {
     runner: &'r mut Runner<'a>,
-    kind: Kind,
+    kind: JobKind,
 }
 
 /// Ends a run from another thread.
@@ -125,7 +125,7 @@ impl<'a> Runner<'a> {
 
     /// Starts the job on this standard input and, if a second stream is given, standard output.
     pub fn start(&mut self, job: &Job, streams: &[BorrowedFd]) -> Result<Started<'_, 'a>> {
-        let kind = Kind {
+        let kind = JobKind {
             processes: job.processes,
             traces: job.traces,
             arranges_files: job.arranges_files,
@@ -135,7 +135,7 @@ impl<'a> Runner<'a> {
             _ = fs::remove_file(self.spill());
         }
         let helper = self.take_helper(kind)?;
-        channel::send(&helper.socket, &Request::Run(job), streams)
+        channel::send(&helper.socket, &HelperRequest::Run(job), streams)
             .or_blame(Blame::Machine, "a helper process is gone")?;
         self.helpers.insert(kind, helper);
         Ok(Started { runner: self, kind })
@@ -143,7 +143,7 @@ impl<'a> Runner<'a> {
 
     /// Lets the helper for a coming run set itself up in the meantime.
     pub fn warm_up(&mut self, processes: bool) {
-        let kind = Kind {
+        let kind = JobKind {
             processes,
             traces: false,
             arranges_files: false,
@@ -163,7 +163,7 @@ impl<'a> Runner<'a> {
         self.spool.path().join("output")
     }
 
-    fn take_helper(&mut self, kind: Kind) -> Result<Helper> {
+    fn take_helper(&mut self, kind: JobKind) -> Result<Helper> {
         match self.helpers.remove(&kind) {
             Some(helper) => Ok(helper),
             None => self
@@ -172,7 +172,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn start_helper(&self, kind: Kind) -> io::Result<Helper> {
+    fn start_helper(&self, kind: JobKind) -> io::Result<Helper> {
         let sandbox = self.sandbox;
         let (socket, theirs) = UnixStream::pair()?;
         let mut command = Command::new(&sandbox.executable);
@@ -248,7 +248,7 @@ impl Started<'_, '_> {
 
 impl Stopper {
     pub fn stop(&self) {
-        _ = channel::send(&self.0, &Request::<Job>::Stop, &[]);
+        _ = channel::send(&self.0, &HelperRequest::<Job>::Stop, &[]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! One run, inside the helper: start the program, watch its limits, and leave nothing behind.
 
 use super::capture::{Drain, Streams};
-use super::job::{Breach, Execution, Exit, Job, Quota, Request, Setup};
+use super::job::{Breach, Execution, Exit, HelperRequest, Job, Quota, Setup};
 use super::laps::{Lap, Stopwatch};
 use super::platform::{self, Guard, Meter};
 use super::sweep::{Remains, sweep};
@@ -134,7 +134,7 @@ pub fn run(
         memory: watch.memory,
         stack,
         wanted_input,
-        conduct: watch.guard.map(Guard::end_run).unwrap_or_default(),
+        observed: watch.guard.map(Guard::end_run).unwrap_or_default(),
         left_files: disk > job.given_bytes,
         waits: watch.typist.map(|typist| typist.waits).unwrap_or_default(),
         stdout: watch.streams.kept_stdout.finish(),
@@ -231,7 +231,7 @@ impl Watch<'_> {
             }
             if judge_spoke {
                 // The judge either sent a stop or is gone, which is an error.
-                channel::receive::<Request<Job>>(socket)?;
+                channel::receive::<HelperRequest<Job>>(socket)?;
                 return Ok(Some(Breach::Stopped));
             }
             if call_waits && let Some(guard) = &mut self.guard {

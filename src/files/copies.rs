@@ -62,18 +62,18 @@ fn copy_number(suffix: &str) -> u64 {
     highest.unwrap_or(u64::from(!suffix.is_empty()))
 }
 
-pub fn is_aside_folder(name: &str) -> bool {
+pub fn is_test_or_old_folder(name: &str) -> bool {
     ["test", "tests", "old", "backup"].contains(&folded(name).as_str())
 }
 
 /// Whether it is a test or an old version, by its own name or a folder's.
-pub fn is_aside(path: &str) -> bool {
+pub fn is_test_or_old(path: &str) -> bool {
     let stem = stem_of(path);
     let is_test = stem.starts_with("test_")
         || ["_test", "Test", "Tests", ".test"]
             .iter()
             .any(|end| stem.ends_with(end));
-    is_test || folder_of(path).split('/').any(is_aside_folder)
+    is_test || folder_of(path).split('/').any(is_test_or_old_folder)
 }
 
 /// The same for names that differ only in letter case or in how their accents are stored.

@@ -8,7 +8,7 @@ use crate::model::{Concern, Enrolled, Error, Report, Result, StudentGrade};
 use std::collections::HashMap;
 
 /// It can be called again on a report that it has settled, with other decisions.
-pub fn settle(report: &mut Report) -> Result<()> {
+pub fn compute_grades(report: &mut Report) -> Result<()> {
     report.grades.clear();
     // A shard holds only part of each author's work, and a teacher's solutions get no grades.
     if report.shard.is_some()

@@ -14,6 +14,6 @@ mod upload;
 
 pub use adjustments::{chosen_files, read_adjustments};
 pub use gate::{Gate, failing_rows, gate};
-pub use grades::settle;
+pub use grades::compute_grades;
 pub use row::{Row, rows};
 pub use upload::{Missing, Upload};

@@ -4,7 +4,7 @@
 use crate::files::sheet::number;
 use crate::model::text::{counted, some_of};
 use crate::model::{ConcernKind, Points, Report, Result, StudentGrade, bail};
-use crate::sites::{Cell, Form, Roster};
+use crate::sites::{Roster, UploadCell, UploadForm};
 use std::collections::{BTreeMap, HashMap};
 
 /// What Blackboard has in place of a grade.
@@ -21,8 +21,8 @@ pub enum Missing {
 }
 
 pub struct Upload<'a> {
-    pub form: &'a Form,
-    pub rows: Vec<(&'a [Cell], Points)>,
+    pub form: &'a UploadForm,
+    pub rows: Vec<(&'a [UploadCell], Points)>,
     problems: Vec<&'a str>,
     changed: Vec<&'a str>,
     /// By reason, those who get no grade or not their whole one.
@@ -156,7 +156,7 @@ fn names(authors: &[&str]) -> String {
     some_of(&quoted, 10)
 }
 
-fn scaled(score: &Points, grade: &StudentGrade, form: &Form) -> Option<Points> {
+fn scaled(score: &Points, grade: &StudentGrade, form: &UploadForm) -> Option<Points> {
     match &form.points {
         Some(points) => score.rescaled(&Points::written_as(grade.total.max_score), points),
         None => Some(score.clone()),

@@ -30,7 +30,7 @@ const CHECKED_MEMORY_MARGIN: u64 = 512 * MIB;
 
 /// Whether other programs run at the same time.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Company {
+pub enum Concurrency {
     Shared,
     /// The second try of a case whose first may have been decided by load.
     Alone,
@@ -41,7 +41,7 @@ pub struct Attempt<'t> {
     /// The programs of [`Way::tools`](super::Way::tools), in that order.
     pub(super) tools: &'t [Program],
     pub(super) case: &'t Case,
-    pub(super) company: Company,
+    pub(super) concurrency: Concurrency,
     pub(super) evidence: Evidence,
     /// Set by a timeout that load or a slow interactor may have caused.
     pub(super) doubtful: bool,
@@ -58,7 +58,7 @@ pub struct Attempt<'t> {
     timing: Timing,
 }
 
-pub struct Conclusion {
+pub struct AttemptResult {
     pub result: CaseResult,
     /// Whether a second try, alone, might give another verdict.
     pub doubtful: bool,
@@ -71,7 +71,7 @@ impl<'t> Attempt<'t> {
         tools: &'t [Program],
         program: &'t Program,
         case: &'t Case,
-        company: Company,
+        concurrency: Concurrency,
     ) -> Self {
         let mut seconds = case.options.seconds.unwrap_or(rules.limits.seconds);
         if program.language().checks_memory {
@@ -81,7 +81,7 @@ impl<'t> Attempt<'t> {
             rules,
             tools,
             case,
-            company,
+            concurrency,
             evidence: Evidence::default(),
             doubtful: false,
             extra_wall: Duration::ZERO,
@@ -125,7 +125,7 @@ impl<'t> Attempt<'t> {
     }
 
     /// Adds the measurements and the evidence to what the way of judging found.
-    pub fn conclude(mut self, judged: Result<CaseResult>) -> Conclusion {
+    pub fn conclude(mut self, judged: Result<CaseResult>) -> AttemptResult {
         let mut result = judged.unwrap_or_else(|error| CaseResult::judge_error(&error));
         self.timing.record(&mut result);
         result.memory_limit_kib = self.program.memory_allowed(self.memory_limit()) / 1024;
@@ -145,7 +145,7 @@ impl<'t> Attempt<'t> {
         if let Some(evidence) = &mut result.evidence {
             evidence.stderr = own_name.put_in(std::mem::take(&mut evidence.stderr));
         }
-        Conclusion {
+        AttemptResult {
             result,
             doubtful: self.doubtful,
             was_warm: self.was_warm,

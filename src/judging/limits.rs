@@ -237,10 +237,10 @@ fn refusals(run: &Execution, stderr: &str) -> Vec<&'static str> {
         Refusal::Signal => "signalling another process",
     };
     // Landlock does not tell us when it refuses a file, but the program's own message often does.
-    if run.conduct.refusals.is_empty() && DENIALS.iter().any(|denial| stderr.contains(denial)) {
+    if run.observed.refusals.is_empty() && DENIALS.iter().any(|denial| stderr.contains(denial)) {
         return vec!["access to a file, it seems"];
     }
-    run.conduct.refusals.iter().map(name).collect()
+    run.observed.refusals.iter().map(name).collect()
 }
 
 /// The lines of the error output that say most. Java and Node put their message before the stack

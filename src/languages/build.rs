@@ -6,7 +6,7 @@ use super::linking::{compile_with_libraries, own_sources};
 use super::precompiled::HeaderBuild;
 use super::recipe::Recipe;
 use super::runnable::Program;
-use super::toolchain::{Identity, Toolchain};
+use super::toolchain::{Toolchain, ToolchainVersion};
 use super::workspace::{Workspace, holds_sanitized_program};
 use super::{java, own_build};
 use crate::exec::{Folder, Runner, Sandbox};
@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
         self.toolchain(language).map(drop)
     }
 
-    pub fn identity(&self, language: &Language) -> Result<Identity> {
+    pub fn identity(&self, language: &Language) -> Result<ToolchainVersion> {
         self.toolchain(language)?.identity()
     }
 

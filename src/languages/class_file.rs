@@ -18,7 +18,7 @@ pub fn declares_main(bytes: &[u8]) -> bool {
     find_main(bytes).is_some()
 }
 
-fn find_main(bytes: &[u8]) -> Option<Member<'_>> {
+fn find_main(bytes: &[u8]) -> Option<ClassMember<'_>> {
     let mut class = Cursor(bytes.strip_prefix(MAGIC)?);
     let _version = class.take(4)?;
     let constants = class.constant_pool()?;
@@ -40,12 +40,12 @@ fn find_main(bytes: &[u8]) -> Option<Member<'_>> {
 }
 
 /// A field or a method.
-struct Member<'a> {
+struct ClassMember<'a> {
     name: &'a [u8],
     descriptor: &'a [u8],
 }
 
-impl Member<'_> {
+impl ClassMember<'_> {
     fn is_main(&self) -> bool {
         self.name == b"main" && matches!(self.descriptor, b"([Ljava/lang/String;)V" | b"()V")
     }
@@ -92,11 +92,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads a member up to its attributes.
-    fn member(&mut self, constants: &[&'a [u8]]) -> Option<Member<'a>> {
+    fn member(&mut self, constants: &[&'a [u8]]) -> Option<ClassMember<'a>> {
         let _flags = self.take(2)?;
         let name = *constants.get(self.number(2)?)?;
         let descriptor = *constants.get(self.number(2)?)?;
-        Some(Member { name, descriptor })
+        Some(ClassMember { name, descriptor })
     }
 
     fn skip_attributes(&mut self) -> Option<()> {

@@ -34,7 +34,7 @@ pub struct Compiler<'a> {
 }
 
 /// A compile that the program is to blame for.
-pub struct Failure {
+pub struct CompileFailure {
     pub rejection: Rejection,
     /// All that was kept of what the compiler said. The rejection has only its start.
     pub output: String,
@@ -74,7 +74,7 @@ impl<'a> Compiler<'a> {
         runner: &mut Runner,
         command: &[String],
         extras: &Extras,
-    ) -> Result<Option<Failure>> {
+    ) -> Result<Option<CompileFailure>> {
         let path = self.folder.path();
         if command.is_empty() {
             make_traversable(path, 0o755).writing(path)?;
@@ -93,7 +93,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Runs the problem's own build line.
-    pub fn run_own(&self, runner: &mut Runner, line: &str) -> Result<Option<Failure>> {
+    pub fn run_own(&self, runner: &mut Runner, line: &str) -> Result<Option<CompileFailure>> {
         let path = self.folder.path();
         let flags = self.recipe.language.added_flags(path)?;
         let search_path = own_build::path_that_adds(&flags, path, &self.toolchain.search_path())?;
@@ -138,7 +138,7 @@ impl<'a> Compiler<'a> {
         job
     }
 
-    fn run_job(&self, runner: &mut Runner, job: &Job) -> Result<Option<Failure>> {
+    fn run_job(&self, runner: &mut Runner, job: &Job) -> Result<Option<CompileFailure>> {
         let path = self.folder.path();
         make_traversable(path, 0o777).writing(path)?;
         let run = runner.run(job, &mut std::io::empty())?;
@@ -154,7 +154,12 @@ impl<'a> Compiler<'a> {
 }
 
 /// Why a compiler run in `folder` failed. It is an error if the machine may be at fault.
-fn failure_of(run: &Execution, job: &Job, folder: &Path, recipe: &Recipe) -> Result<Failure> {
+fn failure_of(
+    run: &Execution,
+    job: &Job,
+    folder: &Path,
+    recipe: &Recipe,
+) -> Result<CompileFailure> {
     let mut output = run.stdout.first(MESSAGE_STDOUT_BYTES).unwrap_or_default();
     // What make and CMake say of their progress would push the error out of the message.
     if job.arranges_files && !run.stderr.is_empty() {
@@ -202,7 +207,7 @@ fn failure_of(run: &Execution, job: &Job, folder: &Path, recipe: &Recipe) -> Res
     };
     // A header or library that is missing today may be installed tomorrow.
     let lasting = ended_by_itself && !message.contains("No such file or directory");
-    Ok(Failure {
+    Ok(CompileFailure {
         rejection: Rejection { message, lasting },
         output,
         hit_a_limit: !ended_by_itself,

@@ -16,13 +16,13 @@ impl<'de> Deserialize<'de> for Words {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         #[derive(Deserialize)]
         #[serde(untagged, expecting = "expected a string or a list of strings")]
-        enum Written {
+        enum LineOrList {
             Line(String),
             List(Vec<String>),
         }
-        match Written::deserialize(deserializer)? {
-            Written::List(words) => Ok(Self(words)),
-            Written::Line(line) => shlex::split(&line)
+        match LineOrList::deserialize(deserializer)? {
+            LineOrList::List(words) => Ok(Self(words)),
+            LineOrList::Line(line) => shlex::split(&line)
                 .map(Self)
                 .ok_or(de::Error::custom("a quotation mark is not closed")),
         }

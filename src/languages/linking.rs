@@ -4,7 +4,7 @@
 //! sources, and then leaves out whichever the compiler finds fault with. So a broken scrap or an old
 //! version beside a right solution costs nothing.
 
-use super::compiler::Failure;
+use super::compiler::CompileFailure;
 use super::workspace::Library;
 use crate::model::names::file_name_of;
 use crate::model::{Rejection, Result, text};
@@ -16,7 +16,7 @@ const MAX_BORROWED: usize = 200;
 const LINES_ON_LEFT_OUT: usize = 12;
 
 /// Compiles the program with these further sources, and returns the failure if there is one.
-pub type Compile<'c> = &'c mut dyn FnMut(&[&str]) -> Result<Option<Failure>>;
+pub type Compile<'c> = &'c mut dyn FnMut(&[&str]) -> Result<Option<CompileFailure>>;
 
 pub fn own_sources(libraries: &[Library]) -> Vec<&str> {
     libraries
@@ -39,7 +39,7 @@ pub fn compile_with_libraries(
     let mut borrowed: Vec<&str> = borrowed.map(|library| library.name.as_str()).collect();
     let mut left_out = String::new();
     for round in 1.. {
-        let Some(Failure {
+        let Some(CompileFailure {
             mut rejection,
             output,
             hit_a_limit,

@@ -17,18 +17,18 @@ static TRACEBACK_LINE: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Deserialize)]
 struct Notebook {
-    cells: Vec<Cell>,
+    cells: Vec<NotebookCell>,
 }
 
 #[derive(Deserialize)]
-struct Cell {
+struct NotebookCell {
     cell_type: String,
-    source: Option<Text>,
+    source: Option<CellSourceText>,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Text {
+enum CellSourceText {
     Whole(String),
     Lines(Vec<String>),
 }
@@ -52,8 +52,8 @@ pub fn program_of(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rejection
     let mut starts = Vec::new();
     for (cell, number) in notebook.cells.into_iter().zip(1..) {
         let text = match cell.source.filter(|_| cell.cell_type == "code") {
-            Some(Text::Whole(text)) => text,
-            Some(Text::Lines(parts)) => parts.concat(),
+            Some(CellSourceText::Whole(text)) => text,
+            Some(CellSourceText::Lines(parts)) => parts.concat(),
             None => continue,
         };
         starts.push(CellStart {

@@ -1,4 +1,4 @@
-//! Settles what is to be compiled: the language, the files as they will lie, and where it starts.
+//! Decides what is to be compiled: the language, the files as they will lie, and where it starts.
 
 use super::adapt;
 use super::admission::{Unbuildable, admit, rejected};
@@ -8,7 +8,7 @@ use super::own_build::project_folder;
 use super::staging::{OwnName, header_text, source_name, source_text};
 use super::table::Languages;
 use super::token_rules::{self, Written};
-use crate::files::copies::is_aside;
+use crate::files::copies::is_test_or_old;
 use crate::model::names::{file_name_of, folder_of, is_notebook, shared_folders, stem_of};
 use crate::model::{Code, Rules, Surroundings};
 use serde::Serialize;
@@ -303,7 +303,7 @@ impl Recipe {
         headers.retain(|name| self.language.is_header(name));
         headers.sort_by_key(|name| {
             (
-                is_aside(name),
+                is_test_or_old(name),
                 std::cmp::Reverse(shared_folders(name, &self.entry)),
                 folder_of(name),
             )

@@ -6,7 +6,7 @@ use super::notebook::Cells;
 use super::scan::words;
 use super::staging::source_text;
 use super::tokens::{LITERAL, Syntax, Token, tokens};
-use crate::files::copies::is_aside;
+use crate::files::copies::is_test_or_old;
 use crate::files::{MAX_CODE_BYTES, first_bytes};
 use crate::model::names::{file_name_of, folder_of, is_notebook, stem_of};
 use crate::model::{Rejection, Rules, Surroundings};
@@ -133,7 +133,7 @@ fn code_files(program: &Written) -> Vec<CodeFile> {
         is_code
             && name != program.entry
             && name != program.handed_entry
-            && !is_aside(name)
+            && !is_test_or_old(name)
             && !is_notebook(name)
     };
     for (name, text) in program

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 #[derive(Debug, Default)]
 pub struct Toolchain {
-    tools: Vec<Tool>,
+    tools: Vec<Executable>,
     /// So many of them, from the start, are the language's own. The rest are a problem's.
     own_tools: usize,
     /// The paths that its programs need to read.
@@ -18,11 +18,11 @@ pub struct Toolchain {
     version_arguments: Vec<String>,
     /// The language's `read` setting. The teacher's own headers and libraries may lie there.
     named_paths: Vec<String>,
-    identity: OnceLock<Result<Identity>>,
+    identity: OnceLock<Result<ToolchainVersion>>,
 }
 
 #[derive(Debug)]
-struct Tool {
+struct Executable {
     /// What the language's commands call it.
     word: String,
     path: PathBuf,
@@ -30,7 +30,7 @@ struct Tool {
 
 /// Tells one toolchain from another.
 #[derive(Clone, Debug)]
-pub struct Identity {
+pub struct ToolchainVersion {
     pub version: String,
     /// A hash of the tools' bytes, what they say of their version, and the files under `read`.
     pub digest: blake3::Hash,
@@ -101,7 +101,7 @@ impl Toolchain {
             let folders = installation_of(location);
             self.readable.extend(folders.into_iter().map(Into::into));
         }
-        self.tools.push(Tool {
+        self.tools.push(Executable {
             word: word.into(),
             path,
         });
@@ -127,17 +127,17 @@ impl Toolchain {
             .unwrap_or_default()
     }
 
-    pub fn identity(&self) -> Result<Identity> {
+    pub fn identity(&self) -> Result<ToolchainVersion> {
         self.identity.get_or_init(|| self.identify()).clone()
     }
 
-    fn identify(&self) -> Result<Identity> {
+    fn identify(&self) -> Result<ToolchainVersion> {
         let mut hasher = blake3::Hasher::new();
         let mut version = String::new();
-        for Tool { path, .. } in &self.tools {
+        for Executable { path, .. } in &self.tools {
             hash_file(&mut hasher, path).reading(Blame::Machine, path)?;
         }
-        for Tool { path, .. } in &self.tools[..self.own_tools] {
+        for Executable { path, .. } in &self.tools[..self.own_tools] {
             let answer = match ask(path, &self.version_arguments) {
                 Some(output) => [output.stdout, output.stderr].concat(),
                 None => Vec::new(),
@@ -150,7 +150,7 @@ impl Toolchain {
         for path in &self.named_paths {
             hash_tree(&mut hasher, path)?;
         }
-        Ok(Identity {
+        Ok(ToolchainVersion {
             version,
             digest: hasher.finalize(),
         })

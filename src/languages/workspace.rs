@@ -5,7 +5,7 @@ use super::python;
 use super::recipe::Recipe;
 use super::scan::mentions;
 use super::staging::{header_text, source_name, source_text};
-use crate::files::copies::{first_name, is_aside};
+use crate::files::copies::{first_name, is_test_or_old};
 use crate::files::{MAX_CODE_BYTES, write_with_parents};
 use crate::model::names::{folder_of, shared_folders, stem_of};
 use crate::model::{Blame, OrBlame, Result, Surroundings};
@@ -133,7 +133,7 @@ impl Workspace {
         self.libraries.sort_by_key(|Library { name, is_own, .. }| {
             (
                 !is_own,
-                is_aside(name),
+                is_test_or_old(name),
                 Reverse(shared_folders(name, &recipe.entry)),
                 name.len() - folder_of(name).len(),
             )
@@ -149,8 +149,10 @@ impl Workspace {
         };
         let mut headers = included_stems(entry, &recipe.language);
         for library in &mut self.libraries {
-            library.is_needed = !is_aside(&library.name) && headers.remove(stem_of(&library.name));
-            let is_tested = recipe.tested_files.contains(&library.name) && !is_aside(&library.name);
+            library.is_needed =
+                !is_test_or_old(&library.name) && headers.remove(stem_of(&library.name));
+            let is_tested =
+                recipe.tested_files.contains(&library.name) && !is_test_or_old(&library.name);
             library.is_own |= library.is_needed || is_tested;
         }
         self.libraries.sort_by_key(|library| !library.is_needed);
@@ -178,7 +180,7 @@ impl Workspace {
             .is_some_and(|own| name.starts_with(own));
         self.libraries.push(Library {
             name: staged,
-            is_own: is_in_own_folder && !is_aside(name),
+            is_own: is_in_own_folder && !is_test_or_old(name),
             is_needed: false,
         });
         Ok(())

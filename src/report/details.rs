@@ -9,10 +9,10 @@ const LABEL_WIDTH: usize = 10;
 
 /// The explanation of a failure, in labelled parts.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Details(Vec<Part>);
+pub struct Details(Vec<Paragraph>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Part {
+struct Paragraph {
     /// Empty for an opening message.
     label: &'static str,
     /// Already safe to print.
@@ -37,7 +37,7 @@ impl Details {
     fn with(mut self, label: &'static str, text: &str) -> Self {
         if !text.is_empty() {
             let lines = visible_lines(text);
-            self.0.push(Part { label, lines });
+            self.0.push(Paragraph { label, lines });
         }
         self
     }
@@ -107,7 +107,7 @@ impl Details {
     /// Each line ends in a line break.
     pub fn styled(&self, indent: &str, label_style: Style) -> String {
         let mut text = String::new();
-        for Part { label, lines } in &self.0 {
+        for Paragraph { label, lines } in &self.0 {
             for (index, line) in lines.lines().enumerate() {
                 let lead = match (*label, index) {
                     ("", _) => String::new(),

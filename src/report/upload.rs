@@ -2,7 +2,7 @@
 
 use super::csv::as_text;
 use crate::gradebook::Upload;
-use crate::sites::Cell;
+use crate::sites::UploadCell;
 use std::io::{self, Write};
 
 pub fn write(upload: &Upload, site: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -21,10 +21,10 @@ pub fn write(upload: &Upload, site: &str, out: &mut dyn Write) -> io::Result<()>
         .from_writer(out);
     writer.write_record(&upload.form.header)?;
     for (cells, grade) in &upload.rows {
-        let text = |cell: &Cell| match cell {
-            Cell::Id(id) => id.clone(),
-            Cell::Text(text) => as_text(text),
-            Cell::Grade => grade.to_string(),
+        let text = |cell: &UploadCell| match cell {
+            UploadCell::Id(id) => id.clone(),
+            UploadCell::Text(text) => as_text(text),
+            UploadCell::Grade => grade.to_string(),
         };
         writer.write_record(cells.iter().map(text))?;
     }

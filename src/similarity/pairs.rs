@@ -22,13 +22,13 @@ pub const FULL_SCORE: u32 = 10_000;
 
 /// The greatest sorts first, and then the earliest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pair {
+pub struct ScoredPair {
     pub score: Reverse<u32>,
     pub a: usize,
     pub b: usize,
 }
 
-pub struct Index {
+pub struct FragmentIndex {
     /// The hash of each fragment that counts and is shared, in order.
     hashes: Vec<u64>,
     /// For each of those, its weight and the programs that have it, in order.
@@ -42,10 +42,10 @@ pub struct Index {
 }
 
 pub struct Scores {
-    pub best: Vec<Pair>,
+    pub best: Vec<ScoredPair>,
     /// The number of pairs with each score.
     pub counts: Vec<u64>,
-    pub links: Vec<Pair>,
+    pub links: Vec<ScoredPair>,
 }
 
 fn is_common(holders: usize, programs: usize) -> bool {
@@ -65,7 +65,7 @@ fn which_count(programs: &[Vec<u64>]) -> Vec<bool> {
         .collect()
 }
 
-impl Index {
+impl FragmentIndex {
     /// Each program is its distinct fragments, in order. The first `current` are this term's.
     pub fn new(programs: &[Vec<u64>], current: usize) -> Self {
         let counts = which_count(programs);
@@ -147,7 +147,7 @@ impl Index {
             links: Vec::new(),
         };
         let add_row = |mut scores: Scores, a: usize| {
-            let row: Vec<Pair> = self
+            let row: Vec<ScoredPair> = self
                 .row(a)
                 .filter(|pair| is_a_pair(pair.a, pair.b))
                 .collect();
@@ -179,7 +179,7 @@ impl Index {
         scores
     }
 
-    fn row(&self, a: usize) -> impl Iterator<Item = Pair> {
+    fn row(&self, a: usize) -> impl Iterator<Item = ScoredPair> {
         let mut in_common = vec![0u64; self.totals.len()];
         for &place in &self.shared[a] {
             let holders = &self.holders[place as usize];
@@ -190,7 +190,7 @@ impl Index {
         }
         let pair = move |b: usize| {
             let lighter = self.totals[a].min(self.totals[b]).max(self.lightest).max(1);
-            Pair {
+            ScoredPair {
                 score: Reverse((in_common[b] * u64::from(FULL_SCORE) / lighter) as u32),
                 a,
                 b,

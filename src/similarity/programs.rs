@@ -16,15 +16,15 @@ const MAX_NOTEBOOK_BYTES: u64 = 64 * MIB;
 const GENERATED_LINE_BYTES: usize = 1000;
 const GENERATED_FILE_BYTES: usize = 32 << 10;
 
-pub type Files = BTreeMap<String, PathBuf>;
+pub type CodePaths = BTreeMap<String, PathBuf>;
 
-pub struct Text {
+pub struct CodeText {
     pub name: String,
     pub code: String,
     syntax: Syntax,
 }
 
-impl Text {
+impl CodeText {
     pub fn new(name: &str, code: &[u8], languages: &Languages) -> Self {
         let of_a_header = || {
             languages
@@ -54,7 +54,7 @@ pub fn files_of(
     problem: Option<&str>,
     is_only_problem: bool,
     languages: &Languages,
-) -> Files {
+) -> CodePaths {
     let source = match problem.and_then(|problem| author.work.get(problem)) {
         Some(Work::Handed(source)) => source,
         _ if is_only_problem => return author.code.clone(),
@@ -67,7 +67,7 @@ pub fn files_of(
                 .filter(|(name, _)| reason.contains(name))
                 .collect();
         }
-        _ => return Files::new(),
+        _ => return CodePaths::new(),
     };
     let mut files = source.files.clone();
     let Some(around) = &source.surroundings else {
@@ -86,7 +86,7 @@ pub fn files_of(
             .as_ref()
             .is_some_and(|folder| name.starts_with(folder))
     };
-    let mut nearby = Files::new();
+    let mut nearby = CodePaths::new();
     for (name, path) in around
         .tree
         .files
@@ -120,7 +120,7 @@ fn code_in(name: &str, path: &Path) -> Option<Vec<u8>> {
 }
 
 /// Also says why any file is left out.
-pub fn read(files: &Files, languages: &Languages) -> (Vec<Text>, Vec<String>) {
+pub fn read(files: &CodePaths, languages: &Languages) -> (Vec<CodeText>, Vec<String>) {
     let (mut texts, mut left_out) = (Vec::new(), Vec::new());
     let mut room = MAX_PROGRAM_BYTES;
     for (name, path) in files {
@@ -136,7 +136,7 @@ pub fn read(files: &Files, languages: &Languages) -> (Vec<Text>, Vec<String>) {
             continue;
         }
         room -= code.len();
-        texts.push(Text::new(name, &code, languages));
+        texts.push(CodeText::new(name, &code, languages));
     }
     (texts, left_out)
 }

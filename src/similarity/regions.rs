@@ -1,8 +1,8 @@
 //! The stretches of two programs that match, for a person to read side by side.
 
 use super::fragments::{Fragment, TOKENS_PER_FRAGMENT};
-use super::pairs::Index;
-use super::programs::Text;
+use super::pairs::FragmentIndex;
+use super::programs::CodeText;
 use crate::model::{Excerpt, text};
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -16,7 +16,7 @@ const PLACES_TRIED: usize = 8;
 const LONGEST_GAP: usize = 4 * TOKENS_PER_FRAGMENT;
 
 /// A program's fragments, each with the index of its file.
-type Side = Vec<(usize, Fragment)>;
+type ProgramFragments = Vec<(usize, Fragment)>;
 
 struct Match {
     a: Range<usize>,
@@ -25,9 +25,9 @@ struct Match {
 }
 
 /// The heaviest come first.
-pub fn regions(a: &[Text], b: &[Text], index: &Index) -> Vec<[Excerpt; 2]> {
-    let side_of = |texts: &[Text]| -> Side {
-        let of_file = |(file, text): (usize, &Text)| {
+pub fn regions(a: &[CodeText], b: &[CodeText], index: &FragmentIndex) -> Vec<[Excerpt; 2]> {
+    let side_of = |texts: &[CodeText]| -> ProgramFragments {
+        let of_file = |(file, text): (usize, &CodeText)| {
             text.fragments()
                 .into_iter()
                 .map(move |fragment| (file, fragment))
@@ -53,7 +53,7 @@ pub fn regions(a: &[Text], b: &[Text], index: &Index) -> Vec<[Excerpt; 2]> {
 }
 
 /// Goes through the left side, and takes the longest match from each fragment that counts.
-fn matches(left: &Side, right: &Side, index: &Index) -> Vec<Match> {
+fn matches(left: &ProgramFragments, right: &ProgramFragments, index: &FragmentIndex) -> Vec<Match> {
     let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
     for (place, (_, fragment)) in right.iter().enumerate() {
         places.entry(fragment.hash).or_default().push(place);
@@ -95,10 +95,10 @@ fn matches(left: &Side, right: &Side, index: &Index) -> Vec<Match> {
 }
 
 /// An inserted statement cuts a match in two, which a reader should see as one.
-fn joined(matches: Vec<Match>, left: &Side, right: &Side) -> Vec<Match> {
+fn joined(matches: Vec<Match>, left: &ProgramFragments, right: &ProgramFragments) -> Vec<Match> {
     let mut joined: Vec<Match> = Vec::new();
     for next in matches {
-        let follows = |before: &Range<usize>, after: &Range<usize>, side: &Side| {
+        let follows = |before: &Range<usize>, after: &Range<usize>, side: &ProgramFragments| {
             (before.end..=before.end + LONGEST_GAP).contains(&after.start)
                 && side[before.start].0 == side[after.start].0
         };
@@ -118,12 +118,12 @@ fn joined(matches: Vec<Match>, left: &Side, right: &Side) -> Vec<Match> {
 
 /// The whole lines that these fragments of one file lie on.
 fn excerpt(
-    texts: &[Text],
+    texts: &[CodeText],
     fragments: &[(usize, Fragment)],
     others: &[(usize, Fragment)],
 ) -> Excerpt {
     let (file, first) = fragments[0];
-    let Text { name, code, .. } = &texts[file];
+    let CodeText { name, code, .. } = &texts[file];
     let last_byte = fragments[fragments.len() - 1].1.end;
     let start = code[..first.start]
         .rfind('\n')

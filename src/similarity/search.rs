@@ -1,8 +1,8 @@
 //! Compares a class, problem by problem, with itself and with earlier terms.
 
 use super::fragments::beyond;
-use super::pairs::{FULL_SCORE, Index, Pair, Scores};
-use super::programs::{self, Files, Text};
+use super::pairs::{FULL_SCORE, FragmentIndex, ScoredPair, Scores};
+use super::programs::{self, CodePaths, CodeText};
 use super::regions::regions;
 use crate::course::Course;
 use crate::files::archive::{Budget, Unpacker, is_archive};
@@ -32,10 +32,10 @@ pub struct Search<'a> {
 }
 
 /// One author's program for one problem.
-struct Entry<'a> {
+struct ComparedProgram<'a> {
     label: String,
     author: &'a Author,
-    files: Files,
+    files: CodePaths,
 }
 
 impl Search<'_> {
@@ -85,7 +85,7 @@ impl Search<'_> {
         Ok(found)
     }
 
-    fn starter_files(&self, path: &Path) -> Result<Files> {
+    fn starter_files(&self, path: &Path) -> Result<CodePaths> {
         let mut files = match path {
             _ if !path.exists() => bail!(
                 CommandLine,
@@ -109,9 +109,14 @@ impl Search<'_> {
         Ok(files)
     }
 
-    fn entries<'e>(&self, authors: &'e [Author], term: &str, problem: &Problem) -> Vec<Entry<'e>> {
+    fn entries<'e>(
+        &self,
+        authors: &'e [Author],
+        term: &str,
+        problem: &Problem,
+    ) -> Vec<ComparedProgram<'e>> {
         let name = (!self.takes_whole_work).then_some(problem.name.as_str());
-        let entry = |author: &'e Author| Entry {
+        let entry = |author: &'e Author| ComparedProgram {
             label: format!("{term}{}", author.label),
             files: programs::files_of(
                 author,
@@ -132,8 +137,8 @@ impl Search<'_> {
     fn given_with(&self, problem: &Problem) -> Vec<u64> {
         let included = problem.rules.include.values().flat_map(|code| &code.files);
         let files = included.chain(problem.rules.tests.iter().flat_map(|suite| &suite.files));
-        let texts: Vec<Text> = files
-            .map(|(name, code)| Text::new(name, code, &self.course.languages))
+        let texts: Vec<CodeText> = files
+            .map(|(name, code)| CodeText::new(name, code, &self.course.languages))
             .collect();
         hashes_of(&texts)
     }
@@ -142,15 +147,15 @@ impl Search<'_> {
     fn compare(
         &self,
         problem: &Problem,
-        entries: &[Entry],
+        entries: &[ComparedProgram],
         current: usize,
         starter: &HashSet<u64>,
         pairs: &mut Vec<SimilarPair>,
     ) -> Compared {
         let mut given = starter.clone();
         given.extend(self.given_with(problem));
-        let read = |entry: &Entry| programs::read(&entry.files, &self.course.languages);
-        let fingerprint = |entry: &Entry| {
+        let read = |entry: &ComparedProgram| programs::read(&entry.files, &self.course.languages);
+        let fingerprint = |entry: &ComparedProgram| {
             let (texts, left_out) = read(entry);
             let notes: Vec<String> = left_out
                 .iter()
@@ -159,7 +164,7 @@ impl Search<'_> {
             (hashes_beyond(&given, &texts), notes)
         };
         let (programs, notes): (Vec<_>, Vec<_>) = entries.par_iter().map(fingerprint).unzip();
-        let index = Index::new(&programs, current);
+        let index = FragmentIndex::new(&programs, current);
         let top = if self.top == 0 { usize::MAX } else { self.top };
         let has_teams = entries[..current]
             .iter()
@@ -171,7 +176,7 @@ impl Search<'_> {
         };
         let scores = index.score(current, top, &is_a_pair);
         let percentages = percentages_below(&scores);
-        let describe = |(rank, pair): (usize, &Pair)| {
+        let describe = |(rank, pair): (usize, &ScoredPair)| {
             let (a, b) = (&entries[pair.a], &entries[pair.b]);
             SimilarPair {
                 problem: problem.name.clone(),
@@ -214,7 +219,7 @@ impl Search<'_> {
     }
 }
 
-impl Entry<'_> {
+impl ComparedProgram<'_> {
     /// Members of a group share their files, and someone who repeats a course keeps their name.
     fn is_the_same_work_as(&self, other: &Self) -> bool {
         let paths = self.files.values().map(|path| path.as_os_str());
@@ -233,7 +238,7 @@ impl Entry<'_> {
     }
 }
 
-fn hashes_beyond(given: &HashSet<u64>, texts: &[Text]) -> Vec<u64> {
+fn hashes_beyond(given: &HashSet<u64>, texts: &[CodeText]) -> Vec<u64> {
     let mut hashes: Vec<u64> = texts
         .iter()
         .flat_map(|text| beyond(given, &text.fragments()))
@@ -243,7 +248,7 @@ fn hashes_beyond(given: &HashSet<u64>, texts: &[Text]) -> Vec<u64> {
     hashes
 }
 
-fn hashes_of(texts: &[Text]) -> Vec<u64> {
+fn hashes_of(texts: &[CodeText]) -> Vec<u64> {
     hashes_beyond(&HashSet::new(), texts)
 }
 

@@ -23,7 +23,7 @@ static RECEIPT_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^Name:\s*(.+) \(([^()]+)\)\s*$"));
 
 #[derive(Clone)]
-struct Person {
+struct Account {
     name: String,
     username: String,
 }
@@ -57,8 +57,8 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
 
 /// The person behind each `Assignment_username`. Both parts may hold underscores, so the receipt
 /// decides. Without one, the assignment is taken to be the start that all the names share.
-fn people(listing: &Listing) -> BTreeMap<String, Person> {
-    let mut receipts: BTreeMap<String, Option<Person>> = BTreeMap::new();
+fn people(listing: &Listing) -> BTreeMap<String, Account> {
+    let mut receipts: BTreeMap<String, Option<Account>> = BTreeMap::new();
     for (name, path) in listing {
         let Some(groups) = NAME.captures(name) else {
             continue;
@@ -74,7 +74,7 @@ fn people(listing: &Listing) -> BTreeMap<String, Person> {
         let username = key[assignment_length..].to_string();
         people.insert(
             key,
-            from_receipt.unwrap_or(Person {
+            from_receipt.unwrap_or(Account {
                 name: username.clone(),
                 username,
             }),
@@ -83,10 +83,10 @@ fn people(listing: &Listing) -> BTreeMap<String, Person> {
     people
 }
 
-fn read_receipt(path: &Path) -> Option<Person> {
+fn read_receipt(path: &Path) -> Option<Account> {
     let text = read_settings(path).ok()?;
     let found = RECEIPT_NAME.captures(&text)?;
-    Some(Person {
+    Some(Account {
         name: found[1].trim().into(),
         username: found[2].into(),
     })

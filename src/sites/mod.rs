@@ -12,7 +12,7 @@ mod properties;
 mod rosters;
 mod site;
 
-pub use rosters::{Cell, Form, Roster, read_roster};
+pub use rosters::{Roster, UploadCell, UploadForm, read_roster};
 pub use site::{Site, SiteFile};
 
 /// Each one is a value of `--layout`. Where two fit the same names, the earlier one wins.

@@ -1,10 +1,10 @@
 //! Who handed in what: the authors of the `-s` paths and of a class folder or download.
 
-use super::handin::{Collector, Part};
-use super::layouts::{self, Member, Survey};
+use super::attempt_files::{AuthorEntry, Collector};
+use super::layouts::{self, DownloadAuthor, Survey};
 use super::off_limits::OffLimits;
 use super::problem_names::ProblemNames;
-use super::work::{Attempt, GARBLED_NAMES, assign};
+use super::work::{GARBLED_NAMES, HandedAttempt, assign};
 use crate::course::Course;
 use crate::files::archive::{Budget, Unpacked, Unpacker, bare_name, is_archive};
 use crate::files::listing::{name_of, natural_order, source_at};
@@ -107,10 +107,10 @@ impl ClassLoader<'_> {
         } else {
             bare_name(&name)
         };
-        let mut member = Member::new(label, &origin);
-        member.parts.push(Part {
+        let mut member = DownloadAuthor::new(label, &origin);
+        member.parts.push(AuthorEntry {
             path: path.into(),
-            ..Part::default()
+            ..AuthorEntry::default()
         });
         self.add_member(member, &Unpacked::default());
         Ok(())
@@ -237,7 +237,12 @@ impl ClassLoader<'_> {
     }
 
     /// Accounts for the entries of an archive that never came to lie on disk, and lie in no author's folder.
-    fn note_what_reached_nobody(&mut self, path: &Path, download: &Unpacked, members: &[Member]) {
+    fn note_what_reached_nobody(
+        &mut self,
+        path: &Path,
+        download: &Unpacked,
+        members: &[DownloadAuthor],
+    ) {
         let parts = members.iter().flat_map(|member| &member.parts);
         let owned: std::collections::HashSet<&Path> =
             parts.map(|part| part.path.as_path()).collect();
@@ -268,7 +273,7 @@ impl ClassLoader<'_> {
         }
     }
 
-    fn add_member(&mut self, mut member: Member, download: &Unpacked) {
+    fn add_member(&mut self, mut member: DownloadAuthor, download: &Unpacked) {
         member.parts.sort_by(|a, b| {
             natural_order(&a.attempt, &b.attempt).then(a.sequence.cmp(&b.sequence))
         });
@@ -278,29 +283,29 @@ impl ClassLoader<'_> {
             for part in parts {
                 collector.add(part, download);
             }
-            let is_on_disk = |part: &&Part| {
+            let is_on_disk = |part: &&AuthorEntry| {
                 part.name.is_empty() && part.path.is_dir() && !self.unpacker.holds(&part.path)
             };
             let folder = parts
                 .first()
                 .filter(is_on_disk)
                 .map(|part| part.path.clone());
-            attempts.push(Attempt {
+            attempts.push(HandedAttempt {
                 receipt: parts
                     .iter()
                     .rfind(|part| part.receipt != Default::default())
                     .map(|part| part.receipt.clone())
                     .unwrap_or_default(),
                 label: parts[0].attempt.clone(),
-                handin: collector.handin,
+                contents: collector.contents,
                 folder,
             });
         }
         if attempts.is_empty() {
-            attempts.push(Attempt {
+            attempts.push(HandedAttempt {
                 label: String::new(),
                 receipt: Default::default(),
-                handin: Default::default(),
+                contents: Default::default(),
                 folder: None,
             });
         }

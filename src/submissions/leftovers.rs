@@ -2,7 +2,7 @@
 
 use super::matching::{Matcher, problem_folder};
 use super::work::Assigner;
-use crate::files::copies::{first_name, is_aside};
+use crate::files::copies::{first_name, is_test_or_old};
 use crate::languages::{mentions, words};
 use crate::model::names::{file_name_of, folder_of, stem_of};
 use crate::model::text::some_of;
@@ -32,7 +32,7 @@ impl<'a> Assigner<'a> {
         };
         let mut left: Vec<&str> = latest
             .attempt
-            .handin
+            .contents
             .files
             .keys()
             .map(String::as_str)
@@ -40,7 +40,7 @@ impl<'a> Assigner<'a> {
         left.retain(|path| !self.accounted_for.contains(path) && !is_for_another_problem(path));
         left.retain(|path| self.course.languages.is_source(path) || !is_complete);
         let mut leftovers = Leftovers::default();
-        if left.is_empty() || latest.attempt.handin.cut_short.is_some() {
+        if left.is_empty() || latest.attempt.contents.cut_short.is_some() {
             return leftovers;
         }
         let users = self.users_of_words(&latest.matcher);
@@ -63,7 +63,7 @@ impl<'a> Assigner<'a> {
                 || is_named_elsewhere(stem_of(&first_name(path)))
                 || (stem_of(path) == "__init__" && is_named_elsewhere(package));
             let is_program = self.course.languages.of_file(path).is_some()
-                && !is_aside(path)
+                && !is_test_or_old(path)
                 && latest.matcher.may_start(path);
             if is_program && leftovers.programs.len() < LEFTOVERS_TRIED && !is_complete {
                 leftovers.programs.push(self.source(latest, path, None));
@@ -80,7 +80,7 @@ impl<'a> Assigner<'a> {
     fn users_of_words(&self, matcher: &Matcher<'a>) -> HashMap<String, Vec<&'a str>> {
         let mut users: HashMap<String, Vec<&str>> = HashMap::new();
         for path in matcher
-            .handin
+            .contents
             .files
             .keys()
             .filter(|path| self.course.languages.is_source(path))
@@ -101,7 +101,7 @@ impl<'a> Assigner<'a> {
     pub(super) fn note_the_rest(&mut self, author: &Author, leftovers: &Leftovers) {
         let latest = self.attempts[0].attempt;
         self.notes
-            .extend(latest.handin.notes.iter().map(Note::general));
+            .extend(latest.contents.notes.iter().map(Note::general));
         if self.attempts.len() > 1 {
             self.notes.push(Note::general(format!(
                 "of {} attempts, the latest is {}",
@@ -122,13 +122,13 @@ impl<'a> Assigner<'a> {
                 some_of(&leftovers.names, 12)
             )));
         }
-        if !latest.handin.withheld.is_empty() {
-            let copies = some_of(&latest.handin.withheld, 3);
+        if !latest.contents.withheld.is_empty() {
+            let copies = some_of(&latest.contents.withheld, 3);
             self.notes.push(Note::general(format!(
                 "left out, as copies of the course's cases: {copies}"
             )));
         }
-        for path in &latest.handin.programs_among_cases {
+        for path in &latest.contents.programs_among_cases {
             let problem = self.names.within(path).unwrap_or_default();
             if matches!(author.work.get(problem), Some(Work::Missing(_))) {
                 let text =
@@ -143,7 +143,7 @@ impl<'a> Assigner<'a> {
             .values()
             .any(|work| matches!(work, Work::Unclear(_)))
         {
-            for fault in &latest.handin.unreadable {
+            for fault in &latest.contents.unreadable {
                 self.notes.push(Note::to_act_on(
                     fault,
                     "see whether it holds work that should count",

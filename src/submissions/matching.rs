@@ -1,10 +1,10 @@
 //! Says which of the files of one attempt a problem's solution starts in. It chooses only that one
 //! file: all the others come along as they are.
 
-use super::handin::Handin;
+use super::attempt_files::AttemptFiles;
 use super::off_limits::have_same_bytes;
 use super::problem_names::ProblemNames;
-use crate::files::copies::{first_name, is_aside, names_a_piece_of_work, version_of};
+use crate::files::copies::{first_name, is_test_or_old, names_a_piece_of_work, version_of};
 use crate::languages::{Language, Languages, is_called_main, mentions, project_folder, text_of};
 use crate::model::Problem;
 use crate::model::names::{file_name_of, folder_of, is_notebook, stem_of};
@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 /// The source files that bear one problem's name.
 #[derive(Default)]
-struct Named<'a> {
+struct NamedFiles<'a> {
     /// Such as `sum.c`.
     by_file: Vec<&'a str>,
     /// Such as `sum/main.c`.
@@ -22,10 +22,10 @@ struct Named<'a> {
 }
 
 pub struct Matcher<'a> {
-    pub handin: &'a Handin,
+    pub contents: &'a AttemptFiles,
     languages: &'a Languages,
     names: &'a ProblemNames<'a>,
-    by_problem: HashMap<&'a str, Named<'a>>,
+    by_problem: HashMap<&'a str, NamedFiles<'a>>,
     /// The source files that are named for no problem, in their own name or a folder's.
     pub unnamed: Vec<&'a str>,
 }
@@ -52,10 +52,14 @@ impl Choice<'_> {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(handin: &'a Handin, languages: &'a Languages, names: &'a ProblemNames<'a>) -> Self {
-        let mut by_problem: HashMap<&str, Named> = HashMap::new();
+    pub fn new(
+        contents: &'a AttemptFiles,
+        languages: &'a Languages,
+        names: &'a ProblemNames<'a>,
+    ) -> Self {
+        let mut by_problem: HashMap<&str, NamedFiles> = HashMap::new();
         let mut unnamed = Vec::new();
-        for path in handin
+        for path in contents
             .files
             .keys()
             .map(String::as_str)
@@ -67,13 +71,13 @@ impl<'a> Matcher<'a> {
                 by_problem.entry(problem).or_default().by_folder.push(path);
             } else {
                 unnamed.push(path);
-                if let Some(problem) = names.within(path).filter(|_| !is_aside(path)) {
+                if let Some(problem) = names.within(path).filter(|_| !is_test_or_old(path)) {
                     by_problem.entry(problem).or_default().by_word.push(path);
                 }
             }
         }
         Self {
-            handin,
+            contents,
             languages,
             names,
             by_problem,
@@ -83,7 +87,7 @@ impl<'a> Matcher<'a> {
 
     /// With `is_only_problem`, a file of any name may solve it.
     pub fn choose(&self, problem: &Problem, is_only_problem: bool) -> Choice<'a> {
-        let nothing = Named::default();
+        let nothing = NamedFiles::default();
         let named = self
             .by_problem
             .get(problem.name.as_str())
@@ -97,9 +101,9 @@ impl<'a> Matcher<'a> {
         }
         let mut set_aside = Vec::new();
         // `old/sum.py` and `tests/sum.py` give way even to a program of another name.
-        if !named.by_file.is_empty() && named.by_file.iter().all(|path| is_aside(path)) {
+        if !named.by_file.is_empty() && named.by_file.iter().all(|path| is_test_or_old(path)) {
             let mut others = self.candidates_among(problem, named, &[], is_only_problem);
-            others.retain(|path| !is_aside(path) && self.may_start(path));
+            others.retain(|path| !is_test_or_old(path) && self.may_start(path));
             if !others.is_empty() {
                 candidates = others;
                 set_aside.clone_from(&named.by_file);
@@ -107,7 +111,7 @@ impl<'a> Matcher<'a> {
         }
         let mut choice = self.latest(&candidates);
         choice.passed_over.extend(set_aside);
-        self.settle(&mut choice, problem);
+        self.break_tie(&mut choice, problem);
         if let [entry] = choice.entries[..] {
             // Two top folders with a program each may be two people's.
             let top = |path: &'a str| path.split_once('/').map(|(top, _)| top);
@@ -133,7 +137,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The files with the name that a problem's unit tests import, where nothing has to be started.
-    fn called_by_tests(&self, problem: &Problem, named: &Named<'a>) -> Option<Vec<&'a str>> {
+    fn called_by_tests(&self, problem: &Problem, named: &NamedFiles<'a>) -> Option<Vec<&'a str>> {
         let suite = problem
             .rules
             .tests
@@ -151,7 +155,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Decides between rivals where the problem's settings, or their kinds, can.
-    fn settle(&self, choice: &mut Choice<'a>, problem: &Problem) {
+    fn break_tie(&self, choice: &mut Choice<'a>, problem: &Problem) {
         let is_allowed = |path: &str| match (&problem.rules.languages, self.languages.of_file(path))
         {
             (Some(allowed), Some(language)) => allowed.iter().any(|name| language.is_called(name)),
@@ -169,7 +173,7 @@ impl<'a> Matcher<'a> {
             let project = |entry: &&'a str| {
                 let own_folder = problem_folder(entry, self.names).map_or("", |(_, folder)| folder);
                 project_folder(entry, own_folder, commands, |name| {
-                    self.handin.files.contains_key(name)
+                    self.contents.files.contains_key(name)
                 })
             };
             if choice
@@ -187,7 +191,7 @@ impl<'a> Matcher<'a> {
     fn candidates_among(
         &self,
         problem: &Problem,
-        named: &Named<'a>,
+        named: &NamedFiles<'a>,
         by_file: &[&'a str],
         is_only_problem: bool,
     ) -> Vec<&'a str> {
@@ -227,7 +231,7 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn text(&self, path: &str) -> Vec<u8> {
-        text_of(&self.handin.files[path].path)
+        text_of(&self.contents.files[path].path)
     }
 
     fn candidates(
@@ -307,11 +311,11 @@ impl<'a> Matcher<'a> {
             |user: &str, used: &str| mentions(&self.text(user), stem_of(&first_name(used)));
         let is_a_part = names_the_other(entry, path)
             && stem_of(&first_name(path)) != stem_of(&first_name(entry));
-        !is_aside(path) && self.may_start(path) && !is_a_part && !self.are_alike(path, entry)
+        !is_test_or_old(path) && self.may_start(path) && !is_a_part && !self.are_alike(path, entry)
     }
 
     fn are_alike(&self, a: &str, b: &str) -> bool {
-        have_same_bytes(&self.handin.files[a].path, &self.handin.files[b].path)
+        have_same_bytes(&self.contents.files[a].path, &self.contents.files[b].path)
     }
 
     /// A script in some other language, such as run.sh, is no rival to a real solution; nor is a test.
@@ -322,8 +326,8 @@ impl<'a> Matcher<'a> {
         {
             paths.retain(|path| self.languages.of_file(path).is_some());
         }
-        if !paths.iter().all(|path| is_aside(path)) {
-            paths.retain(|path| !is_aside(path));
+        if !paths.iter().all(|path| is_test_or_old(path)) {
+            paths.retain(|path| !is_test_or_old(path));
         }
         paths
     }
@@ -363,7 +367,7 @@ impl<'a> Matcher<'a> {
 
     /// Sets aside the earlier copies of each file, and those that are the same as another.
     fn latest(&self, paths: &[&'a str]) -> Choice<'a> {
-        let age = |path: &str| (version_of(path).copy, self.handin.files[path].sequence);
+        let age = |path: &str| (version_of(path).copy, self.contents.files[path].sequence);
         let mut newest: HashMap<String, (Vec<u64>, u64)> = HashMap::new();
         for path in paths {
             let known = newest.entry(version_of(path).original).or_default();

@@ -1,8 +1,8 @@
 //! From a download to its authors, and from each author's files to their programs. Nothing is built
 //! or run here.
 
+mod attempt_files;
 mod class;
-mod handin;
 mod layouts;
 mod leftovers;
 mod matching;

@@ -6,18 +6,18 @@ use std::collections::HashMap;
 
 /// The problems' names, indexed so that a lookup takes the same time however many there are.
 pub struct ProblemNames<'a> {
-    exact: Index<'a>,
-    folded: Index<'a>,
-    squeezed: Index<'a>,
-    by_words: Index<'a>,
+    exact: NameIndex<'a>,
+    folded: NameIndex<'a>,
+    squeezed: NameIndex<'a>,
+    by_words: NameIndex<'a>,
 }
 
-struct Index<'a> {
+struct NameIndex<'a> {
     form: fn(&str) -> String,
     problems: HashMap<String, &'a str>,
 }
 
-impl<'a> Index<'a> {
+impl<'a> NameIndex<'a> {
     fn new(problems: &'a [String], form: fn(&str) -> String) -> Self {
         // Of problems that share a form, the first one is kept.
         let problems = problems
@@ -53,10 +53,10 @@ fn words_of(name: &str) -> Vec<String> {
 impl<'a> ProblemNames<'a> {
     pub fn new(problems: &'a [String]) -> Self {
         Self {
-            exact: Index::new(problems, str::to_string),
-            folded: Index::new(problems, folded),
-            squeezed: Index::new(problems, |name| folded(name).replace(['-', '_', ' '], "")),
-            by_words: Index::new(problems, |name| words_of(name).join(" ")),
+            exact: NameIndex::new(problems, str::to_string),
+            folded: NameIndex::new(problems, folded),
+            squeezed: NameIndex::new(problems, |name| folded(name).replace(['-', '_', ' '], "")),
+            by_words: NameIndex::new(problems, |name| words_of(name).join(" ")),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The files that an author's programs run among, under the names that those programs use.
 
-use super::handin::Handin;
+use super::attempt_files::AttemptFiles;
 use crate::files::copies::{first_name, version_of};
 use crate::languages::Languages;
 use crate::model::Tree;
@@ -10,13 +10,13 @@ use std::path::PathBuf;
 /// A site or browser renames a file that is handed in again, but the program still uses the first
 /// name. So the latest copy gets that name as well, if it is free. It takes the name from an earlier
 /// version of the code if the site says that it came later, or if the program `starts_in_a_copy`.
-pub fn tree_of(handin: &Handin, languages: &Languages, starts_in_a_copy: bool) -> Tree {
-    let mut files: BTreeMap<String, PathBuf> = handin
+pub fn tree_of(contents: &AttemptFiles, languages: &Languages, starts_in_a_copy: bool) -> Tree {
+    let mut files: BTreeMap<String, PathBuf> = contents
         .files
         .iter()
         .map(|(name, file)| (name.clone(), file.path.clone()))
         .collect();
-    let mut copies: Vec<_> = handin
+    let mut copies: Vec<_> = contents
         .files
         .iter()
         .filter(|(name, _)| first_name(name) != **name)
@@ -24,17 +24,17 @@ pub fn tree_of(handin: &Handin, languages: &Languages, starts_in_a_copy: bool) -
     copies.sort_by_key(|(name, file)| (version_of(name).copy, file.sequence));
     for (name, file) in copies {
         let first = first_name(name);
-        let takes_the_name = handin.files.get(&first).is_none_or(|earlier| {
+        let takes_the_name = contents.files.get(&first).is_none_or(|earlier| {
             languages.is_code(name) && (starts_in_a_copy || file.sequence > earlier.sequence)
         });
         if takes_the_name {
             files.insert(first, file.path.clone());
         }
     }
-    let damage = (!handin.unreadable.is_empty()).then(|| handin.unreadable.join("; "));
+    let damage = (!contents.unreadable.is_empty()).then(|| contents.unreadable.join("; "));
     Tree {
         files,
-        folders: handin.folders.clone(),
+        folders: contents.folders.clone(),
         damage,
         ..Tree::default()
     }

@@ -1,12 +1,12 @@
-//! Settles an author's work on each problem from their attempts. In doubt, it leaves the matter to a
+//! Chooses an author's work on each problem from their attempts. In doubt, it leaves the matter to a
 //! person.
 
-use super::handin::Handin;
+use super::attempt_files::AttemptFiles;
 use super::matching::Matcher;
 use super::problem_names::ProblemNames;
 use super::tree::tree_of;
 use crate::course::Course;
-use crate::files::copies::{first_name, is_aside, names_a_piece_of_work};
+use crate::files::copies::{first_name, is_test_or_old, names_a_piece_of_work};
 use crate::model::names::{file_name_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{
@@ -20,10 +20,10 @@ use std::sync::Arc;
 pub const GARBLED_NAMES: &str =
     "not UTF-8, and garbled here; unpack the archive in its own encoding (such as `unzip -O gbk`)";
 
-pub struct Attempt {
+pub struct HandedAttempt {
     /// Empty where there is only one.
     pub label: String,
-    pub handin: Handin,
+    pub contents: AttemptFiles,
     pub receipt: Receipt,
     /// Where its files are, if their author would know them by that path.
     pub folder: Option<PathBuf>,
@@ -31,7 +31,7 @@ pub struct Attempt {
 
 /// One attempt, while its files are being matched.
 pub(super) struct Matched<'a> {
-    pub(super) attempt: &'a Attempt,
+    pub(super) attempt: &'a HandedAttempt,
     pub(super) matcher: Matcher<'a>,
     /// The files for a program that starts in a first version, and for one that starts in a later copy.
     trees: [OnceCell<Arc<Tree>>; 2],
@@ -54,17 +54,17 @@ pub(super) struct Assigner<'a> {
 /// Fills in the author's work and notes. The latest attempt comes last, and there is at least one.
 pub fn assign(
     author: &mut Author,
-    mut attempts: Vec<Attempt>,
+    mut attempts: Vec<HandedAttempt>,
     course: &Course,
     names: &ProblemNames,
     chosen_files: &[&Adjustment],
 ) {
     for attempt in &mut attempts {
-        drop_notepad_extensions(&mut attempt.handin, course);
+        drop_notepad_extensions(&mut attempt.contents, course);
     }
     let matched = |attempt| Matched {
         attempt,
-        matcher: Matcher::new(&attempt.handin, &course.languages, names),
+        matcher: Matcher::new(&attempt.contents, &course.languages, names),
         trees: Default::default(),
     };
     let mut assigner = Assigner {
@@ -112,7 +112,7 @@ pub fn assign(
         );
     }
     assigner.note_the_rest(author, &leftovers);
-    let oldest_first = attempts.iter().flat_map(|attempt| &attempt.handin.files);
+    let oldest_first = attempts.iter().flat_map(|attempt| &attempt.contents.files);
     let code = oldest_first.filter(|(name, _)| course.languages.is_code(name));
     author.code = code
         .map(|(name, file)| (name.clone(), file.path.clone()))
@@ -121,21 +121,21 @@ pub fn assign(
 }
 
 /// Notepad saves `sum.py` as `sum.py.txt`.
-fn drop_notepad_extensions(handin: &mut Handin, course: &Course) {
+fn drop_notepad_extensions(contents: &mut AttemptFiles, course: &Course) {
     let is_saved_as_text = |name: &&String| {
         name.strip_suffix(".txt").is_some_and(|bare| {
-            course.languages.of_file(bare).is_some() && !handin.files.contains_key(bare)
+            course.languages.of_file(bare).is_some() && !contents.files.contains_key(bare)
         })
     };
-    let names: Vec<String> = handin
+    let names: Vec<String> = contents
         .files
         .keys()
         .filter(is_saved_as_text)
         .cloned()
         .collect();
     for name in names {
-        if let Some(file) = handin.files.remove(&name) {
-            handin
+        if let Some(file) = contents.files.remove(&name) {
+            contents
                 .files
                 .insert(name.trim_end_matches(".txt").into(), file);
         }
@@ -148,8 +148,8 @@ impl<'a> Assigner<'a> {
         let is_only_problem = self.course.problems.len() == 1;
         for index in self.first_with_more_than_tests(problem)..self.attempts.len() {
             let matched = &self.attempts[index];
-            let handin = &matched.attempt.handin;
-            if let Some(reason) = &handin.cut_short {
+            let contents = &matched.attempt.contents;
+            if let Some(reason) = &contents.cut_short {
                 return Some(Work::Unclear(format!(
                     "not all of the author's folder can be read: {reason}"
                 )));
@@ -191,7 +191,7 @@ impl<'a> Assigner<'a> {
     /// The file that staff have named, by its path or the end of it, in the latest attempt that has it.
     fn chosen_work(&mut self, problem: &Problem, file: &str) -> Work {
         for matched in &self.attempts {
-            let names = || matched.attempt.handin.files.keys().map(String::as_str);
+            let names = || matched.attempt.contents.files.keys().map(String::as_str);
             let by_ending: Vec<&str> = names()
                 .filter(|name| name.ends_with(&format!("/{file}")))
                 .collect();
@@ -205,7 +205,7 @@ impl<'a> Assigner<'a> {
             let own_folder = matched.matcher.own_folder(entry, &problem.name, false);
             return Work::Handed(self.source(matched, entry, own_folder));
         }
-        let names: Vec<&String> = self.attempts[0].attempt.handin.files.keys().collect();
+        let names: Vec<&String> = self.attempts[0].attempt.contents.files.keys().collect();
         Work::Unclear(format!(
             "{NO_SUCH_FILE} {file}; they have {}",
             some_of(&names, 8)
@@ -222,18 +222,18 @@ impl<'a> Assigner<'a> {
                 .matcher
                 .choose(problem, self.course.problems.len() == 1);
             let is_unclear =
-                matched.attempt.handin.cut_short.is_some() || self.doubt_about(matched).is_some();
-            is_unclear || choice.entries.iter().any(|entry| !is_aside(entry))
+                matched.attempt.contents.cut_short.is_some() || self.doubt_about(matched).is_some();
+            is_unclear || choice.entries.iter().any(|entry| !is_test_or_old(entry))
         };
         self.attempts.iter().position(has_more).unwrap_or(0)
     }
 
     /// Why the attempt may hold a solution that cannot be seen.
     fn doubt_about(&self, matched: &Matched) -> Option<String> {
-        let handin = &matched.attempt.handin;
-        let mut doubts = handin.unreadable.clone();
+        let contents = &matched.attempt.contents;
+        let mut doubts = contents.unreadable.clone();
         let names_matter = self.course.all_names.iter().any(|name| !name.is_ascii());
-        for (name, file) in &handin.files {
+        for (name, file) in &contents.files {
             if file.is_garbled && names_matter && self.course.languages.is_source(name) {
                 doubts.push(format!("the name of {name} is {GARBLED_NAMES}"));
             } else if name.ends_with(".gz") && self.course.languages.is_source(stem_of(name)) {
@@ -280,7 +280,7 @@ impl<'a> Assigner<'a> {
         let is_named = |path: &str| self.names.within(path) == Some(name);
         let mut earlier = self.attempts[attempt + 1..]
             .iter()
-            .flat_map(|matched| matched.attempt.handin.files.keys());
+            .flat_map(|matched| matched.attempt.contents.files.keys());
         if !is_named(entry)
             && let Some(other) =
                 earlier.find(|path| is_named(path) && self.course.languages.is_source(path))
@@ -304,7 +304,9 @@ impl<'a> Assigner<'a> {
         entry: &str,
         own_folder: Option<String>,
     ) -> Source {
-        let Attempt { handin, folder, .. } = matched.attempt;
+        let HandedAttempt {
+            contents, folder, ..
+        } = matched.attempt;
         let on_disk = folder
             .as_ref()
             .map(|folder| folder.join(entry))
@@ -314,10 +316,10 @@ impl<'a> Assigner<'a> {
             shown_as: on_disk.map_or(entry.into(), |path| path.display().to_string()),
             ..Source::default()
         };
-        let is_alone = handin.files.len() == 1
-            && handin.unreadable.is_empty()
-            && handin.folders.len() <= entry.matches('/').count();
-        let path = handin.files[entry].path.clone();
+        let is_alone = contents.files.len() == 1
+            && contents.unreadable.is_empty()
+            && contents.folders.len() <= entry.matches('/').count();
+        let path = contents.files[entry].path.clone();
         if is_alone {
             // It is then the same program, with the same cached results, wherever it lies.
             source.entry = Some(file_name_of(entry).into());
@@ -326,7 +328,7 @@ impl<'a> Assigner<'a> {
         }
         let is_later_copy = first_name(entry) != entry;
         let tree = matched.trees[usize::from(is_later_copy)]
-            .get_or_init(|| Arc::new(tree_of(handin, &self.course.languages, is_later_copy)));
+            .get_or_init(|| Arc::new(tree_of(contents, &self.course.languages, is_later_copy)));
         source.files.insert(entry.into(), path);
         source.surroundings = Some(Surroundings {
             tree: tree.clone(),

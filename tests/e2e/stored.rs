@@ -39,7 +39,10 @@ fn a_report_with_a_roster_groups_lateness_and_adjustments_opens_whole() {
     let (site, stored) = site_with("report-1-grades.json");
     let run = site.grade("merge old.json --html page.html");
     assert_holds(&run.exits(1).json(), &stored, "");
-    assert!(site.read("page.html").contains("<mark>    *(volatile int *)p"));
+    assert!(
+        site.read("page.html")
+            .contains("<mark>    *(volatile int *)p")
+    );
 
     site.copy("tests/stored/roster-1.csv", "export.csv")
         .copy("tests/stored/adjustments-1.csv", "adjust.csv");

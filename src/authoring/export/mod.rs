@@ -9,7 +9,7 @@ use crate::course::{Course, Purpose};
 use crate::engine::{Programs, RunSettings, Session, add_all_tests};
 use crate::files::{read_settings, write_new};
 use crate::model::{Blame, OrBlame, Problem, Result, bail};
-use problem::Handout;
+use problem::ExportedProblem;
 use secrets::Secrets;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -104,16 +104,16 @@ fn gather(course: &Course) -> Result<Export> {
             continue;
         }
         let settings = settings::for_students(&original, problem);
-        let handout = Handout::of(problem, folder, settings, &course.languages)?;
-        export.files.extend(handout.files);
-        export.extras.extend(handout.extras);
+        let exported = ExportedProblem::of(problem, folder, settings, &course.languages)?;
+        export.files.extend(exported.files);
+        export.extras.extend(exported.extras);
         export.left_out.extend(
-            handout
+            exported
                 .left_out
                 .iter()
                 .map(|what| format!("{name}: {what}")),
         );
-        tables.insert(name.clone(), handout.settings.into());
+        tables.insert(name.clone(), exported.settings.into());
     }
     if tables.is_empty() {
         bail!(

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 const STATEMENT: &str = "README.md";
 
-pub struct Handout {
+pub struct ExportedProblem {
     /// By their paths in the export.
     pub files: BTreeMap<String, Vec<u8>>,
     /// Those of the files that are no part of a visible case, and that a teacher should look over.
@@ -22,14 +22,14 @@ pub struct Handout {
     name: String,
 }
 
-impl Handout {
+impl ExportedProblem {
     pub fn of(
         problem: &Problem,
         folder: &Path,
         settings: toml::Table,
         languages: &Languages,
     ) -> Result<Self> {
-        let mut handout = Self {
+        let mut exported = Self {
             files: BTreeMap::new(),
             extras: Vec::new(),
             settings,
@@ -46,23 +46,23 @@ impl Handout {
             path.ancestors().any(|above| wanted.contains(above))
         }) {
             let bytes = fs::read(&path).reading(Blame::Course, &path)?;
-            let copy = handout.add(&format!("cases/{}", problem.name), &name, &bytes);
+            let copy = exported.add(&format!("cases/{}", problem.name), &name, &bytes);
             if path.starts_with(folder.join("include")) {
-                handout.extras.push(copy);
+                exported.extras.push(copy);
             }
         }
-        handout.add_data(problem);
-        handout.add_validators(problem);
+        exported.add_data(problem);
+        exported.add_validators(problem);
         if let Some(suite) = &problem.rules.tests {
-            handout.add_tests(problem, suite, languages)?;
+            exported.add_tests(problem, suite, languages)?;
         }
         unused.retain(|name, _| {
-            !handout
+            !exported
                 .files
                 .contains_key(&format!("cases/{}/{name}", problem.name))
         });
-        handout.name_what_is_left_out(problem, unused);
-        Ok(handout)
+        exported.name_what_is_left_out(problem, unused);
+        Ok(exported)
     }
 
     /// Returns its path in the export.

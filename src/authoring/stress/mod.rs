@@ -4,7 +4,7 @@
 mod generator;
 mod search;
 
-pub use search::{Budget, Finding};
+pub use search::{Counterexample, StressBudget};
 
 use super::new_case::NewCase;
 use super::reference::Reference;
@@ -14,7 +14,7 @@ use crate::files::listing::code_of;
 use crate::languages::Built;
 use crate::model::{Rejection, Result, Work, bail};
 use crate::submissions::{HandedIn, load_class};
-use search::Search;
+use search::FailureSearch;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -24,7 +24,7 @@ pub struct StressTest {
     pub seed: u64,
     /// The largest size that the generator is asked for.
     pub max_size: u32,
-    pub budget: Budget,
+    pub budget: StressBudget,
     /// The name of the case that a failing input is to become.
     pub save_as: Option<String>,
 }
@@ -40,7 +40,7 @@ pub enum StressResult {
     },
     /// The case is not yet saved, so that the finding can be shown even if saving fails.
     Failure {
-        finding: Box<Finding>,
+        finding: Box<Counterexample>,
         new_case: Option<NewCase>,
     },
 }
@@ -90,7 +90,7 @@ impl StressTest {
         };
 
         let started = Instant::now();
-        let search = Search::new(&reference, &program, self.seed, self.max_size)?;
+        let search = FailureSearch::new(&reference, &program, self.seed, self.max_size)?;
         Ok(match search.run(self.budget, progress)? {
             (_, Some(finding)) => StressResult::Failure {
                 finding: Box::new(finding),

@@ -16,12 +16,12 @@ const INPUT_LINES_SHOWN: usize = 20;
 const SEEDS_PER_SMALLER_SIZE: u64 = 30;
 
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct StressBudget {
     pub time: Option<Duration>,
     pub count: Option<u64>,
 }
 
-pub struct Finding {
+pub struct Counterexample {
     pub input: Vec<u8>,
     pub answer: Vec<u8>,
     pub result: CaseResult,
@@ -31,13 +31,13 @@ pub struct Finding {
     pub is_fully_shrunk: bool,
 }
 
-pub struct Search<'a, 'e> {
+pub struct FailureSearch<'a, 'e> {
     reference: &'a Reference<'a, 'e>,
     generator: Generator<'a, 'e>,
     program: &'a Program,
 }
 
-impl<'a, 'e> Search<'a, 'e> {
+impl<'a, 'e> FailureSearch<'a, 'e> {
     pub fn new(
         reference: &'a Reference<'a, 'e>,
         program: &'a Program,
@@ -52,7 +52,11 @@ impl<'a, 'e> Search<'a, 'e> {
     }
 
     /// Also returns the number of inputs that were tried.
-    pub fn run(&self, budget: Budget, progress: &dyn Progress) -> Result<(u64, Option<Finding>)> {
+    pub fn run(
+        &self,
+        budget: StressBudget,
+        progress: &dyn Progress,
+    ) -> Result<(u64, Option<Counterexample>)> {
         let tried = AtomicU64::new(0);
         let count = budget.count.unwrap_or(u64::MAX);
         let deadline = budget.time.map(|time| Instant::now() + time);
@@ -63,7 +67,7 @@ impl<'a, 'e> Search<'a, 'e> {
             self.try_generated(&input)
         };
         let shrunk = match self.earliest(count, deadline, &attempt)? {
-            Some((index, finding)) => Some(self.shrink(Finding { index, ..finding })?),
+            Some((index, finding)) => Some(self.shrink(Counterexample { index, ..finding })?),
             None => None,
         };
         Ok((tried.into_inner(), shrunk))
@@ -75,8 +79,8 @@ impl<'a, 'e> Search<'a, 'e> {
         &self,
         count: u64,
         deadline: Option<Instant>,
-        attempt: &(dyn Fn(u64) -> Result<Option<Finding>> + Sync),
-    ) -> Result<Option<(u64, Finding)>> {
+        attempt: &(dyn Fn(u64) -> Result<Option<Counterexample>> + Sync),
+    ) -> Result<Option<(u64, Counterexample)>> {
         let next = AtomicU64::new(0);
         // A finding lowers this, which keeps the other workers from going past it.
         let end = AtomicU64::new(count);
@@ -102,7 +106,7 @@ impl<'a, 'e> Search<'a, 'e> {
     }
 
     /// What a generator prints must be valid, so the solver's refusal is an error here.
-    fn try_generated(&self, input: &[u8]) -> Result<Option<Finding>> {
+    fn try_generated(&self, input: &[u8]) -> Result<Option<Counterexample>> {
         let answer = self.reference.answer(input).flatten();
         let tried = answer.and_then(|answer| self.try_valid(input, answer));
         tried.map_err(|error| {
@@ -113,12 +117,12 @@ impl<'a, 'e> Search<'a, 'e> {
         })
     }
 
-    fn try_valid(&self, input: &[u8], answer: Vec<u8>) -> Result<Option<Finding>> {
+    fn try_valid(&self, input: &[u8], answer: Vec<u8>) -> Result<Option<Counterexample>> {
         let result = self.reference.judge(self.program, input, &answer)?;
         match result.verdict {
             Verdict::Ac => Ok(None),
             Verdict::Je => Err(error!(Course, "{}", result.message)),
-            _ => Ok(Some(Finding {
+            _ => Ok(Some(Counterexample {
                 input: input.into(),
                 answer,
                 result,
@@ -129,7 +133,7 @@ impl<'a, 'e> Search<'a, 'e> {
         }
     }
 
-    fn shrink(&self, first: Finding) -> Result<Finding> {
+    fn shrink(&self, first: Counterexample) -> Result<Counterexample> {
         let deadline = Instant::now() + SHRINKING_TIME;
         let index = first.index;
         let first_length = first.first_length;
@@ -142,7 +146,7 @@ impl<'a, 'e> Search<'a, 'e> {
                 best = smaller;
             }
         }
-        Ok(Finding {
+        Ok(Counterexample {
             index,
             first_length,
             is_fully_shrunk: Instant::now() < deadline,
@@ -156,7 +160,7 @@ impl<'a, 'e> Search<'a, 'e> {
         builtin: &Builtin,
         input: &[u8],
         deadline: Instant,
-    ) -> Result<Option<Finding>> {
+    ) -> Result<Option<Counterexample>> {
         let candidates = (builtin.shrink)(input);
         let attempt = |place: u64| {
             let candidate = candidates[place as usize].as_bytes();
@@ -170,7 +174,11 @@ impl<'a, 'e> Search<'a, 'e> {
     }
 
     /// Asks the generator for more inputs of each smaller size, from the smallest up.
-    fn shrink_by_size(&self, mut best: Finding, deadline: Instant) -> Result<Finding> {
+    fn shrink_by_size(
+        &self,
+        mut best: Counterexample,
+        deadline: Instant,
+    ) -> Result<Counterexample> {
         let sizes = sizes_up_to(self.generator.size_at(best.index));
         let total = sizes.len() as u64 * SEEDS_PER_SMALLER_SIZE;
         let mut tried = 0;

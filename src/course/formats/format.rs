@@ -4,7 +4,7 @@ use crate::course::loader::Loader;
 use crate::model::{Problem, Result};
 use std::path::Path;
 
-pub struct Format {
+pub struct ProblemFormat {
     /// Whether this folder is one problem in this format.
     pub recognises: fn(folder: &Path) -> bool,
     /// The files by which a zip is known to hold such a problem, without unpacking it.
@@ -17,7 +17,7 @@ pub struct Format {
     pub case_groups: &'static [&'static str],
 }
 
-impl Format {
+impl ProblemFormat {
     /// Whether a case of this name lies where the format looks for cases.
     pub fn has_place_for(&self, case: &str) -> bool {
         self.case_groups.is_empty()

@@ -24,7 +24,7 @@ const KEYS: [&str; 5] = [
 ];
 
 #[derive(Clone, Default)]
-struct Entry {
+struct CaseEntry {
     score: Option<Points>,
     subtask_id: Option<u32>,
 }
@@ -41,7 +41,7 @@ pub fn apply(path: &Path, cases: &mut [Case]) -> Result<Option<Group>> {
             by_file.insert(name_of(path), index);
         }
     }
-    let mut entries = vec![Entry::default(); cases.len()];
+    let mut entries = vec![CaseEntry::default(); cases.len()];
     for (key, value) in file {
         let place = format!("{}, {key}", path.display());
         let Some(&index) = by_file.get(&key) else {
@@ -58,7 +58,7 @@ pub fn apply(path: &Path, cases: &mut [Case]) -> Result<Option<Group>> {
     Ok(gives_scoring.then(|| scoring(&entries)))
 }
 
-fn read_entry(value: &Value, entry: &mut Entry, options: &mut CaseOptions) -> Result<()> {
+fn read_entry(value: &Value, entry: &mut CaseEntry, options: &mut CaseOptions) -> Result<()> {
     if value.is_null() {
         return Ok(());
     }
@@ -100,7 +100,7 @@ struct Subtask {
 }
 
 impl Subtask {
-    fn new(name: String, cases: Vec<usize>, entries: &[Entry]) -> Self {
+    fn new(name: String, cases: Vec<usize>, entries: &[CaseEntry]) -> Self {
         let scores = cases
             .iter()
             .filter_map(|&index| entries[index].score.clone());
@@ -109,7 +109,7 @@ impl Subtask {
     }
 }
 
-fn scoring(entries: &[Entry]) -> Group {
+fn scoring(entries: &[CaseEntry]) -> Group {
     let subtasks = subtasks(entries);
     // Subtasks that state no score share what the others leave.
     let stated: Points = subtasks
@@ -132,7 +132,7 @@ fn scoring(entries: &[Entry]) -> Group {
 
 /// How a subtask scores is set on the site, not in the file. Scores that add up to the total are
 /// meant to be added; otherwise each case carries its subtask's worth, and the worst one counts.
-fn subtasks(entries: &[Entry]) -> Vec<Subtask> {
+fn subtasks(entries: &[CaseEntry]) -> Vec<Subtask> {
     let mut by_id: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
     for (index, entry) in entries.iter().enumerate() {
         let id = entry.subtask_id.unwrap_or(0);

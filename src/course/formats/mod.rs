@@ -7,14 +7,14 @@ mod luogu;
 mod native;
 pub mod pairing;
 
-use format::Format;
+use format::ProblemFormat;
 use std::path::Path;
 
 /// The formats whose problems can be told by their files. The first to recognise a folder wins.
-const PACKAGES: &[&Format] = &[&kattis::FORMAT];
+const PACKAGES: &[&ProblemFormat] = &[&kattis::FORMAT];
 
 /// A folder that is no package is a plain folder of cases.
-pub fn format_of(folder: &Path) -> &'static Format {
+pub fn format_of(folder: &Path) -> &'static ProblemFormat {
     let package = PACKAGES.iter().find(|format| (format.recognises)(folder));
     package.copied().unwrap_or(&native::FORMAT)
 }

@@ -1,6 +1,6 @@
 //! Loads a plain folder of input and answer files.
 
-use super::format::Format;
+use super::format::ProblemFormat;
 use super::luogu;
 use super::pairing::{Pair, sort_files};
 use crate::course::case_names::resembles_case;
@@ -17,7 +17,7 @@ use crate::model::{Blame, Case, Context, Group, OrBlame, Problem, Result, bail, 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: ProblemFormat = ProblemFormat {
     recognises: Path::is_dir,
     marker_files: &[],
     load,

@@ -14,7 +14,7 @@ pub const RESERVED_FOLDERS: [&str; 2] = ["submissions", "include"];
 const EXECUTE_BITS: u32 = 0o111;
 
 /// By their names below the problem's folder.
-type Files = BTreeMap<String, PathBuf>;
+type NamedPaths = BTreeMap<String, PathBuf>;
 
 /// The files that claim to belong to one case. A sound case has one of each.
 #[derive(Default)]
@@ -67,11 +67,11 @@ pub fn sort_files(folder: &Path) -> Result<SortedFiles> {
 
 /// Adds the files that `classify` knows to their cases, and returns the rest.
 fn pair_up(
-    files: Files,
+    files: NamedPaths,
     classify: fn(&str) -> Option<(String, Side)>,
     by_case: &mut BTreeMap<String, Pair>,
-) -> Files {
-    let mut others = Files::new();
+) -> NamedPaths {
+    let mut others = NamedPaths::new();
     for (relative, path) in files {
         match classify(&relative) {
             Some((case, Side::Input)) => by_case.entry(case).or_default().inputs.push(path),
@@ -83,10 +83,10 @@ fn pair_up(
 }
 
 /// Takes out each `NAME.case.toml` with what its folders hold, and returns the former by NAME.
-fn take_case_settings(files: &mut Files) -> Files {
+fn take_case_settings(files: &mut NamedPaths) -> NamedPaths {
     let stem = |relative: &str| relative.strip_suffix(SETTINGS_ENDING).map(String::from);
     let taken = files.extract_if(.., |relative, _| relative.ends_with(SETTINGS_ENDING));
-    let mut settings: Files = taken
+    let mut settings: NamedPaths = taken
         .filter_map(|(relative, path)| Some((stem(&relative)?, path)))
         .collect();
     let cases: HashSet<String> = settings.keys().cloned().collect();

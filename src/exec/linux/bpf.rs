@@ -4,7 +4,7 @@ use super::errno::checked;
 use libc::{c_long, c_ulong, sock_filter};
 use std::io;
 
-pub type Code = Vec<sock_filter>;
+pub type Instructions = Vec<sock_filter>;
 
 pub const ALLOW: u32 = libc::SECCOMP_RET_ALLOW;
 pub const NOTIFY: u32 = libc::SECCOMP_RET_USER_NOTIF;
@@ -42,21 +42,21 @@ fn instruction(code: u32, operand: u32) -> sock_filter {
     }
 }
 
-fn load(offset: u32) -> Code {
+fn load(offset: u32) -> Instructions {
     vec![instruction(LOAD_WORD, offset)]
 }
 
-pub fn load_call_number() -> Code {
+pub fn load_call_number() -> Instructions {
     load(NUMBER)
 }
 
 /// Ends the filter with this action.
-pub fn give(action: u32) -> Code {
+pub fn give(action: u32) -> Instructions {
     vec![instruction(RETURN, action)]
 }
 
 /// Kills a process that calls as another architecture, whose call numbers mean other things.
-pub fn require_architecture(architecture: u32) -> Code {
+pub fn require_architecture(architecture: u32) -> Instructions {
     let mut skip_kill = instruction(JUMP_IF_EQUAL, architecture);
     skip_kill.jt = 1;
     let kill = give(libc::SECCOMP_RET_KILL_PROCESS);
@@ -64,14 +64,14 @@ pub fn require_architecture(architecture: u32) -> Code {
 }
 
 /// Runs `body` if the loaded word equals `value`.
-pub fn if_loaded(value: u32, body: Code) -> Code {
+pub fn if_loaded(value: u32, body: Instructions) -> Instructions {
     let mut test = instruction(JUMP_IF_EQUAL, value);
     test.jf = u8::try_from(body.len()).expect("a rule is a few instructions");
     [vec![test], body].concat()
 }
 
 /// Gives `action` if the masked low half of the argument equals `value`.
-pub fn when(argument: u32, mask: i32, value: i32, action: u32) -> Code {
+pub fn when(argument: u32, mask: i32, value: i32, action: u32) -> Instructions {
     let mut code = load(low_half(argument));
     code.push(instruction(AND, mask.cast_unsigned()));
     code.extend(if_loaded(value.cast_unsigned(), give(action)));
@@ -79,7 +79,7 @@ pub fn when(argument: u32, mask: i32, value: i32, action: u32) -> Code {
 }
 
 /// Gives `action` if the low half of the argument is one of `values`.
-pub fn when_any(argument: u32, values: &[i32], action: u32) -> Code {
+pub fn when_any(argument: u32, values: &[i32], action: u32) -> Instructions {
     values
         .iter()
         .flat_map(|&value| when(argument, !0, value, action))
@@ -87,7 +87,7 @@ pub fn when_any(argument: u32, values: &[i32], action: u32) -> Code {
 }
 
 /// Gives `action` if all 64 bits of the argument equal `value`.
-pub fn when_whole(argument: u32, value: u64, action: u32) -> Code {
+pub fn when_whole(argument: u32, value: u64, action: u32) -> Instructions {
     let mut check_high = load(high_half(argument));
     check_high.extend(if_loaded((value >> 32) as u32, give(action)));
     let mut code = load(low_half(argument));

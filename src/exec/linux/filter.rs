@@ -2,7 +2,7 @@
 //! once, on itself, and programs inherit it. The few calls that only the helper may make carry a
 //! random password in their fifth argument, which none of them reads and exec wipes out.
 
-use super::bpf::{self, ALLOW, Code, NOTIFY, fail, give, if_loaded, when, when_any};
+use super::bpf::{self, ALLOW, Instructions, NOTIFY, fail, give, if_loaded, when, when_any};
 use super::syscalls::{self, arch};
 use crate::exec::job::ENDING_SIGNALS;
 use libc::c_long;
@@ -60,7 +60,7 @@ impl Policy {
         }
     }
 
-    fn compile(&self, supervision: Supervision) -> Code {
+    fn compile(&self, supervision: Supervision) -> Instructions {
         let mut code = bpf::require_architecture(arch::AUDIT_ARCH);
         code.extend(bpf::load_call_number());
         if self.arranges_files {
@@ -92,14 +92,14 @@ impl Policy {
     }
 
     /// Allows a call that carries the password.
-    fn allow_helper(&self) -> Code {
+    fn allow_helper(&self) -> Instructions {
         bpf::when_whole(PASSWORD_ARGUMENT, self.password, ALLOW)
     }
 
     /// Makefiles make links, and run what they have built. Landlock confines the first, and the helper
     /// changes modes in the program's place.
-    fn build_rules(&self, supervision: Supervision) -> Code {
-        let mut code = Code::new();
+    fn build_rules(&self, supervision: Supervision) -> Instructions {
+        let mut code = Instructions::new();
         for &call in arch::SYMLINKS {
             code.extend(rule(call, &[], ALLOW));
         }
@@ -114,7 +114,7 @@ impl Policy {
     }
 
     /// The calls that make processes and sockets, or change a process or its descriptors.
-    fn process_rules(&self, supervision: Supervision) -> Code {
+    fn process_rules(&self, supervision: Supervision) -> Instructions {
         use libc::*;
         let ask_or_refuse = supervision.ask_or(REFUSE);
         let fork = if self.processes { ALLOW } else { ask_or_refuse };
@@ -192,13 +192,13 @@ impl Policy {
         code
     }
 
-    fn signal_rules(&self, supervision: Supervision) -> Code {
+    fn signal_rules(&self, supervision: Supervision) -> Instructions {
         let action = if self.signals_confined {
             ALLOW
         } else {
             supervision.ask_or(REFUSE)
         };
-        let mut code = Code::new();
+        let mut code = Instructions::new();
         for (call, signal) in syscalls::KILLS {
             // The helper hears of these in any case, to tell a program's own from an outsider's.
             let ending = when_any(signal, &ENDING_SIGNALS, supervision.ask_or(action));
@@ -208,7 +208,7 @@ impl Policy {
     }
 
     /// The helper itself must make none of these calls, as it would wait for its own answer.
-    fn shared_memory_rules(&self, supervision: Supervision) -> Code {
+    fn shared_memory_rules(&self, supervision: Supervision) -> Instructions {
         let unknown = fail(libc::ENOSYS);
         let mut code = rule(libc::SYS_memfd_create, &[self.allow_helper()], unknown);
         for &(call, ..) in arch::LINKS {
@@ -220,9 +220,9 @@ impl Policy {
         code
     }
 
-    fn open_rules(&self, supervision: Supervision) -> Code {
+    fn open_rules(&self, supervision: Supervision) -> Instructions {
         use libc::{EACCES, O_ACCMODE, O_RDONLY, O_TMPFILE, O_TRUNC};
-        let mut code = Code::new();
+        let mut code = Instructions::new();
         for &(call, flags) in arch::OPENS {
             // Before its third version Landlock lets a read-only open truncate.
             let truncating = |mode| when(flags, O_TRUNC | O_ACCMODE, O_TRUNC | mode, fail(EACCES));
@@ -249,7 +249,7 @@ impl Policy {
 
 /// A sanitizer stops the program's threads and reads their registers. Landlock, or else the spare
 /// user, keeps that to the run's own processes.
-fn trace_rule() -> Code {
+fn trace_rule() -> Instructions {
     /// AArch64 has no such request, and libc does not name it there.
     const PTRACE_GETREGS: i32 = 12;
     let requests = [
@@ -266,7 +266,7 @@ fn trace_rule() -> Code {
 }
 
 /// For this call, the first check that matches decides. If none does, the action is `otherwise`.
-fn rule(call: c_long, checks: &[Code], otherwise: u32) -> Code {
+fn rule(call: c_long, checks: &[Instructions], otherwise: u32) -> Instructions {
     let mut body = checks.concat();
     body.extend(give(otherwise));
     if_loaded(call as u32, body)

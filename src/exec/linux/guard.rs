@@ -6,9 +6,9 @@ use super::filter::Policy;
 use super::identity::{self, SpareUser};
 use super::launch::{self, ChildStack, Confinement};
 use super::notify::{Run, Supervisor};
-use super::warm::{Heritage, WarmParent};
+use super::warm::{InheritedState, WarmParent};
 use crate::exec::isolation::Isolation;
-use crate::exec::job::{Conduct, Job, Setup};
+use crate::exec::job::{Job, Observations, Setup};
 use rustix::fs::{Mode, OFlags};
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -32,7 +32,7 @@ pub struct Guard {
     own_proc: Option<OwnedFd>,
     child_stack: ChildStack,
     /// The latest comes last. There is no parent where one could not start or fork.
-    warm_parents: Vec<(Heritage, Option<WarmParent>)>,
+    warm_parents: Vec<(InheritedState, Option<WarmParent>)>,
 }
 
 /// A confinement, with what it was made for.
@@ -188,16 +188,16 @@ impl Guard {
             confinement.ruleset.as_ref()?,
             self.supervisor.as_mut()?,
         );
-        let heritage = Heritage::of(job, warm, confinement);
+        let inherited = InheritedState::of(job, warm, confinement);
         let mut parent = match self
             .warm_parents
             .iter()
-            .position(|(known, _)| *known == heritage)
+            .position(|(known, _)| *known == inherited)
         {
             Some(place) => self.warm_parents.remove(place).1,
             None => WarmParent::start(
                 job,
-                &heritage,
+                &inherited,
                 confinement,
                 self.password,
                 &mut self.child_stack,
@@ -211,7 +211,7 @@ impl Guard {
         if self.warm_parents.len() == MOST_WARM_PARENTS {
             self.warm_parents.remove(0);
         }
-        self.warm_parents.push((heritage, parent));
+        self.warm_parents.push((inherited, parent));
         pid
     }
 
@@ -258,7 +258,7 @@ impl Guard {
     }
 
     /// Forgets the run, and says what it was seen to do.
-    pub fn end_run(&mut self) -> Conduct {
+    pub fn end_run(&mut self) -> Observations {
         self.own_proc = None;
         self.supervisor
             .as_mut()

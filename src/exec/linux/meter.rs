@@ -2,7 +2,7 @@
 
 use super::guard::Guard;
 use super::identity::{self, SpareUser};
-use super::procfs::{self, Mapping, Stat, Thread};
+use super::procfs::{self, MemoryRegion, Stat, Thread};
 use super::waiting;
 use crate::exec::usage::{Hidden, Sample};
 use std::collections::HashMap;
@@ -197,7 +197,7 @@ impl HiddenStorage {
             if !line.ends_with(" (deleted)") {
                 continue;
             }
-            let Some(Mapping { inode, size }) = Mapping::parse(line) else {
+            let Some(MemoryRegion { inode, size }) = MemoryRegion::parse(line) else {
                 continue;
             };
             if line.contains(&*folder_name) {

@@ -6,7 +6,7 @@ use super::identity::{self, SpareUser};
 use super::modes;
 use super::shared_memory::{SharedMemory, object_name};
 use super::syscalls::{KILLS, arch};
-use crate::exec::job::{Conduct, ENDING_SIGNALS, Job, Refusal};
+use crate::exec::job::{ENDING_SIGNALS, Job, Observations, Refusal};
 use std::ffi::CString;
 use std::fs::File;
 use std::io;
@@ -17,7 +17,7 @@ use std::os::unix::fs::FileExt;
 pub struct Supervisor {
     pub listener: OwnedFd,
     password: u64,
-    conduct: Conduct,
+    observed: Observations,
     shared: SharedMemory,
 }
 
@@ -51,7 +51,7 @@ impl Supervisor {
         Self {
             listener,
             password,
-            conduct: Conduct::default(),
+            observed: Observations::default(),
             shared: SharedMemory::default(),
         }
     }
@@ -60,9 +60,9 @@ impl Supervisor {
         self.shared.bytes()
     }
 
-    pub fn end_run(&mut self) -> Conduct {
+    pub fn end_run(&mut self) -> Observations {
         self.shared = SharedMemory::default();
-        std::mem::take(&mut self.conduct)
+        std::mem::take(&mut self.observed)
     }
 
     /// Answers one waiting call.
@@ -98,9 +98,9 @@ impl Supervisor {
         // SAFETY: this request reads a seccomp_notif_resp. It fails only if the caller is gone.
         _ = unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response) };
         if let Answer::Refuse(refusal) = answer
-            && !self.conduct.refusals.contains(&refusal)
+            && !self.observed.refusals.contains(&refusal)
         {
-            self.conduct.refusals.push(refusal);
+            self.observed.refusals.push(refusal);
         }
     }
 
@@ -159,7 +159,7 @@ impl Supervisor {
             };
         }
         let reaches_the_program = target <= 0 || target == run.group;
-        self.conduct.signalled_itself |=
+        self.observed.signalled_itself |=
             reaches_the_program && ENDING_SIGNALS.contains(&(call.data.args[signal] as i32));
         Answer::Proceed
     }

@@ -134,12 +134,12 @@ pub fn address_range(line: &str) -> Option<Range<usize>> {
 }
 
 /// A line of /proc/PID/maps.
-pub struct Mapping {
+pub struct MemoryRegion {
     pub inode: u64,
     pub size: u64,
 }
 
-impl Mapping {
+impl MemoryRegion {
     pub fn parse(line: &str) -> Option<Self> {
         const INODE_COLUMN: usize = 4;
         let addresses = address_range(line)?;

@@ -33,7 +33,7 @@ const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// All that a child inherits and cannot change.
 #[derive(PartialEq)]
-pub struct Heritage {
+pub struct InheritedState {
     command: Vec<OsString>,
     environment: Vec<OsString>,
     /// The size of each thread's stack follows from it.
@@ -41,7 +41,7 @@ pub struct Heritage {
     user: Option<u32>,
 }
 
-impl Heritage {
+impl InheritedState {
     pub fn of(job: &Job, warm: &WarmStart, confinement: &Confinement) -> Self {
         let user = confinement.user.map(|spare| spare.user);
         Self {
@@ -71,7 +71,7 @@ fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
 impl WarmParent {
     pub fn start(
         job: &Job,
-        heritage: &Heritage,
+        inherited: &InheritedState,
         confinement: &Confinement,
         password: u64,
         stack: &mut ChildStack,
@@ -85,7 +85,7 @@ impl WarmParent {
         };
         // It starts far from any file of a student's. Landlock comes later, as rules can only be added.
         let parent = Job {
-            command: heritage.command.clone(),
+            command: inherited.command.clone(),
             environment: job.environment.clone(),
             folder: "/".into(),
             quota,
@@ -154,13 +154,14 @@ impl WarmParent {
     /// No program may pass descriptors on, so this call needs the password.
     fn send(&self, request: &[u8], files: &[BorrowedFd; 5]) -> io::Result<()> {
         #[repr(C)]
-        struct Rights {
+        struct DescriptorMessage {
             header: libc::cmsghdr,
             descriptors: [RawFd; 5],
         }
 
         // SAFETY: both structs are plain integers and pointers, for which zero is valid.
-        let (mut rights, mut message): (Rights, libc::msghdr) = unsafe { std::mem::zeroed() };
+        let (mut rights, mut message): (DescriptorMessage, libc::msghdr) =
+            unsafe { std::mem::zeroed() };
         rights.descriptors = files.map(|file| file.as_raw_fd());
         rights.header.cmsg_level = libc::SOL_SOCKET;
         rights.header.cmsg_type = libc::SCM_RIGHTS;
@@ -171,8 +172,10 @@ impl WarmParent {
             iov_len: request.len(),
         };
         (message.msg_iov, message.msg_iovlen) = (&raw mut text, 1);
-        (message.msg_control, message.msg_controllen) =
-            ((&raw mut rights).cast(), size_of::<Rights>() as _);
+        (message.msg_control, message.msg_controllen) = (
+            (&raw mut rights).cast(),
+            size_of::<DescriptorMessage>() as _,
+        );
         let socket = self.socket.as_raw_fd();
         // SAFETY: the message points only at live locals and at the request, which the kernel just reads.
         checked(unsafe {

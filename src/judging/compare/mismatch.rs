@@ -38,8 +38,8 @@ pub fn describe<const REACH: usize>(
     output: &Window<REACH>,
     comparison: &Comparison,
 ) -> Mismatch {
-    let mut expected = Side::new(answer.bytes(), answer.position, fault, REACH);
-    let mut actual = Side::new(output.bytes(), output.position, fault, REACH);
+    let mut expected = Vicinity::new(answer.bytes(), answer.position, fault, REACH);
+    let mut actual = Vicinity::new(output.bytes(), output.position, fault, REACH);
     // The side that has ended is past its last line, which is the one to show if the other's goes on.
     match fault {
         _ if comparison.mode == Mode::Exact => {}
@@ -89,14 +89,14 @@ fn count_characters(bytes: &[u8]) -> usize {
 }
 
 /// The bytes around the difference, on one side.
-struct Side<'a> {
+struct Vicinity<'a> {
     bytes: &'a [u8],
     /// The offset of the difference.
     at: usize,
     token_start: usize,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Vicinity<'a> {
     fn new(bytes: &'a [u8], at: usize, fault: Fault, reach: usize) -> Self {
         let mut token_start = at;
         if fault == Fault::Token {
@@ -211,7 +211,11 @@ impl<'a> Side<'a> {
 }
 
 /// Says why the tolerance did not help, if there is one and both tokens are numbers.
-fn numeric_error(expected: &Side, actual: &Side, comparison: &Comparison) -> Option<String> {
+fn numeric_error(
+    expected: &Vicinity,
+    actual: &Vicinity,
+    comparison: &Comparison,
+) -> Option<String> {
     let tolerance = comparison.tolerance?;
     let expected = expected.number()?;
     let actual = actual.number()?;
@@ -235,7 +239,7 @@ fn three_digits(value: f64) -> String {
     format!("{rounded:e}")
 }
 
-fn rows(expected: &Side, actual: &Side, comparison: &Comparison) -> Vec<DiffRow> {
+fn rows(expected: &Vicinity, actual: &Vicinity, comparison: &Comparison) -> Vec<DiffRow> {
     let mode = comparison.mode;
     let mut rows = Vec::new();
     if let Some(expected) = expected.line_before_difference(mode)

@@ -88,10 +88,10 @@ const GAPS: [&str; 10] = [
 ];
 
 /// A piece of the answer, and the piece of the output in its place.
-type Piece = (String, String);
+type PiecePair = (String, String);
 
 /// One of the choices, which the output mostly repeats.
-fn piece(choices: Vec<String>) -> impl Strategy<Value = Piece> {
+fn piece(choices: Vec<String>) -> impl Strategy<Value = PiecePair> {
     let differs = prop::bool::weighted(0.06);
     (select(choices.clone()), select(choices), differs).prop_map(|(common, other, differs)| {
         let printed = if differs { other } else { common.clone() };
@@ -99,7 +99,7 @@ fn piece(choices: Vec<String>) -> impl Strategy<Value = Piece> {
     })
 }
 
-fn token() -> impl Strategy<Value = Piece> {
+fn token() -> impl Strategy<Value = PiecePair> {
     let mut families: Vec<Vec<String>> = NEAR_TOKENS
         .iter()
         .map(|family| family.iter().map(|token| token.to_string()).collect())
@@ -109,14 +109,14 @@ fn token() -> impl Strategy<Value = Piece> {
     prop::strategy::Union::new(families.into_iter().map(piece))
 }
 
-fn gap() -> impl Strategy<Value = Piece> {
+fn gap() -> impl Strategy<Value = PiecePair> {
     let mut gaps = GAPS.map(String::from).to_vec();
     gaps.push(" \n".repeat(90));
     piece(gaps)
 }
 
 /// An answer and an output. Tokens never touch, so that no number outgrows the small window.
-fn answer_and_output() -> impl Strategy<Value = Piece> {
+fn answer_and_output() -> impl Strategy<Value = PiecePair> {
     let edge = |choices: &[&str]| piece(choices.iter().map(|text| text.to_string()).collect());
     let body = prop::collection::vec((token(), gap()), 0..30);
     (edge(&["", "", " ", "\n"]), body, edge(&["", "", "5", "\n"])).prop_map(|(start, body, end)| {

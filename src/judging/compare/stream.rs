@@ -26,7 +26,7 @@ pub(super) fn compare_within<const REACH: usize>(
     output: &mut dyn Read,
     comparison: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
-    let mut pair = Pair::<REACH> {
+    let mut pair = BothSides::<REACH> {
         answer: Window::new(answer),
         output: Window::new(output),
         open_gap: None,
@@ -35,9 +35,9 @@ pub(super) fn compare_within<const REACH: usize>(
         pair.answer.fill()?;
         pair.output.fill()?;
         match pair.advance(comparison) {
-            Step::Refill => {}
-            Step::Equal => return Ok(None),
-            Step::Differ(fault) => {
+            Advance::Refill => {}
+            Advance::Equal => return Ok(None),
+            Advance::Differ(fault) => {
                 return Ok(Some(mismatch::describe(
                     fault,
                     &pair.answer,
@@ -49,7 +49,7 @@ pub(super) fn compare_within<const REACH: usize>(
     }
 }
 
-struct Pair<'a, const REACH: usize> {
+struct BothSides<'a, const REACH: usize> {
     answer: Window<'a, REACH>,
     output: Window<'a, REACH>,
     /// A gap is a run of white space. This is set when one runs on past a window, and holds how
@@ -57,19 +57,19 @@ struct Pair<'a, const REACH: usize> {
     open_gap: Option<i64>,
 }
 
-enum Step {
+enum Advance {
     /// One side has reached its horizon.
     Refill,
     Equal,
     Differ(Fault),
 }
 
-impl<const REACH: usize> Pair<'_, REACH> {
+impl<const REACH: usize> BothSides<'_, REACH> {
     /// Works through what is in view. `i` indexes the answer and `j` the output.
     ///
     /// Each turn skips the bytes that are equal, then deals with the difference after them, which
     /// is either inside a token or in a gap. This is the hot path, so it is kept in one piece.
-    fn advance(&mut self, comparison: &Comparison) -> Step {
+    fn advance(&mut self, comparison: &Comparison) -> Advance {
         let (answer, output) = (self.answer.bytes(), self.output.bytes());
         let (answer_horizon, output_horizon) = (self.answer.horizon(), self.output.horizon());
         let (mut i, mut j) = (self.answer.position, self.output.position);
@@ -83,7 +83,7 @@ impl<const REACH: usize> Pair<'_, REACH> {
                 let common = common_prefix(&answer[i..], &output[j..]);
                 (i, j) = (i + common, j + common);
                 if i >= answer_horizon || j >= output_horizon {
-                    break Step::Refill;
+                    break Advance::Refill;
                 }
                 let ends_token =
                     |bytes: &[u8], at: usize| bytes.get(at).is_none_or(|&byte| is_space(byte));
@@ -115,14 +115,14 @@ impl<const REACH: usize> Pair<'_, REACH> {
                         (i, j) = ends;
                         continue;
                     }
-                    break Step::Differ(Fault::Token);
+                    break Advance::Differ(Fault::Token);
                 }
                 // An exact comparison allows no difference in a gap.
                 if comparison.mode == Mode::Exact {
                     break if i == answer.len() && j == output.len() {
-                        Step::Equal
+                        Advance::Equal
                     } else {
-                        Step::Differ(Fault::Spacing)
+                        Advance::Differ(Fault::Spacing)
                     };
                 }
             }
@@ -144,15 +144,15 @@ impl<const REACH: usize> Pair<'_, REACH> {
             }
             if i >= answer_horizon || j >= output_horizon {
                 self.open_gap = Some(extra_breaks);
-                break Step::Refill;
+                break Advance::Refill;
             }
             // Short of the horizon, the end of a window is the end of its stream.
             match (i == answer.len(), j == output.len()) {
                 (false, false) if extra_breaks == 0 => {}
-                (false, false) => break Step::Differ(Fault::LineBreaks),
-                (true, true) => break Step::Equal,
-                (false, true) => break Step::Differ(Fault::OutputEnds),
-                (true, false) => break Step::Differ(Fault::OutputGoesOn),
+                (false, false) => break Advance::Differ(Fault::LineBreaks),
+                (true, true) => break Advance::Equal,
+                (false, true) => break Advance::Differ(Fault::OutputEnds),
+                (true, false) => break Advance::Differ(Fault::OutputGoesOn),
             }
         };
         (self.answer.position, self.output.position) = (i, j);

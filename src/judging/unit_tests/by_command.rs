@@ -1,8 +1,8 @@
 //! Runs the tests with the teacher's own command, and reads the JUnit XML or TAP that it writes.
 
 use super::failure::result_of;
-use super::records::{Failure, Kind};
-use super::trial::{Findings, START_SECONDS, Trial};
+use super::records::{FailureKind, TestFailure};
+use super::trial::{START_SECONDS, TestResults, Trial};
 use super::{junit_xml, tap};
 use crate::exec::{Execution, Runner};
 use crate::files::first_bytes;
@@ -15,8 +15,8 @@ const MAX_REPORT_BYTES: u64 = 16 * MIB;
 /// An id is a suite and a name, with this between them.
 const SEPARATOR: char = '\n';
 
-pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Result<Findings> {
-    let mut findings = Findings::default();
+pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Result<TestResults> {
+    let mut found = TestResults::default();
     // Without a build of its own, the command may have to compile.
     let start = if commands.build.is_some() {
         START_SECONDS
@@ -34,10 +34,10 @@ pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Resul
         &commands.all,
         trial.longest_timing(start + together),
         runner,
-        &mut findings,
+        &mut found,
     )?;
     for wanted in trial.wanted {
-        if findings.results.contains_key(wanted.id) {
+        if found.results.contains_key(wanted.id) {
             continue;
         }
         let mut own_ending = ending.clone();
@@ -53,17 +53,17 @@ pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Resul
                 trial.longest_timing(start)
             };
             // The other tests are in its report too, as skipped.
-            let mut alone = Findings::default();
+            let mut alone = TestResults::default();
             own_ending = run_line(trial, &line, timing, runner, &mut alone)?;
-            findings.doubtful |= alone.doubtful;
+            found.doubtful |= alone.doubtful;
             own_ending = alone.results.remove(wanted.id).unwrap_or(own_ending);
         }
-        findings.results.insert(wanted.id.into(), own_ending);
+        found.results.insert(wanted.id.into(), own_ending);
     }
-    if findings.listed.is_empty() {
-        findings.obstacles.push(ending);
+    if found.listed.is_empty() {
+        found.obstacles.push(ending);
     }
-    Ok(findings)
+    Ok(found)
 }
 
 /// Adds the tests that the line reports. Returns the result for one that it does not.
@@ -72,7 +72,7 @@ fn run_line(
     line: &str,
     timing: Timing,
     runner: &mut Runner,
-    findings: &mut Findings,
+    found: &mut TestResults,
 ) -> Result<CaseResult> {
     let mut job = trial
         .tested
@@ -99,7 +99,7 @@ fn run_line(
         job.quota.memory = job.quota.memory.max(trial.rules.limits.compile_memory);
     }
     let run = runner.run(&job, &mut std::io::empty())?;
-    findings.doubtful |= timing.is_doubtful(&run);
+    found.doubtful |= timing.is_doubtful(&run);
     // The judge must not follow a link that the program has put in the report's place.
     let is_plain = fs::symlink_metadata(&report).is_ok_and(|file| file.is_file());
     let written =
@@ -144,38 +144,38 @@ fn run_line(
             ..run.clone()
         };
         let kind = if test.is_skipped {
-            Kind::Skipped
+            FailureKind::Skipped
         } else {
-            Kind::Wrong
+            FailureKind::Wrong
         };
         let mut result = match test.failure.or(test.is_skipped.then(String::new)) {
             _ if own_timing.is_over(&own_run) => out_of_cpu_time(&own_timing),
             Some(message) => result_of(
-                &Failure {
+                &TestFailure {
                     kind,
                     message,
-                    ..Failure::default()
+                    ..TestFailure::default()
                 },
                 b"",
                 trial.tested,
             ),
             None => CaseResult::accepted(),
         };
-        findings.doubtful |= result.verdict == Verdict::Tle;
-        findings.skipped.extend(test.is_skipped.then(|| id.clone()));
+        found.doubtful |= result.verdict == Verdict::Tle;
+        found.skipped.extend(test.is_skipped.then(|| id.clone()));
         trial.record_use(&mut result, &own_run, own_timing);
-        findings.listed.push(ListedTest {
+        found.listed.push(ListedTest {
             id: id.clone(),
             name,
             ..ListedTest::default()
         });
         // Of two tests with one name, a failure counts.
-        if findings
+        if found
             .results
             .get(&id)
             .is_none_or(|known| known.verdict == Verdict::Ac)
         {
-            findings.results.insert(id, result);
+            found.results.insert(id, result);
         }
     }
     let mut ending = trial.death(&run, &job, &timing, "the test reported no result")?;

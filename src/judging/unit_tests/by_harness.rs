@@ -2,9 +2,9 @@
 //! whenever one of them ends that process.
 
 use super::failure::result_of;
-use super::records::{self, Failure, Kind, LAP_SIGN, Record};
-use super::trial::{Findings, START_SECONDS, Trial};
-use crate::exec::{Breach, Execution, Job, Laps, Output, Runner};
+use super::records::{self, FailureKind, LAP_SIGN, Record, TestFailure};
+use super::trial::{START_SECONDS, TestResults, Trial};
+use crate::exec::{Breach, Execution, Job, LapLimits, Output, Runner};
 use crate::judging::attempt::LINES_SHOWN;
 use crate::judging::limits::{self, Timing};
 use crate::languages::testing::Selection;
@@ -16,18 +16,18 @@ const MOST_TESTS: usize = 10_000;
 /// A test's start and its end each begin a lap, and a doctest may have to run earlier ones again.
 const LAPS_PER_TEST: usize = 3;
 
-pub fn run(trial: &Trial, runner: &mut Runner) -> Result<Findings> {
-    let mut findings = Findings::default();
+pub fn run(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
+    let mut found = TestResults::default();
     let mut fatal_steps = Vec::new();
     loop {
         let left: Vec<&str> = trial
             .wanted
             .iter()
             .map(|wanted| wanted.id)
-            .filter(|id| !findings.results.contains_key(*id))
+            .filter(|id| !found.results.contains_key(*id))
             .collect();
         if left.is_empty() && !trial.wanted.is_empty() {
-            return Ok(findings);
+            return Ok(found);
         }
         let mark = format!("{:032x}", fastrand::u128(..));
         let selection = Selection {
@@ -41,18 +41,18 @@ pub fn run(trial: &Trial, runner: &mut Runner) -> Result<Findings> {
         let output = output
             .first(u64::MAX)
             .or_blame(Blame::Machine, "cannot read the output")?;
-        let mut session = Session {
+        let mut session = FrameworkRun {
             trial,
             job: &job,
             run: &run,
-            findings: &mut findings,
-            progress: Progress::default(),
+            found: &mut found,
+            progress: FrameworkProgress::default(),
         };
         session.read(&output, &selection.mark)?;
         let order = selection.rounds.concat();
-        fatal_steps.extend(session.settle_the_rest(&order)?);
+        fatal_steps.extend(session.finish_open_tests(&order)?);
         if trial.wanted.is_empty() {
-            return Ok(findings);
+            return Ok(found);
         }
     }
 }
@@ -79,7 +79,7 @@ fn job_for(trial: &Trial, selection: &Selection, runner: &mut Runner) -> Result<
     } else {
         trial.wanted.len()
     };
-    job.laps = Some(Laps {
+    job.laps = Some(LapLimits {
         mark: [selection.mark.as_bytes(), &[LAP_SIGN]].concat(),
         cpu: Duration::from_secs_f64(each.seconds_until_killed()),
         wall: each.wall_limit(),
@@ -90,27 +90,27 @@ fn job_for(trial: &Trial, selection: &Selection, runner: &mut Runner) -> Result<
 
 /// How far one start of the framework came.
 #[derive(Default)]
-struct Progress {
+struct FrameworkProgress {
     is_loaded: bool,
     is_done: bool,
     lap: usize,
     running: Option<String>,
     step: Option<String>,
     /// Each prefix of ids, with why those tests could not start.
-    blocked: Vec<(String, Failure)>,
+    blocked: Vec<(String, TestFailure)>,
     last_printed: String,
 }
 
 /// One start of the framework, after it has ended.
-struct Session<'s> {
+struct FrameworkRun<'s> {
     trial: &'s Trial<'s>,
     job: &'s Job,
     run: &'s Execution,
-    findings: &'s mut Findings,
-    progress: Progress,
+    found: &'s mut TestResults,
+    progress: FrameworkProgress,
 }
 
-impl Session<'_> {
+impl FrameworkRun<'_> {
     fn read(&mut self, output: &[u8], mark: &str) -> Result<()> {
         let entries = records::entries(output, mark);
         if !matches!(entries[0].record, Some(Record::Ready)) {
@@ -134,7 +134,7 @@ impl Session<'_> {
                 }) => {
                     printed.clear();
                     self.progress.running = Some(id.clone());
-                    self.findings.listed.push(ListedTest {
+                    self.found.listed.push(ListedTest {
                         id,
                         name,
                         file,
@@ -170,7 +170,7 @@ impl Session<'_> {
         }
     }
 
-    fn end(&mut self, failure: Option<&Failure>, printed: &[u8]) {
+    fn end(&mut self, failure: Option<&TestFailure>, printed: &[u8]) {
         let Some(id) = self.progress.running.take() else {
             return;
         };
@@ -178,16 +178,16 @@ impl Session<'_> {
         let lap = self.lap();
         let result = match failure {
             _ if timing.is_over(&lap) => {
-                self.findings.doubtful = true;
+                self.found.doubtful = true;
                 limits::out_of_cpu_time(&timing)
             }
             Some(failure) => result_of(failure, printed, self.trial.tested),
             None => CaseResult::accepted(),
         };
         // A framework's own timeout goes by the clock on the wall.
-        self.findings.doubtful |= result.verdict == Verdict::Tle && lap.was_crowded();
-        if failure.is_some_and(|failure| failure.kind == Kind::Skipped) {
-            self.findings.skipped.push(id.clone());
+        self.found.doubtful |= result.verdict == Verdict::Tle && lap.was_crowded();
+        if failure.is_some_and(|failure| failure.kind == FailureKind::Skipped) {
+            self.found.skipped.push(id.clone());
         }
         self.progress.step = None;
         self.keep(&id, result, timing);
@@ -195,32 +195,28 @@ impl Session<'_> {
 
     /// A failure outside any test costs those that cannot start and, if it came as a class was torn
     /// down, the last one that ran.
-    fn block(&mut self, prefix: String, mut failure: Failure) {
+    fn block(&mut self, prefix: String, mut failure: TestFailure) {
         // The line that failed, or the values in its message, may be a hidden test's.
         if !self.trial.tested.suite.hidden.is_empty() && !failure.on_import {
-            let Failure {
+            let TestFailure {
                 kind,
                 exception,
                 place,
                 missing,
                 ..
             } = failure;
-            failure = Failure {
+            failure = TestFailure {
                 kind,
                 exception,
                 place,
                 missing,
-                ..Failure::default()
+                ..TestFailure::default()
             };
         }
-        let last = self
-            .findings
-            .listed
-            .last()
-            .filter(|_| self.progress.lap > 0);
+        let last = self.found.listed.last().filter(|_| self.progress.lap > 0);
         if let Some(id) = last
             .map(|test| test.id.clone())
-            .filter(|id| id.starts_with(&prefix) && failure.kind != Kind::Skipped)
+            .filter(|id| id.starts_with(&prefix) && failure.kind != FailureKind::Skipped)
         {
             self.keep(
                 &id,
@@ -234,16 +230,16 @@ impl Session<'_> {
     /// Of two tests with one id, a failure counts.
     fn keep(&mut self, id: &str, mut result: CaseResult, timing: Timing) {
         self.trial.record_use(&mut result, &self.lap(), timing);
-        let known = self.findings.results.get(id);
+        let known = self.found.results.get(id);
         if known.is_none_or(|known| known.verdict == Verdict::Ac) {
-            self.findings.results.insert(id.into(), result);
+            self.found.results.insert(id.into(), result);
         }
     }
 
-    /// Gives a result to each test that another start would not help. It settles at least one test,
+    /// Gives a result to each test that another start would not help. It finishes at least one test,
     /// or else returns a step that is not to be run again.
-    fn settle_the_rest(&mut self, order: &[String]) -> Result<Option<String>> {
-        let is_open = |id: &&String| !self.findings.results.contains_key(*id);
+    fn finish_open_tests(&mut self, order: &[String]) -> Result<Option<String>> {
+        let is_open = |id: &&String| !self.found.results.contains_key(*id);
         let mut open: Vec<&String> = order.iter().filter(is_open).collect();
         let has_advanced = open.len() < order.len();
         for (prefix, failure) in std::mem::take(&mut self.progress.blocked) {
@@ -251,17 +247,15 @@ impl Session<'_> {
             for id in open.extract_if(.., |id| id.starts_with(&prefix)) {
                 self.keep(id, result.clone(), self.trial.timing_of(id));
             }
-            if failure.kind != Kind::Skipped {
-                self.findings.obstacles.push(result);
+            if failure.kind != FailureKind::Skipped {
+                self.found.obstacles.push(result);
             }
         }
-        if self.progress.is_done
-            && self.findings.listed.is_empty()
-            && self.findings.obstacles.is_empty()
+        if self.progress.is_done && self.found.listed.is_empty() && self.found.obstacles.is_empty()
         {
             // The framework has refused to run, and says why on its error output.
             let said = text::tail(&self.run.stderr, LINES_SHOWN);
-            self.findings
+            self.found
                 .obstacles
                 .extend((!said.is_empty()).then(|| CaseResult::new(Verdict::Re, said)));
         }
@@ -342,7 +336,7 @@ impl Session<'_> {
             }),
         };
         let lap = self.lap();
-        self.findings.doubtful |=
+        self.found.doubtful |=
             timing.is_doubtful(&lap) || (lap.breach == Some(Breach::Cpu) && !timing.is_over(&lap));
         let mut result = self.trial.death(
             &lap,
@@ -360,7 +354,7 @@ impl Session<'_> {
             self.keep(&id, result.clone(), self.trial.timing_of(&id));
         }
         if running.is_none() {
-            self.findings.obstacles.push(result);
+            self.found.obstacles.push(result);
         }
         Ok(())
     }

@@ -1,23 +1,23 @@
 //! Puts a test's failure into words: the call, expected and got, and the program's own line.
 
-use super::records::{Failure, Kind};
+use super::records::{FailureKind, TestFailure};
 use crate::judging::attempt::LINES_SHOWN;
 use crate::judging::explain::{exception_hint, output_digest};
 use crate::languages::testing::TestProgram;
 use crate::languages::{mentions, words};
 use crate::model::{CaseResult, Clock, DiffRow, Difference, Evidence, Hint, Verdict, text};
 
-pub fn result_of(failure: &Failure, printed: &[u8], tested: &TestProgram) -> CaseResult {
+pub fn result_of(failure: &TestFailure, printed: &[u8], tested: &TestProgram) -> CaseResult {
     let call = call_of(failure, tested);
     let said = shown(&failure.message);
     let mut result = match (missing_name(failure, tested), failure.kind) {
         (Some(result), _) => result,
-        (None, Kind::Skipped) => CaseResult::new(
+        (None, FailureKind::Skipped) => CaseResult::new(
             Verdict::Wa,
             joined("the test was skipped, which is no pass", &said),
         ),
-        (None, Kind::Wrong) => wrong(failure, &call, &said, tested),
-        (None, Kind::Raised) => raised(failure, &said, tested),
+        (None, FailureKind::Wrong) => wrong(failure, &call, &said, tested),
+        (None, FailureKind::Raised) => raised(failure, &said, tested),
     };
     let sides = failure.expected.as_deref().zip(failure.got.as_deref());
     result.evidence = Some(Box::new(Evidence {
@@ -59,7 +59,7 @@ fn difference(expected: &str, got: &str) -> Difference {
 }
 
 /// Where the harness names no call, it is the test's line.
-fn call_of(failure: &Failure, tested: &TestProgram) -> String {
+fn call_of(failure: &TestFailure, tested: &TestProgram) -> String {
     let line_of_the_test = || {
         let (file, line) = failure.test_place.as_ref()?;
         let source = String::from_utf8_lossy(tested.suite.files.get(file)?);
@@ -72,7 +72,7 @@ fn call_of(failure: &Failure, tested: &TestProgram) -> String {
     }
 }
 
-fn wrong(failure: &Failure, call: &str, said: &str, tested: &TestProgram) -> CaseResult {
+fn wrong(failure: &TestFailure, call: &str, said: &str, tested: &TestProgram) -> CaseResult {
     let what = if failure.expected.is_some() {
         "the result is wrong"
     } else {
@@ -100,7 +100,7 @@ fn wrong(failure: &Failure, call: &str, said: &str, tested: &TestProgram) -> Cas
     }
 }
 
-fn raised(failure: &Failure, said: &str, tested: &TestProgram) -> CaseResult {
+fn raised(failure: &TestFailure, said: &str, tested: &TestProgram) -> CaseResult {
     let name = text::visible(&failure.exception);
     let place = failure
         .place
@@ -129,7 +129,7 @@ fn raised(failure: &Failure, said: &str, tested: &TestProgram) -> CaseResult {
 }
 
 /// `missing` is a name or a file, a symbol as javac gives it, or javac's words for a mismatch.
-fn missing_name(failure: &Failure, tested: &TestProgram) -> Option<CaseResult> {
+fn missing_name(failure: &TestFailure, tested: &TestProgram) -> Option<CaseResult> {
     let missing = failure.missing.as_deref()?;
     let symbol = ["method ", "class ", "variable "]
         .iter()

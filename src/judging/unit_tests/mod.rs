@@ -9,12 +9,12 @@ mod records;
 mod tap;
 mod trial;
 
-pub use trial::{Findings, Trial, Wanted};
+pub use trial::{TestResults, Trial, Wanted};
 
 use crate::exec::Runner;
 use crate::model::Result;
 
-pub fn run_tests(trial: &Trial, runner: &mut Runner) -> Result<Findings> {
+pub fn run_tests(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
     match &trial.tested.suite.commands {
         Some(commands) => by_command::run(trial, commands, runner),
         None => by_harness::run(trial, runner),

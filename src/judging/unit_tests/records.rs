@@ -17,12 +17,12 @@ pub enum Record {
         title: Option<String>,
     },
     End {
-        failure: Option<Failure>,
+        failure: Option<TestFailure>,
     },
     /// No test whose id starts with this one can run.
     Blocked {
         id: String,
-        failure: Failure,
+        failure: TestFailure,
     },
     /// One example of a doctest begins.
     Step {
@@ -34,7 +34,7 @@ pub enum Record {
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum FailureKind {
     #[default]
     Wrong,
     Raised,
@@ -43,8 +43,8 @@ pub enum Kind {
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Failure {
-    pub kind: Kind,
+pub struct TestFailure {
+    pub kind: FailureKind,
     pub exception: String,
     pub message: String,
     pub call: String,
@@ -58,7 +58,7 @@ pub struct Failure {
     pub missing: Option<String>,
 }
 
-pub struct Entry<'a> {
+pub struct OutputPiece<'a> {
     pub printed_before: &'a [u8],
     pub begins_lap: bool,
     /// There is none after the last record, or where the process died as it wrote one.
@@ -67,13 +67,13 @@ pub struct Entry<'a> {
 
 pub const LAP_SIGN: u8 = b'!';
 
-pub fn entries<'a>(output: &'a [u8], mark: &str) -> Vec<Entry<'a>> {
+pub fn entries<'a>(output: &'a [u8], mark: &str) -> Vec<OutputPiece<'a>> {
     let mut entries = Vec::new();
     let mut rest = output;
     while let Some(start) = memchr::memmem::find(rest, mark.as_bytes()) {
         let line = &rest[start + mark.len()..];
         let end = memchr::memchr(b'\n', line).map_or(line.len(), |end| end + 1);
-        entries.push(Entry {
+        entries.push(OutputPiece {
             printed_before: &rest[..start],
             begins_lap: line.first() == Some(&LAP_SIGN),
             record: line
@@ -82,7 +82,7 @@ pub fn entries<'a>(output: &'a [u8], mark: &str) -> Vec<Entry<'a>> {
         });
         rest = &line[end..];
     }
-    entries.push(Entry {
+    entries.push(OutputPiece {
         printed_before: rest,
         begins_lap: false,
         record: None,

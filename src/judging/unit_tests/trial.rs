@@ -24,7 +24,7 @@ pub struct Trial<'a> {
 }
 
 #[derive(Default)]
-pub struct Findings {
+pub struct TestResults {
     /// The tests that started, in order.
     pub listed: Vec<ListedTest>,
     /// By id. Every wanted test has one.

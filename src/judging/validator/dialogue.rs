@@ -67,12 +67,12 @@ impl Log {
 }
 
 /// A program's standard input and output.
-struct Streams {
+struct StandardStreams {
     stdin: PipeReader,
     stdout: PipeWriter,
 }
 
-impl Streams {
+impl StandardStreams {
     fn descriptors(&self) -> [BorrowedFd<'_>; 2] {
         [self.stdin.as_fd(), self.stdout.as_fd()]
     }
@@ -109,10 +109,10 @@ pub fn converse(
     let pipe = || io::pipe().or_blame(Blame::Machine, "cannot make a pipe");
     let (stdin, to_submission) = pipe()?;
     let (from_submission, stdout) = pipe()?;
-    let submission_streams = Streams { stdin, stdout };
+    let submission_streams = StandardStreams { stdin, stdout };
     let (stdin, to_interactor) = pipe()?;
     let (from_interactor, stdout) = pipe()?;
-    let interactor_streams = Streams { stdin, stdout };
+    let interactor_streams = StandardStreams { stdin, stdout };
     let log = Mutex::new(Log::default());
     let (submission, interactor_run, ruling) = thread::scope(|scope| -> Result<_> {
         // The relays get threads of their own, as waiting for another rayon task could deadlock.

@@ -3,7 +3,7 @@
 use super::passes::{self, judge_in_passes, result_of};
 use crate::exec::{Breach, Runner};
 use crate::files::first_bytes;
-use crate::judging::attempt::{Attempt, Company};
+use crate::judging::attempt::{Attempt, Concurrency};
 use crate::judging::compare::compare;
 use crate::judging::validator::{CaseFile, ValidatorRun, ValidatorRunner, converse};
 use crate::judging::way::{Tool, Way};
@@ -24,7 +24,7 @@ impl Way for Interactor {
     }
 
     fn judge(&self, attempt: &mut Attempt, worker: &mut Worker) -> Result<CaseResult> {
-        if attempt.company == Company::Alone {
+        if attempt.concurrency == Concurrency::Alone {
             // The first try may have timed out while it waited for a slow interactor.
             attempt.extra_wall = Duration::from_secs_f64(attempt.rules.limits.checker_seconds);
         }

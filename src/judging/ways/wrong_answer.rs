@@ -1,4 +1,4 @@
-//! Completes a WA with its hint and its evidence. The verdict is settled by then.
+//! Completes a WA with its hint and its evidence. The verdict is already decided.
 
 use crate::files::first_bytes;
 use crate::judging::attempt::{Attempt, LINES_SHOWN};

@@ -1,6 +1,6 @@
 //! Where a program defines each of its names, going by its tokens. This only adds words to a failure.
 
-use crate::files::copies::is_aside;
+use crate::files::copies::is_test_or_old;
 use crate::languages::companions::text_of;
 use crate::languages::recipe::Recipe;
 use crate::languages::scan::{mentions, words};
@@ -26,7 +26,8 @@ impl Definitions {
             .surroundings
             .iter()
             .flat_map(|around| &around.tree.files);
-        let sources = others.filter(|(name, _)| recipe.language.is_source(name) && !is_aside(name));
+        let sources =
+            others.filter(|(name, _)| recipe.language.is_source(name) && !is_test_or_old(name));
         for (name, path) in sources.take(MOST_FILES) {
             definitions.add(name, &text_of(path), recipe);
         }

@@ -1,6 +1,6 @@
 //! Compiles a teacher's JUnit tests against a student's compiled classes.
 
-use super::kit::Kit;
+use super::framework::InstalledFramework;
 use super::stubs::{CompileError, errors_in, with_stubs};
 use crate::exec::{Folder, Runner};
 use crate::files::write_with_parents;
@@ -29,8 +29,12 @@ pub struct CompiledTests {
 }
 
 /// The student's classes come last, so that none of them can stand in for JUnit's or a test's.
-fn classpath(kit: &Kit, student: &Path) -> String {
-    let paths = kit.paths.iter().map(|jar| jar.as_path()).chain([student]);
+fn classpath(installed: &InstalledFramework, student: &Path) -> String {
+    let paths = installed
+        .paths
+        .iter()
+        .map(|jar| jar.as_path())
+        .chain([student]);
     paths
         .map(|path| path.display().to_string())
         .collect::<Vec<_>>()
@@ -41,7 +45,7 @@ pub struct TestCompiler<'a> {
     pub builder: &'a Builder<'a>,
     pub recipe: &'a Recipe,
     pub suite: &'a TestSuite,
-    pub kit: &'a Kit,
+    pub installed: &'a InstalledFramework,
     pub limits: &'a Limits,
     pub student_classes: &'a Path,
 }
@@ -96,7 +100,7 @@ impl TestCompiler<'_> {
         let classpath = format!(
             "{}/classes:{}",
             compiler.folder.path().display(),
-            classpath(self.kit, self.student_classes)
+            classpath(self.installed, self.student_classes)
         );
         let main_class = format!("judge.harness.{}", stem_of(harness.0));
         Ok(Ok(CompiledTests {
@@ -136,7 +140,7 @@ impl TestCompiler<'_> {
         for (name, source) in sources {
             write_with_parents(&folder.join(name), source.as_bytes())?;
         }
-        let classpath = classpath(self.kit, self.student_classes);
+        let classpath = classpath(self.installed, self.student_classes);
         let arguments = [
             "-cp",
             &classpath,
@@ -149,7 +153,7 @@ impl TestCompiler<'_> {
         .map(String::from);
         let extras = Extras {
             arguments: &arguments,
-            granted: &[self.kit.folder.path(), self.student_classes],
+            granted: &[self.installed.folder.path(), self.student_classes],
             ..Extras::default()
         };
         // The problem's own flags, such as -Werror, are for the students' code.

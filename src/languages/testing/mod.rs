@@ -2,12 +2,12 @@
 //! the harnesses in `python/` and `java/` only start it, and pass on what it says.
 
 mod definitions;
+mod framework;
 mod junit;
-mod kit;
 mod program;
 mod stubs;
 mod survey;
 
-pub use kit::Kit;
+pub use framework::InstalledFramework;
 pub use program::{Selection, TestProgram};
 pub use survey::{framework_of, subject_of};

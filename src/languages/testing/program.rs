@@ -1,8 +1,8 @@
 //! A built program together with the tests that are to run it, and the job that does that.
 
 use super::definitions::Definitions;
+use super::framework::{InstalledFramework, PYTHON_START};
 use super::junit::{CompiledTests, TestCompiler};
-use super::kit::{Kit, PYTHON_START};
 use crate::exec::{Job, Runner};
 use crate::languages::build::Builder;
 use crate::languages::recipe::Recipe;
@@ -30,19 +30,24 @@ pub struct TestProgram<'a> {
     pub program: Program,
     pub suite: &'a TestSuite,
     recipe: &'a Recipe,
-    kit: &'a Kit,
+    installed: &'a InstalledFramework,
     java: Option<CompiledTests>,
     definitions: OnceLock<Definitions>,
 }
 
 impl<'a> TestProgram<'a> {
     /// `program` was built from `recipe`, which is one of [`Recipe::for_tests`].
-    pub fn new(program: Program, recipe: &'a Recipe, suite: &'a TestSuite, kit: &'a Kit) -> Self {
+    pub fn new(
+        program: Program,
+        recipe: &'a Recipe,
+        suite: &'a TestSuite,
+        installed: &'a InstalledFramework,
+    ) -> Self {
         Self {
             program,
             suite,
             recipe,
-            kit,
+            installed,
             java: None,
             definitions: OnceLock::new(),
         }
@@ -79,16 +84,21 @@ impl<'a> TestProgram<'a> {
             None => return Ok(None),
             Some("python") => replaced(&[(
                 "{main}",
-                &self.kit.folder.path().join(PYTHON_START).to_string_lossy(),
+                &self
+                    .installed
+                    .folder
+                    .path()
+                    .join(PYTHON_START)
+                    .to_string_lossy(),
             )])?,
             Some(_) => {
                 let student_classes = &self.build().join("classes");
-                let (recipe, suite, kit) = (self.recipe, self.suite, self.kit);
+                let (recipe, suite, installed) = (self.recipe, self.suite, self.installed);
                 let compiled = match (TestCompiler {
                     builder,
                     recipe,
                     suite,
-                    kit,
+                    installed,
                     limits,
                     student_classes,
                 })
@@ -125,11 +135,11 @@ impl<'a> TestProgram<'a> {
         );
         job.quota.memory += FRAMEWORK_MEMORY;
         job.processes |= rules.allow_processes;
-        job.granted.push(self.kit.folder.path().into());
+        job.granted.push(self.installed.folder.path().into());
         job.granted
             .extend(self.java.iter().map(|java| java.folder.path().into()));
         job.toolchain.extend(
-            self.kit
+            self.installed
                 .paths
                 .iter()
                 .filter(|path| path.is_dir())
@@ -146,7 +156,7 @@ impl<'a> TestProgram<'a> {
                 &self.suite.subject,
                 &mut self.python_subject().1.as_slice(),
             )?;
-            self.program.warm(&mut job, &self.kit.preload());
+            self.program.warm(&mut job, &self.installed.preload());
         }
         Ok(job)
     }
@@ -187,7 +197,7 @@ impl<'a> TestProgram<'a> {
                 "subject": self.suite.subject,
                 "build": build,
                 "entry": self.python_subject().0.to_string_lossy(),
-                "search_path": self.kit.paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+                "search_path": self.installed.paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
             });
             return plan.to_string();
         };

@@ -1,11 +1,11 @@
 //! Blackboard's Grade Center download. Its import goes by `Username` and by the id in a column's title.
 
-use super::roster::{Assignment, Export, Source, among_columns, cells_under};
+use super::roster::{CellSource, GradeColumn, RosterFormat, among_columns, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
 
-pub const EXPORT: Export = Export {
+pub const FORMAT: RosterFormat = RosterFormat {
     site: "blackboard",
     recognises,
     assignments,
@@ -18,7 +18,7 @@ fn recognises(header: &[String]) -> bool {
         && header.iter().any(|title| title.contains("[Total Pts:"))
 }
 
-fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+fn assignments(sheet: &Sheet) -> Vec<GradeColumn> {
     let titled = pattern(
         r"(?s)^(?<title>.*?) *\[Total Pts: (?<computed>up to )?(?<points>[\d.,]+) ?(?<shown_as>[^\]]*)\] *\|\d+$",
     );
@@ -34,7 +34,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
                 &parts["shown_as"]
             )
         });
-        Some(Assignment {
+        Some(GradeColumn {
             column: Some(column),
             title: parts["title"].into(),
             points,
@@ -58,14 +58,14 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
     })
 }
 
-fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
     let names = ["Last Name", "First Name"]
         .iter()
         .filter_map(|title| sheet.column(&[title]));
-    let id = sheet.column(&["Username"]).map(Source::Id);
+    let id = sheet.column(&["Username"]).map(CellSource::Id);
     names
-        .map(Source::Text)
+        .map(CellSource::Text)
         .chain(id)
-        .chain([Source::Grade])
+        .chain([CellSource::Grade])
         .collect()
 }

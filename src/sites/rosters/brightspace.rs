@@ -1,11 +1,11 @@
 //! Brightspace's grades export. Each id starts with `#`, and each row ends in one.
 
-use super::roster::{Assignment, Export, Source, among_columns, cells_under};
+use super::roster::{CellSource, GradeColumn, RosterFormat, among_columns, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
 
-pub const EXPORT: Export = Export {
+pub const FORMAT: RosterFormat = RosterFormat {
     site: "brightspace",
     recognises,
     assignments,
@@ -20,7 +20,7 @@ fn recognises(header: &[String]) -> bool {
     position(header, &IDS).is_some() && position(header, &[END_OF_LINE]).is_some()
 }
 
-fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+fn assignments(sheet: &Sheet) -> Vec<GradeColumn> {
     let titled =
         pattern(r"(?s)^(?<title>.*) Points Grade(?: *<.*?MaxPoints:(?<points>[\d.,]+).*>)?$");
     let assignment = |column: usize, header: &str| {
@@ -31,7 +31,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
         let obstacle = points
             .is_none()
             .then(|| "its title gives no MaxPoints".into());
-        Some(Assignment {
+        Some(GradeColumn {
             column: Some(column),
             title: parts["title"].into(),
             points,
@@ -56,12 +56,12 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
     })
 }
 
-fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
     let ids = IDS
         .iter()
         .filter_map(|title| sheet.column(&[title]))
-        .map(Source::Id);
-    ids.chain([Source::Grade])
-        .chain(sheet.column(&[END_OF_LINE]).map(Source::Id))
+        .map(CellSource::Id);
+    ids.chain([CellSource::Grade])
+        .chain(sheet.column(&[END_OF_LINE]).map(CellSource::Id))
         .collect()
 }

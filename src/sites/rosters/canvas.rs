@@ -1,11 +1,11 @@
 //! Canvas's gradebook export. Its import wants the columns up to `Section` in their places.
 
-use super::roster::{Assignment, Export, Source, among_columns, cells_under};
+use super::roster::{CellSource, GradeColumn, RosterFormat, among_columns, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
 
-pub const EXPORT: Export = Export {
+pub const FORMAT: RosterFormat = RosterFormat {
     site: "canvas",
     recognises,
     assignments,
@@ -23,7 +23,7 @@ fn recognises(header: &[String]) -> bool {
         && (position(header, &["Student"]).is_some() || position(header, &OTHER_IDS).is_some())
 }
 
-fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+fn assignments(sheet: &Sheet) -> Vec<GradeColumn> {
     let titled = pattern(r"(?s)^(.*?) *\(\d+\)$");
     let is_taken_for_a_total = pattern(r"(?:Current|Final) (?:Score|Points|Grade)");
     let points_row = sheet.rows.iter().find(|row| {
@@ -41,7 +41,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
             }
             _ => None,
         };
-        Some(Assignment {
+        Some(GradeColumn {
             column: Some(column),
             title,
             points,
@@ -70,12 +70,16 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
     })
 }
 
-fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
     let column = |title: &&str| sheet.column(&[title]);
-    let mut sources: Vec<Source> = NAMES.iter().filter_map(column).map(Source::Text).collect();
+    let mut sources: Vec<CellSource> = NAMES
+        .iter()
+        .filter_map(column)
+        .map(CellSource::Text)
+        .collect();
     let ids = ["ID"].iter().chain(&OTHER_IDS).chain(&["Root Account"]);
-    sources.extend(ids.filter_map(column).map(Source::Id));
-    sources.extend(column(&"Section").map(Source::Text));
-    sources.push(Source::Grade);
+    sources.extend(ids.filter_map(column).map(CellSource::Id));
+    sources.extend(column(&"Section").map(CellSource::Text));
+    sources.push(CellSource::Grade);
     sources
 }

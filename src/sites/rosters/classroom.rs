@@ -1,14 +1,14 @@
 //! GitHub Classroom's roster. Classroom imports no grades, so the upload is a plain list.
 
 use super::plain;
-use super::roster::{Export, Source, cells_under};
+use super::roster::{CellSource, RosterFormat, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, position};
 use crate::model::Enrolled;
 
-pub const EXPORT: Export = Export {
+pub const FORMAT: RosterFormat = RosterFormat {
     site: "classroom",
     recognises,
-    assignments: plain::EXPORT.assignments,
+    assignments: plain::FORMAT.assignments,
     student,
     upload_columns,
 };
@@ -27,9 +27,12 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
 }
 
 /// No site matches on these, and Classroom's identifiers are often names.
-fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
     let columns = ["identifier", "github_username", "name"]
         .iter()
         .filter_map(|title| sheet.column(&[title]));
-    columns.map(Source::Text).chain([Source::Grade]).collect()
+    columns
+        .map(CellSource::Text)
+        .chain([CellSource::Grade])
+        .collect()
 }

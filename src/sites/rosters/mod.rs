@@ -8,28 +8,28 @@ mod moodle;
 mod plain;
 mod roster;
 
-pub use roster::{Cell, Form, Roster};
+pub use roster::{Roster, UploadCell, UploadForm};
 
 use crate::files::sheet::Sheet;
 use crate::model::Result;
-use roster::Export;
+use roster::RosterFormat;
 use std::path::Path;
 
 /// The first to recognise the header reads the file.
-const EXPORTS: &[&Export] = &[
-    &canvas::EXPORT,
-    &blackboard::EXPORT,
-    &brightspace::EXPORT,
-    &classroom::EXPORT,
-    &moodle::EXPORT,
-    &plain::EXPORT,
+const FORMATS: &[&RosterFormat] = &[
+    &canvas::FORMAT,
+    &blackboard::FORMAT,
+    &brightspace::FORMAT,
+    &classroom::FORMAT,
+    &moodle::FORMAT,
+    &plain::FORMAT,
 ];
 
 /// `column` is the assignment's title, as it was typed.
 pub fn read_roster(path: &Path, column: Option<&str>) -> Result<Roster> {
-    let export_of = |header: &[String]| EXPORTS.iter().find(|export| (export.recognises)(header));
+    let export_of = |header: &[String]| FORMATS.iter().find(|export| (export.recognises)(header));
     let wanted = "`id` and `name`, and is no export of Canvas, Moodle, Blackboard, Brightspace or GitHub Classroom";
     let sheet = Sheet::read(path, &|header| export_of(header).is_some(), wanted)?;
-    let export = export_of(&sheet.header).unwrap_or(&&plain::EXPORT);
+    let export = export_of(&sheet.header).unwrap_or(&&plain::FORMAT);
     Roster::read(export, &sheet, column)
 }

@@ -1,10 +1,10 @@
 //! Moodle's grading worksheet. Its titles are in the teacher's language, and the import wants them so.
 
-use super::roster::{Assignment, Export, Source, cells_under};
+use super::roster::{CellSource, GradeColumn, RosterFormat, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::{Enrolled, Moment};
 
-pub const EXPORT: Export = Export {
+pub const FORMAT: RosterFormat = RosterFormat {
     site: "moodle",
     recognises,
     assignments,
@@ -36,7 +36,7 @@ fn id_column(sheet: &Sheet) -> usize {
     sheet.column(&["Identifier"]).unwrap_or(0)
 }
 
-fn assignments(sheet: &Sheet) -> Vec<Assignment> {
+fn assignments(sheet: &Sheet) -> Vec<GradeColumn> {
     // The maximum is the same in every row, and stands right after the grade.
     let first = sheet.rows.first();
     let is_maximum = |&column: &usize| {
@@ -49,7 +49,7 @@ fn assignments(sheet: &Sheet) -> Vec<Assignment> {
         .or_else(|| (2..before_the_times).rfind(is_maximum));
     let maximum = maximum.filter(|_| sheet.column(&["Scale"]).is_none());
     let points = first.and_then(|row| number(row.cell(maximum)));
-    vec![Assignment {
+    vec![GradeColumn {
         column: sheet
             .column(&["Grade"])
             .or(maximum.map(|column| column - 1)),
@@ -100,10 +100,10 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
 }
 
 /// The column of comments is left out, as a blank in it would erase one.
-fn upload_columns(sheet: &Sheet) -> Vec<Source> {
-    let mut sources = vec![Source::Id(id_column(sheet))];
-    sources.extend(sheet.column(&["Full name"]).map(Source::Text));
-    sources.push(Source::Grade);
-    sources.extend(modified_columns(&sheet.header).map(|(_, grade)| Source::Id(grade)));
+fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
+    let mut sources = vec![CellSource::Id(id_column(sheet))];
+    sources.extend(sheet.column(&["Full name"]).map(CellSource::Text));
+    sources.push(CellSource::Grade);
+    sources.extend(modified_columns(&sheet.header).map(|(_, grade)| CellSource::Id(grade)));
     sources
 }

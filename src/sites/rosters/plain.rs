@@ -1,10 +1,10 @@
 //! A teacher's own list, with an id and a name for each student.
 
-use super::roster::{Assignment, Export, Source, cells_under};
+use super::roster::{CellSource, GradeColumn, RosterFormat, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, position};
 use crate::model::Enrolled;
 
-pub const EXPORT: Export = Export {
+pub const FORMAT: RosterFormat = RosterFormat {
     site: "plain",
     recognises,
     assignments,
@@ -31,11 +31,11 @@ fn recognises(header: &[String]) -> bool {
             .is_some()
 }
 
-fn assignments(_: &Sheet) -> Vec<Assignment> {
-    vec![Assignment {
+fn assignments(_: &Sheet) -> Vec<GradeColumn> {
+    vec![GradeColumn {
         title: "grade".into(),
         is_nameless: true,
-        ..Assignment::default()
+        ..GradeColumn::default()
     }]
 }
 
@@ -49,14 +49,14 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
     })
 }
 
-fn upload_columns(sheet: &Sheet) -> Vec<Source> {
+fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
     let names = NAMES
         .iter()
         .chain(&NAME_PARTS)
         .filter_map(|title| sheet.column(&[title]));
-    let id = sheet.column(&IDS).map(Source::Id);
+    let id = sheet.column(&IDS).map(CellSource::Id);
     id.into_iter()
-        .chain(names.map(Source::Text))
-        .chain([Source::Grade])
+        .chain(names.map(CellSource::Text))
+        .chain([CellSource::Grade])
         .collect()
 }

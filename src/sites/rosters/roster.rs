@@ -12,18 +12,18 @@ const EXEMPTIONS: [(&str, &str); 4] = [
     ("n/a", "not assigned this work"),
 ];
 
-pub struct Export {
+pub struct RosterFormat {
     pub site: &'static str,
     pub recognises: fn(header: &[String]) -> bool,
-    pub assignments: fn(&Sheet) -> Vec<Assignment>,
+    pub assignments: fn(&Sheet) -> Vec<GradeColumn>,
     /// There is no student in a row such as Canvas's "Points Possible".
     pub student: fn(&Sheet, &SheetRow) -> Option<Enrolled>,
     /// What each column of the upload holds.
-    pub upload_columns: fn(&Sheet) -> Vec<Source>,
+    pub upload_columns: fn(&Sheet) -> Vec<CellSource>,
 }
 
 #[derive(Default)]
-pub struct Assignment {
+pub struct GradeColumn {
     /// There is none in a roster that holds no grades.
     pub column: Option<usize>,
     /// Without the site's id for it.
@@ -36,7 +36,7 @@ pub struct Assignment {
 }
 
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum CellSource {
     /// A cell that the site matches on, and that must not change.
     Id(usize),
     Text(usize),
@@ -44,7 +44,7 @@ pub enum Source {
 }
 
 #[derive(Clone, Debug)]
-pub enum Cell {
+pub enum UploadCell {
     Id(String),
     Text(String),
     Grade,
@@ -54,16 +54,16 @@ pub struct Roster {
     pub site: &'static str,
     pub students: Vec<Enrolled>,
     /// Why nothing can be uploaded, if that is so.
-    pub form: Result<Form>,
+    pub form: Result<UploadForm>,
 }
 
 /// The upload, before the grades are filled in.
-pub struct Form {
+pub struct UploadForm {
     pub title: String,
     pub points: Option<Points>,
     pub header: Vec<String>,
     /// For each student, their cells and the grade that the site has now.
-    pub rows: Vec<(Vec<Cell>, String)>,
+    pub rows: Vec<(Vec<UploadCell>, String)>,
 }
 
 /// The cells of these columns that are not empty.
@@ -78,8 +78,8 @@ pub fn cells_under(sheet: &Sheet, row: &SheetRow, titles: &[&str]) -> Vec<String
 /// The assignments that `read` finds, given each column and its title.
 pub fn among_columns(
     sheet: &Sheet,
-    read: impl Fn(usize, &str) -> Option<Assignment>,
-) -> Vec<Assignment> {
+    read: impl Fn(usize, &str) -> Option<GradeColumn>,
+) -> Vec<GradeColumn> {
     let titles = sheet.header.iter().enumerate();
     titles
         .filter_map(|(column, title)| read(column, title))
@@ -87,7 +87,7 @@ pub fn among_columns(
 }
 
 impl Roster {
-    pub(super) fn read(export: &Export, sheet: &Sheet, asked: Option<&str>) -> Result<Self> {
+    pub(super) fn read(export: &RosterFormat, sheet: &Sheet, asked: Option<&str>) -> Result<Self> {
         let assignment = choose((export.assignments)(sheet), asked, sheet);
         // Without --column, a roster with several assignments still gives the names.
         if let (Err(error), Some(_)) = (&assignment, asked) {
@@ -124,7 +124,8 @@ impl Roster {
         if students.is_empty() {
             bail!(CommandLine, "{} lists no students", sheet.name);
         }
-        let form = assignment.and_then(|assignment| Form::new(export, sheet, assignment, &rows));
+        let form =
+            assignment.and_then(|assignment| UploadForm::new(export, sheet, assignment, &rows));
         Ok(Self {
             site: export.site,
             students,
@@ -148,14 +149,14 @@ fn check_id(sheet: &Sheet, row: &SheetRow, id: &str) -> Result<()> {
     Ok(())
 }
 
-impl Form {
+impl UploadForm {
     fn new(
-        export: &Export,
+        export: &RosterFormat,
         sheet: &Sheet,
-        assignment: Assignment,
+        assignment: GradeColumn,
         rows: &[&SheetRow],
     ) -> Result<Self> {
-        let Assignment {
+        let GradeColumn {
             column,
             title,
             points,
@@ -174,15 +175,17 @@ impl Form {
             );
         }
         let sources = (export.upload_columns)(sheet);
-        let title_of = |source: &Source| match *source {
-            Source::Id(column) | Source::Text(column) => sheet.header[column].clone(),
-            Source::Grade => column.map_or(title.clone(), |column| sheet.header[column].clone()),
+        let title_of = |source: &CellSource| match *source {
+            CellSource::Id(column) | CellSource::Text(column) => sheet.header[column].clone(),
+            CellSource::Grade => {
+                column.map_or(title.clone(), |column| sheet.header[column].clone())
+            }
         };
         let row_of = |row: &&SheetRow| {
-            let cell = |source: &Source| match *source {
-                Source::Id(column) => Cell::Id(row.cells[column].clone()),
-                Source::Text(column) => Cell::Text(row.cells[column].clone()),
-                Source::Grade => Cell::Grade,
+            let cell = |source: &CellSource| match *source {
+                CellSource::Id(column) => UploadCell::Id(row.cells[column].clone()),
+                CellSource::Text(column) => UploadCell::Text(row.cells[column].clone()),
+                CellSource::Grade => UploadCell::Grade,
             };
             (sources.iter().map(cell).collect(), row.cell(column).into())
         };
@@ -197,10 +200,10 @@ impl Form {
 }
 
 fn choose(
-    mut assignments: Vec<Assignment>,
+    mut assignments: Vec<GradeColumn>,
     asked: Option<&str>,
     sheet: &Sheet,
-) -> Result<Assignment> {
+) -> Result<GradeColumn> {
     let file = &sheet.name;
     let titles: Vec<String> = assignments
         .iter()
@@ -219,7 +222,7 @@ fn choose(
     {
         only.title = asked.unwrap_or(&only.title).into();
     }
-    let is_meant = |assignment: &Assignment| {
+    let is_meant = |assignment: &GradeColumn| {
         let whole = assignment.column.map_or("", |column| &sheet.header[column]);
         asked.is_none_or(|asked| {
             [whole, &assignment.title]

@@ -1,11 +1,11 @@
 //! A folder or archive for each attempt: `ada/attempt2/`, `ada_attempt2/` or `attempt2/ada/`.
 
 use super::plain;
-use super::reading::{Asked, Fit, Layout, Member, Reading, Survey, is_container};
+use super::reading::{Asked, DownloadAuthor, Fit, Layout, Reading, Survey, is_container};
 use crate::files::archive::bare_name;
 use crate::files::listing::Listing;
 use crate::model::Result;
-use crate::submissions::handin::Part;
+use crate::submissions::attempt_files::AuthorEntry;
 use regex_lite::Regex;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
@@ -37,7 +37,7 @@ struct Mark {
 }
 
 impl Mark {
-    fn put_on(&self, mut parts: Vec<Part>) -> Vec<Part> {
+    fn put_on(&self, mut parts: Vec<AuthorEntry>) -> Vec<AuthorEntry> {
         for part in &mut parts {
             part.attempt.clone_from(&self.order);
         }
@@ -117,14 +117,14 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
     let mut marks: HashMap<String, Vec<Mark>> = HashMap::new();
     for member in plain.members {
         let inside = attempts_inside(&member, survey);
-        let mut author = Member::new(&member.label, &member.label);
+        let mut author = DownloadAuthor::new(&member.label, &member.label);
         if !inside.is_empty() {
             for (part, mark) in inside {
                 author.parts.push(part);
                 marks.entry(author.origin.clone()).or_default().push(mark);
             }
         } else if let Some(mark) = mark_of(&member.label).filter(|mark| !mark.author.is_empty()) {
-            author = Member::new(&mark.author, &mark.author);
+            author = DownloadAuthor::new(&mark.author, &mark.author);
             author.parts = mark.put_on(member.parts);
             marks.entry(author.origin.clone()).or_default().push(mark);
         } else {
@@ -138,15 +138,15 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
 }
 
 /// The attempts in an author's folder, if it holds no other work.
-fn attempts_inside(member: &Member, survey: &Survey) -> Vec<(Part, Mark)> {
+fn attempts_inside(member: &DownloadAuthor, survey: &Survey) -> Vec<(AuthorEntry, Mark)> {
     let mut attempts = Vec::new();
     for (name, path) in survey.peek(&member.parts[0].path) {
         match bare_mark(&name, &path, survey) {
             Some(mark) => attempts.push((
-                Part {
+                AuthorEntry {
                     path,
                     attempt: mark.order.clone(),
-                    ..Part::default()
+                    ..AuthorEntry::default()
                 },
                 mark,
             )),
@@ -161,18 +161,19 @@ fn attempts_inside(member: &Member, survey: &Survey) -> Vec<(Part, Mark)> {
 
 /// `marks` are those of each member's attempts, by the member's origin.
 fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>, survey: &Survey) -> Fit {
-    let repeaters: Vec<&Member> = reading
+    let repeaters: Vec<&DownloadAuthor> = reading
         .members
         .iter()
         .filter(|member| member.parts.len() > 1)
         .collect();
-    let marks_of = |member: &Member| marks.get(&member.origin).map_or(&[][..], Vec::as_slice);
+    let marks_of =
+        |member: &DownloadAuthor| marks.get(&member.origin).map_or(&[][..], Vec::as_slice);
     let weakest = repeaters
         .iter()
         .flat_map(|member| marks_of(member))
         .map(|mark| mark.sign)
         .max();
-    let has_distinct_attempts = |member: &&Member| {
+    let has_distinct_attempts = |member: &&DownloadAuthor| {
         member
             .parts
             .iter()
@@ -181,7 +182,7 @@ fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>, survey: &Survey
             .len()
             == member.parts.len()
     };
-    let counts_from_the_start = |member: &&Member| {
+    let counts_from_the_start = |member: &&DownloadAuthor| {
         marks_of(member)
             .iter()
             .all(|mark| mark.order.parse().unwrap_or(0) <= member.parts.len() + 1)
@@ -192,8 +193,9 @@ fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>, survey: &Survey
         .any(|member| marks_of(member).len() < member.parts.len());
     let numbers_people = marks.len() == 1 && !has_an_unmarked_attempt;
     // Folders `1` and `2` that hold different problems are parts of one attempt.
-    let repeats_work =
-        |member: &&Member| survey.has_rivals(member.parts.iter().map(|part| part.path.as_path()));
+    let repeats_work = |member: &&DownloadAuthor| {
+        survey.has_rivals(member.parts.iter().map(|part| part.path.as_path()))
+    };
     match weakest {
         None => Fit::No,
         Some(Sign::Digits | Sign::Number) if !repeaters.iter().any(repeats_work) => Fit::No,
@@ -239,7 +241,7 @@ fn authors_inside_attempts(
         let attempt = plain::read(&inside, survey, asked)?;
         reading.notes.extend(attempt.notes);
         for member in attempt.members {
-            let mut author = Member::new(&member.label, &member.label);
+            let mut author = DownloadAuthor::new(&member.label, &member.label);
             author.parts = mark.put_on(member.parts);
             reading.add(author);
         }

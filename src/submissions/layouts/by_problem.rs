@@ -1,6 +1,8 @@
 //! A folder for each problem, which holds a file, folder or archive for each author.
 
-use super::reading::{Asked, Fit, Layout, LoneFiles, Member, Reading, Survey, is_container};
+use super::reading::{
+    Asked, DownloadAuthor, Fit, Layout, LoneFiles, Reading, Survey, is_container,
+};
 use crate::files::copies::{first_name, folded};
 use crate::files::listing::Listing;
 use crate::languages::is_called_main;
@@ -57,7 +59,7 @@ fn read(listing: &Listing, survey: &Survey, _asked: Asked) -> Result<Reading> {
 }
 
 /// The same author, with their entry in a folder named for the problem.
-fn on_problem(mut member: Member, problem: &str) -> Member {
+fn on_problem(mut member: DownloadAuthor, problem: &str) -> DownloadAuthor {
     member.origin = member.label.clone();
     for part in &mut member.parts {
         part.name = if part.path.is_dir() {
@@ -75,7 +77,7 @@ fn on_problem(mut member: Member, problem: &str) -> Member {
 /// `Ada` and `ada (1)` may be one person or two, so they keep their rows and staff are asked.
 fn note_near_namesakes(reading: &mut Reading) {
     let mut seen = HashMap::new();
-    for Member { label, .. } in &reading.members {
+    for DownloadAuthor { label, .. } in &reading.members {
         if let Some(other) = seen.insert(folded(&first_name(label)), label) {
             reading.notes.push(Note::to_act_on(
                 format!("{other} and {label} are graded as two authors"),

@@ -10,7 +10,7 @@ mod sections;
 mod site;
 mod wrapper;
 
-pub use reading::{Member, Survey};
+pub use reading::{DownloadAuthor, Survey};
 
 use crate::files::listing::Listing;
 use crate::model::{Error, Note, Result, bail, error, text};
@@ -27,7 +27,7 @@ const LAYOUTS: [&Layout; 4] = [
 ];
 
 /// A reading, with the name of its layout.
-type Named = (&'static str, Reading);
+type NamedReading = (&'static str, Reading);
 
 /// The values of `--layout`.
 pub fn layout_names() -> Vec<&'static str> {
@@ -39,7 +39,7 @@ pub fn layout_names() -> Vec<&'static str> {
 }
 
 /// Reads the folder in the layout that is asked for, or else in the one that its names fit.
-pub fn read(folder: &Path, asked: Option<&str>, survey: &Survey) -> Result<Named> {
+pub fn read(folder: &Path, asked: Option<&str>, survey: &Survey) -> Result<NamedReading> {
     let mut levels = vec![survey.entries(folder)?];
     while let Some(inner) = wrapper::inside(&levels[levels.len() - 1], survey)? {
         levels.push(inner);
@@ -66,7 +66,7 @@ fn read_as_asked(
     levels: &[Vec<(String, PathBuf)>],
     name: &str,
     survey: &Survey,
-) -> Result<(usize, Named)> {
+) -> Result<(usize, NamedReading)> {
     let innermost = levels.len() - 1;
     let mut taken = (innermost, read_in(name, &levels[innermost], survey)?);
     for depth in (0..innermost).rev() {
@@ -86,7 +86,7 @@ fn read_as_asked(
     Ok(taken)
 }
 
-fn read_in(name: &str, listing: &Listing, survey: &Survey) -> Result<Named> {
+fn read_in(name: &str, listing: &Listing, survey: &Survey) -> Result<NamedReading> {
     let mut layouts = [&plain::LAYOUT].into_iter().chain(LAYOUTS);
     if let Some(layout) = layouts.find(|layout| layout.name == name) {
         return Ok((layout.name, (layout.read)(listing, survey, Asked::Yes)?));
@@ -97,9 +97,9 @@ fn read_in(name: &str, listing: &Listing, survey: &Survey) -> Result<Named> {
     }
 }
 
-fn decide(listing: &Listing, survey: &Survey) -> Result<Named> {
+fn decide(listing: &Listing, survey: &Survey) -> Result<NamedReading> {
     let mut fitting = site::fitting(listing, survey)?;
-    let clear_sites: Vec<&Named> = fitting
+    let clear_sites: Vec<&NamedReading> = fitting
         .iter()
         .filter(|(_, reading)| reading.fit == Fit::Clear)
         .collect();
@@ -120,7 +120,7 @@ fn decide(listing: &Listing, survey: &Survey) -> Result<Named> {
         return Ok(fitting.swap_remove(place));
     }
     let plain = (plain::LAYOUT.name, plain::read(listing, survey, Asked::No)?);
-    let differs = |(_, reading): &&Named| {
+    let differs = |(_, reading): &&NamedReading| {
         reading.fit == Fit::Possible && reading.grouping() != plain.1.grouping()
     };
     match fitting.iter().find(differs) {
@@ -143,8 +143,8 @@ fn knows_more(reading: &Reading, other: &Reading) -> bool {
     !identified(reading).is_subset(&known)
 }
 
-fn two_readings(first: &Named, second: &Named) -> Error {
-    let describe = |(name, reading): &Named| {
+fn two_readings(first: &NamedReading, second: &NamedReading) -> Error {
+    let describe = |(name, reading): &NamedReading| {
         let labels: Vec<&str> = reading
             .members
             .iter()

@@ -5,7 +5,7 @@ use crate::files::archive::{Unpacker, bare_name, is_archive, is_unsupported_arch
 use crate::files::listing::{Listing, download_entries, is_litter};
 use crate::languages::is_called_main;
 use crate::model::{Note, Result};
-use crate::submissions::handin::{Part, is_virtual_environment};
+use crate::submissions::attempt_files::{AuthorEntry, is_virtual_environment};
 use crate::submissions::off_limits::OffLimits;
 use crate::submissions::problem_names::ProblemNames;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -26,16 +26,16 @@ pub enum Fit {
 
 /// One author of a download.
 #[derive(Clone, Debug, Default)]
-pub struct Member {
+pub struct DownloadAuthor {
     pub label: String,
     pub id: Option<String>,
     pub late: bool,
     /// Where they came from. No two people of a download have the same.
     pub origin: String,
-    pub parts: Vec<Part>,
+    pub parts: Vec<AuthorEntry>,
 }
 
-impl Member {
+impl DownloadAuthor {
     pub fn new(label: &str, origin: &str) -> Self {
         Self {
             label: label.into(),
@@ -48,7 +48,7 @@ impl Member {
 #[derive(Default)]
 pub struct Reading {
     pub fit: Fit,
-    pub members: Vec<Member>,
+    pub members: Vec<DownloadAuthor>,
     /// About the entries that belong to no author.
     pub notes: Vec<Note>,
     /// The entries that a course site wrote itself.
@@ -59,7 +59,7 @@ pub struct Reading {
 
 impl Reading {
     /// Adds the member or, if one of that origin is there already, their parts.
-    pub fn add(&mut self, member: Member) {
+    pub fn add(&mut self, member: DownloadAuthor) {
         match self.places.get(&member.origin) {
             Some(&place) => {
                 self.members[place].late |= member.late;
@@ -199,7 +199,7 @@ impl Survey<'_> {
         name: &str,
         path: &Path,
         lone_files: LoneFiles,
-    ) -> std::result::Result<Member, Note> {
+    ) -> std::result::Result<DownloadAuthor, Note> {
         const NEXT: &str =
             "if it is somebody's work, put it in a folder with their name and grade again";
         if path.is_symlink() && !path.is_dir() {
@@ -224,11 +224,11 @@ impl Survey<'_> {
                 Note::general(text)
             });
         };
-        let mut member = Member::new(label, name);
-        member.parts.push(Part {
+        let mut member = DownloadAuthor::new(label, name);
+        member.parts.push(AuthorEntry {
             name: inner_name.into(),
             path: path.into(),
-            ..Part::default()
+            ..AuthorEntry::default()
         });
         Ok(member)
     }

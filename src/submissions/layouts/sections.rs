@@ -3,7 +3,7 @@
 use super::reading::{Asked, Fit, Layout, LoneFiles, Reading, Survey, is_container};
 use super::{attempts, plain, site};
 use crate::files::archive::{Budget, bare_name, is_archive};
-use crate::files::copies::{first_name, is_aside_folder, names_a_piece_of_work};
+use crate::files::copies::{first_name, is_test_or_old_folder, names_a_piece_of_work};
 use crate::files::listing::Listing;
 use crate::languages::is_called_main;
 use crate::model::{Blame, Context, Note, Result, bail};
@@ -160,7 +160,7 @@ fn signs_of(name: &str, inside: &Listing, survey: &Survey, asked: Asked) -> Sign
             return signs;
         }
         let holds_code = is_container(name, path) || survey.is_source(name, path);
-        if !holds_code || is_aside_folder(name) || names_a_piece_of_work(name) {
+        if !holds_code || is_test_or_old_folder(name) || names_a_piece_of_work(name) {
             continue;
         }
         let person = first_name(if path.is_dir() { name } else { bare_name(name) });

@@ -1,11 +1,11 @@
 //! A course site's download, whichever the site.
 
-use super::reading::{Fit, LoneFiles, Member, Reading, Survey, is_container};
+use super::reading::{DownloadAuthor, Fit, LoneFiles, Reading, Survey, is_container};
 use crate::files::archive::is_archive;
 use crate::files::listing::Listing;
 use crate::model::{Note, Result};
 use crate::sites::{SITES, Site, SiteFile};
-use crate::submissions::handin::Part;
+use crate::submissions::attempt_files::AuthorEntry;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -35,7 +35,7 @@ pub fn read(site: &Site, listing: &Listing, survey: &Survey) -> Result<Reading> 
                 text,
                 "put the file itself in its place, and grade again",
             ));
-            reading.add(Member {
+            reading.add(DownloadAuthor {
                 parts: Vec::new(),
                 ..member_of(file)
             });
@@ -75,13 +75,13 @@ pub fn read(site: &Site, listing: &Listing, survey: &Survey) -> Result<Reading> 
     Ok(reading)
 }
 
-fn member_of(file: &SiteFile) -> Member {
+fn member_of(file: &SiteFile) -> DownloadAuthor {
     // The name is part of the origin, so that even a wrong id cannot join two people.
-    let mut member = Member::new(&file.author, &format!("/{}/{}", file.id, file.author));
+    let mut member = DownloadAuthor::new(&file.author, &format!("/{}/{}", file.id, file.author));
     member.id = Some(file.id.clone()).filter(|id| !id.is_empty());
     member.late = file.late;
     if !file.is_receipt {
-        member.parts.push(Part {
+        member.parts.push(AuthorEntry {
             name: file.name.clone(),
             path: file.path.clone(),
             attempt: file.attempt.clone(),

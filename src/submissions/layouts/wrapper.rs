@@ -2,7 +2,7 @@
 
 use super::reading::{Asked, Fit, LoneFiles, Survey, is_container};
 use super::{attempts, by_problem, sections, site};
-use crate::files::copies::{is_aside, is_aside_folder, names_a_piece_of_work};
+use crate::files::copies::{is_test_or_old, is_test_or_old_folder, names_a_piece_of_work};
 use crate::files::listing::Listing;
 use crate::languages::{is_called_main, mentions, text_of};
 use crate::model::Result;
@@ -55,7 +55,7 @@ fn holds_people_among_loose_files(inner: &Listing, survey: &Survey) -> bool {
     let could_be_a_person = |(name, path): &&(String, PathBuf)| {
         is_container(name, path)
             && !survey.is_work(name, path)
-            && !is_aside_folder(name)
+            && !is_test_or_old_folder(name)
             && !names_a_piece_of_work(name)
     };
     let mut containers: Vec<_> = inner.iter().filter(could_be_a_person).collect();
@@ -72,7 +72,7 @@ fn holds_people_among_loose_files(inner: &Listing, survey: &Survey) -> bool {
         return false;
     }
     let is_loose =
-        |(name, path): &&(String, PathBuf)| survey.is_source(name, path) && !is_aside(name);
+        |(name, path): &&(String, PathBuf)| survey.is_source(name, path) && !is_test_or_old(name);
     let loose: Vec<_> = inner.iter().filter(is_loose).collect();
     let mut people = containers.len();
     if survey.lone_files() == LoneFiles::AreAuthors {

@@ -1,6 +1,6 @@
 //! Reads the cases under a package's `data/`, in lexicographic order, with their settings.
 
-use super::kind::Kind;
+use super::kind::ProblemKind;
 use crate::files::listing::{MAX_DEPTH, Visits, code_of, entries, files_below};
 use crate::files::read_settings;
 use crate::files::yaml::{Mapping, is_true, parse_yaml, read_yaml, strings};
@@ -60,11 +60,11 @@ impl DataFolder {
     }
 }
 
-pub struct Reader<'a> {
+pub struct DataReader<'a> {
     problem: &'a mut Problem,
     validator_flags: &'a [String],
     answers: Answers,
-    kind: &'a Kind,
+    kind: &'a ProblemKind,
     /// The folders being read, to notice a link that leads back up.
     trail: Vec<PathBuf>,
     visits: Visits,
@@ -80,12 +80,12 @@ pub fn is_valid_name(name: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DataReader<'a> {
     pub fn new(
         problem: &'a mut Problem,
         validator_flags: &'a [String],
         answers: Answers,
-        kind: &'a Kind,
+        kind: &'a ProblemKind,
     ) -> Self {
         Self {
             problem,

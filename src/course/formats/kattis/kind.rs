@@ -17,7 +17,7 @@ const SUPPORTED_WORDS: [&str; 7] = [
 ];
 
 /// What problem.yaml says of the kind of problem, in either version's words.
-pub struct Kind {
+pub struct ProblemKind {
     pub dialect: Dialect,
     /// Whether the version is 2025-09 itself, which is stricter than its drafts.
     pub is_final_2025: bool,
@@ -29,7 +29,7 @@ pub struct Kind {
     pub custom_validator: bool,
 }
 
-impl Kind {
+impl ProblemKind {
     pub fn of(yaml: &Mapping, folder: &Path) -> Result<Self> {
         let version = find(yaml, "problem_format_version").map_or("legacy".into(), text);
         let dialect = dialect_of(&version)?;

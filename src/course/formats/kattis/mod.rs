@@ -7,7 +7,7 @@ mod limits;
 mod programs;
 mod scoring;
 
-use super::format::Format;
+use super::format::ProblemFormat;
 use crate::course::configure::configure;
 use crate::course::loader::Loader;
 use crate::course::request::Purpose;
@@ -15,13 +15,13 @@ use crate::course::solutions;
 use crate::files::listing::includes;
 use crate::files::yaml::{Mapping, find, is_true, read_yaml, strings, text};
 use crate::model::{Comparison, Context, Problem, Result, Rules, Solution, bail, text};
-use data::{Answers, Reader, is_valid_name};
-use kind::Kind;
+use data::{Answers, DataReader, is_valid_name};
+use kind::ProblemKind;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: ProblemFormat = ProblemFormat {
     recognises: is_package,
     marker_files: &MARKER_FILES,
     load,
@@ -53,7 +53,7 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     let yaml_path = folder.join("problem.yaml");
     let yaml = with_oldest_keys_renamed(read_yaml(&yaml_path)?);
     note_mistyped_keys(loader, &yaml, &yaml_path);
-    let kind = Kind::of(&yaml, folder).context(yaml_path.display())?;
+    let kind = ProblemKind::of(&yaml, folder).context(yaml_path.display())?;
     // The top-level defaults of judge.toml are not for a package, which has its own.
     let settings = loader.own_settings(name);
     let mut problem = Problem {
@@ -74,7 +74,7 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     } else {
         Answers::Required
     };
-    let mut reader = Reader::new(&mut problem, &validator_flags, answers, &kind);
+    let mut reader = DataReader::new(&mut problem, &validator_flags, answers, &kind);
     let tree = reader.read(&data_folder)?;
     let new_case = loader
         .new_case
@@ -147,7 +147,7 @@ fn note_mistyped_keys(loader: &mut Loader, yaml: &Mapping, path: &Path) {
 }
 
 /// Sets how a submission is built, and what it may do.
-fn apply_rules(rules: &mut Rules, yaml: &Mapping, folder: &Path, kind: &Kind) -> Result<()> {
+fn apply_rules(rules: &mut Rules, yaml: &Mapping, folder: &Path, kind: &ProblemKind) -> Result<()> {
     rules.include = includes(folder)?;
     rules.is_package = true;
     rules.include_overwrites = true;
@@ -187,7 +187,7 @@ fn constants(yaml: &Mapping) -> BTreeMap<String, String> {
 }
 
 /// Reads each case's validator arguments as the flags of the default validator.
-fn set_comparisons(problem: &mut Problem, folder: &Path, kind: &Kind) -> Result<()> {
+fn set_comparisons(problem: &mut Problem, folder: &Path, kind: &ProblemKind) -> Result<()> {
     for case in &mut problem.cases {
         case.options.comparison = match Comparison::kattis(&case.options.validator_arguments) {
             Ok(comparison) => comparison,

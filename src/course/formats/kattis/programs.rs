@@ -1,6 +1,6 @@
 //! Finds a package's own programs: its output validators and its grader.
 
-use super::kind::Kind;
+use super::kind::ProblemKind;
 use crate::course::config::{NonNegative, Settings};
 use crate::course::loader::Loader;
 use crate::files::listing::{code_of, entries, source_at};
@@ -19,7 +19,7 @@ pub fn custom_check(
     loader: &mut Loader,
     yaml: &Mapping,
     folder: &Path,
-    kind: &Kind,
+    kind: &ProblemKind,
     settings: &Settings,
 ) -> Result<Check> {
     let programs = validator_programs(loader, folder)?;

@@ -1,7 +1,7 @@
 //! Builds the scoring tree of a package.
 
 use super::data::{DataFolder, Item};
-use super::kind::Kind;
+use super::kind::ProblemKind;
 use crate::course::config::{NonNegative, Scoring, Settings};
 use crate::course::dialect::Dialect;
 use crate::course::groups::DEFAULT_POINTS;
@@ -30,7 +30,7 @@ pub fn needs_grader(root: &Group) -> bool {
         .any(|group| matches!(&group.rule, Rule::Legacy(rule) if rule.custom_grader))
 }
 
-pub fn of(data: &DataFolder, kind: &Kind, settings: &Settings) -> Result<Group> {
+pub fn of(data: &DataFolder, kind: &ProblemKind, settings: &Settings) -> Result<Group> {
     let sets_scores = settings.points.is_some() || settings.scoring.is_some();
     if !settings.groups.is_empty() || (kind.scored && sets_scores) {
         bail!(
@@ -91,7 +91,7 @@ fn legacy_score(folder: &DataFolder, key: &str) -> Result<Option<Points>> {
     Ok(Some(Points::written_as(score)))
 }
 
-fn legacy(folder: &DataFolder, kind: &Kind) -> Result<Group> {
+fn legacy(folder: &DataFolder, kind: &ProblemKind) -> Result<Group> {
     let settings = &folder.inherited;
     let rule = LegacyRule {
         stop_on_reject: find(settings, "on_reject").is_none_or(|action| action != "continue"),
@@ -116,7 +116,7 @@ fn legacy(folder: &DataFolder, kind: &Kind) -> Result<Group> {
     })
 }
 
-fn modern(data: &DataFolder, kind: &Kind) -> Result<Group> {
+fn modern(data: &DataFolder, kind: &ProblemKind) -> Result<Group> {
     let mut root = Group::default();
     for folder in data.folders() {
         let group = if folder.name == "sample" {
@@ -175,7 +175,7 @@ fn check_groups_fit(secret: &DataFolder) -> Result<()> {
 }
 
 /// A legacy group that goes on after a failure has its worst one as its verdict, not its first.
-pub fn verdict_groups(data: &DataFolder, kind: &Kind) -> Result<Option<Group>> {
+pub fn verdict_groups(data: &DataFolder, kind: &ProblemKind) -> Result<Option<Group>> {
     let goes_on = |folder: &DataFolder| {
         find(&folder.own, "on_reject").is_some_and(|action| action == "continue")
     };

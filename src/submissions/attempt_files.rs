@@ -18,7 +18,7 @@ const MAX_NESTING: usize = 3;
 
 /// A file, archive or folder of one author.
 #[derive(Clone, Debug, Default)]
-pub struct Part {
+pub struct AuthorEntry {
     /// The name that it has among the author's files. A folder or archive may have none.
     pub name: String,
     pub path: PathBuf,
@@ -37,7 +37,7 @@ pub struct HandedFile {
 }
 
 #[derive(Default)]
-pub struct Handin {
+pub struct AttemptFiles {
     /// By the name that the author gave, with an archive counted as a folder.
     pub files: BTreeMap<String, HandedFile>,
     pub folders: BTreeSet<String>,
@@ -55,7 +55,7 @@ pub struct Handin {
 
 /// Gathers the parts of one attempt.
 pub struct Collector<'a> {
-    pub handin: Handin,
+    pub contents: AttemptFiles,
     unpacker: &'a Unpacker<'a>,
     off_limits: &'a OffLimits<'a>,
     budget: Budget,
@@ -64,7 +64,7 @@ pub struct Collector<'a> {
 
 /// Where a file is being read from.
 #[derive(Clone, Copy)]
-struct Origin<'u> {
+struct Container<'u> {
     /// What the archive that held it had to say; empty outside any archive.
     unpacked: &'u Unpacked,
     nesting: usize,
@@ -73,7 +73,7 @@ struct Origin<'u> {
 impl<'a> Collector<'a> {
     pub fn new(unpacker: &'a Unpacker, off_limits: &'a OffLimits) -> Self {
         Self {
-            handin: Handin::default(),
+            contents: AttemptFiles::default(),
             unpacker,
             off_limits,
             budget: Budget::for_author(),
@@ -82,19 +82,19 @@ impl<'a> Collector<'a> {
     }
 
     /// `download` is the archive that the part came out of, if any.
-    pub fn add(&mut self, part: &Part, download: &Unpacked) {
+    pub fn add(&mut self, part: &AuthorEntry, download: &Unpacked) {
         self.sequence = part.sequence;
         self.add_anything(
             &part.name,
             &part.path,
-            Origin {
+            Container {
                 unpacked: download,
                 nesting: 0,
             },
         );
     }
 
-    fn add_anything(&mut self, name: &str, path: &Path, origin: Origin) {
+    fn add_anything(&mut self, name: &str, path: &Path, origin: Container) {
         let own_name = |file: &Path| {
             Some(joined(
                 name,
@@ -103,14 +103,14 @@ impl<'a> Collector<'a> {
         };
         for (file, reason) in origin.unpacked.damaged.range(path.to_path_buf()..) {
             let Some(name) = own_name(file) else { break };
-            self.handin
+            self.contents
                 .unreadable
                 .push(format!("{name} cannot be read: {reason}"));
         }
         for (link, _) in origin.unpacked.links.range(path.to_path_buf()..) {
             let Some(name) = own_name(link) else { break };
             if !link.ancestors().any(is_virtual_environment) {
-                self.handin.notes.push(format!(
+                self.contents.notes.push(format!(
                     "{name} is a link in an archive, and is not followed"
                 ));
             }
@@ -120,13 +120,13 @@ impl<'a> Collector<'a> {
         } else if path.is_file() {
             self.add_file(name, path, origin);
         } else {
-            self.handin
+            self.contents
                 .unreadable
                 .push(format!("{} is not in the download", name_of(path)));
         }
     }
 
-    fn add_folder(&mut self, prefix: &str, folder: &Path, origin: Origin) {
+    fn add_folder(&mut self, prefix: &str, folder: &Path, origin: Container) {
         let root = folder.canonicalize().unwrap_or(folder.into());
         let mut walk = walkdir::WalkDir::new(&root)
             .min_depth(1)
@@ -136,7 +136,7 @@ impl<'a> Collector<'a> {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    self.handin.cut_short = Some(format!("a folder cannot be read: {error}"));
+                    self.contents.cut_short = Some(format!("a folder cannot be read: {error}"));
                     continue;
                 }
             };
@@ -152,18 +152,18 @@ impl<'a> Collector<'a> {
                 continue;
             }
             if entry.depth() > MAX_DEPTH {
-                self.handin.cut_short = Some(format!(
+                self.contents.cut_short = Some(format!(
                     "its folders go deeper than the limit of {MAX_DEPTH}"
                 ));
                 return;
             }
-            if self.handin.files.len().max(self.handin.folders.len()) >= MAX_FILES {
-                self.handin.cut_short =
+            if self.contents.files.len().max(self.contents.folders.len()) >= MAX_FILES {
+                self.contents.cut_short =
                     Some(format!("it holds more than the limit of {MAX_FILES} files"));
                 return;
             }
             if is_folder {
-                self.handin.folders.insert(name);
+                self.contents.folders.insert(name);
             } else if entry.file_type().is_symlink() {
                 self.add_link(&name, entry.path(), &root, origin);
             } else if entry.file_type().is_file() {
@@ -182,28 +182,28 @@ impl<'a> Collector<'a> {
             self.off_limits.is_copy_of_a_case_file(path)
         };
         if is_copy {
-            self.handin.withheld.push(name.into());
+            self.contents.withheld.push(name.into());
             let programs = self.off_limits.programs_in(path);
-            self.handin
+            self.contents
                 .programs_among_cases
                 .extend(programs.iter().map(|inner| joined(name, inner)));
         }
         is_copy || (is_folder && (is_cargo_output(path) || is_virtual_environment(path)))
     }
 
-    fn add_link(&mut self, name: &str, link: &Path, root: &Path, origin: Origin) {
+    fn add_link(&mut self, name: &str, link: &Path, root: &Path, origin: Container) {
         let is_own = |real: &PathBuf| {
             real.starts_with(root) && real.is_file() && !self.off_limits.covers(real, root)
         };
         match link.canonicalize().ok().filter(is_own) {
             Some(real) if !self.off_limits.is_copy_of_a_case_file(&real) => self.add_file(name, &real, origin),
-            _ => self.handin.notes.push(format!(
+            _ => self.contents.notes.push(format!(
                 "{name} is a link to something that is not one of the author's files, and is not followed"
             )),
         }
     }
 
-    fn add_file(&mut self, name: &str, path: &Path, origin: Origin) {
+    fn add_file(&mut self, name: &str, path: &Path, origin: Container) {
         if origin.unpacked.damaged.contains_key(path) || is_compiled(name) {
             return;
         }
@@ -211,7 +211,7 @@ impl<'a> Collector<'a> {
             return self.add_archive(name, path, origin);
         }
         if is_unsupported_archive(name) {
-            self.handin.unreadable.push(format!(
+            self.contents.unreadable.push(format!(
                 "{name} is not a zip, tar or tar.gz file; unpack it by hand"
             ));
             return;
@@ -222,14 +222,14 @@ impl<'a> Collector<'a> {
             is_garbled: origin.unpacked.garbled.contains(path),
         };
         let name = self.free_name(name);
-        self.handin.files.insert(name, file);
+        self.contents.files.insert(name, file);
     }
 
     /// Two parts may bring files of one name. The later one then counts as a later copy.
     fn free_name(&self, name: &str) -> String {
         let mut free = name.to_string();
         let mut copy = 1;
-        while self.handin.files.contains_key(&free) {
+        while self.contents.files.contains_key(&free) {
             copy += 1;
             free = format!(
                 "{}{} ({copy}).{}",
@@ -241,14 +241,14 @@ impl<'a> Collector<'a> {
         free
     }
 
-    fn add_archive(&mut self, name: &str, path: &Path, origin: Origin) {
+    fn add_archive(&mut self, name: &str, path: &Path, origin: Container) {
         let shown = if name.is_empty() {
             name_of(path)
         } else {
             name.into()
         };
         if origin.nesting == MAX_NESTING {
-            self.handin.unreadable.push(format!(
+            self.contents.unreadable.push(format!(
                 "{shown} lies inside more than {MAX_NESTING} archives"
             ));
             return;
@@ -260,7 +260,7 @@ impl<'a> Collector<'a> {
             Ok(unpacked) => unpacked,
             Err(reason) => {
                 return self
-                    .handin
+                    .contents
                     .unreadable
                     .push(format!("{shown} cannot be unpacked: {reason}"));
             }
@@ -274,17 +274,17 @@ impl<'a> Collector<'a> {
             && unpacked.damaged.keys().all(|file| file.starts_with(folder))
         {
             content = folder.clone();
-            if !self.handin.folders.contains(&first_name(&prefix)) {
+            if !self.contents.folders.contains(&first_name(&prefix)) {
                 prefix = first_name(&prefix);
             }
         }
         if !prefix.is_empty() {
-            self.handin.folders.insert(prefix.clone());
+            self.contents.folders.insert(prefix.clone());
         }
         self.add_anything(
             &prefix,
             &content,
-            Origin {
+            Container {
                 unpacked: &unpacked,
                 nesting: origin.nesting + 1,
             },

@@ -51,7 +51,7 @@ const JUNIT_5: [Jar; 8] = [
 ];
 const VINTAGE: Jar = ("junit-vintage-engine", "VintageTestEngine.class");
 
-pub struct Kit {
+pub struct InstalledFramework {
     /// It holds the harness, or copies of the teacher's jars, which may lie out of a program's reach.
     pub(super) folder: Folder,
     /// Python's extra search path, or Java's class path.
@@ -61,7 +61,7 @@ pub struct Kit {
     pub digest: [u8; 32],
 }
 
-impl Kit {
+impl InstalledFramework {
     /// `frameworks` are those of each test file. If one is missing, the error says how to install it.
     pub fn find(
         builder: &Builder,
@@ -70,19 +70,19 @@ impl Kit {
         classpath: &[PathBuf],
     ) -> Result<Self> {
         let toolchain = &builder.toolchain(language)?;
-        let mut kit = Self {
+        let mut installed = Self {
             folder: builder.sandbox.folder()?,
             paths: Vec::new(),
             version: String::new(),
             digest: [0; 32],
         };
         match frameworks[0].language() {
-            Some("python") => kit.add_python(frameworks, toolchain)?,
-            Some(_) => kit.add_jars(frameworks, classpath)?,
+            Some("python") => installed.add_python(frameworks, toolchain)?,
+            Some(_) => installed.add_jars(frameworks, classpath)?,
             None => {}
         }
-        make_traversable(kit.folder.path(), 0o755).writing(kit.folder.path())?;
-        Ok(kit)
+        make_traversable(installed.folder.path(), 0o755).writing(installed.folder.path())?;
+        Ok(installed)
     }
 
     fn add_python(&mut self, frameworks: &[Framework], toolchain: &Toolchain) -> Result<()> {
