@@ -36,22 +36,26 @@
 
 // docs/development.md gives the order in which these may import each other.
 mod authoring;
+mod building;
 mod builtin;
 mod cli;
 mod course;
 mod engine;
 mod exec;
 mod files;
+mod frameworks;
 mod gradebook;
 mod judging;
 mod languages;
 mod library;
 mod model;
+mod programs;
 #[cfg(test)]
 mod properties;
 mod report;
 mod similarity;
 mod sites;
+mod source;
 mod submissions;
 
 pub use library::{Course, ProblemResult, Report};

@@ -1,10 +1,10 @@
 //! A problem's reference solver, asked about inputs that are not yet cases.
 
+use crate::building::{Built, Program};
 use crate::builtin::{self, Builtin};
 use crate::engine::{CaseJudge, Executor};
 use crate::exec::Folder;
 use crate::files::listing::code_of;
-use crate::languages::{Built, Program};
 use crate::model::{
     Case, CaseOptions, CaseResult, Context, Mode, OrBlame, Problem, Result, Solver, Source,
     Verdict, bail, error,

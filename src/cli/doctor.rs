@@ -1,11 +1,12 @@
 //! `judge doctor`, which says what isolation, cache and languages work here.
 
 use super::console::{self, print_line};
+use crate::building::Builder;
 use crate::course::load_languages;
 use crate::exec::{Isolation, Sandbox};
+use crate::frameworks::InstalledFramework;
 use crate::gradebook::Gate;
-use crate::languages::testing::InstalledFramework;
-use crate::languages::{Builder, Language};
+use crate::languages::Language;
 use crate::model::text::visible_lines;
 use crate::model::{Framework, Result};
 use rayon::prelude::*;

@@ -3,8 +3,9 @@
 use super::config::{Prompts, Settings};
 use super::given_files::{self, GivenForm};
 use super::loader::Loader;
-use crate::languages::{fault_in_command, fault_in_rule};
+use crate::languages::fault_in_command;
 use crate::model::{Context, OwnCommands, Problem, Result, bail, text};
+use crate::programs::fault_in_rule;
 
 pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
     let rules = &mut problem.rules;

@@ -3,8 +3,10 @@
 use super::config::{Config, Settings};
 use super::request::{Overrides, Purpose};
 use crate::files::listing::{code_of, entries, name_of, source_at};
-use crate::languages::{Languages, gather, mentions};
+use crate::languages::Languages;
 use crate::model::{Code, Result, Source, bail};
+use crate::programs::gather;
+use crate::source::mentions;
 use std::path::{Path, PathBuf};
 
 const TESTLIB_HEADER: &str = "testlib.h";

@@ -5,13 +5,15 @@ use super::loader::Loader;
 use super::request::Purpose;
 use crate::files::listing::{code_of, entries, name_of};
 use crate::files::read_settings;
-use crate::languages::testing::{framework_of, subject_of};
-use crate::languages::{gather, java_package_of, text_of};
+use crate::frameworks::{framework_of, subject_of};
+use crate::languages::java;
 use crate::model::names::stem_of;
 use crate::model::{
     Blame, Code, Framework, OrBlame, Problem, Result, Solver, TestCommands, TestList, TestSuite,
     bail, text,
 };
+use crate::programs::gather;
+use crate::source::text_of;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -94,7 +96,7 @@ fn learn_the_subject(
             let entry = solver_entry(loader, &solver, &suite.tests)?;
             let all_code: Vec<&[u8]> = solver.files.values().map(Vec::as_slice).collect();
             suite.package =
-                java_package_of(&solver.files[entry]).filter(|_| entry.ends_with(".java"));
+                java::package_of(&solver.files[entry]).filter(|_| entry.ends_with(".java"));
             suite.subject = subject_of(suite, entry, &all_code.join(&b'\n'), &problem.name)?;
             Ok(solver)
         }

@@ -4,8 +4,8 @@ use super::cache::StoredBuild;
 use super::executor::Executor;
 use super::plan::Task;
 use super::prepared::{Origin, PreparedProblem};
+use crate::building::Recipe;
 use crate::judging::Concurrency;
-use crate::languages::Recipe;
 use std::collections::HashSet;
 
 /// A batch starts about as slowly as two compiles.

@@ -1,9 +1,9 @@
 //! Builds and results, stored under a digest of everything that they depend on. Every record
 //! carries a checksum, and anything unreadable or unwritable is simply a miss.
 
+use crate::building::is_as_handed_in;
 use crate::exec::make_traversable;
 use crate::files::{WholeFile, first_bytes, write_with_parents};
-use crate::languages::is_as_handed_in;
 use crate::model::{CaseResult, MIB, OrBlame, Result};
 use blake3::Hash;
 use serde::{Deserialize, Serialize};

@@ -2,8 +2,8 @@
 //! problem's rules and nothing else of it.
 
 use super::executor::Executor;
+use crate::building::Program;
 use crate::judging::{Attempt, AttemptResult, Concurrency, Feeding, Way, Worker, way_for};
-use crate::languages::Program;
 use crate::model::{Blame, Case, CaseResult, Clock, Hint, Result, Rules, Verdict, error};
 
 pub struct CaseJudge<'a, 'e> {

@@ -5,7 +5,7 @@ use super::cache::ResultLog;
 use super::disclosure::FAILURES_WITH_EVIDENCE;
 use super::keys::digest;
 use super::prepared::PreparedProblem;
-use crate::languages::{Built, Probe, Recipe, Shortcuts};
+use crate::building::{Built, Probe, Recipe, Shortcuts};
 use crate::model::{Case, CaseResult, Hint, Verdict};
 use regex_lite::{Captures, Regex};
 use std::cell::OnceCell;

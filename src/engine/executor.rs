@@ -2,12 +2,11 @@
 
 use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest, recipe_digest, tree_digest, tree_stamps};
+use crate::building::{Builder, Built, Program, Recipe, Shortcuts};
 use crate::exec::{Sandbox, hard_limits, processor_name};
+use crate::frameworks::InstalledFramework;
 use crate::judging::{Concurrency, Tool, Worker};
-use crate::languages::testing::InstalledFramework;
-use crate::languages::{
-    Builder, Built, Language, Languages, Program, Recipe, Shortcuts, Unbuildable,
-};
+use crate::languages::{Language, Languages, Unbuildable};
 use crate::model::{
     Blame, Code, Context, Framework, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text,
 };

@@ -1,6 +1,6 @@
 //! Digests of content, for the cache and for telling whether shards belong together.
 
-use crate::languages::Recipe;
+use crate::building::Recipe;
 use crate::model::{Blame, Case, OrBlame, Result, Tree, TreeDigest};
 use blake3::Hash;
 use serde::Serialize;

@@ -1,8 +1,9 @@
 //! The student's own code, as a report shows it beside their result.
 
-use crate::languages::{Languages, mentions, notebook_program, text_of};
+use crate::languages::Languages;
 use crate::model::names::{is_notebook, stem_of};
 use crate::model::{Outcome, Source, SourceFile};
+use crate::source::{mentions, notebook_program, text_of};
 use std::path::Path;
 
 const MOST_FILES: usize = 8;

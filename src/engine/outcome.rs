@@ -6,7 +6,7 @@ use super::plan::{Role, Subject, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::score;
 use super::task::TaskRun;
-use crate::languages::{Recipe, Shortcuts};
+use crate::building::{Recipe, Shortcuts};
 use crate::model::{
     CaseResult, Leftovers, Outcome, Points, Result, Source, Standing, Verdict, error, text,
 };

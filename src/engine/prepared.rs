@@ -7,9 +7,10 @@ use super::keys::{CaseKey, digest};
 use super::plan::{Role, Subject, Task};
 use super::score;
 use super::unit_tests::Tester;
+use crate::building::{Built, Program, Recipe, Shortcuts};
 use crate::files::{MAX_CODE_BYTES, read_code};
 use crate::judging::{Tool, way_for};
-use crate::languages::{Built, Program, Recipe, Shortcuts, Unbuildable};
+use crate::languages::Unbuildable;
 use crate::model::{
     Blame, CaseResult, Error, MIB, Points, Problem, Rejection, Result, Rules, Source, Verdict,
     bail, error,

@@ -7,7 +7,7 @@ use super::plan::{Role, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::skips::{SkipPolicy, SkipRules};
 use super::{diagnosis, large_arrays};
-use crate::languages::{Program, Shortcuts};
+use crate::building::{Program, Shortcuts};
 use crate::model::{CaseResult, Rejection, Verdict};
 use rayon::prelude::*;
 use std::sync::OnceLock;

@@ -3,10 +3,11 @@
 use super::executor::Executor;
 use super::keys::digest;
 use super::unit_tests::Tester;
+use crate::building::Recipe;
 use crate::course::AwaitedTests;
 use crate::files::listing::code_of;
 use crate::judging::TestResults;
-use crate::languages::{Recipe, Unbuildable};
+use crate::languages::Unbuildable;
 use crate::model::{
     Case, CaseResult, Context, Error, ListedTest, Problem, Result, Rules, Solver, Verdict, bail,
     text,

@@ -1,9 +1,9 @@
 //! Builds a program for a problem's unit tests, and gives it a fair try at them.
 
 use super::executor::Executor;
+use crate::building::{Built, Recipe, Shortcuts};
+use crate::frameworks::{InstalledFramework, TestProgram};
 use crate::judging::{Concurrency, TestResults, Trial, Wanted, run_tests};
-use crate::languages::testing::{InstalledFramework, TestProgram};
-use crate::languages::{Built, Recipe, Shortcuts};
 use crate::model::{Case, Rejection, Result, Rules, TestSuite, bail};
 use std::sync::Arc;
 

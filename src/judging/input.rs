@@ -1,8 +1,8 @@
 //! The forms in which a case's input can be fed to a program.
 
+use crate::building::Program;
 use crate::exec::Piece;
 use crate::files::{first_bytes, open_data, unterminated};
-use crate::languages::Program;
 use crate::model::{Blame, Case, OrBlame, Result, Rules};
 use std::fs::File;
 use std::io::{self, Read};

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// Our own files in a build folder. No author's is called this, as names with a dot first are left out.
-pub(super) const SUPPORT_FOLDER: &str = ".support";
+pub const SUPPORT_FOLDER: &str = ".support";
 
 /// Unoptimised, so that no faulty access or lost block is optimised away.
 const SANITIZER_FLAGS: [&str; 7] = [
@@ -26,11 +26,7 @@ const SANITIZER_SETTINGS: [&str; 2] = [
 ];
 
 /// `has_own_commands` is false for a program that the problem's `build` and `run` are not meant for.
-pub(super) fn for_rules(
-    language: &Arc<Language>,
-    rules: &Rules,
-    has_own_commands: bool,
-) -> Arc<Language> {
+pub fn for_rules(language: &Arc<Language>, rules: &Rules, has_own_commands: bool) -> Arc<Language> {
     let own_commands = rules.own_commands.clone().filter(|_| has_own_commands);
     if own_commands.is_none() && !rules.ignores_prompts {
         return language.clone();
@@ -60,7 +56,7 @@ impl Language {
     }
 
     /// What every compile in this build folder gets after its own flags.
-    pub(super) fn added_flags(&self, build: &Path) -> Result<Vec<String>> {
+    pub fn added_flags(&self, build: &Path) -> Result<Vec<String>> {
         let mut flags = Vec::new();
         if self.buffers_by_line {
             let header = build.join(SUPPORT_FOLDER).join("terminal.h");

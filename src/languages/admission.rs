@@ -13,12 +13,12 @@ pub enum Unbuildable {
     Rejected(Rejection),
 }
 
-pub(super) fn rejected(message: impl Into<String>) -> Unbuildable {
+pub fn rejected(message: impl Into<String>) -> Unbuildable {
     Unbuildable::Rejected(Rejection::lasting(message))
 }
 
 /// The language of a program that the rules let in.
-pub(super) fn admit<'a>(
+pub fn admit<'a>(
     code: &Code,
     rules: &Rules,
     languages: &'a Languages,

@@ -1,15 +1,15 @@
 //! The teacher's files under `include/`, and what a driver among them expects of a submission.
 
 use super::language::{Language, is_called_main};
-use super::scan::mentions;
 use crate::model::{Code, Rules};
+use crate::source::mentions;
 
 /// What a driver calls the student's file, unless it uses the problem's name.
 pub const SOLUTION: &str = "solution";
 
 impl Language {
     /// The files that are laid over each submission in this language.
-    pub(super) fn included<'r>(&self, rules: &'r Rules) -> Option<&'r Code> {
+    pub fn included<'r>(&self, rules: &'r Rules) -> Option<&'r Code> {
         let own = rules.include.iter().find(|(name, _)| self.is_called(name));
         own.map(|(_, code)| code).or(rules.include.get("default"))
     }

@@ -1,8 +1,8 @@
 //! Java ties a file's name to its public class, and starts from a class rather than a file.
 
 use super::class_file::declares_main;
-use super::scan::without_comments;
 use crate::model::names::stem_of;
+use crate::source::without_comments;
 use std::path::Path;
 
 /// A type that a file declares outside any other.

@@ -1,9 +1,8 @@
 //! One language: its keys, and what they say of a source file.
 
-use super::scan::{mentions, without_comments};
-use super::tokens::Syntax;
 use crate::model::OwnCommands;
 use crate::model::names::{extension_of, stem_of};
+use crate::source::{Syntax, mentions, without_comments};
 use regex_lite::Regex;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::collections::BTreeMap;
@@ -55,7 +54,7 @@ macro_rules! language_keys {
         }
 
         impl Language {
-            pub(super) fn apply(&mut self, settings: LanguageSettings) {
+            pub fn apply(&mut self, settings: LanguageSettings) {
                 $(if let Some(value) = settings.$key {
                     self.$key = value;
                 })*
@@ -107,7 +106,7 @@ language_keys! {
 }
 
 impl Language {
-    pub(super) fn named(name: &str) -> Self {
+    pub fn named(name: &str) -> Self {
         Self {
             name: name.into(),
             title: name.into(),
@@ -118,7 +117,7 @@ impl Language {
     }
 
     /// A validator that brings its own `build` or `run` script.
-    pub(super) fn scripted(has_build: bool) -> Self {
+    pub fn scripted(has_build: bool) -> Self {
         // Through a shell, which also runs a script that has no `#!` line.
         let words = |script: &str| {
             Words(
@@ -181,7 +180,7 @@ impl Language {
     }
 
     /// The line that builds a program, if that is the problem's own.
-    pub(super) fn own_build(&self) -> Option<&str> {
+    pub fn own_build(&self) -> Option<&str> {
         self.own_commands.as_ref()?.build.as_deref()
     }
 
@@ -197,7 +196,7 @@ impl Language {
     }
 
     /// This language as a package runs it, if that is with another tool and the tool is installed.
-    pub(super) fn for_packages(&self) -> Option<Self> {
+    pub fn for_packages(&self) -> Option<Self> {
         if self.package_tool.is_empty() || which::which(&self.package_tool).is_err() {
             return None;
         }
@@ -257,7 +256,7 @@ impl Language {
     }
 
     /// Applies, and takes out of `changes`, those under any of this built-in language's names.
-    pub(super) fn take_changes(&mut self, changes: &mut BTreeMap<String, LanguageSettings>) {
+    pub fn take_changes(&mut self, changes: &mut BTreeMap<String, LanguageSettings>) {
         let built_in_tools = self.tools();
         let own: Vec<_> = changes
             .extract_if(.., |name, _| self.is_called(name))

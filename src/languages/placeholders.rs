@@ -13,7 +13,7 @@ static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:^|[^$])\{([A-Za-z][\w-]*)\}").expect("the pattern is fixed"));
 
 /// What is wrong with the first faulty placeholder, in words that follow "uses".
-pub fn fault_in(command: &[String]) -> Option<String> {
+pub fn fault_in_command(command: &[String]) -> Option<String> {
     for word in command {
         for found in PLACEHOLDER.captures_iter(word) {
             let name = &found[1];

@@ -99,7 +99,7 @@ impl Languages {
     }
 
     /// The language with the problem's own changes or, failing those, as a Kattis package runs it.
-    pub(super) fn for_problem<'a>(
+    pub fn for_problem<'a>(
         &'a self,
         language: &'a Arc<Language>,
         problem: &str,
@@ -165,7 +165,7 @@ fn validate(language: &Language) -> Result<()> {
         );
     }
     for command in [&language.compile, &language.run, &language.flags] {
-        if let Some(fault) = placeholders::fault_in(&command.0) {
+        if let Some(fault) = placeholders::fault_in_command(&command.0) {
             bail!(Course, "[languages.{name}] uses {fault}");
         }
     }

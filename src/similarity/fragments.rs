@@ -1,6 +1,6 @@
 //! From source text to fragments that a change of names, comments or layout leaves as they are.
 
-use crate::languages::{LITERAL, Syntax, Token, tokens};
+use crate::source::{LITERAL, Syntax, Token, tokens};
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;

@@ -2,9 +2,10 @@
 
 use super::fragments::{Fragment, fragments};
 use crate::files::{first_bytes, unterminated};
-use crate::languages::{Languages, Syntax, mentions, notebook_program};
+use crate::languages::Languages;
 use crate::model::names::{folder_of, is_notebook, stem_of};
 use crate::model::{Author, MIB, Work};
+use crate::source::{Syntax, mentions, notebook_program};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

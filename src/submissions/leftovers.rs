@@ -3,10 +3,10 @@
 use super::matching::{Matcher, problem_folder};
 use super::work::Assigner;
 use crate::files::copies::{first_name, is_test_or_old};
-use crate::languages::{mentions, words};
 use crate::model::names::{file_name_of, folder_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{Author, Leftovers, Note, Work};
+use crate::source::{mentions, words};
 use std::collections::{HashMap, HashSet};
 
 /// So many unused programs are tried on each missing problem.

@@ -4,10 +4,12 @@
 use super::attempt_files::AttemptFiles;
 use super::off_limits::have_same_bytes;
 use super::problem_names::ProblemNames;
+use crate::building::project_folder;
 use crate::files::copies::{first_name, is_test_or_old, names_a_piece_of_work, version_of};
-use crate::languages::{Language, Languages, is_called_main, mentions, project_folder, text_of};
+use crate::languages::{Language, Languages, is_called_main};
 use crate::model::Problem;
 use crate::model::names::{file_name_of, folder_of, is_notebook, stem_of};
+use crate::source::{mentions, text_of};
 use std::collections::HashMap;
 
 /// The source files that bear one problem's name.

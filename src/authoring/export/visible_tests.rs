@@ -1,9 +1,11 @@
 //! Parts a problem's visible unit tests from its hidden ones.
 
 use crate::course::PYTEST_FILES;
-use crate::languages::{Languages, mentions, references};
+use crate::languages::Languages;
 use crate::model::names::{file_name_of, stem_of, without_values};
 use crate::model::{Case, Framework, ListedTest, Problem, Result, TestList, TestSuite, bail};
+use crate::programs::references;
+use crate::source::mentions;
 use std::collections::HashSet;
 
 pub struct VisibleTests<'s> {

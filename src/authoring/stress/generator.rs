@@ -1,10 +1,10 @@
 //! The sequence of inputs that a seed stands for.
 
 use crate::authoring::reference::Reference;
+use crate::building::Program;
 use crate::builtin::Builtin;
 use crate::files::{cleaned, first_bytes};
 use crate::judging::Tool;
-use crate::languages::Program;
 use crate::model::{Blame, Context, OrBlame, Result, bail};
 
 /// Sizes climb from 1 to the largest over this many inputs, then start again, so that even a slow

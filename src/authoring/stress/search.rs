@@ -3,9 +3,9 @@
 
 use super::generator::Generator;
 use crate::authoring::reference::Reference;
+use crate::building::Program;
 use crate::builtin::Builtin;
 use crate::engine::Progress;
-use crate::languages::Program;
 use crate::model::{CaseResult, Result, Verdict, error, text};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};

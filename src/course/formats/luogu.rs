@@ -5,11 +5,11 @@ use crate::course::groups::DEFAULT_POINTS;
 use crate::course::loader::{Loader, includes_testlib};
 use crate::files::listing::{code_of, name_of};
 use crate::files::yaml::{checked, read_yaml};
-use crate::languages::text_of;
 use crate::model::{
     Blame, Case, CaseOptions, Check, Context, Group, Member, OrBlame, Points, Protocol, Result,
     Rule, Validator, bail,
 };
+use crate::source::text_of;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;

@@ -1,6 +1,6 @@
 //! Turns a sanitizer's report into a few lines: the kind of fault, and where in the author's code.
 
-use crate::languages::Program;
+use crate::building::Program;
 use crate::model::{CaseResult, Hint, Verdict, text};
 use regex_lite::Regex;
 use std::sync::LazyLock;

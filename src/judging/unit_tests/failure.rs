@@ -1,11 +1,11 @@
 //! Puts a test's failure into words: the call, expected and got, and the program's own line.
 
 use super::records::{FailureKind, TestFailure};
+use crate::frameworks::TestProgram;
 use crate::judging::attempt::LINES_SHOWN;
 use crate::judging::explain::{exception_hint, output_digest};
-use crate::languages::testing::TestProgram;
-use crate::languages::{mentions, words};
 use crate::model::{CaseResult, Clock, DiffRow, Difference, Evidence, Hint, Verdict, text};
+use crate::source::{mentions, words};
 
 pub fn result_of(failure: &TestFailure, printed: &[u8], tested: &TestProgram) -> CaseResult {
     let call = call_of(failure, tested);

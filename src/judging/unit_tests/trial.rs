@@ -1,8 +1,8 @@
 //! One try of a program at a problem's unit tests: what is asked, and what is found.
 
 use crate::exec::{Execution, Job, inherited_limit};
+use crate::frameworks::TestProgram;
 use crate::judging::limits::{self, Allowance, Timing};
-use crate::languages::testing::TestProgram;
 use crate::model::{CaseOptions, CaseResult, Evidence, ListedTest, Result, Rules, Verdict, bail};
 use std::collections::HashMap;
 

@@ -1,8 +1,8 @@
 //! Hands a case to an outside checker or interactor, in the form that its protocol asks for.
 
 use super::protocol::{Ruling, interpret};
+use crate::building::Program;
 use crate::exec::{Execution, Folder, Job, Runner, Sandbox, make_traversable};
-use crate::languages::Program;
 use crate::model::{Blame, Context, Limits, MIB, OrBlame, Protocol, Result, Validator};
 use std::fs::{self, File};
 use std::io::{self, Read};

@@ -4,9 +4,10 @@ use super::reading::{Asked, Fit, LoneFiles, Survey, is_container};
 use super::{attempts, by_problem, sections, site};
 use crate::files::copies::{is_test_or_old, is_test_or_old_folder, names_a_piece_of_work};
 use crate::files::listing::Listing;
-use crate::languages::{is_called_main, mentions, text_of};
+use crate::languages::is_called_main;
 use crate::model::Result;
 use crate::model::names::stem_of;
+use crate::source::{mentions, text_of};
 use std::path::PathBuf;
 
 /// One author does not hand in this many programs with none named for its problem.

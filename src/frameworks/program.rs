@@ -3,10 +3,8 @@
 use super::definitions::Definitions;
 use super::framework::{InstalledFramework, PYTHON_START};
 use super::junit::{CompiledTests, TestCompiler};
+use crate::building::{Builder, Program, Recipe};
 use crate::exec::{Job, Runner};
-use crate::languages::build::Builder;
-use crate::languages::recipe::Recipe;
-use crate::languages::runnable::Program;
 use crate::model::names::{file_name_of, folder_of};
 use crate::model::{Limits, MIB, Rejection, Result, Rules, TestSuite, bail};
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! Finds a language's compiler and runtime, and the folders that they need to read.
 
-use super::language::Language;
 use super::own_build;
+use crate::languages::Language;
 use crate::model::{Blame, OrBlame, OwnCommands, Result, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ pub struct ToolchainVersion {
 
 /// Runs one of the machine's own tools. Not from the current folder: that may be a student's, with
 /// a file that tells a version manager what to run.
-pub(super) fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
+pub fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
     Command::new(tool)
         .args(arguments)
         .current_dir("/")

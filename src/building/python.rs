@@ -1,10 +1,10 @@
 //! How Python starts: warm where it can, and so that an author's own modules win over standard ones that
 //! this machine loads at start-up, and can be imported from the top of their project.
 
-use super::language::Language;
 use super::recipe::Recipe;
 use crate::exec::{Job, WarmStart};
 use crate::files::write_with_parents;
+use crate::languages::Language;
 use crate::model::Result;
 use crate::model::names::folder_of;
 use std::path::{Path, PathBuf};

@@ -2,11 +2,11 @@
 //! include path in place of the real one, so no file sees anything that it did not ask for.
 
 use super::recipe::Recipe;
-use super::scan::without_comments;
+use crate::source::without_comments;
 use std::collections::BTreeMap;
 
 /// What to compile, and how, to precompile a header.
-pub(super) struct HeaderBuild {
+pub struct HeaderBuild {
     pub recipe: Recipe,
     pub command: Vec<String>,
 }
@@ -29,7 +29,7 @@ impl Recipe {
 
     /// The recipe and command that precompile the header. A stub under the header's own name
     /// includes the real one, for when GCC cannot use the precompiled one.
-    pub(super) fn for_common_header(&self) -> HeaderBuild {
+    pub fn for_common_header(&self) -> HeaderBuild {
         let header = &self.language.precompile;
         let files = BTreeMap::from([
             (header.clone(), format!("#include_next <{header}>\n").into()),

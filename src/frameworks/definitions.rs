@@ -1,11 +1,9 @@
 //! Where a program defines each of its names, going by its tokens. This only adds words to a failure.
 
+use crate::building::Recipe;
 use crate::files::copies::is_test_or_old;
-use crate::languages::companions::text_of;
-use crate::languages::recipe::Recipe;
-use crate::languages::scan::{mentions, words};
-use crate::languages::tokens::tokens;
 use crate::model::{TestSuite, text};
+use crate::source::{mentions, text_of, tokens, words};
 
 /// So many of an author's other sources are looked at.
 const MOST_FILES: usize = 50;

@@ -1,7 +1,7 @@
 //! A build by the problem's own command, such as `make`, in a copy of the author's folder.
 
-use super::adapt::SUPPORT_FOLDER;
 use crate::files::write_with_parents;
+use crate::languages::SUPPORT_FOLDER;
 use crate::model::names::{file_name_of, folder_of, folders_down_to};
 use crate::model::{OrBlame, OwnCommands, Result};
 use regex_lite::Regex;
@@ -54,7 +54,7 @@ pub fn project_folder<'e>(
 }
 
 /// The programs that the commands start by name, which the machine must have.
-pub(super) fn tools(commands: &OwnCommands) -> Vec<String> {
+pub fn tools(commands: &OwnCommands) -> Vec<String> {
     let words = commands
         .build
         .as_deref()
@@ -79,14 +79,14 @@ pub(super) fn tools(commands: &OwnCommands) -> Vec<String> {
 }
 
 /// The file that `run` starts, if that is one of the project's own.
-pub(super) fn target(commands: &OwnCommands, project: &Path) -> Option<PathBuf> {
+pub fn target(commands: &OwnCommands, project: &Path) -> Option<PathBuf> {
     let word = commands.run.first()?;
     let is_relative_path = word.contains('/') && !word.starts_with(['/', '{']);
     is_relative_path.then(|| project.join(word.trim_start_matches("./")))
 }
 
 /// Takes out what was built on the author's machine, which would pass for up to date here.
-pub(super) fn remove_stale_files(commands: &OwnCommands, project: &Path) {
+pub fn remove_stale_files(commands: &OwnCommands, project: &Path) {
     let is_binary = |path: &PathBuf| {
         fs::read(path)
             .is_ok_and(|bytes| bytes.iter().take(BINARY_SIGN_BYTES).any(|&byte| byte == 0))
@@ -103,11 +103,7 @@ pub(super) fn remove_stale_files(commands: &OwnCommands, project: &Path) {
 
 /// A build file picks its own flags, so ours get in through stand-ins for the compilers. Returns
 /// the PATH on which those come first.
-pub(super) fn path_that_adds(
-    flags: &[String],
-    build: &Path,
-    search_path: &OsStr,
-) -> Result<OsString> {
+pub fn path_that_adds(flags: &[String], build: &Path, search_path: &OsStr) -> Result<OsString> {
     let folder = build.join(SUPPORT_FOLDER).join("bin");
     for name in COMPILERS.into_iter().filter(|_| !flags.is_empty()) {
         let Ok(real) = which::which_in(name, Some(search_path), "/") else {
@@ -125,14 +121,14 @@ pub(super) fn path_that_adds(
     Ok([folder.as_os_str(), search_path].join(":".as_ref()))
 }
 
-pub(super) fn missing_tool(output: &str) -> Option<&str> {
+pub fn missing_tool(output: &str) -> Option<&str> {
     let found = NOT_INSTALLED.captures(output)?;
     found.get(1).or(found.get(2)).map(|name| name.as_str())
 }
 
 /// No link is kept in a build folder, as the judge would follow it. One that leads to a file in there
 /// becomes a second name of that file.
-pub(super) fn keep_inner_links(build: &Path) -> Result<()> {
+pub fn keep_inner_links(build: &Path) -> Result<()> {
     let entries = walkdir::WalkDir::new(build).into_iter().flatten();
     let links: Vec<PathBuf> = entries
         .filter(walkdir::DirEntry::path_is_symlink)

@@ -3,12 +3,12 @@
 
 use super::build::Builder;
 use super::compiler::{Compiler, Extras};
-use super::language::Language;
 use super::linking::own_sources;
 use super::recipe::Recipe;
 use super::workspace::Workspace;
 use crate::exec::{Folder, Runner};
 use crate::files::write_with_parents;
+use crate::languages::Language;
 use crate::model::{Limits, Result};
 
 const SOURCE: &str = "BatchCompiler.java";

@@ -1,11 +1,10 @@
 //! Finds a test framework on this machine, and lays out the harness that starts it.
 
+use crate::building::{Builder, Toolchain, ask};
 use crate::exec::{Folder, make_traversable};
 use crate::files::archive::holds_file_named;
 use crate::files::write_with_parents;
-use crate::languages::build::Builder;
-use crate::languages::language::Language;
-use crate::languages::toolchain::{Toolchain, ask};
+use crate::languages::Language;
 use crate::model::{Blame, Framework, OrBlame, Result, bail};
 use std::path::{Path, PathBuf};
 

@@ -1,10 +1,10 @@
 //! How a program is built when unit tests are to call it, and nothing starts it.
 
-use super::language::Language;
 use super::recipe::Recipe;
-use super::scan::mentions;
+use crate::languages::Language;
 use crate::model::names::{folder_of, stem_of};
 use crate::model::{OwnCommands, TestSuite};
+use crate::source::mentions;
 use std::sync::Arc;
 
 impl Recipe {
@@ -41,7 +41,7 @@ impl Recipe {
             .as_ref()
             .filter(|_| self.surroundings.is_none() && self.files.len() == 1)
         {
-            let moved = super::java::into_package(&self.files[&self.entry], package);
+            let moved = crate::languages::java::into_package(&self.files[&self.entry], package);
             recipe.files.insert(self.entry.clone(), moved);
         }
         if suite.commands.is_some() {

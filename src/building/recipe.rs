@@ -1,16 +1,15 @@
 //! Decides what is to be compiled: the language, the files as they will lie, and where it starts.
 
-use super::adapt;
-use super::admission::{Unbuildable, admit, rejected};
-use super::language::Language;
-use super::notebook::{self, Cells};
 use super::own_build::project_folder;
-use super::staging::{OwnName, header_text, source_name, source_text};
-use super::table::Languages;
-use super::token_rules::{self, Written};
 use crate::files::copies::is_test_or_old;
+use crate::languages::{
+    Language, Languages, OwnName, Unbuildable, admit, for_rules, header_text, rejected,
+    source_name, source_text,
+};
 use crate::model::names::{file_name_of, folder_of, is_notebook, shared_folders, stem_of};
 use crate::model::{Code, Rules, Surroundings};
+use crate::programs::{Written, breaches};
+use crate::source::{Cells, notebook_program};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,28 +18,28 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Recipe {
     pub language: Arc<Language>,
-    pub(super) files: BTreeMap<String, Vec<u8>>,
+    pub files: BTreeMap<String, Vec<u8>>,
     /// The files that the compiler is given.
-    pub(super) sources: Vec<String>,
-    pub(super) entry: String,
+    pub sources: Vec<String>,
+    pub entry: String,
     /// The author's own name for the file where their code starts.
-    pub(super) handed_entry: String,
+    pub handed_entry: String,
     /// The teacher's files among `files`.
-    pub(super) included: Vec<String>,
+    pub included: Vec<String>,
     /// Those of them that are not code, which the program finds in its working folder.
-    pub(super) data: Vec<String>,
+    pub data: Vec<String>,
     pub surroundings: Option<Surroundings>,
-    pub(super) flags: Vec<String>,
-    pub(super) cells: Cells,
+    pub flags: Vec<String>,
+    pub cells: Cells,
     /// Where the problem's own commands are run: empty, or a folder that ends in `/`.
-    pub(super) project: String,
-    pub(super) is_reference: bool,
+    pub project: String,
+    pub is_reference: bool,
     /// What the author's starting file is called in the build folder.
-    pub(super) staged_entry: String,
+    pub staged_entry: String,
     /// Whether unit tests call it, so that it needs no main function.
-    pub(super) is_tested: bool,
+    pub is_tested: bool,
     /// The author's other files that those tests name.
-    pub(super) tested_files: Vec<String>,
+    pub tested_files: Vec<String>,
 }
 
 impl Recipe {
@@ -74,7 +73,7 @@ impl Recipe {
             languages.for_problem(admit(code, rules, languages)?, problem, rules.is_package);
         // A solver in one file has no Makefile, and may well be in another language.
         let is_lone_solver = code.is_reference && code.files.len() == 1;
-        let language = &adapt::for_rules(language, rules, !is_lone_solver);
+        let language = &for_rules(language, rules, !is_lone_solver);
         let is_own = |name: &str| {
             code.entry.as_deref() == Some(name)
                 || languages
@@ -112,7 +111,7 @@ impl Recipe {
             recipe.entry = recipe.likeliest_entry()?;
         }
         if !code.is_reference
-            && let Some(rejection) = token_rules::breaches(&recipe.written(), rules)
+            && let Some(rejection) = breaches(&recipe.written(), rules)
         {
             return Err(Unbuildable::Rejected(rejection));
         }
@@ -130,7 +129,7 @@ impl Recipe {
         Ok(recipe)
     }
 
-    pub(super) fn own_names(&self) -> OwnName {
+    pub fn own_names(&self) -> OwnName {
         let has_own_name = self.files.contains_key(&self.handed_entry)
             || !self.language.is_source(&self.handed_entry);
         let own = if has_own_name {
@@ -189,7 +188,7 @@ impl Recipe {
 
     fn stage_notebook(&mut self, name: &str, json: &[u8]) -> Result<String, Unbuildable> {
         let (program, cells) =
-            notebook::program_of(name, &header_text(json)).map_err(Unbuildable::Rejected)?;
+            notebook_program(name, &header_text(json)).map_err(Unbuildable::Rejected)?;
         self.cells = cells;
         Ok(self.stage(name, &program, true))
     }
@@ -211,7 +210,7 @@ impl Recipe {
     }
 
     /// Adds a file under a name that its compiler accepts, and returns that name.
-    pub(super) fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
+    pub fn stage(&mut self, name: &str, text: &[u8], is_source: bool) -> String {
         if !is_source {
             let text = if self.language.is_header(name) {
                 header_text(text)
@@ -262,7 +261,7 @@ impl Recipe {
         }
     }
 
-    pub(super) fn surrounding_files(&self) -> impl Iterator<Item = &String> {
+    pub fn surrounding_files(&self) -> impl Iterator<Item = &String> {
         self.surroundings
             .iter()
             .flat_map(|surroundings| surroundings.tree.files.keys())
@@ -270,7 +269,7 @@ impl Recipe {
 
     /// The files, and the folders with a `/` at their end, that each run finds around it. A program
     /// that consists of nothing but its code needs none.
-    pub(super) fn authors_files(&self) -> (Vec<String>, Vec<String>) {
+    pub fn authors_files(&self) -> (Vec<String>, Vec<String>) {
         if let Some(Surroundings { tree, .. }) = &self.surroundings {
             let folders = tree.folders.iter().map(|folder| format!("{folder}/"));
             return (tree.files.keys().cloned().collect(), folders.collect());
@@ -288,7 +287,7 @@ impl Recipe {
     }
 
     /// Where the teacher's data files lie in the build folder.
-    pub(super) fn included_folder(&self) -> &str {
+    pub fn included_folder(&self) -> &str {
         if self.surroundings.is_some() {
             folder_of(&self.handed_entry)
         } else {
@@ -298,7 +297,7 @@ impl Recipe {
 
     /// Flags that let a header be found in any of the author's folders, after the system's. The
     /// nearest come first.
-    pub(super) fn header_folder_flags(&self) -> Vec<String> {
+    pub fn header_folder_flags(&self) -> Vec<String> {
         let mut headers: Vec<&String> = self.files.keys().chain(self.surrounding_files()).collect();
         headers.retain(|name| self.language.is_header(name));
         headers.sort_by_key(|name| {

@@ -1,16 +1,16 @@
 //! Compiles recipes in the sandbox, and proves a toolchain before its failure is blamed on anyone.
 
 use super::compiler::{Compiler, Extras};
-use super::language::Language;
 use super::linking::{compile_with_libraries, own_sources};
+use super::own_build;
 use super::precompiled::HeaderBuild;
 use super::recipe::Recipe;
 use super::runnable::Program;
 use super::toolchain::{Toolchain, ToolchainVersion};
 use super::workspace::{Workspace, holds_sanitized_program};
-use super::{java, own_build};
 use crate::exec::{Folder, Runner, Sandbox};
 use crate::files::write_with_parents;
+use crate::languages::{Language, java};
 use crate::model::{Context, Limits, MIB, Rejection, Result, bail, text};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -49,7 +49,7 @@ struct Knowledge {
 }
 
 pub struct Builder<'a> {
-    pub(super) sandbox: &'a Sandbox,
+    pub sandbox: &'a Sandbox,
     /// By a digest of all of a language's settings, as a problem may change any of them.
     languages: Mutex<HashMap<blake3::Hash, Arc<Knowledge>>>,
 }
@@ -71,7 +71,7 @@ impl<'a> Builder<'a> {
         known.entry(blake3::hash(&settings)).or_default().clone()
     }
 
-    pub(super) fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
+    pub fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>> {
         self.knowledge(language)
             .toolchain
             .get_or_init(|| Toolchain::find(language).map(Arc::new))

@@ -44,7 +44,7 @@ struct CellStart {
     number: usize,
 }
 
-pub fn program_of(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rejection> {
+pub fn notebook_program(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rejection> {
     let notebook: Notebook = serde_json::from_slice(json).map_err(|error| {
         Rejection::lasting(format!("{name} cannot be read as a notebook: {error}"))
     })?;

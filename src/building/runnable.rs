@@ -1,17 +1,15 @@
 //! A program that is ready to run, and the jobs that run it.
 
-use super::companions::text_of;
-use super::language::Language;
-use super::notebook::Cells;
 use super::recipe::Recipe;
-use super::staging::OwnName;
 use super::toolchain::Toolchain;
 use super::working_folder::WorkingFolder;
 use super::workspace::{BINARY, holds_sanitized_program};
 use super::{own_build, python};
 use crate::builtin;
 use crate::exec::{Execution, Folder, Job, Quota, Runner, Sandbox};
+use crate::languages::{Language, OwnName};
 use crate::model::{Blame, MIB, OrBlame, Result};
+use crate::source::{Cells, text_of};
 use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -43,7 +41,7 @@ pub struct Program {
 }
 
 /// Fills in a language's command. `base` is what file names start with.
-pub(super) fn expand(
+pub fn expand(
     template: &[String],
     recipe: &Recipe,
     toolchain: &Toolchain,
@@ -88,7 +86,7 @@ pub(super) fn expand(
 }
 
 /// A job in `folder`, with nothing of the judge's environment.
-pub(super) fn job_in(
+pub fn job_in(
     folder: &Path,
     command: Vec<OsString>,
     language: &Language,
@@ -115,7 +113,7 @@ pub(super) fn job_in(
 }
 
 /// The wall limit follows from the CPU limit, and files may take as much as output.
-pub(super) fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
+pub fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
     let cpu = Duration::from_secs_f64(seconds);
     Quota {
         cpu,
@@ -128,12 +126,7 @@ pub(super) fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
 }
 
 impl Program {
-    pub(super) fn new(
-        recipe: &Recipe,
-        toolchain: Arc<Toolchain>,
-        build: Folder,
-        class: &str,
-    ) -> Self {
+    pub fn new(recipe: &Recipe, toolchain: Arc<Toolchain>, build: Folder, class: &str) -> Self {
         let language = &recipe.language;
         let own = language.own_commands.as_ref();
         let mut command = expand(
@@ -199,7 +192,7 @@ impl Program {
     }
 
     /// Has a test framework start in the program's place, with this command of its language.
-    pub(super) fn start_with(&mut self, template: &[String], recipe: &Recipe) {
+    pub fn start_with(&mut self, template: &[String], recipe: &Recipe) {
         self.command = expand(template, recipe, &self.toolchain, &self.home, "", "");
         // The harness has its own rules on whose module an import finds.
         self.python_path = None;

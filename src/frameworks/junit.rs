@@ -2,12 +2,10 @@
 
 use super::framework::InstalledFramework;
 use super::stubs::{CompileError, errors_in, with_stubs};
+use crate::building::{Builder, Compiler, Extras, Recipe};
 use crate::exec::{Folder, Runner};
 use crate::files::write_with_parents;
-use crate::languages::build::Builder;
-use crate::languages::compiler::{Compiler, Extras};
 use crate::languages::java;
-use crate::languages::recipe::Recipe;
 use crate::model::names::stem_of;
 use crate::model::{Framework, Limits, Rejection, Result, TestSuite, bail, text};
 use std::collections::BTreeMap;

@@ -1,15 +1,13 @@
 //! Adds the files under a problem's `include/` to a recipe.
 
-use super::driver::{Driver, SOLUTION};
-use super::java;
 use super::recipe::Recipe;
-use super::staging::header_text;
+use crate::languages::{Driver, SOLUTION, header_text, java};
 use crate::model::names::{extension_of, folder_of, is_notebook};
 use crate::model::{Code, Rules};
 
 impl Recipe {
     /// Lays the teacher's files over the submission. A driver among them becomes the entry.
-    pub(super) fn overlay(&mut self, include: &Code, rules: &Rules, problem: &str) {
+    pub fn overlay(&mut self, include: &Code, rules: &Rules, problem: &str) {
         let language = self.language.clone();
         if language.own_build().is_some() {
             for (name, text) in &include.files {

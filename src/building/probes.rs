@@ -1,9 +1,9 @@
 //! Further builds of a failing program, each of which asks one question about it.
 
-use super::language::Language;
 use super::recipe::Recipe;
 use super::runnable::Program;
 use crate::files::first_bytes;
+use crate::languages::Language;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,21 +2,13 @@
 //! lies in. That folder also holds cases and other programs, so it cannot come along whole, as a
 //! student's does.
 
-use super::language::Language;
-use super::scan::{mentions, without_comments};
-use super::table::Languages;
-use crate::files::{decoded, first_bytes};
+use crate::languages::{Language, Languages};
 use crate::model::names::stem_of;
+use crate::source::{mentions, text_of, without_comments};
 use regex_lite::Regex;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
-
-/// Enough of a source file to see what it refers to.
-pub fn text_of(path: &Path) -> Vec<u8> {
-    let start = std::fs::File::open(path).and_then(|file| first_bytes(decoded(file), 1 << 20));
-    start.unwrap_or_default()
-}
 
 /// The part of a source that can name another file. In Java that is all of the code.
 pub fn references(text: &[u8], language: &Language) -> Vec<u8> {
@@ -43,7 +35,7 @@ pub fn references(text: &[u8], language: &Language) -> Vec<u8> {
 }
 
 /// The functions that a C or C++ file defines, going by lines that start at the margin.
-pub(super) fn functions_in(text: &[u8]) -> Vec<String> {
+pub fn functions_in(text: &[u8]) -> Vec<String> {
     static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed")
     });

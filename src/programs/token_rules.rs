@@ -1,15 +1,12 @@
 //! `forbid` and `require`: sequences of tokens that a program's code must not, or must, have.
 
 use super::companions::{functions_in, references};
-use super::language::Language;
-use super::notebook::Cells;
-use super::scan::words;
-use super::staging::source_text;
-use super::tokens::{LITERAL, Syntax, Token, tokens};
 use crate::files::copies::is_test_or_old;
 use crate::files::{MAX_CODE_BYTES, first_bytes};
+use crate::languages::{Language, source_text};
 use crate::model::names::{file_name_of, folder_of, is_notebook, stem_of};
 use crate::model::{Rejection, Rules, Surroundings};
+use crate::source::{Cells, LITERAL, Syntax, Token, tokens, words};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 

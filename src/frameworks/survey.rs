@@ -1,8 +1,8 @@
 //! What the text of a test file says: which framework it is for, and which file it tests.
 
-use crate::languages::scan::{mentions, words};
 use crate::model::names::{extension_of, file_name_of, stem_of};
 use crate::model::{Framework, Result, TestSuite, bail};
+use crate::source::{mentions, words};
 use regex_lite::Regex;
 
 fn pattern(text: &str) -> Regex {

@@ -1,5 +1,8 @@
 //! A rough look at source text: enough to choose files, never to judge them.
 
+use crate::files::{decoded, first_bytes};
+use std::path::Path;
+
 /// Whether `word` stands in the text as a whole identifier.
 pub fn mentions(text: &[u8], word: &str) -> bool {
     let is_part = |index: usize| {
@@ -47,4 +50,11 @@ fn literal_length(text: &[u8]) -> usize {
         length += if text[length] == b'\\' { 2 } else { 1 };
     }
     text.len().min(length + 1)
+}
+
+/// The first MiB of a source file, which is enough to see what it refers to. It is empty if the file
+/// cannot be read; that is reported when the program is built.
+pub fn text_of(path: &Path) -> Vec<u8> {
+    let start = std::fs::File::open(path).and_then(|file| first_bytes(decoded(file), 1 << 20));
+    start.unwrap_or_default()
 }

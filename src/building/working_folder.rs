@@ -3,12 +3,12 @@
 //! Small data files are copied, so that a program can change them. Everything else is a link into
 //! the build folder, which costs the same however large the file is, and can only be read.
 
-use super::adapt::SUPPORT_FOLDER;
-use super::companions::text_of;
 use super::recipe::Recipe;
 use crate::exec::Seed;
+use crate::languages::SUPPORT_FOLDER;
 use crate::model::MIB;
 use crate::model::names::{extension_of, file_name_of, folder_of, folders_down_to};
+use crate::source::text_of;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::path::Path;

@@ -1,14 +1,13 @@
 //! Lays a recipe's files out in a build folder, among everything else that their author handed in.
 
-use super::language::Language;
 use super::python;
 use super::recipe::Recipe;
-use super::scan::mentions;
-use super::staging::{header_text, source_name, source_text};
 use crate::files::copies::{first_name, is_test_or_old};
 use crate::files::{MAX_CODE_BYTES, write_with_parents};
+use crate::languages::{Language, header_text, source_name, source_text};
 use crate::model::names::{folder_of, shared_folders, stem_of};
 use crate::model::{Blame, OrBlame, Result, Surroundings};
+use crate::source::mentions;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -17,7 +16,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 /// The compiled program's name, which no source file has.
-pub(super) const BINARY: &str = "program.bin";
+pub const BINARY: &str = "program.bin";
 /// Threads and loaded libraries are where static linking can change behaviour.
 const STATIC_LINK_HAZARDS: [&str; 5] = ["thread", "jthread", "pthread_create", "async", "dlopen"];
 /// The author's files all get this time, the start of the year 2000, which tells them from what a
@@ -52,7 +51,7 @@ pub fn is_as_handed_in(file: &fs::Metadata) -> bool {
 }
 
 /// Whether any program in the folder was built with the address sanitizer.
-pub(super) fn holds_sanitized_program(build: &Path) -> bool {
+pub fn holds_sanitized_program(build: &Path) -> bool {
     let is_sanitized = |path: &Path| {
         let bytes = std::fs::read(path).unwrap_or_default();
         memchr::memchr(0, &bytes).is_some()

@@ -1,0 +1,29 @@
+//! From the files of a program to something that can be run. This module knows no test cases or
+//! verdicts, and leaves limits and confinement to `exec`.
+
+mod batch;
+mod broken_module;
+mod build;
+mod compiler;
+mod first_error;
+mod linking;
+mod overlay;
+mod own_build;
+mod precompiled;
+mod probes;
+mod python;
+mod recipe;
+mod runnable;
+mod test_recipe;
+mod toolchain;
+mod working_folder;
+mod workspace;
+
+pub use build::{Builder, Built, Shortcuts};
+pub use compiler::{Compiler, Extras};
+pub use own_build::project_folder;
+pub use probes::Probe;
+pub use recipe::Recipe;
+pub use runnable::Program;
+pub use toolchain::{Toolchain, ask};
+pub use workspace::is_as_handed_in;
