@@ -8,7 +8,6 @@ use super::recipe::Recipe;
 use super::workspace::Workspace;
 use crate::exec::{Folder, Runner};
 use crate::files::write_with_parents;
-use crate::languages::Language;
 use crate::model::{Limits, Result};
 
 const SOURCE: &str = "BatchCompiler.java";
@@ -23,22 +22,6 @@ const JVM: [&str; 6] = [
     "-Xss64m",
     "-Xmx1g",
 ];
-
-impl Language {
-    /// Only with the built-in command, and with no annotation processor, which would be a student's code.
-    pub fn compiles_in_batches(&self) -> bool {
-        let is_usual = self.compile.0.first().is_some_and(|tool| tool == "javac")
-            && self.compile.0[1..]
-                .iter()
-                .filter(|word| !word.starts_with("-J"))
-                .eq(["{flags}", "-d", "classes", "{sources}"])
-            && self.run.0[0] == JVM[0];
-        self.warm_start
-            && is_usual
-            && self.own_commands.is_none()
-            && self.flags.0 == ["-encoding", "UTF-8", "-proc:none"]
-    }
-}
 
 impl Builder<'_> {
     /// Returns a folder that holds, under the number of each recipe that has compiled, its build folder.

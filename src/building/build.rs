@@ -12,6 +12,7 @@ use crate::exec::{Folder, Runner, Sandbox};
 use crate::files::write_with_parents;
 use crate::languages::{Language, java};
 use crate::model::{Context, Limits, MIB, Rejection, Result, bail, text};
+use crate::source::text_of;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,8 +20,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 const ECHO_SECONDS: f64 = 10.0;
 const ECHO_MEMORY: u64 = 256 * MIB;
-/// No author's file is called this, as names that start with a dot are left out.
-const TMPFILE_SOURCE: &str = ".tmpfile.c";
 
 pub enum Built {
     Program(Box<Program>),
@@ -174,7 +173,16 @@ impl<'a> Builder<'a> {
     ) -> Result<Option<Rejection>> {
         let language = &recipe.language;
         let workspace = &compiler.workspace;
-        let command = &language.compile.0;
+        let folder = compiler.folder.path();
+        let mut command = language.compile.0.clone();
+        let read = |name: &str| text_of(&folder.join(name));
+        if let Some(library) = language.quirks().own_library(&recipe.entry, &read) {
+            if let Some(failure) = compiler.run(runner, &library.command, &Extras::default())? {
+                return Ok(Some(failure.rejection));
+            }
+            command.extend(library.link_arguments);
+        }
+        let command = &command;
         let mut header = None;
         if shortcuts.precompile && recipe.starts_with_common_header() {
             header = self.common_header(runner, recipe);
@@ -188,12 +196,11 @@ impl<'a> Builder<'a> {
             quick.push(language.static_flag.clone());
         }
         let mut plain = Vec::new();
-        if workspace.uses_tmpfile && language.is_c_or_cpp() {
-            write_with_parents(
-                &compiler.folder.path().join(TMPFILE_SOURCE),
-                include_bytes!("tmpfile.c"),
-            )?;
-            plain.push(TMPFILE_SOURCE.to_string());
+        if workspace.uses_tmpfile
+            && let Some(source) = language.quirks().tmpfile_source()
+        {
+            write_with_parents(&folder.join(&source.name), source.text.as_bytes())?;
+            plain.push(source.name);
         }
 
         if !quick.is_empty() {

@@ -86,7 +86,7 @@ impl<'a> Compiler<'a> {
             .extend(extras.sources.iter().map(|name| name.to_string()));
         let mut words = expand(command, &recipe, &self.toolchain, path, "", "");
         words.extend_from_slice(extras.arguments);
-        words.extend(recipe.language.added_flags(path)?);
+        words.extend(self.support_flags()?);
         let mut job = self.job(words);
         job.granted.extend(extras.granted.iter().map(Into::into));
         self.run_job(runner, &job)
@@ -95,7 +95,7 @@ impl<'a> Compiler<'a> {
     /// Runs the problem's own build line.
     pub fn run_own(&self, runner: &mut Runner, line: &str) -> Result<Option<CompileFailure>> {
         let path = self.folder.path();
-        let flags = self.recipe.language.added_flags(path)?;
+        let flags = self.support_flags()?;
         let search_path = own_build::path_that_adds(&flags, path, &self.toolchain.search_path())?;
         let mut job = self.job(["/bin/sh", "-c", line].map(String::from).into());
         job.set_variable("PATH", &search_path);
@@ -114,6 +114,14 @@ impl<'a> Compiler<'a> {
             );
         }
         Ok(failure)
+    }
+
+    /// What every compile in this folder gets after its own flags.
+    fn support_flags(&self) -> Result<Vec<String>> {
+        let language = &self.recipe.language;
+        language
+            .quirks()
+            .support_flags(language, self.folder.path())
     }
 
     fn job(&self, words: Vec<String>) -> Job {

@@ -1,7 +1,7 @@
 //! Adds the files under a problem's `include/` to a recipe.
 
 use super::recipe::Recipe;
-use crate::languages::{Driver, SOLUTION, header_text, java};
+use crate::languages::{Driver, SOLUTION, header_text};
 use crate::model::names::{extension_of, folder_of, is_notebook};
 use crate::model::{Code, Rules};
 
@@ -23,8 +23,7 @@ impl Recipe {
         } else {
             String::new()
         };
-        let package =
-            java::package_of(&self.files[&self.entry]).filter(|_| language.starts_from_a_class());
+        let package = language.quirks().package_of(&self.files[&self.entry]);
 
         // The driver cannot know what students call their file, so that takes the name that it uses.
         let mut stems = driver.names_used.clone();
@@ -52,7 +51,9 @@ impl Recipe {
         for (name, text) in &include.files {
             let is_source = language.is_source(name);
             let text = match &package {
-                Some(package) if is_source => java::into_package(&header_text(text), package),
+                Some(package) if is_source => {
+                    language.quirks().moved_into(package, &header_text(text))
+                }
                 _ => text.clone(),
             };
             let staged = self.stage(&format!("{folder}{name}"), &text, is_source);

@@ -3,67 +3,13 @@
 use super::recipe::Recipe;
 use super::runnable::Program;
 use crate::files::first_bytes;
-use crate::languages::Language;
+use crate::languages::Probe;
 use std::sync::Arc;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Probe {
-    /// Where does it go wrong, and how?
-    Sanitized,
-    /// Does it work as most students build it? It also prints each line at once, as on a screen.
-    Unoptimised,
-    /// It is rejected where the compiler sees a variable being read before it is set.
-    UnsetVariables,
-    /// Does it work if every variable starts at 0?
-    Zeroed,
-    /// Does it do otherwise if every variable starts as something else?
-    Patterned,
-    /// It links however large its arrays are.
-    Roomy,
-}
-
 impl Recipe {
-    /// There is none where the question makes no sense in the program's language.
+    /// The recipe of this probe's build, or `None` if its question makes no sense in this language.
     pub fn for_probe(&self, probe: Probe) -> Option<Self> {
-        let mut language = Language::clone(&self.language);
-        language.precompile.clear();
-        let flags: &[&str] = match probe {
-            Probe::Unoptimised if language.name == "python" => {
-                language.environment.push("PYTHONUNBUFFERED=1".into());
-                return Some(Self {
-                    language: Arc::new(language),
-                    ..self.clone()
-                });
-            }
-            _ if !language.is_c_or_cpp() => return None,
-            Probe::Sanitized => {
-                language = Language::clone(&*language.with_memory_check()?);
-                // A leak makes no program fail, and an abort is to show where it came from.
-                for setting in language
-                    .environment
-                    .iter_mut()
-                    .filter(|setting| setting.starts_with("ASAN_OPTIONS="))
-                {
-                    *setting += ":detect_leaks=0:handle_abort=1";
-                }
-                &[]
-            }
-            Probe::Unoptimised => &["-O0", "-w"],
-            // Constant propagation would take an unset sum for 0, and so hide it from the warning.
-            Probe::UnsetVariables => &[
-                "-O1",
-                "-fno-tree-ccp",
-                "-fno-tree-vrp",
-                "-fno-tree-copy-prop",
-                "-Werror=uninitialized",
-                "-Werror=maybe-uninitialized",
-            ],
-            Probe::Zeroed => &["-ftrivial-auto-var-init=zero", "-O0", "-w"],
-            Probe::Patterned => &["-ftrivial-auto-var-init=pattern", "-O0", "-w"],
-            Probe::Roomy => &["-mcmodel=large", "-fno-pie", "-no-pie", "-w"],
-        };
-        language.last_flags = flags.iter().map(|flag| flag.to_string()).collect();
-        language.buffers_by_line |= matches!(probe, Probe::Sanitized | Probe::Unoptimised);
+        let language = self.language.quirks().for_probe(&self.language, probe)?;
         Some(Self {
             language: Arc::new(language),
             ..self.clone()

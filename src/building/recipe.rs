@@ -3,8 +3,8 @@
 use super::own_build::project_folder;
 use crate::files::copies::is_test_or_old;
 use crate::languages::{
-    Language, Languages, OwnName, Unbuildable, admit, for_rules, header_text, rejected,
-    source_name, source_text,
+    Language, Languages, OwnName, StartUpHook, Unbuildable, admit, for_rules, header_text,
+    rejected, source_name, source_text,
 };
 use crate::model::names::{file_name_of, folder_of, is_notebook, shared_folders, stem_of};
 use crate::model::{Code, Rules, Surroundings};
@@ -179,6 +179,22 @@ impl Recipe {
             language: self.language.with_memory_check()?,
             ..self.clone()
         })
+    }
+
+    pub fn compiles_in_batches(&self) -> bool {
+        self.language.quirks().compiles_in_batches(&self.language)
+    }
+
+    /// What must run before the program. A program with no module of its own needs nothing.
+    pub fn start_up_hook(&self) -> Option<StartUpHook> {
+        let is_module = |name: &String| *name != self.entry && self.language.is_source(name);
+        let mut files = self.files.keys().chain(self.surrounding_files());
+        if self.language.own_commands.is_some() || !files.any(is_module) {
+            return None;
+        }
+        self.language
+            .quirks()
+            .start_up_hook(&self.entry, self.files.get(&self.entry)?)
     }
 
     /// An own build can hold the path of its folder, so it would not work in another.

@@ -1,10 +1,10 @@
 //! A program that is ready to run, and the jobs that run it.
 
+use super::own_build;
 use super::recipe::Recipe;
 use super::toolchain::Toolchain;
 use super::working_folder::WorkingFolder;
 use super::workspace::{BINARY, holds_sanitized_program};
-use super::{own_build, python};
 use crate::builtin;
 use crate::exec::{Execution, Folder, Job, Quota, Runner, Sandbox};
 use crate::languages::{Language, OwnName};
@@ -30,7 +30,8 @@ pub struct Program {
     /// The teacher's data files, each with its name in the working folder.
     data: Vec<(String, PathBuf)>,
     working_folder: WorkingFolder,
-    python_path: Option<String>,
+    /// The variable, with its value, through which the runtime finds the start-up hook.
+    hook_path: Option<(&'static str, String)>,
     cells: Cells,
     pub own_name: OwnName,
     /// Whether its own build made a script to start it, or added a search for leaks.
@@ -125,6 +126,18 @@ pub fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
     }
 }
 
+/// The search path that leads to the start-up hook, ahead of whatever path judge.toml gives.
+fn hook_path(recipe: &Recipe, build: &Path) -> Option<(&'static str, String)> {
+    let hook = recipe.start_up_hook()?;
+    let mut path = build.join(&hook.file.name).parent()?.display().to_string();
+    let prefix = format!("{}=", hook.search_path);
+    let mut settings = recipe.language.environment.iter();
+    if let Some(given) = settings.find_map(|setting| setting.strip_prefix(&prefix)) {
+        path += &format!(":{given}");
+    }
+    Some((hook.search_path, path))
+}
+
 impl Program {
     pub fn new(recipe: &Recipe, toolchain: Arc<Toolchain>, build: Folder, class: &str) -> Self {
         let language = &recipe.language;
@@ -154,7 +167,7 @@ impl Program {
                 .map(|name| (name.clone(), included.join(name)))
                 .collect(),
             working_folder: WorkingFolder::plan(recipe, build.path()),
-            python_path: python::path_with_hook(recipe, build.path()),
+            hook_path: hook_path(recipe, build.path()),
             cells: recipe.cells.clone(),
             own_name: recipe.own_names(),
             starts_processes: target.is_some_and(|target| text_of(&target).starts_with(b"#!")),
@@ -182,7 +195,7 @@ impl Program {
             build: None,
             data: Vec::new(),
             working_folder: WorkingFolder::default(),
-            python_path: None,
+            hook_path: None,
             cells: Cells::default(),
             own_name: OwnName::default(),
             starts_processes: false,
@@ -195,7 +208,7 @@ impl Program {
     pub fn start_with(&mut self, template: &[String], recipe: &Recipe) {
         self.command = expand(template, recipe, &self.toolchain, &self.home, "", "");
         // The harness has its own rules on whose module an import finds.
-        self.python_path = None;
+        self.hook_path = None;
     }
 
     pub fn language(&self) -> &Arc<Language> {
@@ -237,8 +250,8 @@ impl Program {
             .collect();
         let quota = quota(seconds, self.memory_allowed(memory), output);
         let mut job = job_in(folder, command, &self.language, &self.toolchain, quota);
-        if let Some(path) = &self.python_path {
-            job.set_variable("PYTHONPATH", path.as_ref());
+        if let Some((variable, path)) = &self.hook_path {
+            job.set_variable(variable, path.as_ref());
         }
         Job {
             granted: vec![self.home.clone().into()],
@@ -254,7 +267,10 @@ impl Program {
 
     /// Lets one of its jobs start warm, where its language can.
     pub fn warm(&self, job: &mut Job, preload: &str) {
-        job.warm = python::warm_start(job, &self.language, preload);
+        job.warm = self
+            .language
+            .quirks()
+            .warm_start(&self.language, job, preload);
     }
 
     /// Its error output, with its files under the names that their author knows.

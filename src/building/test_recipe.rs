@@ -41,7 +41,10 @@ impl Recipe {
             .as_ref()
             .filter(|_| self.surroundings.is_none() && self.files.len() == 1)
         {
-            let moved = crate::languages::java::into_package(&self.files[&self.entry], package);
+            let moved = self
+                .language
+                .quirks()
+                .moved_into(package, &self.files[&self.entry]);
             recipe.files.insert(self.entry.clone(), moved);
         }
         if suite.commands.is_some() {

@@ -1,6 +1,5 @@
 //! Lays a recipe's files out in a build folder, among everything else that their author handed in.
 
-use super::python;
 use super::recipe::Recipe;
 use crate::files::copies::{first_name, is_test_or_old};
 use crate::files::{MAX_CODE_BYTES, write_with_parents};
@@ -79,7 +78,9 @@ impl Workspace {
         if let Some(surroundings) = &recipe.surroundings {
             workspace.add_surroundings(recipe, surroundings, folder)?;
         }
-        python::write_hook(recipe, folder)?;
+        if let Some(hook) = recipe.start_up_hook() {
+            write_with_parents(&folder.join(hook.file.name), hook.file.text.as_bytes())?;
+        }
         Ok(workspace)
     }
 

@@ -4,7 +4,7 @@ use super::console::{self, print_line};
 use crate::building::Builder;
 use crate::course::load_languages;
 use crate::exec::{Isolation, Sandbox};
-use crate::frameworks::InstalledFramework;
+use crate::frameworks::find_framework;
 use crate::gradebook::Gate;
 use crate::languages::Language;
 use crate::model::text::visible_lines;
@@ -74,11 +74,14 @@ pub fn run(arguments: &DoctorArguments) -> Result<Gate> {
         Framework::Junit4,
         Framework::Junit5,
     ] {
-        let Some(language) = framework.language().and_then(|name| languages.called(name)) else {
+        let Some(language) = languages
+            .all()
+            .iter()
+            .rfind(|language| Some(language.family) == framework.family())
+        else {
             continue;
         };
-        let (state, detail) = match InstalledFramework::find(&builder, language, &[framework], &[])
-        {
+        let (state, detail) = match find_framework(&builder, language, &[framework], &[]) {
             Ok(installed) => (State::Working, installed.version),
             Err(absence) => (State::Missing, absence.to_string()),
         };

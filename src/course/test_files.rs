@@ -6,7 +6,6 @@ use super::request::Purpose;
 use crate::files::listing::{code_of, entries, name_of};
 use crate::files::read_settings;
 use crate::frameworks::{framework_of, subject_of};
-use crate::languages::java;
 use crate::model::names::stem_of;
 use crate::model::{
     Blame, Code, Framework, OrBlame, Problem, Result, Solver, TestCommands, TestList, TestSuite,
@@ -95,8 +94,9 @@ fn learn_the_subject(
             let solver = code_of(source)?;
             let entry = solver_entry(loader, &solver, &suite.tests)?;
             let all_code: Vec<&[u8]> = solver.files.values().map(Vec::as_slice).collect();
+            let language = loader.languages.of_file(entry);
             suite.package =
-                java::package_of(&solver.files[entry]).filter(|_| entry.ends_with(".java"));
+                language.and_then(|language| language.quirks().package_of(&solver.files[entry]));
             suite.subject = subject_of(suite, entry, &all_code.join(&b'\n'), &problem.name)?;
             Ok(solver)
         }
@@ -181,10 +181,10 @@ fn solver_entry<'c>(
     solver: &'c Code,
     tests: &[(String, Framework)],
 ) -> Result<&'c str> {
-    let wanted = tests[0].1.language();
+    let wanted = tests[0].1.family();
     if let Some((other, _)) = tests
         .iter()
-        .find(|(_, framework)| framework.language() != wanted)
+        .find(|(_, framework)| framework.family() != wanted)
     {
         bail!(
             Course,
@@ -194,7 +194,7 @@ fn solver_entry<'c>(
     }
     let is_tested = |name: &&String| {
         let language = loader.languages.of_file(name);
-        language.is_some_and(|language| wanted.is_none_or(|wanted| language.name == wanted))
+        language.is_some_and(|language| wanted.is_none_or(|wanted| language.family == wanted))
     };
     let is_a_test = |name: &String| tests.iter().any(|(test, _)| test == name);
     let sources = solver.files.keys().filter(is_tested);

@@ -2,10 +2,11 @@
 
 use super::cache::StoredBuild;
 use super::executor::Executor;
-use super::plan::Task;
+use super::plan::{Subject, Task};
 use super::prepared::{Origin, PreparedProblem};
 use crate::building::Recipe;
 use crate::judging::Concurrency;
+use crate::languages::Languages;
 use std::collections::HashSet;
 
 /// A batch starts about as slowly as two compiles.
@@ -19,7 +20,10 @@ pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
     };
     let mut seen = HashSet::new();
     let mut waiting = Vec::new();
-    for task in tasks.iter().filter(|task| task.may_be_java()) {
+    for task in tasks
+        .iter()
+        .filter(|task| may_gain(task, executor.languages))
+    {
         let prepared = &problems[task.problem];
         let Ok(Origin::Recipe(recipe)) = prepared.origin(task) else {
             continue;
@@ -38,7 +42,7 @@ pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
             .into_iter()
             .chain(has_plain_cases.then_some(*recipe))
         {
-            let is_needed = recipe.language.compiles_in_batches()
+            let is_needed = recipe.compiles_in_batches()
                 && !executor.has_cached_build(&recipe, &prepared.rules.limits);
             if is_needed
                 && let Ok(key) = super::keys::recipe_digest(&recipe)
@@ -51,6 +55,18 @@ pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
     for batch in waiting.chunks(MOST).filter(|batch| batch.len() >= FEWEST) {
         compile(executor, batch);
     }
+}
+
+/// Goes by the file names alone, which spares reading every other program an extra time.
+fn may_gain(task: &Task, languages: &Languages) -> bool {
+    let Subject::Source(source) = task.subject else {
+        return false;
+    };
+    let mut used = source
+        .files
+        .keys()
+        .filter_map(|name| languages.of_file(name));
+    used.any(|language| language.quirks().compiles_in_batches(language))
 }
 
 fn compile(executor: &Executor, batch: &[(blake3::Hash, Recipe)]) {

@@ -5,7 +5,8 @@ use super::cache::ResultLog;
 use super::disclosure::FAILURES_WITH_EVIDENCE;
 use super::keys::digest;
 use super::prepared::PreparedProblem;
-use crate::building::{Built, Probe, Recipe, Shortcuts};
+use crate::building::{Built, Recipe, Shortcuts};
+use crate::languages::Probe;
 use crate::model::{Case, CaseResult, Hint, Verdict};
 use regex_lite::{Captures, Regex};
 use std::cell::OnceCell;
@@ -108,6 +109,11 @@ impl Examiner<'_, '_, '_> {
         Some(self.prepared.judge().ok()?.probe_run(program, case))
     }
 
+    /// Such a language also has undefined behaviour, so another build may do otherwise.
+    fn has_sanitizers(&self) -> bool {
+        self.recipe.language.with_memory_check().is_some()
+    }
+
     fn passes(&self, probe: Probe, case: &Case) -> bool {
         self.run(probe, case)
             .is_some_and(|result| result.verdict == Verdict::Ac)
@@ -125,7 +131,7 @@ impl Examiner<'_, '_, '_> {
             }
             _ => true,
         };
-        if is_explained || !self.recipe.language.is_c_or_cpp() {
+        if is_explained || !self.has_sanitizers() {
             return;
         }
         let mut lines: Vec<String> = result.diagnosis.lines().map(Into::into).collect();
@@ -144,8 +150,8 @@ impl Examiner<'_, '_, '_> {
             }
             take_output(result, found);
         }
-        // C++ compiles slowly, so it is built again only where that promises something.
-        let is_promising = self.recipe.language.name == "c"
+        // A language that compiles slowly is built again only where that promises something.
+        let is_promising = !self.recipe.language.compiles_slowly
             || sanitized.is_some_and(|found| found.verdict == Verdict::Ac);
         let passes_unoptimised = is_promising && self.passes(Probe::Unoptimised, case);
         if is_promising
@@ -214,9 +220,7 @@ impl Examiner<'_, '_, '_> {
         );
         match self.run(Probe::Unoptimised, &brief) {
             Some(found)
-                if found.verdict == Verdict::Ac
-                    && self.recipe.language.is_c_or_cpp()
-                    && !result.rerun =>
+                if found.verdict == Verdict::Ac && self.has_sanitizers() && !result.rerun =>
             {
                 result.fragile = true;
                 result.diagnosis = format!(

@@ -4,7 +4,7 @@ use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest, recipe_digest, tree_digest, tree_stamps};
 use crate::building::{Builder, Built, Program, Recipe, Shortcuts};
 use crate::exec::{Sandbox, hard_limits, processor_name};
-use crate::frameworks::InstalledFramework;
+use crate::frameworks::{InstalledFramework, find_framework};
 use crate::judging::{Concurrency, Tool, Worker};
 use crate::languages::{Language, Languages, Unbuildable};
 use crate::model::{
@@ -132,9 +132,7 @@ impl<'a> Executor<'a> {
             .frameworks_found
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        let find = || {
-            InstalledFramework::find(&self.builder, language, frameworks, classpath).map(Arc::new)
-        };
+        let find = || find_framework(&self.builder, language, frameworks, classpath).map(Arc::new);
         frameworks_found.entry(key).or_insert_with(find).clone()
     }
 
@@ -180,7 +178,7 @@ impl<'a> Executor<'a> {
         shortcuts: Shortcuts,
     ) -> Result<Built> {
         let compile = || {
-            if recipe.language.compiles_in_batches()
+            if recipe.compiles_in_batches()
                 && let Some(build) = self.ready_build(&recipe_digest(recipe)?)
             {
                 return self.restore(recipe, build);

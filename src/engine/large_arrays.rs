@@ -1,7 +1,8 @@
 //! A static array beyond the memory limit shows as a crash, or as an error of the linker. Both are MLE.
 
 use super::prepared::PreparedProblem;
-use crate::building::{Built, Probe, Program, Recipe, Shortcuts};
+use crate::building::{Built, Program, Recipe, Shortcuts};
+use crate::languages::Probe;
 use crate::model::{CaseResult, Hint, MIB, Rejection, Verdict};
 
 /// What a linker says where a program's variables lie further apart than its code can reach.

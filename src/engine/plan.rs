@@ -43,11 +43,6 @@ impl<'a> Role<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// This spares reading every other program an extra time.
-    pub fn may_be_java(&self) -> bool {
-        matches!(self.subject, Subject::Source(source) if source.files.keys().any(|name| name.to_lowercase().ends_with(".java")))
-    }
-
     pub fn of_solution(solution: &'a Solution, problem: usize) -> Self {
         Self {
             role: Role::Solution(solution),

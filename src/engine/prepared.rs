@@ -255,8 +255,8 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         };
         if suite
             .framework()
-            .language()
-            .is_some_and(|name| name != recipe.language.name)
+            .family()
+            .is_some_and(|family| family != recipe.language.family)
         {
             return Ok(None);
         }

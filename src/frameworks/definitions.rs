@@ -42,7 +42,9 @@ impl Definitions {
             let (before, name, after) = (near[0].text, near[1], near[2].text);
             let follows_a_type = (is_a_word(before) && !BEFORE_A_CALL.contains(&before))
                 || [">", "]"].contains(&before);
-            let is_method = recipe.language.name != "python" && follows_a_type && after == "(";
+            let is_method = recipe.language.quirks().functions_follow_their_type()
+                && follows_a_type
+                && after == "(";
             if is_a_word(name.text) && (is_method || ["def", "class"].contains(&before)) {
                 line += code[counted_to..name.offset].matches('\n').count();
                 counted_to = name.offset;

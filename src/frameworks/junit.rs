@@ -1,15 +1,17 @@
-//! Compiles a teacher's JUnit tests against a student's compiled classes.
+//! Compiles a teacher's JUnit tests against a student's classes, and starts them through the harness
+//! in `java/`.
 
-use super::framework::InstalledFramework;
+use super::harness::{Harness, InstalledFramework, Launcher, Linked, Selection, TestSetup};
+use super::jars::add_jars;
 use super::stubs::{CompileError, errors_in, with_stubs};
-use crate::building::{Builder, Compiler, Extras, Recipe};
-use crate::exec::{Folder, Runner};
+use crate::building::{Builder, Compiler, Extras, Program, Recipe, Toolchain};
+use crate::exec::{Folder, Job, Runner};
 use crate::files::write_with_parents;
 use crate::languages::java;
 use crate::model::names::stem_of;
 use crate::model::{Framework, Limits, Rejection, Result, TestSuite, bail, text};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const RECORDS: (&str, &str) = ("JudgeRecords.java", include_str!("java/JudgeRecords.java"));
 const FOR_JUNIT_4: (&str, &str) = ("JudgeJUnit4.java", include_str!("java/JudgeJUnit4.java"));
@@ -18,12 +20,76 @@ const MESSAGES: &str = "messages.txt";
 /// javac finds some errors only once others are gone, such as those behind an import.
 const MAX_ROUNDS: usize = 4;
 
-pub struct CompiledTests {
-    pub folder: Folder,
-    /// The test classes, each with its package.
-    pub classes: Vec<String>,
-    pub main_class: String,
-    pub classpath: String,
+pub struct JUnitHarness;
+
+impl Harness for JUnitHarness {
+    fn install(
+        &self,
+        installed: &mut InstalledFramework,
+        frameworks: &[Framework],
+        _toolchain: &Toolchain,
+        classpath: &[PathBuf],
+    ) -> Result<()> {
+        add_jars(installed, frameworks, classpath)
+    }
+
+    fn link(
+        &self,
+        setup: TestSetup,
+        builder: &Builder,
+        runner: &mut Runner,
+        limits: &Limits,
+    ) -> Result<Linked> {
+        let compiler = TestCompiler {
+            builder,
+            recipe: setup.recipe,
+            suite: setup.suite,
+            installed: setup.installed,
+            limits,
+            student_classes: &setup.build.join("classes"),
+        };
+        compiler.compile(runner)
+    }
+}
+
+struct CompiledTests {
+    folder: Folder,
+    /// The test classes, each with its package, in the order of their files.
+    classes: Vec<String>,
+    main_class: String,
+    classpath: String,
+}
+
+impl Launcher for CompiledTests {
+    fn command(&self, setup: TestSetup) -> Result<Vec<String>> {
+        let mut command = setup.run_command_with(&[
+            ("{dir}/classes", &self.classpath),
+            ("{class}", &self.main_class),
+        ])?;
+        // Every build tool and editor runs tests with `assert` switched on.
+        command.insert(1, "-ea".into());
+        Ok(command)
+    }
+
+    fn prepare(&self, _: TestSetup, _: &Program, _: &mut Runner, job: &mut Job) -> Result<()> {
+        job.granted.push(self.folder.path().into());
+        Ok(())
+    }
+
+    fn plan(&self, setup: TestSetup, selection: &Selection) -> String {
+        let mut plan = format!(
+            "mark {}\nstudent {}/classes\ntests {}/classes\n",
+            selection.mark,
+            setup.build.display(),
+            self.folder.path().display()
+        );
+        plan.extend(self.classes.iter().map(|class| format!("class {class}\n")));
+        for round in &selection.rounds {
+            plan += "round\n";
+            plan.extend(round.iter().map(|id| format!("test {id}\n")));
+        }
+        plan
+    }
 }
 
 /// The student's classes come last, so that none of them can stand in for JUnit's or a test's.
@@ -39,20 +105,17 @@ fn classpath(installed: &InstalledFramework, student: &Path) -> String {
         .join(":")
 }
 
-pub struct TestCompiler<'a> {
-    pub builder: &'a Builder<'a>,
-    pub recipe: &'a Recipe,
-    pub suite: &'a TestSuite,
-    pub installed: &'a InstalledFramework,
-    pub limits: &'a Limits,
-    pub student_classes: &'a Path,
+struct TestCompiler<'a> {
+    builder: &'a Builder<'a>,
+    recipe: &'a Recipe,
+    suite: &'a TestSuite,
+    installed: &'a InstalledFramework,
+    limits: &'a Limits,
+    student_classes: &'a Path,
 }
 
 impl TestCompiler<'_> {
-    pub fn compile(
-        &self,
-        runner: &mut Runner,
-    ) -> Result<std::result::Result<CompiledTests, Rejection>> {
+    fn compile(&self, runner: &mut Runner) -> Result<Linked> {
         let harness = if self.suite.framework() == Framework::Junit5 {
             FOR_JUNIT_5
         } else {
@@ -101,12 +164,12 @@ impl TestCompiler<'_> {
             classpath(self.installed, self.student_classes)
         );
         let main_class = format!("judge.harness.{}", stem_of(harness.0));
-        Ok(Ok(CompiledTests {
+        Ok(Ok(Box::new(CompiledTests {
             folder: compiler.folder,
             classes,
             main_class,
             classpath,
-        }))
+        })))
     }
 
     /// Tests that share the solver's package are moved into the student's.

@@ -3,11 +3,15 @@
 
 mod definitions;
 mod framework;
+mod harness;
+mod jars;
 mod junit;
 mod program;
+mod python;
 mod stubs;
 mod survey;
 
-pub use framework::InstalledFramework;
-pub use program::{Selection, TestProgram};
+pub use framework::find_framework;
+pub use harness::{InstalledFramework, Selection};
+pub use program::TestProgram;
 pub use survey::{framework_of, subject_of};

@@ -1,7 +1,7 @@
 //! What the text of a test file says: which framework it is for, and which file it tests.
 
 use crate::model::names::{extension_of, file_name_of, stem_of};
-use crate::model::{Framework, Result, TestSuite, bail};
+use crate::model::{FamilyName, Framework, Result, TestSuite, bail};
 use crate::source::{mentions, words};
 use regex_lite::Regex;
 
@@ -30,7 +30,8 @@ pub fn framework_of(name: &str, text: &[u8]) -> Option<Framework> {
 /// The file name by which the tests know the solver, and so each student's program.
 pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) -> Result<String> {
     let own_name = file_name_of(entry);
-    if suite.framework().language() != Some("python") || suite.files.contains_key(own_name) {
+    if suite.framework().family() != Some(FamilyName::Python) || suite.files.contains_key(own_name)
+    {
         return Ok(own_name.into());
     }
     let texts: Vec<_> = suite

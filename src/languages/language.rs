@@ -1,7 +1,7 @@
 //! One language: its keys, and what they say of a source file.
 
-use crate::model::OwnCommands;
 use crate::model::names::{extension_of, stem_of};
+use crate::model::{FamilyName, OwnCommands};
 use crate::source::{Syntax, mentions, without_comments};
 use regex_lite::Regex;
 use serde::{Deserialize, Deserializer, Serialize, de};
@@ -65,6 +65,8 @@ macro_rules! language_keys {
 
 language_keys! {
     title: String,
+    /// Which of the judge's special treatments it gets; see `families/`.
+    family: FamilyName,
     /// Its other names in packages.
     aliases: Vec<String>,
     extensions: Vec<String>,
@@ -96,6 +98,8 @@ language_keys! {
     static_from: usize,
     /// Whether a class may share one started interpreter or compiler.
     warm_start: bool,
+    /// Whether a failing program is built again only where that is likely to explain the failure.
+    compiles_slowly: bool,
     /// A header that is worth precompiling.
     precompile: String,
     /// If it is installed, this runs a Kattis package's programs in place of the usual tool.
@@ -173,10 +177,6 @@ impl Language {
         words
             .filter_map(|word| word.strip_prefix("-fsanitize="))
             .flat_map(|list| list.split(','))
-    }
-
-    pub fn is_c_or_cpp(&self) -> bool {
-        ["c", "cpp"].contains(&self.name.as_str())
     }
 
     /// The line that builds a program, if that is the problem's own.
@@ -268,8 +268,8 @@ impl Language {
                 self.package_tool.clear();
             }
             self.apply(settings);
-            // Another tool need not understand the old one's arguments, but every Python does.
-            if !sets_locate && self.tools() != built_in_tools && self.name != "python" {
+            // Another tool need not understand the old one's arguments.
+            if !sets_locate && self.tools() != built_in_tools && !self.quirks().tools_are_alike() {
                 self.locate = Words::default();
             }
         }

@@ -1,6 +1,5 @@
 //! Makes a file of code acceptable to its compiler: in its encoding, and in its name.
 
-use super::java;
 use super::language::Language;
 use crate::files::{decoded, first_bytes};
 use crate::model::names::{extension_of, folder_of, stem_of};
@@ -32,11 +31,7 @@ fn declares_legacy_encoding(text: &[u8]) -> bool {
 
 /// The name with an extension that the language knows and, for Java, the stem that javac wants.
 pub fn source_name(name: &str, text: &[u8], language: &Language) -> String {
-    let stem = if language.starts_from_a_class() {
-        java::stem_for(stem_of(name), text)
-    } else {
-        stem_of(name).into()
-    };
+    let stem = language.quirks().source_stem(stem_of(name), text);
     let extensions = &language.extensions;
     let known = |extension: &str| extensions.iter().find(|known| *known == extension);
     let extension = known(extension_of(name))

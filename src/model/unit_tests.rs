@@ -1,5 +1,6 @@
 //! A teacher's unit tests, as a problem holds them.
 
+use super::family::FamilyName;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -72,11 +73,11 @@ impl Framework {
         }
     }
 
-    /// The name of its language. A command may test any.
-    pub fn language(self) -> Option<&'static str> {
+    /// The family of the languages that it can test. A command may test any.
+    pub fn family(self) -> Option<FamilyName> {
         match self {
-            Self::Pytest | Self::Unittest | Self::Doctest => Some("python"),
-            Self::Junit4 | Self::Junit5 => Some("java"),
+            Self::Pytest | Self::Unittest | Self::Doctest => Some(FamilyName::Python),
+            Self::Junit4 | Self::Junit5 => Some(FamilyName::Java),
             Self::Command => None,
         }
     }

@@ -4,45 +4,13 @@
 
 use crate::languages::{Language, Languages};
 use crate::model::names::stem_of;
-use crate::source::{mentions, text_of, without_comments};
-use regex_lite::Regex;
+use crate::source::{mentions, text_of};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-/// The part of a source that can name another file. In Java that is all of the code.
+/// The part of a source that can name another file.
 pub fn references(text: &[u8], language: &Language) -> Vec<u8> {
-    const KEYWORDS: [&str; 6] = [
-        "include",
-        "import",
-        "from",
-        "require",
-        "require_relative",
-        "mod",
-    ];
-    if language.starts_from_a_class() {
-        return without_comments(text).into();
-    }
-    let refers = |line: &&[u8]| {
-        let start = line.trim_ascii_start();
-        let is_include =
-            start.starts_with(b"#") && start[1..].trim_ascii_start().starts_with(b"include");
-        let is_comment = start.starts_with(b"//") || (start.starts_with(b"#") && !is_include);
-        !is_comment && KEYWORDS.iter().any(|word| mentions(line, word))
-    };
-    let lines = text.split_inclusive(|&byte| byte == b'\n');
-    lines.filter(refers).collect::<Vec<_>>().concat()
-}
-
-/// The functions that a C or C++ file defines, going by lines that start at the margin.
-pub fn functions_in(text: &[u8]) -> Vec<String> {
-    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed")
-    });
-    DEFINITION
-        .captures_iter(&without_comments(text))
-        .map(|found| found[1].into())
-        .collect()
+    language.quirks().imports(text)
 }
 
 /// The files that are known to belong to the program so far.
@@ -56,7 +24,8 @@ struct Chosen<'a> {
 impl<'a> Chosen<'a> {
     fn add(&mut self, name: &'a str, text: Vec<u8>) {
         self.references.extend(references(&text, self.language));
-        self.functions.extend(functions_in(&text));
+        self.functions
+            .extend(self.language.quirks().global_names(&text));
         self.texts.insert(name, text);
     }
 
@@ -81,7 +50,7 @@ impl<'a> Chosen<'a> {
         };
         mentions(&self.references, stem_of(name))
             || shares_a_header
-            || functions_in(text).iter().any(is_wanted)
+            || language.quirks().global_names(text).iter().any(is_wanted)
     }
 }
 

@@ -1,6 +1,6 @@
 //! `forbid` and `require`: sequences of tokens that a program's code must not, or must, have.
 
-use super::companions::{functions_in, references};
+use super::companions::references;
 use crate::files::copies::is_test_or_old;
 use crate::files::{MAX_CODE_BYTES, first_bytes};
 use crate::languages::{Language, source_text};
@@ -52,9 +52,7 @@ pub fn breaches(program: &Written, rules: &Rules) -> Option<Rejection> {
     let mut imported = reached(&files, language, |text| {
         String::from_utf8_lossy(&references(text.as_bytes(), language)).into()
     });
-    if language.is_c_or_cpp() {
-        add_called(&files, &mut imported);
-    }
+    add_called(&files, language, &mut imported);
     let may_be_used = if language.links_sources() {
         (0..files.len()).collect()
     } else {
@@ -191,10 +189,10 @@ fn reached(files: &[CodeFile], language: &Language, names: impl Fn(&str) -> Stri
 }
 
 /// Adds the C files that define a function which the program calls and does not define itself.
-fn add_called(files: &[CodeFile], used: &mut Vec<usize>) {
+fn add_called(files: &[CodeFile], language: &Language, used: &mut Vec<usize>) {
     let functions: Vec<Vec<String>> = files
         .iter()
-        .map(|file| functions_in(file.text.as_bytes()))
+        .map(|file| language.quirks().global_names(file.text.as_bytes()))
         .collect();
     let mut definers: HashMap<&str, usize> = HashMap::new();
     for index in used.iter().copied().chain(0..files.len()) {

@@ -1,9 +1,57 @@
 //! Java ties a file's name to its public class, and starts from a class rather than a file.
 
 use super::class_file::declares_main;
+use super::family::Family;
+use crate::languages::language::Language;
 use crate::model::names::stem_of;
 use crate::source::without_comments;
 use std::path::Path;
+
+pub struct Java;
+
+impl Family for Java {
+    fn source_stem(&self, stem: &str, text: &[u8]) -> String {
+        stem_for(stem, text)
+    }
+
+    fn package_of(&self, text: &[u8]) -> Option<String> {
+        package_of(text)
+    }
+
+    fn moved_into(&self, package: &str, text: &[u8]) -> Vec<u8> {
+        into_package(text, package)
+    }
+
+    /// A class of the same package needs no import, so any word of the code can name one.
+    fn imports(&self, text: &[u8]) -> Vec<u8> {
+        without_comments(text).into()
+    }
+
+    fn global_names(&self, text: &[u8]) -> Vec<String> {
+        top_level_types(text)
+            .into_iter()
+            .map(|found| found.name)
+            .collect()
+    }
+
+    /// Only with the built-in command, and with no annotation processor, which would be a student's code.
+    fn compiles_in_batches(&self, language: &Language) -> bool {
+        let is_usual = language
+            .compile
+            .0
+            .first()
+            .is_some_and(|tool| tool == "javac")
+            && language.compile.0[1..]
+                .iter()
+                .filter(|word| !word.starts_with("-J"))
+                .eq(["{flags}", "-d", "classes", "{sources}"])
+            && language.run.0[0] == "java";
+        language.warm_start
+            && is_usual
+            && language.own_commands.is_none()
+            && language.flags.0 == ["-encoding", "UTF-8", "-proc:none"]
+    }
+}
 
 /// A type that a file declares outside any other.
 struct TopLevelType {
@@ -54,7 +102,7 @@ fn top_level_types(text: &[u8]) -> Vec<TopLevelType> {
 }
 
 /// The stem that javac accepts for a file that its author or a course site has called `stem`.
-pub fn stem_for(stem: &str, text: &[u8]) -> String {
+fn stem_for(stem: &str, text: &[u8]) -> String {
     let types = top_level_types(text);
     let words = outermost_words(text);
     let is_compact = words
@@ -91,7 +139,7 @@ pub fn package_of(text: &[u8]) -> Option<String> {
 
 /// A teacher's file, moved into the student's package so that it sees the student's classes. One that
 /// has a package, or imports from that one, is left as it is. The lines keep their numbers.
-pub fn into_package(text: &[u8], package: &str) -> Vec<u8> {
+fn into_package(text: &[u8], package: &str) -> Vec<u8> {
     if package_of(text).is_some() || without_comments(text).contains(&format!("import {package}."))
     {
         return text.into();

@@ -41,6 +41,26 @@ def let_outer_folders_be_searched() -> None:
         sys.path.append(BUILD + folder)
 
 
+def start_inside_a_package() -> None:
+    """Lets the starting file use relative imports, as under `python3 -m FOLDER`."""
+    import importlib.machinery
+    import importlib.util
+
+    folder = BUILD + FOLDER
+    name = FOLDER.strip("/").replace("/", ".")
+    if not name or name.partition(".")[0] in sys.modules:
+        # The folder has no name that is free to be imported, so it gets one.
+        name = "__program__"
+        spec = importlib.machinery.ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = [folder]
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+    else:
+        sys.path.insert(0, BUILD)
+    main = sys.modules["__main__"]
+    main.__package__ = name
+    main.__spec__ = importlib.machinery.ModuleSpec(f"{name}.__main__", None)
+
+
 run_the_machines_own_hook()
 forget_modules_that_the_author_has()
 let_outer_folders_be_searched()

@@ -1,0 +1,121 @@
+//! C and C++: sanitizers and other further builds, output that is buffered by line, and `tmpfile`.
+
+use super::family::{Family, Probe, SupportFile};
+use crate::files::write_with_parents;
+use crate::languages::language::Language;
+use crate::model::Result;
+use crate::source::without_comments;
+use regex_lite::Regex;
+use std::path::Path;
+use std::sync::LazyLock;
+
+/// The folder of our own files in a build folder. No author's is called this, as names with a dot first are left out.
+pub const SUPPORT_FOLDER: &str = ".support";
+
+/// Unoptimised, so that no faulty access or lost block is optimised away.
+const SANITIZER_FLAGS: [&str; 7] = [
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+    "-fno-omit-frame-pointer",
+    "-D_GLIBCXX_SANITIZE_VECTOR",
+    "-g",
+    "-O0",
+    "-w",
+];
+/// An abort is RE whatever exit status a case allows. The rest keeps the report and the memory small.
+const SANITIZER_SETTINGS: [&str; 2] = [
+    "ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:detect_stack_use_after_return=0:print_legend=0:quarantine_size_mb=64",
+    "UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1",
+];
+
+/// A function's definition, going by lines that start at the margin.
+static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed")
+});
+
+pub struct C;
+
+impl Family for C {
+    fn global_names(&self, text: &[u8]) -> Vec<String> {
+        let code = without_comments(text);
+        DEFINITION
+            .captures_iter(&code)
+            .map(|found| found[1].into())
+            .collect()
+    }
+
+    fn print_as_on_a_terminal(&self, language: &mut Language) {
+        language.buffers_by_line = true;
+    }
+
+    fn with_memory_check(&self, language: &Language) -> Option<Language> {
+        let mut checked = language.clone();
+        checked.checks_memory = true;
+        checked.title += " with sanitizers";
+        checked
+            .environment
+            .extend(SANITIZER_SETTINGS.map(String::from));
+        checked.precompile.clear();
+        Some(checked)
+    }
+
+    fn for_probe(&self, language: &Language, probe: Probe) -> Option<Language> {
+        let mut probed = language.clone();
+        if probe == Probe::Sanitized {
+            probed = self.with_memory_check(language)?;
+            // A leak makes no program fail, and an abort is to show where it came from.
+            for setting in &mut probed.environment {
+                if setting.starts_with("ASAN_OPTIONS=") {
+                    *setting += ":detect_leaks=0:handle_abort=1";
+                }
+            }
+        }
+        probed.precompile.clear();
+        probed.last_flags = probe_flags(probe)
+            .iter()
+            .map(|flag| flag.to_string())
+            .collect();
+        probed.buffers_by_line |= matches!(probe, Probe::Sanitized | Probe::Unoptimised);
+        Some(probed)
+    }
+
+    fn support_flags(&self, language: &Language, build: &Path) -> Result<Vec<String>> {
+        let mut flags = Vec::new();
+        if language.buffers_by_line {
+            let header = build.join(SUPPORT_FOLDER).join("terminal.h");
+            write_with_parents(&header, include_bytes!("terminal.h"))?;
+            flags.extend(["-include".into(), header.to_string_lossy().into()]);
+        }
+        if language.checks_memory {
+            flags.extend(SANITIZER_FLAGS.map(String::from));
+        }
+        flags.extend_from_slice(&language.last_flags);
+        Ok(flags)
+    }
+
+    fn tmpfile_source(&self) -> Option<SupportFile> {
+        Some(SupportFile {
+            name: ".tmpfile.c".into(),
+            text: include_str!("tmpfile.c").into(),
+        })
+    }
+}
+
+fn probe_flags(probe: Probe) -> &'static [&'static str] {
+    match probe {
+        Probe::Sanitized => &[],
+        Probe::Unoptimised => &["-O0", "-w"],
+        // Constant propagation would take an unset sum for 0, and so hide it from the warning.
+        Probe::UnsetVariables => &[
+            "-O1",
+            "-fno-tree-ccp",
+            "-fno-tree-vrp",
+            "-fno-tree-copy-prop",
+            "-Werror=uninitialized",
+            "-Werror=maybe-uninitialized",
+        ],
+        Probe::Zeroed => &["-ftrivial-auto-var-init=zero", "-O0", "-w"],
+        Probe::Patterned => &["-ftrivial-auto-var-init=pattern", "-O0", "-w"],
+        Probe::Roomy => &["-mcmodel=large", "-fno-pie", "-no-pie", "-w"],
+    }
+}

@@ -1,0 +1,71 @@
+//! Python: warm starts, and a start-up hook that lets a program import its own modules as it did on its
+//! author's machine.
+
+use super::family::{Family, Probe, StartUpHook, SupportFile};
+use crate::exec::{Job, WarmStart};
+use crate::languages::language::Language;
+use crate::model::names::folder_of;
+
+/// The flags with which a warm start is known to act as a cold one does.
+const PLAIN_FLAGS: [&str; 5] = ["-B", "-s", "-u", "-X", "utf8"];
+
+pub struct Python;
+
+impl Family for Python {
+    fn functions_follow_their_type(&self) -> bool {
+        false
+    }
+
+    fn tools_are_alike(&self) -> bool {
+        true
+    }
+
+    fn print_as_on_a_terminal(&self, language: &mut Language) {
+        language.environment.push("PYTHONUNBUFFERED=1".into());
+    }
+
+    fn for_probe(&self, language: &Language, probe: Probe) -> Option<Language> {
+        let mut probed = (probe == Probe::Unoptimised).then(|| language.clone())?;
+        self.print_as_on_a_terminal(&mut probed);
+        Some(probed)
+    }
+
+    fn start_up_hook(&self, entry: &str, text: &[u8]) -> Option<StartUpHook> {
+        let mut hook = include_str!("sitecustomize.py").to_string();
+        let mut lines = text.split(|&byte| byte == b'\n');
+        if lines.any(|line| line.trim_ascii_start().starts_with(b"from .")) {
+            hook += "start_inside_a_package()\n";
+        }
+        let name = format!(".startup/{}sitecustomize.py", folder_of(entry));
+        Some(StartUpHook {
+            file: SupportFile { name, text: hook },
+            search_path: "PYTHONPATH",
+        })
+    }
+
+    /// A job whose start could differ from a cold one in any way, such as by a search path, starts cold.
+    fn warm_start(&self, language: &Language, job: &Job, preload: &str) -> Option<WarmStart> {
+        let flags = &language.flags.0;
+        let is_usual =
+            language.own_commands.is_none() && language.run.0[1..] == ["{flags}", "{main}"];
+        // With -s, the parent loads nothing from its home folder, which holds a student's files.
+        let has_plain_flags = flags.iter().any(|flag| flag == "-s")
+            && flags
+                .iter()
+                .all(|flag| PLAIN_FLAGS.contains(&flag.as_str()));
+        let has_search_path = job
+            .environment
+            .iter()
+            .any(|variable| variable.as_encoded_bytes().starts_with(b"PYTHONPATH="));
+        if !language.warm_start || !is_usual || !has_plain_flags || has_search_path {
+            return None;
+        }
+        let interpreter_words = 1 + flags.len();
+        let mut parent = job.command[..interpreter_words].to_vec();
+        parent.extend(["-c", include_str!("warm_parent.py"), preload].map(Into::into));
+        Some(WarmStart {
+            parent,
+            interpreter_words,
+        })
+    }
+}
