@@ -49,6 +49,7 @@ mod judging;
 mod languages;
 mod library;
 mod model;
+mod people;
 mod programs;
 #[cfg(test)]
 mod properties;

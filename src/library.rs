@@ -103,7 +103,7 @@ pub struct Report(model::Report);
 impl Report {
     /// Opens a report that `judge --json` or [`Report::save`] wrote, in this or an earlier release.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        json::read(path.as_ref()).map(Self)
+        json::open(path.as_ref()).map(Self)
     }
 
     /// Writes the JSON report, from which `judge merge` can make every other one.
@@ -113,7 +113,9 @@ impl Report {
 
     /// One result for each author and problem.
     pub fn results(&self) -> impl Iterator<Item = ProblemResult<'_>> {
-        self.0.results.iter().map(ProblemResult)
+        self.0
+            .personal_results()
+            .map(|(person, result)| ProblemResult(result, &person.label))
     }
 
     /// Whether `judge` would exit with status 0: everything is accepted, or is as expected.
@@ -124,12 +126,12 @@ impl Report {
 
 /// One author's result on one problem.
 #[derive(Clone, Copy, Debug)]
-pub struct ProblemResult<'a>(&'a Outcome);
+pub struct ProblemResult<'a>(&'a Outcome, &'a str);
 
 impl<'a> ProblemResult<'a> {
     /// The author's label, which no other author of the report has.
     pub fn author(self) -> &'a str {
-        &self.0.author
+        self.1
     }
 
     /// The problem's name.

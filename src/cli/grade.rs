@@ -67,7 +67,7 @@ pub fn run(arguments: &GradeArguments) -> Result<Gate> {
             class: arguments.class.clone(),
             layout: arguments.layout.clone(),
             outputs: [arguments.reports.paths(), to_compare_with.clone()].concat(),
-            chosen_files: gradebook::chosen_files(&decisions),
+            decisions,
         },
     };
     let options = Options {
@@ -98,17 +98,13 @@ pub fn run(arguments: &GradeArguments) -> Result<Gate> {
     };
     let found = arguments
         .similar
-        .then(|| search.run(&grading.class.authors))
+        .then(|| search.run(&grading.class))
         .transpose()?;
     let mut report = grading.run(&options, &Bar::new("{bar:40} {pos}/{len} cases, {elapsed}"))?;
     if let Some(found) = found {
         (report.similar, report.compared) = (Some(found.similar), found.compared);
         similarity::add_shared_outputs(&mut report);
     }
-    report.decisions = Decisions {
-        late: report.decisions.late.take(),
-        ..decisions
-    };
     gradebook::compute_grades(&mut report)?;
     reports.write(&report)
 }

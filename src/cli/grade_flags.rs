@@ -43,7 +43,7 @@ impl GradeFlags {
         if let (Err(obstacle), Some(_)) = (&roster.form, &self.upload) {
             return Err(obstacle.clone());
         }
-        decisions.roster_site = roster.site.into();
+        decisions.roster_site = roster.format.site.into();
         decisions.roster.clone_from(&roster.students);
         Ok(Some(roster))
     }

@@ -160,7 +160,7 @@ impl<'a> Reports<'a> {
                 );
             }
         }
-        let earlier = flags.since.as_deref().map(json::read).transpose()?;
+        let earlier = flags.since.as_deref().map(json::open).transpose()?;
         if let Some(folder) = &flags.feedback {
             fs::create_dir_all(folder).writing(folder)?;
             tempfile::tempfile_in(folder).writing(folder)?;
@@ -255,7 +255,7 @@ impl<'a> Reports<'a> {
                 lines.join("\n    ")
             )
         })?;
-        destination.write(|out| upload::write(&planned, roster.site, out))
+        destination.write(|out| upload::write(&planned, roster.format, out))
     }
 
     fn write_feedback_zip(&self, report: &Report, destination: &Destination) -> Result<()> {

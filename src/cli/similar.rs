@@ -91,14 +91,14 @@ pub fn run(arguments: &SimilarArguments) -> Result<Gate> {
         .build();
     let mut found = pool
         .or_blame(Blame::Machine, "cannot start the workers")?
-        .install(|| search.run(&class.authors))?;
+        .install(|| search.run(&class))?;
     if let Some(first) = found.compared.first_mut() {
         first.notes.extend(
             class
                 .notes
                 .iter()
                 .filter(|note| note.next.is_some())
-                .map(|note| note.text.replace("graded", "compared")),
+                .map(|note| note.text.clone()),
         );
     }
     for (write, file) in &outputs {

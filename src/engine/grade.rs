@@ -118,6 +118,7 @@ impl<'a> Grading<'a> {
             .pool
             .install(|| grade_tasks(&mut report, problems, &tasks, &timer))?;
         report.notes.extend(self.closing_notes());
+        report.people = std::mem::take(&mut self.class.people);
         if report.shard.is_none() {
             insight::conclude(&mut report);
             if !options.keeps_digests {
@@ -166,7 +167,7 @@ impl<'a> Grading<'a> {
             download: self.class.download.clone(),
             decisions: Decisions {
                 late: self.course.late.clone(),
-                ..Default::default()
+                ..self.assignment.handed_in.decisions.clone()
             },
             ..Report::default()
         }
@@ -185,7 +186,7 @@ impl<'a> Grading<'a> {
         }
         for author in &self.class.authors {
             notes.extend(author.notes.iter().map(|note| Note {
-                author: Some(author.label.clone()),
+                author: Some(author.key.clone()),
                 ..note.clone()
             }));
         }
@@ -221,7 +222,7 @@ fn grade_tasks(
                     derived
                         .outcomes
                         .into_iter()
-                        .map(|outcome| ((index, outcome.author.clone()), outcome)),
+                        .map(|outcome| ((index, outcome.author.0.clone()), outcome)),
                 );
             }
             Some(Err(error)) if problems.len() == 1 => return Err(error),

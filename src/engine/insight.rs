@@ -1,6 +1,5 @@
 //! What the results say of the class as a whole, and of the cases. No verdict is changed by it.
 
-use super::concerns::needs_a_look;
 use super::keys::digest;
 use crate::model::{CaseResult, Cluster, Hint, Outcome, Report, SuspectCase, Verdict};
 use std::cmp::Reverse;
@@ -9,7 +8,7 @@ use std::collections::HashMap;
 /// Fewer can agree by chance, or by copying.
 const FEWEST_TO_DOUBT_A_CASE: usize = 3;
 
-/// Fills in the clusters, the suspect cases and what needs a look.
+/// Fills in the clusters and the suspect cases.
 pub fn conclude(report: &mut Report) {
     let mut by_problem: HashMap<&str, Vec<&Outcome>> = HashMap::new();
     for result in &report.results {
@@ -26,7 +25,6 @@ pub fn conclude(report: &mut Report) {
             .suspect_cases
             .extend((0..problem.case_count).filter_map(|index| suspect_case(results, index)));
     }
-    report.needs_a_look = needs_a_look(report);
 }
 
 /// The groups of authors who fail alike, the largest first.

@@ -1,7 +1,6 @@
 //! Joins the reports of a job's shards into the report that one run would have given. Nothing is
 //! run again, so shards that disagree are refused.
 
-use super::concerns::needs_a_look;
 use super::insight;
 use super::shard::MAX_SHARDS;
 use crate::model::{Outcome, Points, Report, Result, ShardMark, bail, text};
@@ -21,8 +20,6 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
     if let [(_, whole)] = &mut reports[..]
         && whole.shard.is_none()
     {
-        // A report of an earlier release has no such list.
-        whole.needs_a_look = needs_a_look(whole);
         return Ok(std::mem::take(whole));
     }
     let mut parts = Vec::new();
@@ -78,7 +75,7 @@ fn check_scores_unedited(file_name: &str, report: &Report) -> Result<()> {
             CommandLine,
             "{file_name}: the `{field}` of {} on {} was edited, but a report holds only what was measured. \
              Undo the edit, and give the grade in a file for --adjust",
-            result.author,
+            result.author.0,
             result.problem
         );
     }

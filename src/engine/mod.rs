@@ -5,7 +5,6 @@
 mod batches;
 mod cache;
 mod case;
-mod concerns;
 mod diagnosis;
 mod disclosure;
 mod executor;
@@ -32,6 +31,7 @@ mod unit_tests;
 
 pub use cache::Cache;
 pub use case::CaseJudge;
+pub use diagnosis::PASSES_UNOPTIMISED;
 pub use executor::Executor;
 pub use grade::{Assignment, Grading};
 pub use merge::merge;

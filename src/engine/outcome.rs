@@ -8,7 +8,8 @@ use super::score;
 use super::task::TaskRun;
 use crate::building::{Recipe, Shortcuts};
 use crate::model::{
-    CaseResult, Leftovers, Outcome, Points, Result, Source, Standing, Verdict, error, text,
+    AuthorKey, CaseResult, Leftovers, Outcome, Points, Result, Source, Standing, Verdict, error,
+    text,
 };
 use rayon::prelude::*;
 
@@ -117,7 +118,7 @@ fn gather_shared_causes(outcome: &mut Outcome) {
 
 fn blank_outcome(prepared: &PreparedProblem, task: &Task) -> Outcome {
     let mut outcome = Outcome {
-        author: task.role.label().into(),
+        author: AuthorKey(task.role.key().into()),
         problem: prepared.problem.name.clone(),
         max_score: prepared.max_score.to_f64(),
         exact_max_score: prepared.max_score.clone(),

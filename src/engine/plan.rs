@@ -32,10 +32,10 @@ pub enum Subject<'a> {
 }
 
 impl<'a> Role<'a> {
-    /// What the report calls the program's author.
-    pub fn label(self) -> &'a str {
+    /// The key under which the report files its results.
+    pub fn key(self) -> &'a str {
         match self {
-            Self::Student(author) => &author.label,
+            Self::Student(author) => &author.key.0,
             Self::Reference => "reference",
             Self::Solution(solution) => &solution.label,
         }

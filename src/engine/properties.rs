@@ -83,7 +83,7 @@ fn class_report(problems: &[Problem], authors: &[Author], behaviours: &[(Verdict
             ..CaseResult::new(verdict, "")
         };
         report.results.push(Outcome {
-            author: task.role.label().into(),
+            author: AuthorKey(task.role.key().into()),
             problem: problem.name.clone(),
             verdict,
             cases: vec![case; problem.cases.len()],
@@ -124,7 +124,7 @@ proptest! {
         let problems: Vec<Problem> = case_counts.into_iter().enumerate().map(problem).collect();
         let author = |index| {
             let work = problems.iter().map(|problem| (problem.name.clone(), Work::Handed(Source::default())));
-            Author { label: format!("a{index}"), work: work.collect(), ..Author::default() }
+            Author { key: AuthorKey(format!("a{index}")), work: work.collect(), ..Author::default() }
         };
         let authors: Vec<Author> = (0..author_count).map(author).collect();
         let mut whole = class_report(&problems, &authors, &behaviours);

@@ -116,5 +116,5 @@ fn task_digest(task: &Task) -> Result<[u8; 32]> {
         Role::Solution(solution) => Some(format!("{:?}", solution.expectation)),
         Role::Student(_) | Role::Reference => None,
     };
-    Ok(digest(&(task.role.label(), task.problem, files, expectation)).into())
+    Ok(digest(&(task.role.key(), task.problem, files, expectation)).into())
 }

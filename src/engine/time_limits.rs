@@ -84,10 +84,10 @@ impl Timer<'_, '_> {
             .iter()
             .find(|outcome| outcome.verdict == Verdict::Skip);
         let example = match (failed, skipped) {
-            (Some(failed), _) => Some(format!(" ({} gets {})", failed.author, failed.verdict)),
+            (Some(failed), _) => Some(format!(" ({} gets {})", failed.author.0, failed.verdict)),
             (None, Some(skipped)) => Some(format!(
                 " ({} cannot run: {})",
-                skipped.author, skipped.message
+                skipped.author.0, skipped.message
             )),
             (None, None) => None,
         };
@@ -120,7 +120,7 @@ impl Timer<'_, '_> {
             .iter()
             .filter(|outcome| outcome.as_expected != Some(true));
         let names: Vec<String> = unusable
-            .map(|outcome| format!("{} ({})", outcome.author, outcome.verdict))
+            .map(|outcome| format!("{} ({})", outcome.author.0, outcome.verdict))
             .collect();
         if names.is_empty() || !self.for_students {
             return None;

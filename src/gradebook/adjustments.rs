@@ -1,7 +1,7 @@
 //! Reads the file in which staff keep their decisions.
 
 use crate::files::sheet::{Sheet, SheetRow, number, position, title_key};
-use crate::model::{Adjustment, Decisions, Moment, Points, Result, bail, text};
+use crate::model::{Adjustment, Moment, Points, Result, bail, text};
 use std::path::Path;
 
 const COLUMNS: [&str; 8] = [
@@ -70,6 +70,7 @@ fn adjustment_of(sheet: &Sheet, row: &SheetRow) -> Result<Adjustment> {
     };
     Ok(Adjustment {
         place: sheet.place(row),
+        sheet: sheet.name.clone(),
         author: cell("author")
             .ok_or_else(|| sheet.fault(row, "this row has no `author`"))?
             .into(),
@@ -81,34 +82,4 @@ fn adjustment_of(sheet: &Sheet, row: &SheetRow) -> Result<Adjustment> {
         handed_in: moment("handed_in")?,
         reason: cell("reason").unwrap_or_default().into(),
     })
-}
-
-/// The adjustments that name a file, each with the names that its author may have in a download. One
-/// that starts with a dash is the end of a repository's name.
-pub fn chosen_files(decisions: &Decisions) -> Vec<(Vec<String>, Adjustment)> {
-    let names_of = |author: &String| {
-        let mut names = vec![author.clone()];
-        for student in &decisions.roster {
-            if student.id == *author
-                || student.name == *author
-                || student.other_ids.contains(author)
-            {
-                names.push(student.id.clone());
-                names.extend(student.other_ids.iter().cloned());
-                let logins = student
-                    .other_ids
-                    .iter()
-                    .filter(|_| decisions.roster_site == "classroom");
-                names.extend(logins.map(|login| format!("-{login}")));
-            }
-        }
-        names
-    };
-    let with_a_file = decisions
-        .adjustments
-        .iter()
-        .filter(|adjustment| adjustment.file.is_some());
-    with_a_file
-        .map(|adjustment| (names_of(&adjustment.author), adjustment.clone()))
-        .collect()
 }

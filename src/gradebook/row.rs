@@ -1,42 +1,41 @@
-//! A report's results, gathered by author.
+//! A report's results, gathered by person.
 
-use crate::model::{Outcome, Points, Report, StepKind, StudentGrade};
+use crate::model::{AuthorKey, Outcome, Person, Points, Report, StepKind, StudentGrade};
 use std::collections::HashMap;
 
-/// One author's row of the gradebook. It has at least one result.
+/// One person's row of the gradebook. It has at least one result.
 #[derive(Clone)]
 pub struct Row<'a> {
-    pub author: &'a str,
+    pub person: &'a Person,
     pub results: Vec<&'a Outcome>,
     /// There is none for a teacher's solution, or in a shard.
     pub grade: Option<&'a StudentGrade>,
     by_problem: HashMap<&'a str, &'a Outcome>,
 }
 
-/// The rows, in the order of each author's first result.
+/// The rows of everyone who has handed in something, in the order of the people.
 pub fn rows(report: &Report) -> Vec<Row<'_>> {
-    let mut rows: Vec<Row> = Vec::new();
-    let mut places = HashMap::new();
-    let grades: HashMap<&String, _> = report
-        .grades
-        .iter()
-        .map(|grade| (&grade.author, grade))
-        .collect();
+    let mut results: HashMap<&AuthorKey, Vec<&Outcome>> = HashMap::new();
     for result in &report.results {
-        let place = *places.entry(&result.author).or_insert(rows.len());
-        if place == rows.len() {
+        results.entry(&result.author).or_default().push(result);
+    }
+    let mut rows = Vec::new();
+    for (index, person) in report.people.all().iter().enumerate() {
+        if let Some(own) = person
+            .author
+            .as_ref()
+            .and_then(|author| results.get(author))
+        {
             rows.push(Row {
-                author: &result.author,
-                results: Vec::new(),
-                grade: grades.get(&result.author).copied(),
-                by_problem: HashMap::new(),
+                person,
+                results: own.clone(),
+                grade: report.grades.get(index),
+                by_problem: own
+                    .iter()
+                    .map(|&result| (result.problem.as_str(), result))
+                    .collect(),
             });
         }
-        rows[place].results.push(result);
-        rows[place]
-            .by_problem
-            .entry(&result.problem)
-            .or_insert(result);
     }
     rows
 }
@@ -52,10 +51,11 @@ impl<'a> Row<'a> {
     }
 
     pub fn id(&self) -> &'a str {
-        let on_roster = self.grade.and_then(|grade| grade.id.as_deref());
-        on_roster
-            .or(self.results[0].id.as_deref())
-            .unwrap_or_default()
+        self.person.shown_id().unwrap_or_default()
+    }
+
+    pub fn label(&self) -> &'a str {
+        &self.person.label
     }
 
     /// Whether the site has marked it late, or its time says so.

@@ -16,6 +16,7 @@ impl Timeliness<'_> {
     }
 }
 
+/// Works out one grade, and records each step.
 pub struct Tracer {
     trace: Trace,
     maximum: Option<Points>,
@@ -33,60 +34,68 @@ impl Tracer {
         Self { trace, maximum }
     }
 
-    /// `lateness` is absent where it has been taken off already, or there is no rule.
-    pub fn finish(
-        mut self,
-        adjustment: Option<&Adjustment>,
-        lateness: Option<&Timeliness>,
-    ) -> Result<Trace> {
-        let nothing = Adjustment::default();
-        let Adjustment {
-            place,
-            score,
-            points,
-            file,
-            due,
-            handed_in,
-            reason,
-            ..
-        } = adjustment.unwrap_or(&nothing);
-        if let Some(file) = file {
+    /// Applies these rows, and returns how the grade came about. `lateness` is absent where it has been
+    /// taken off already, or there is no rule.
+    pub fn finish(mut self, rows: &[&Adjustment], lateness: Option<&Timeliness>) -> Result<Trace> {
+        // For each row, the last step that it has made.
+        let mut last_steps = vec![None; rows.len()];
+        for (row, last_step) in rows.iter().zip(&mut last_steps) {
+            let before = self.trace.adjustments.len();
+            self.apply_before_lateness(row)?;
+            *last_step = (before..self.trace.adjustments.len()).last();
+        }
+        if let Some(lateness) = lateness {
+            self.take_off(lateness);
+        }
+        for (row, last_step) in rows.iter().zip(last_steps) {
+            let before = self.trace.adjustments.len();
+            if let Some(points) = &row.points {
+                self.add(points);
+            } else if last_step.is_none() && !row.reason.is_empty() {
+                self.step(StepKind::Note, "a note from staff".into());
+            }
+            // The reason goes with the row's last step, so that it is shown only once.
+            if let Some(index) = (before..self.trace.adjustments.len()).last().or(last_step) {
+                self.trace.adjustments[index].reason.clone_from(&row.reason);
+            }
+        }
+        self.trace.rounded = self.trace.score.as_ref().map(Points::to_f64);
+        Ok(self.trace)
+    }
+
+    fn apply_before_lateness(&mut self, row: &Adjustment) -> Result<()> {
+        if let Some(file) = &row.file {
             self.step(StepKind::File, format!("{file} is graded"));
         }
-        if let Some(score) = score {
+        if let Some(score) = &row.score {
             if *score < Points::default()
                 || self.maximum.as_ref().is_some_and(|maximum| score > maximum)
             {
                 bail!(
                     CommandLine,
-                    "{place}: the score {score} is not from 0 to {}; extra points go under `points`",
+                    "{}: the score {score} is not from 0 to {}; extra points go under `points`",
+                    row.place,
                     self.trace.max_score
                 );
             }
             self.trace.score = Some(score.clone());
             self.step(StepKind::Score, format!("staff set the score to {score}"));
         }
-        if let Some(due) = due {
+        if let Some(due) = row.due {
             self.step(StepKind::Due, format!("the deadline is moved to {due}"));
         }
-        if let Some(time) = handed_in {
+        if let Some(time) = row.handed_in {
             self.step(StepKind::Due, format!("it counts as handed in at {time}"));
         }
-        if let Some(lateness) = lateness {
-            self.take_off(lateness);
+        Ok(())
+    }
+
+    fn add(&mut self, points: &Points) {
+        if let Some(score) = &mut self.trace.score {
+            *score = (&*score + points).max(Points::default());
         }
-        if let Some(points) = points {
-            let sign = if *points < Points::default() { "" } else { "+" };
-            self.trace.score = self
-                .trace
-                .score
-                .as_ref()
-                .map(|score| (score + points).max(Points::default()));
-            self.step(StepKind::Points, format!("{sign}{points} points"));
-        }
-        self.give_reason(reason);
-        self.trace.rounded = self.trace.score.as_ref().map(Points::to_f64);
-        Ok(self.trace)
+        let sign = if *points < Points::default() { "" } else { "+" };
+        self.step(StepKind::Points, format!("{sign}{points} points"));
     }
 
     fn take_off(&mut self, lateness: &Timeliness) {
@@ -107,27 +116,6 @@ impl Tracer {
                 lateness.due
             ),
         );
-    }
-
-    /// It stands once, beside the last thing that staff did.
-    fn give_reason(&mut self, reason: &str) {
-        if !reason.is_empty()
-            && self
-                .trace
-                .adjustments
-                .iter()
-                .all(|step| step.kind == StepKind::Late)
-        {
-            self.step(StepKind::Note, "a note from staff".into());
-        }
-        if let Some(step) = self
-            .trace
-            .adjustments
-            .iter_mut()
-            .rfind(|step| step.kind != StepKind::Late)
-        {
-            step.reason = reason.into();
-        }
     }
 
     fn step(&mut self, kind: StepKind, text: String) {

@@ -3,7 +3,7 @@
 
 use crate::files::sheet::number;
 use crate::model::text::{counted, some_of};
-use crate::model::{ConcernKind, Points, Report, Result, StudentGrade, bail};
+use crate::model::{Doubt, PersonId, Points, Report, Result, StudentGrade, bail};
 use crate::sites::{Roster, UploadCell, UploadForm};
 use std::collections::{BTreeMap, HashMap};
 
@@ -38,15 +38,15 @@ impl<'a> Upload<'a> {
                 "there are no grades to upload; give --upload to a whole run on a class, or to `judge merge`"
             );
         }
-        let grades: HashMap<&str, &StudentGrade> = report
-            .grades
+        let people = report.people.all();
+        let grades: HashMap<&PersonId, &StudentGrade> = people
             .iter()
-            .filter_map(|grade| Some((grade.roster_id.as_deref()?, grade)))
+            .map(|person| &person.id)
+            .zip(&report.grades)
             .collect();
-        let has_doubts = report
-            .needs_a_look
+        let has_doubts = people
             .iter()
-            .any(|concern| concern.kind == ConcernKind::UncertainMatch);
+            .any(|person| matches!(person.doubt, Some(Doubt::Unmatched(_) | Doubt::MayBeAGroup)));
         let mut upload = Self {
             form,
             rows: Vec::new(),
@@ -59,23 +59,32 @@ impl<'a> Upload<'a> {
             exceptions: BTreeMap::new(),
         };
         for (student, (cells, existing)) in roster.students.iter().zip(&form.rows) {
-            let Some(grade) = grades.get(student.id.as_str()) else {
+            let Some(grade) = grades.get(&PersonId::Roster(student.id.clone())) else {
                 continue;
             };
             let is_blank = ["", "-"].contains(&existing.as_str());
-            let score = match (&student.exemption, &grade.total.score) {
-                (Some(exemption), _) => Err(exemption.as_str()),
+            // Points alone are added to the 0 of someone who handed in nothing, and so need that 0.
+            let is_missing = grade.handed_in_nothing && !grade.is_scored_by_staff();
+            let no_zero_because = match () {
+                _ if !is_missing => None,
+                _ if missing == Missing::Skip => Some("handed in nothing"),
+                _ if !is_blank || student.handed_in.is_some() => {
+                    Some("not in the download, but has work or a grade on the site")
+                }
+                _ if report.download.is_none() => Some("no 0 in a run without --class"),
+                _ if has_doubts => Some("no 0 while work of an uncertain author could be theirs"),
+                _ => None,
+            };
+            let score = match (
+                student.exemption.as_deref().or(no_zero_because),
+                &grade.total.score,
+            ) {
+                (Some(reason), _) => Err(reason),
                 (None, Some(score)) => {
                     scaled(score, grade, form).ok_or("the problems have no maximum to scale by")
                 }
-                _ if !grade.handed_in_nothing => Err("no score, as after a JE"),
-                _ if missing == Missing::Skip => Err("handed in nothing"),
-                _ if !is_blank || student.handed_in.is_some() => {
-                    Err("not in the download, but has work or a grade on the site")
-                }
-                _ if report.download.is_none() => Err("no 0 in a run without --class"),
-                _ if has_doubts => Err("no 0 while work of an uncertain author could be theirs"),
-                _ => Ok(Points::default()),
+                (None, None) if is_missing => Ok(Points::default()),
+                (None, None) => Err("no score, as after a JE"),
             };
             let mut score = match score {
                 Ok(score) => score,
@@ -88,16 +97,14 @@ impl<'a> Upload<'a> {
                     continue;
                 }
             };
-            // Moodle skips a grade above the maximum without a word.
-            if let Some(most) = form
-                .points
-                .as_ref()
-                .filter(|most| roster.site == "moodle" && score > **most)
+            if let (Some(reason), Some(most)) =
+                (roster.format.quirks.refuses_extra_points, &form.points)
+                && score > *most
             {
                 score = most.clone();
                 upload
                     .exceptions
-                    .entry("cut to the maximum, as Moodle takes no more".into())
+                    .entry(reason.into())
                     .or_default()
                     .push(&grade.author);
             }

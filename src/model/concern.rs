@@ -27,6 +27,7 @@ pub enum ConcernKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Concern {
     pub kind: ConcernKind,
+    /// The label of the person whom it concerns.
     pub author: Option<String>,
     pub problem: Option<String>,
     pub text: String,

@@ -5,9 +5,6 @@ use super::moment::Moment;
 use super::points::Points;
 use serde::{Deserialize, Serialize};
 
-/// How the message of a result starts whose adjustment names a file that is not there.
-pub const NO_SUCH_FILE: &str = "the author has no one file called";
-
 /// What a course site's download says of one attempt.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,6 +41,9 @@ pub struct LateRule {
 pub struct Adjustment {
     /// Its file and line, for messages.
     pub place: String,
+    /// That file alone. It is empty for a row that a report remembers.
+    #[serde(skip)]
+    pub sheet: String,
     pub author: String,
     /// Without one, it is for the total.
     pub problem: Option<String>,
@@ -143,6 +143,11 @@ impl StudentGrade {
             .iter()
             .find(|grade| grade.problem == problem)?;
         Some(&grade.trace)
+    }
+
+    /// Whether staff have given a score for the total or for any problem.
+    pub fn is_scored_by_staff(&self) -> bool {
+        self.total.is_replaced() || self.problems.iter().any(|grade| grade.trace.is_replaced())
     }
 
     /// Whether staff have put a score in place of the measured one.

@@ -1,13 +1,14 @@
 //! The finished report. Its serialised form is the JSON report, and every other report is drawn
 //! from it, so hidden data is taken out before it gets here.
 
-use super::concern::Concern;
+use super::concern::{Concern, ConcernKind};
 use super::error::{Blame, Error};
 use super::grades::{Decisions, Receipt, StudentGrade};
 use super::hint::Hint;
+use super::person::{AuthorKey, People, Person};
 use super::points::Points;
 use super::scoring::Credit;
-use super::similar::{Compared, SimilarPair};
+use super::similar::{Compared, SimilarPair, Similarity};
 use super::source_file::SourceFile;
 use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,10 @@ pub struct Report {
     pub download: Option<Download>,
     pub problems: Vec<ProblemSummary>,
     pub results: Vec<Outcome>,
+    /// A stored report has no such list, as it follows from the results and the roster.
+    #[serde(skip)]
+    pub people: People,
+    /// One for each of the people, in their order, unless the report has no grades.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub grades: Vec<StudentGrade>,
     #[serde(skip_serializing_if = "is_default")]
@@ -77,13 +82,16 @@ pub struct Download {
 /// Something that the reader should know, such as a file that was not graded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
-    pub author: Option<String>,
+    pub author: Option<AuthorKey>,
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
     /// What staff should do, if it needs them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
+    /// Its kind under "Needs a look", where it is about something other than an author's files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<ConcernKind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,14 +110,14 @@ pub struct ShardMark {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Outcome {
-    pub author: String,
+    pub author: AuthorKey,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub late: bool,
-    /// The download's name for the author, where a roster has given them another.
+    /// Set only in a stored report, where `author` holds a person's label and this holds the key.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub handed_in_as: Option<String>,
+    pub handed_in_as: Option<AuthorKey>,
     #[serde(skip_serializing_if = "is_default")]
     pub receipt: Receipt,
     pub problem: String,
@@ -266,7 +274,7 @@ pub struct Cluster {
     pub verdict: Verdict,
     pub hint: Option<Hint>,
     pub cases: Vec<String>,
-    pub authors: Vec<String>,
+    pub authors: Vec<AuthorKey>,
 }
 
 /// A case on which most of the class gives one and the same wrong output.
@@ -278,6 +286,26 @@ pub struct SuspectCase {
     pub of: usize,
 }
 
+impl Report {
+    /// Each result, once for each person whose it is.
+    pub fn personal_results(&self) -> impl Iterator<Item = (&Person, &Outcome)> {
+        self.results.iter().flat_map(|result| {
+            let people = self.people.behind(&result.author);
+            people.map(move |person| (person, result))
+        })
+    }
+
+    /// What `--similar` found, with labels in place of the authors' keys.
+    pub fn similarity(&self) -> Option<Similarity> {
+        let mut found = Similarity {
+            similar: self.similar.clone()?,
+            compared: self.compared.clone(),
+        };
+        found.replace_authors(|key| self.people.label_of(&AuthorKey(key.into())).into());
+        Some(found)
+    }
+}
+
 impl Note {
     /// A note that concerns no single author.
     pub fn general(text: impl Into<String>) -> Self {
@@ -286,6 +314,7 @@ impl Note {
             text: text.into(),
             problem: None,
             next: None,
+            kind: None,
         }
     }
 

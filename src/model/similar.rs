@@ -25,6 +25,9 @@ pub struct SimilarPair {
     /// The cases on which both print one wrong output that hardly anyone else prints.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub same_wrong_outputs: Vec<String>,
+    /// Whether the two have one name, and so may be one person who has taken the course again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub same_name: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,4 +53,23 @@ pub struct Compared {
     /// The authors who have nothing that could be read as a program for it.
     pub without_code: Vec<String>,
     pub notes: Vec<String>,
+}
+
+impl Similarity {
+    /// Puts something else in the place of every author that it names.
+    pub fn replace_authors(&mut self, replacement: impl Fn(&str) -> String) {
+        let in_pairs = self
+            .similar
+            .iter_mut()
+            .flat_map(|pair| [&mut pair.a, &mut pair.b]);
+        let in_lists = self.compared.iter_mut().flat_map(|compared| {
+            let clustered = compared.clusters.iter_mut().flatten();
+            clustered
+                .chain(&mut compared.too_short)
+                .chain(&mut compared.without_code)
+        });
+        for author in in_pairs.chain(in_lists) {
+            *author = replacement(author);
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::error::Result;
 use super::grades::Receipt;
+use super::person::AuthorKey;
 use super::report::Note;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -85,9 +86,13 @@ fn replaced(text: &[u8], marker: &str, value: &str) -> Vec<u8> {
     result
 }
 
+/// A student or a group, with what they handed in.
 #[derive(Clone, Debug, Default)]
 pub struct Author {
-    pub label: String,
+    pub key: AuthorKey,
+    /// What the download calls them. Namesakes share it.
+    pub name: String,
+    /// The course site's id for them.
     pub id: Option<String>,
     /// By problem name. A lone source file has one entry, a folder one for every problem.
     pub work: BTreeMap<String, Work>,

@@ -56,7 +56,7 @@ fn header(report: &Report) -> Vec<String> {
 
 fn record(report: &Report, row: &Row) -> Vec<String> {
     let late = if row.is_late() { "late" } else { "" };
-    let mut cells = vec![as_text(row.author), as_text(row.id()), as_text(late)];
+    let mut cells = vec![as_text(row.label()), as_text(row.id()), as_text(late)];
     for problem in &report.problems {
         let score = row.on(&problem.name).and_then(|result| row.score(result));
         cells.push(as_number(score.as_ref()));

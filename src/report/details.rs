@@ -154,7 +154,9 @@ pub fn headline(result: &Outcome, case: Option<&CaseResult>) -> String {
 
 /// One explanation, and all the results that it fits: word for word, or as a shared mistake.
 pub struct Failure<'a> {
-    pub results: Vec<&'a Outcome>,
+    problem: &'a str,
+    /// The labels of the people whom it fits.
+    people: Vec<&'a str>,
     /// Whether the details are those of the first author alone.
     is_an_example: bool,
     pub verdict: Verdict,
@@ -165,11 +167,7 @@ pub struct Failure<'a> {
 impl Failure<'_> {
     /// For example, "knight by ada, bob: wrong answer on case big".
     pub fn title(&self) -> String {
-        let authors: Vec<&str> = self
-            .results
-            .iter()
-            .map(|result| result.author.as_str())
-            .collect();
+        let authors = &self.people;
         let example = if self.is_an_example {
             format!("; for example, {}", authors[0])
         } else {
@@ -177,8 +175,8 @@ impl Failure<'_> {
         };
         visible(format!(
             "{} by {}: {}{example}",
-            self.results[0].problem,
-            listed(&authors),
+            self.problem,
+            listed(authors),
             self.headline
         ))
     }
@@ -199,7 +197,7 @@ pub fn failures(report: &Report) -> Vec<Failure<'_>> {
     let mut failures: Vec<Failure> = Vec::new();
     // The index in `failures` of each explanation that has been seen.
     let mut places = HashMap::new();
-    for result in &report.results {
+    for (person, result) in report.personal_results() {
         if !result.fails() || result.verdict == Verdict::Miss {
             continue;
         }
@@ -217,14 +215,15 @@ pub fn failures(report: &Report) -> Vec<Failure<'_>> {
         }
         if place == failures.len() {
             failures.push(Failure {
-                results: Vec::new(),
+                problem: &result.problem,
+                people: Vec::new(),
                 is_an_example: false,
                 verdict: case.map_or(result.verdict, |case| case.verdict),
                 headline,
                 details,
             });
         }
-        failures[place].results.push(result);
+        failures[place].people.push(&person.label);
     }
     failures
 }

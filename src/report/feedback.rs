@@ -6,7 +6,7 @@ use super::overview::score_text;
 use crate::files::WholeFile;
 use crate::gradebook::{self, Row};
 use crate::model::text::{some_of, visible};
-use crate::model::{Error, Outcome, Report, Result, Verdict};
+use crate::model::{AuthorKey, Error, Outcome, Report, Result, Verdict};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
@@ -19,12 +19,12 @@ pub fn write(report: &Report, folder: &Path) -> Result<()> {
     let mut letters = Letters::new(report);
     let mut faults = Vec::new();
     for row in gradebook::rows(report) {
-        let stem = letters.claim_stem(row.author);
+        let stem = letters.claim_stem(row.label());
         let text = letters.text(&row);
         let written = WholeFile::at(&folder.join(format!("{stem}.txt")))
             .write(|out| out.write_all(text.as_bytes()));
         faults.extend(written.err());
-        let page = super::html::own_page(&row, letters.notes_on(row.author));
+        let page = super::html::own_page(&row, letters.notes_on(&row));
         let written = WholeFile::at(&folder.join(format!("{stem}.html")))
             .write(|out| out.write_all(page.as_bytes()));
         faults.extend(written.err());
@@ -34,7 +34,7 @@ pub fn write(report: &Report, folder: &Path) -> Result<()> {
 
 pub(super) struct Letters<'a> {
     report: &'a Report,
-    notes: HashMap<&'a str, Vec<&'a str>>,
+    notes: HashMap<&'a AuthorKey, Vec<&'a str>>,
     taken: HashSet<String>,
 }
 
@@ -48,8 +48,10 @@ impl<'a> Letters<'a> {
         }
     }
 
-    pub fn notes_on(&self, author: &str) -> &[&'a str] {
-        self.notes.get(author).map_or(&[], Vec::as_slice)
+    pub fn notes_on(&self, row: &Row) -> &[&'a str] {
+        self.notes
+            .get(&row.results[0].author)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The first of `author`, `author (2)` and so on that is still free as a file's name.
@@ -66,7 +68,7 @@ impl<'a> Letters<'a> {
     }
 
     pub fn text(&self, row: &Row) -> String {
-        letter(self.report, row, self.notes_on(row.author))
+        letter(self.report, row, self.notes_on(row))
     }
 }
 
@@ -83,7 +85,7 @@ fn file_stem(author: &str) -> String {
 fn letter(report: &Report, row: &Row, notes: &[&str]) -> String {
     let late = if row.is_late() { " (late)" } else { "" };
     let total = score_text(row.total().as_ref(), &row.max_total());
-    let mut text = visible(format!("Feedback for {}{late}: {total}", row.author)) + "\n";
+    let mut text = visible(format!("Feedback for {}{late}: {total}", row.label())) + "\n";
     for line in row.grade.map(grade_story::of).unwrap_or_default() {
         text += &format!("    {line}\n");
     }

@@ -2,9 +2,9 @@
 
 use super::feedback::Letters;
 use super::grade_story;
-use crate::gradebook::{self, Row};
-use crate::model::{ConcernKind, Report};
-use std::collections::{HashMap, HashSet};
+use crate::gradebook::{self, GroupGrades, Row};
+use crate::model::{Doubt, Person, Report};
+use std::collections::HashMap;
 use std::io::{self, Cursor, Write};
 
 const FILE_NAME: &str = "feedback.txt";
@@ -28,7 +28,7 @@ pub fn unplaced(report: &Report) -> Vec<&str> {
     let has_a_site = rows.iter().any(|row| !prefix_of(row).is_empty());
     rows.iter()
         .filter(|row| has_a_site && prefix_of(row).is_empty())
-        .map(|row| row.author)
+        .map(|row| row.label())
         .collect()
 }
 
@@ -38,20 +38,14 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     let mut letters = Letters::new(report);
     let rows = gradebook::rows(report);
-    let doubts = report
-        .needs_a_look
-        .iter()
-        .filter(|concern| concern.kind == ConcernKind::UncertainMatch);
-    let may_be_groups: HashSet<&str> = doubts
-        .filter_map(|concern| concern.author.as_deref())
-        .collect();
+    let group_grades = GroupGrades::of(report);
     let mut readers: HashMap<&str, Vec<&Row>> = HashMap::new();
     for row in &rows {
         readers.entry(prefix_of(row)).or_default().push(row);
     }
     for row in &rows {
         let (name, members) = match prefix_of(row) {
-            "" => (letters.claim_stem(row.author) + ".txt", vec![row]),
+            "" => (letters.claim_stem(row.label()) + ".txt", vec![row]),
             prefix => (
                 format!("{prefix}{FILE_NAME}"),
                 readers.remove(prefix).unwrap_or_default(),
@@ -59,27 +53,31 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         };
         if !members.is_empty() {
             archive.start_file(name, options)?;
-            archive.write_all(
-                letter_for(&members, may_be_groups.contains(row.author), &letters).as_bytes(),
-            )?;
+            archive.write_all(letter_for(&members, &group_grades, &letters).as_bytes())?;
         }
     }
     out.write_all(archive.finish()?.get_ref())
 }
 
 /// The site gives one file to a whole group, so it holds nothing that concerns one member alone.
-fn letter_for(members: &[&Row], may_be_a_group: bool, letters: &Letters) -> String {
+fn letter_for(members: &[&Row], group_grades: &GroupGrades, letters: &Letters) -> String {
+    let first = members[0];
+    if members.len() == 1 && first.person.doubt != Some(Doubt::MayBeAGroup) {
+        return letters.text(first);
+    }
+    let ids: Vec<_> = members.iter().map(|member| &member.person.id).collect();
+    let grade = group_grades.shared_by(&ids);
+    let group = Person {
+        label: first.results[0].author.0.clone(),
+        ..first.person.clone()
+    };
+    let mut row = first.clone();
+    (row.person, row.grade) = (&group, grade.as_ref());
     let story = |row: &Row| row.grade.map(grade_story::of).unwrap_or_default();
-    let mut row = members[0].clone();
-    let is_personal = members.iter().any(|member| story(member) != story(&row))
-        || (may_be_a_group && !story(&row).is_empty());
-    if members.len() > 1 {
-        row.author = row.results[0].handed_in_as.as_deref().unwrap_or(row.author);
+    let mut text = letters.text(&row);
+    if members.iter().any(|member| story(member) != story(&row)) {
+        text +=
+            "\nThis is the group's score. Your own grade is on the course site, and may differ.\n";
     }
-    if !is_personal {
-        return letters.text(&row);
-    }
-    row.grade = None;
-    letters.text(&row)
-        + "\nThis is the score as it was measured. Your own grade is on the course site, and may differ.\n"
+    text
 }

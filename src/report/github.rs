@@ -14,21 +14,23 @@ const MESSAGE_CHARACTERS: usize = 4000;
 const SUMMARY_BYTES: usize = MIB as usize - 1024;
 
 pub fn write_annotations(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let failures = report.results.iter().filter(|result| result.fails());
-    for result in failures.take(MOST_ANNOTATIONS) {
-        writeln!(out, "{}", annotation(result))?;
+    let failures = report
+        .personal_results()
+        .filter(|(_, result)| result.fails());
+    for (person, result) in failures.take(MOST_ANNOTATIONS) {
+        writeln!(out, "{}", annotation(&person.label, result))?;
     }
     Ok(())
 }
 
-fn annotation(result: &Outcome) -> String {
+fn annotation(author: &str, result: &Outcome) -> String {
     let mut properties = String::new();
     if let Some(source) = &result.source {
         let file = escape_property(source.trim_start_matches("./"));
         let line = first_faulty_line(result).unwrap_or(1);
         properties += &format!("file={file},line={line},");
     }
-    let title = format!("{} {} by {}", result.verdict, result.problem, result.author);
+    let title = format!("{} {} by {author}", result.verdict, result.problem);
     properties += &format!("title={}", escape_property(&title));
 
     let case = result.deciding_case();

@@ -67,8 +67,12 @@ fn tests_of(result: &Outcome) -> Vec<Test<'_>> {
 type Attribute = (&'static str, String);
 
 /// The attributes of a suite, or of all the suites together.
-fn suite_attributes(name: String, milliseconds: f64, results: &[Outcome]) -> [Attribute; 6] {
-    let tests = results.iter().flat_map(tests_of);
+fn suite_attributes<'a>(
+    name: String,
+    milliseconds: f64,
+    results: impl Iterator<Item = &'a Outcome>,
+) -> [Attribute; 6] {
+    let tests = results.flat_map(tests_of);
     let statuses: Vec<Status> = tests.map(|test| test.status).collect();
     let count = |status| statuses.iter().filter(|&&other| other == status).count();
     [
@@ -95,48 +99,52 @@ fn borrowed(attributes: &[Attribute]) -> impl Iterator<Item = (&str, &str)> {
 fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = Writer::new_with_indent(&mut *out, b' ', 2);
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let attributes = suite_attributes("judge".into(), report.seconds * 1000.0, &report.results);
+    let attributes = suite_attributes(
+        "judge".into(),
+        report.seconds * 1000.0,
+        report.personal_results().map(|(_, result)| result),
+    );
     writer
         .create_element("testsuites")
         .with_attributes(borrowed(&attributes))
         .write_inner_content(|writer| {
-            for result in &report.results {
-                write_suite(result, writer)?;
+            for (person, result) in report.personal_results() {
+                write_suite(&person.label, result, writer)?;
             }
             Ok(())
         })?;
     writeln!(out)
 }
 
-fn write_suite(result: &Outcome, writer: &mut Writer<impl Write>) -> io::Result<()> {
-    let name = visible(format!("{}/{}", result.author, result.problem));
+fn write_suite(author: &str, result: &Outcome, writer: &mut Writer<impl Write>) -> io::Result<()> {
+    let name = visible(format!("{}/{}", author, result.problem));
     let milliseconds = result.cases.iter().map(|case| case.cpu_ms).sum();
-    let attributes = suite_attributes(name, milliseconds, std::slice::from_ref(result));
+    let attributes = suite_attributes(name, milliseconds, std::iter::once(result));
     writer
         .create_element("testsuite")
         .with_attributes(borrowed(&attributes))
         .write_inner_content(|writer| {
             for test in tests_of(result) {
-                write_test(test, writer)?;
+                write_test(author, test, writer)?;
             }
             Ok(())
         })?;
     Ok(())
 }
 
-fn write_test(test: Test, writer: &mut Writer<impl Write>) -> io::Result<()> {
+fn write_test(author: &str, test: Test, writer: &mut Writer<impl Write>) -> io::Result<()> {
     let Test {
         result,
         case,
         status,
     } = test;
     // GitLab drops a test whose name it has seen, so the name says whose it is.
-    let mut name = format!("{}/{}", result.author, result.problem);
+    let mut name = format!("{}/{}", author, result.problem);
     if let Some(case) = case {
         name += &format!("/{}", case.name);
     }
     // Jenkins splits the class at its last dot.
-    let class = format!("{}.{}", result.author, result.problem.replace('.', "_"));
+    let class = format!("{}.{}", author, result.problem.replace('.', "_"));
     let attributes = [
         ("classname", visible(class)),
         ("name", visible(name)),

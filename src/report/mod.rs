@@ -2,6 +2,7 @@
 //! no verdict or score. A report may have been read from a file, so each format makes all of its
 //! text safe for where it goes.
 
+mod changes;
 mod csv;
 mod details;
 pub mod feedback;

@@ -1,10 +1,10 @@
 //! The notes that concern each author.
 
-use crate::model::Report;
+use crate::model::{AuthorKey, Report};
 use std::collections::HashMap;
 
-pub fn by_author(report: &Report) -> HashMap<&str, Vec<&str>> {
-    let mut notes: HashMap<&str, Vec<&str>> = HashMap::new();
+pub fn by_author(report: &Report) -> HashMap<&AuthorKey, Vec<&str>> {
+    let mut notes: HashMap<&AuthorKey, Vec<&str>> = HashMap::new();
     for note in &report.notes {
         if let Some(author) = &note.author {
             notes.entry(author).or_default().push(&note.text);

@@ -3,7 +3,7 @@
 use super::table::Align::*;
 use super::table::{BAD, Cell, GOOD, Table, WARNING, style_of};
 use crate::gradebook::{self, Row};
-use crate::model::{CaseResult, Outcome, Points, Report, Verdict, text};
+use crate::model::{CaseResult, Outcome, Person, Points, Report, Verdict, text};
 
 const CATCHING_CASES_SHOWN: usize = 2;
 
@@ -60,7 +60,8 @@ pub fn came_close(result: &Outcome) -> bool {
 
 /// A line for each result.
 fn list(report: &Report) -> Table {
-    let results = &report.results[..];
+    let (people, results): (Vec<&Person>, Vec<&Outcome>) = report.personal_results().unzip();
+    let results = &results[..];
     let (author_title, verdict_title) = if has_solutions(report) {
         ("solution", "got")
     } else {
@@ -70,8 +71,8 @@ fn list(report: &Report) -> Table {
     table.column("problem", Left, results, |result| {
         Cell::plain(&result.problem)
     });
-    table.column(author_title, Left, results, |result| {
-        Cell::plain(&result.author)
+    table.column(author_title, Left, &people, |person| {
+        Cell::plain(&person.label)
     });
     table.column("run on", Left, results, |result| {
         Cell::plain(result.runtime.as_deref().unwrap_or_default())
@@ -79,17 +80,17 @@ fn list(report: &Report) -> Table {
     table.column("expected", Left, results, |result| {
         Cell::plain(result.expected.as_deref().unwrap_or_default())
     });
-    table.column(verdict_title, Left, results, verdict_cell);
+    table.column(verdict_title, Left, results, |result| verdict_cell(result));
     table.column("cases", Right, results, if_run(passed_cases_cell));
-    table.column("score", Right, results, score_cell);
+    table.column("score", Right, results, |result| score_cell(result));
     table.column("time", Right, results, if_run(longest_time_cell));
     table.column("memory", Right, results, if_run(peak_memory_cell));
-    table.column("caught by", Left, results, caught_by_cell);
+    table.column("caught by", Left, results, |result| caught_by_cell(result));
     table
 }
 
 /// Leaves the cell empty for a result that has no cases.
-fn if_run(cell: fn(&Outcome) -> Cell) -> impl Fn(&Outcome) -> Cell {
+fn if_run(cell: fn(&Outcome) -> Cell) -> impl Fn(&&Outcome) -> Cell {
     move |result| {
         if result.cases.is_empty() {
             Cell::default()
@@ -143,7 +144,7 @@ fn caught_by_cell(result: &Outcome) -> Cell {
 /// A row for each author and a column for each problem.
 fn grid(report: &Report, rows: &[Row]) -> Table {
     let mut table = Table::default();
-    table.column("author", Left, rows, |row| Cell::plain(row.author));
+    table.column("author", Left, rows, |row| Cell::plain(row.label()));
     table.column("id", Left, rows, |row| Cell::plain(row.id()));
     table.column("late", Left, rows, |row| {
         Cell::styled(if row.is_late() { "late" } else { "" }, WARNING)

@@ -5,8 +5,8 @@ use super::overview::{came_close, has_solutions};
 use super::{grade_story, similar};
 use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
-use crate::model::{Cluster, Concern, Outcome, Points, Report, SimilarPair, StudentGrade, Verdict};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use crate::model::{Cluster, Concern, Outcome, Report, SimilarPair, StudentGrade, Verdict};
+use std::collections::{BTreeSet, HashMap};
 
 pub const NEEDS_A_LOOK: &str = "Needs a look";
 pub const SIMILAR_PROGRAMS: &str = "Similar programs";
@@ -26,8 +26,12 @@ pub struct Remark {
 
 /// The sections that have something to say.
 pub fn sections(report: &Report, view: &View) -> Vec<Section> {
-    let shared_mistakes = report.clusters.iter().map(shared_mistake).collect();
-    let changed_scores = view.since.map(|old| changes(old, report));
+    let shared_mistakes = report
+        .clusters
+        .iter()
+        .map(|cluster| shared_mistake(cluster, report))
+        .collect();
+    let changed_scores = view.since.map(|old| super::changes::changes(old, report));
     let mut sections = vec![
         Section {
             title: NEEDS_A_LOOK,
@@ -66,7 +70,7 @@ impl Section {
 }
 
 fn similar_programs(report: &Report) -> Vec<String> {
-    let Some(pairs) = &report.similar else {
+    let Some(found) = report.similarity() else {
         return Vec::new();
     };
     let line = |pair: &SimilarPair| {
@@ -81,8 +85,8 @@ fn similar_programs(report: &Report) -> Vec<String> {
             outputs.unwrap_or_default()
         )
     };
-    let mut lines: Vec<String> = pairs.iter().take(PAIRS_SHOWN).map(line).collect();
-    lines.extend(report.compared.iter().flat_map(similar::remarks));
+    let mut lines: Vec<String> = found.similar.iter().take(PAIRS_SHOWN).map(line).collect();
+    lines.extend(found.compared.iter().flat_map(similar::remarks));
     lines.push(similar::CAUTION.into());
     lines
 }
@@ -100,8 +104,9 @@ fn adjusted_grades(report: &Report) -> Vec<Remark> {
         .collect()
 }
 
-fn shared_mistake(cluster: &Cluster) -> Remark {
-    let authors = counted(cluster.authors.len(), "author");
+fn shared_mistake(cluster: &Cluster, report: &Report) -> Remark {
+    let labels = report.people.labels_behind(&cluster.authors);
+    let authors = counted(labels.len(), "author");
     let cases = counted(cluster.cases.len(), "case");
     let text = format!(
         "{}: {authors} get {} on {cases}",
@@ -112,10 +117,7 @@ fn shared_mistake(cluster: &Cluster) -> Remark {
         "cases: {}",
         some_of(&cluster.cases, CASE_NAMES_SHOWN)
     ));
-    more.push(format!(
-        "authors: {}",
-        super::details::listed(&cluster.authors)
-    ));
+    more.push(format!("authors: {}", super::details::listed(&labels)));
     Remark {
         text: visible(text),
         more: more.into_iter().map(visible).collect(),
@@ -170,19 +172,19 @@ pub fn download(report: &Report) -> Option<String> {
 
 fn count_results(report: &Report, matches: fn(&Outcome) -> bool) -> usize {
     report
-        .results
-        .iter()
-        .filter(|result| matches(result))
+        .personal_results()
+        .filter(|(_, result)| matches(result))
         .count()
 }
 
 fn notes(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     for note in report.notes.iter().filter(|note| note.next.is_none()) {
-        lines.push(match &note.author {
-            Some(author) => format!("{author}: {}", note.text),
-            None => note.text.clone(),
-        });
+        let labels = report.people.labels_behind(&note.author);
+        if labels.is_empty() {
+            lines.push(note.text.clone());
+        }
+        lines.extend(labels.iter().map(|label| format!("{label}: {}", note.text)));
     }
     for problem in &report.problems {
         if problem.time_limit_derived && problem.time_limit > 0.0 {
@@ -212,60 +214,6 @@ fn notes(report: &Report) -> Vec<String> {
         lines.push("* marks a pass that came close to the time limit".into());
     }
     lines
-}
-
-/// The verdict and the score, as in "WA 7.5".
-fn standing(result: &Outcome) -> String {
-    match result.score {
-        Some(score) => format!("{} {}", result.verdict, Points::written_as(score)),
-        None => format!("{} -", result.verdict),
-    }
-}
-
-fn changes(old: &Report, new: &Report) -> Vec<String> {
-    // An author's name gains the id when a namesake turns up, so the id is the better key.
-    let key = |result: &Outcome| {
-        let who = result.id.as_ref().unwrap_or(&result.author);
-        (who.clone(), result.problem.clone())
-    };
-    let mut before: BTreeMap<_, &Outcome> = old
-        .results
-        .iter()
-        .map(|result| (key(result), result))
-        .collect();
-    let mut lines = Vec::new();
-    for result in &new.results {
-        let earlier = before.remove(&key(result));
-        if earlier.is_none_or(|earlier| earlier.score != result.score) {
-            lines.push(format!(
-                "{}, {}: {} -> {}",
-                result.author,
-                result.problem,
-                earlier.map_or("new".into(), standing),
-                standing(result)
-            ));
-        }
-    }
-    for result in before.values() {
-        // A shard, or a run without this problem, says nothing of whether the work is gone.
-        let has_problem = new
-            .problems
-            .iter()
-            .any(|problem| problem.name == result.problem);
-        if new.shard.is_none() && has_problem {
-            lines.push(format!(
-                "{}, {}: {} -> no longer there",
-                result.author,
-                result.problem,
-                standing(result)
-            ));
-        }
-    }
-    if lines.is_empty() {
-        vec!["none".into()]
-    } else {
-        lines
-    }
 }
 
 /// How the run ended, as in "Failed: 3 of 4 accepted".

@@ -11,7 +11,12 @@ pub const CAUTION: &str = "A score says how alike two programs are, and not why.
 const PAIRS_PRINTED: usize = 50;
 
 pub fn standing(pair: &SimilarPair) -> String {
-    format!("above {}% of pairs", pair.above)
+    let namesakes = if pair.same_name {
+        "; they have the same name, and may be one person"
+    } else {
+        ""
+    };
+    format!("above {}% of pairs{namesakes}", pair.above)
 }
 
 pub fn shared_outputs(pair: &SimilarPair) -> Option<String> {

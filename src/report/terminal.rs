@@ -47,9 +47,9 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
 }
 
 fn write_case_tables(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for result in &report.results {
+    for (person, result) in report.personal_results() {
         if !result.cases.is_empty() {
-            let title = visible(format!("{} by {}", result.problem, result.author));
+            let title = visible(format!("{} by {}", result.problem, person.label));
             writeln!(out, "\n{BOLD}{title}{BOLD:#}")?;
             overview::case_table(&result.cases).write(out, INDENT)?;
         }

@@ -2,15 +2,14 @@
 
 use super::csv::as_text;
 use crate::gradebook::Upload;
-use crate::sites::UploadCell;
+use crate::sites::{RosterFormat, UploadCell};
 use std::io::{self, Write};
 
-pub fn write(upload: &Upload, site: &str, out: &mut dyn Write) -> io::Result<()> {
-    // A spreadsheet needs this mark to show names right. Only these sites are known to pass over it.
-    if !["blackboard", "brightspace"].contains(&site) {
+pub fn write(upload: &Upload, format: &RosterFormat, out: &mut dyn Write) -> io::Result<()> {
+    if format.quirks.takes_byte_order_mark {
         out.write_all("\u{feff}".as_bytes())?;
     }
-    let quoting = if site == "blackboard" {
+    let quoting = if format.quirks.quotes_every_cell {
         csv::QuoteStyle::Always
     } else {
         csv::QuoteStyle::Necessary

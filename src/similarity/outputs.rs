@@ -11,7 +11,7 @@ pub fn add_shared_outputs(report: &mut Report) {
     let mut results: HashMap<(&str, &str), &Outcome> = HashMap::new();
     let mut printers: HashMap<(&str, &str, u64), usize> = HashMap::new();
     for result in &report.results {
-        results.insert((&result.author, &result.problem), result);
+        results.insert((&result.author.0, &result.problem), result);
         for case in &result.cases {
             if let Some(digest) = case.output_digest {
                 *printers

@@ -8,7 +8,8 @@ use crate::course::Course;
 use crate::files::archive::{Budget, Unpacker, is_archive};
 use crate::files::listing::{files_below, name_of};
 use crate::model::{Author, Blame, Compared, Problem, Result, SimilarPair, Similarity, bail};
-use crate::submissions::{HandedIn, load_class};
+use crate::sites::site_called;
+use crate::submissions::{Class, HandedIn, load_class};
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -39,7 +40,13 @@ struct ComparedProgram<'a> {
 }
 
 impl Search<'_> {
-    pub fn run(&self, authors: &[Author]) -> Result<Similarity> {
+    pub fn run(&self, class: &Class) -> Result<Similarity> {
+        let authors = &class.authors;
+        let site = class
+            .download
+            .as_ref()
+            .and_then(|download| site_called(&download.layout));
+        let copies_group_work = site.is_some_and(|site| site.copies_group_work);
         let mut starter = HashSet::new();
         for path in self.starters {
             starter.extend(hashes_of(
@@ -68,13 +75,19 @@ impl Search<'_> {
                     problem,
                 ));
             }
-            let mut compared =
-                self.compare(problem, &entries, current, &starter, &mut found.similar);
+            let mut compared = self.compare(
+                problem,
+                &entries,
+                current,
+                copies_group_work,
+                &starter,
+                &mut found.similar,
+            );
             let with_code: HashSet<&str> = entries[..current]
                 .iter()
                 .map(|entry| entry.label.as_str())
                 .collect();
-            let labels = authors.iter().map(|author| &author.label);
+            let labels = authors.iter().map(|author| &author.key.0);
             compared.without_code = labels
                 .filter(|label| !with_code.contains(label.as_str()))
                 .cloned()
@@ -117,7 +130,7 @@ impl Search<'_> {
     ) -> Vec<ComparedProgram<'e>> {
         let name = (!self.takes_whole_work).then_some(problem.name.as_str());
         let entry = |author: &'e Author| ComparedProgram {
-            label: format!("{term}{}", author.label),
+            label: format!("{term}{}", author.key.0),
             files: programs::files_of(
                 author,
                 name,
@@ -149,6 +162,7 @@ impl Search<'_> {
         problem: &Problem,
         entries: &[ComparedProgram],
         current: usize,
+        copies_group_work: bool,
         starter: &HashSet<u64>,
         pairs: &mut Vec<SimilarPair>,
     ) -> Compared {
@@ -166,9 +180,10 @@ impl Search<'_> {
         let (programs, notes): (Vec<_>, Vec<_>) = entries.par_iter().map(fingerprint).unzip();
         let index = FragmentIndex::new(&programs, current);
         let top = if self.top == 0 { usize::MAX } else { self.top };
-        let has_teams = entries[..current]
-            .iter()
-            .all(|entry| entry.team().is_some());
+        let has_teams = copies_group_work
+            && entries[..current]
+                .iter()
+                .all(|entry| entry.team().is_some());
         let is_a_pair = |a: usize, b: usize| {
             let is_a_team = has_teams && b < current && entries[a].team() == entries[b].team();
             !(entries[a].is_the_same_work_as(&entries[b])
@@ -190,6 +205,7 @@ impl Search<'_> {
                     Vec::new()
                 },
                 same_wrong_outputs: Vec::new(),
+                same_name: a.author.name == b.author.name,
             }
         };
         pairs.par_extend(scores.best.par_iter().enumerate().map(describe));
@@ -220,21 +236,16 @@ impl Search<'_> {
 }
 
 impl ComparedProgram<'_> {
-    /// Members of a group share their files, and someone who repeats a course keeps their name.
+    /// Members of a group share their files, and someone who repeats a course keeps their name and id.
     fn is_the_same_work_as(&self, other: &Self) -> bool {
-        let paths = self.files.values().map(|path| path.as_os_str());
-        self.author.label == other.author.label
-            || paths.eq(other.files.values().map(|path| path.as_os_str()))
+        let (own, others) = (self.author, other.author);
+        let is_one_person = own.id.is_some() && own.id == others.id && own.name == others.name;
+        is_one_person || self.files.values().eq(other.files.values())
     }
 
-    /// Older versions of Moodle give each member a copy of the group's work, as `GROUP-NAME`.
+    /// The group in a name of the form `GROUP-NAME`.
     fn team(&self) -> Option<&str> {
-        let (team, _) = self.label.split_once('-')?;
-        let receipt = self.author.receipts.values().next()?;
-        receipt
-            .feedback_prefix
-            .contains("_assignsubmission_")
-            .then_some(team)
+        Some(self.author.name.split_once('-')?.0)
     }
 }
 

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 pub const SITE: Site = Site {
     name: "blackboard",
     read,
-    is_unmistakable: true,
+    ..Site::USUAL
 };
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {

@@ -10,7 +10,8 @@ use std::sync::LazyLock;
 pub const SITE: Site = Site {
     name: "brightspace",
     read,
-    is_unmistakable: true,
+    numbers_may_mislead: true,
+    ..Site::USUAL
 };
 
 const MONTHS: [&str; 12] = [

@@ -11,6 +11,10 @@ pub const SITE: Site = Site {
     name: "canvas",
     read,
     is_unmistakable: false,
+    has_own_ids: true,
+    groups_carry_a_members_id: true,
+    marks_lateness: true,
+    ..Site::USUAL
 };
 
 /// The file's id and name, or else the name of a text or link entry.

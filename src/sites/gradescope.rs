@@ -12,7 +12,7 @@ use std::path::Path;
 pub const SITE: Site = Site {
     name: "gradescope",
     read,
-    is_unmistakable: true,
+    ..Site::USUAL
 };
 
 const METADATA: &str = "submission_metadata.yml";

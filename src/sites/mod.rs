@@ -1,6 +1,5 @@
-//! The course sites, what the names in their downloads say, and their gradebooks.
-//! Nothing here opens a student's work,
-//! or decides which site a download came from.
+//! The course sites, what the names in their downloads say, and their gradebooks. Nothing here opens a
+//! student's work, or decides which site a download came from.
 
 mod blackboard;
 mod brightspace;
@@ -12,7 +11,9 @@ mod properties;
 mod rosters;
 mod site;
 
-pub use rosters::{Roster, UploadCell, UploadForm, read_roster};
+pub use rosters::{
+    Roster, RosterFormat, UploadCell, UploadForm, read_roster, roster_format_called,
+};
 pub use site::{Site, SiteFile};
 
 /// Each one is a value of `--layout`. Where two fit the same names, the earlier one wins.
@@ -23,3 +24,8 @@ pub const SITES: &[&Site] = &[
     &moodle::SITE,
     &canvas::SITE,
 ];
+
+/// The site of a layout or a roster that a report names. Other layouts and rosters have none.
+pub fn site_called(name: &str) -> Option<&'static Site> {
+    SITES.iter().copied().find(|site| site.name == name)
+}

@@ -9,7 +9,11 @@ use std::sync::LazyLock;
 pub const SITE: Site = Site {
     name: "moodle",
     read,
-    is_unmistakable: true,
+    has_own_ids: true,
+    numbers_may_mislead: true,
+    has_blind_marking: true,
+    copies_group_work: true,
+    ..Site::USUAL
 };
 
 /// Moodle turns the underscores of a name into spaces. Its default group has no id.

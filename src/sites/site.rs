@@ -12,6 +12,34 @@ pub struct Site {
     pub read: fn(&Listing) -> Result<Vec<SiteFile>>,
     /// Whether its names could hardly come about in any other way, so that one of them is proof.
     pub is_unmistakable: bool,
+    /// Whether the ids in its downloads mean nothing outside the site, unlike a student number.
+    pub has_own_ids: bool,
+    /// Whether the number beside a name may be something other than the roster's id, such as a group's
+    /// number. The name must then agree too.
+    pub numbers_may_mislead: bool,
+    /// Whether a group's work carries the id of the member who handed it in.
+    pub groups_carry_a_members_id: bool,
+    /// Whether it can hide names, and then calls each person what their id starts with.
+    pub has_blind_marking: bool,
+    /// Whether it marks the work that is late, and so says that all other work is on time.
+    pub marks_lateness: bool,
+    /// Whether each member of a group may get a copy of its work, under the name `GROUP-NAME`.
+    pub copies_group_work: bool,
+}
+
+impl Site {
+    /// A site with no quirks, for the fields that a real one leaves out.
+    pub const USUAL: Self = Self {
+        name: "",
+        read: |_| Ok(Vec::new()),
+        is_unmistakable: true,
+        has_own_ids: false,
+        numbers_may_mislead: false,
+        groups_carry_a_members_id: false,
+        has_blind_marking: false,
+        marks_lateness: false,
+        copies_group_work: false,
+    };
 }
 
 /// A file or folder of a download.

@@ -1,6 +1,7 @@
 //! Who handed in what: the authors of the `-s` paths and of a class folder or download.
 
 use super::attempt_files::{AuthorEntry, Collector};
+use super::chosen_files::chosen_files;
 use super::layouts::{self, DownloadAuthor, Survey};
 use super::off_limits::OffLimits;
 use super::problem_names::ProblemNames;
@@ -9,8 +10,10 @@ use crate::course::Course;
 use crate::files::archive::{Budget, Unpacked, Unpacker, bare_name, is_archive};
 use crate::files::listing::{name_of, natural_order, source_at};
 use crate::model::{
-    Adjustment, Author, Blame, Context, Download, Note, OrBlame, Problem, Result, Work, bail, text,
+    Author, AuthorKey, Blame, Context, Decisions, Download, Note, OrBlame, People, Problem, Result,
+    Work, bail, text,
 };
+use crate::people::{AuthorCard, resolve_people};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -24,8 +27,8 @@ pub struct HandedIn {
     pub layout: Option<String>,
     /// The judge's own reports and cache. They may lie in an author's folder, but are not theirs.
     pub outputs: Vec<PathBuf>,
-    /// The adjustments that name a file to grade, each with every name that its author may go by.
-    pub chosen_files: Vec<(Vec<String>, Adjustment)>,
+    /// The roster, which says who the authors are, and the adjustments, which may name files to grade.
+    pub decisions: Decisions,
 }
 
 impl HandedIn {
@@ -41,6 +44,7 @@ impl HandedIn {
 #[derive(Default)]
 pub struct Class {
     pub authors: Vec<Author>,
+    pub people: People,
     /// About the files that belong to none of them.
     pub notes: Vec<Note>,
     /// How `--class` was read.
@@ -52,12 +56,20 @@ struct ClassLoader<'a> {
     unpacker: &'a Unpacker<'a>,
     names: ProblemNames<'a>,
     off_limits: OffLimits<'a>,
-    chosen_files: &'a [(Vec<String>, Adjustment)],
     class: Class,
-    /// For each author, where they came from, which tells namesakes without an id apart.
-    origins: Vec<String>,
+    /// What each of the class's authors handed in.
+    handed: Vec<HandedWork>,
 }
 
+/// What one author handed in, before it is matched to the problems.
+struct HandedWork {
+    /// Where it came from, which tells namesakes without an id apart.
+    origin: String,
+    /// The latest comes last. A lone file has none, as its problem is known already.
+    attempts: Vec<HandedAttempt>,
+}
+
+/// Finds the authors, works out who they are, and then matches their files to the problems.
 pub fn load_class(handed_in: &HandedIn, course: &Course, unpacker: &Unpacker) -> Result<Class> {
     let paths = handed_in.paths();
     if let Some(absent) = paths.iter().find(|path| !path.exists()) {
@@ -78,9 +90,9 @@ pub fn load_class(handed_in: &HandedIn, course: &Course, unpacker: &Unpacker) ->
             course,
             paths.into_iter().chain(handed_in.outputs.iter().cloned()),
         ),
-        chosen_files: &handed_in.chosen_files,
+
         class: Class::default(),
-        origins: Vec::new(),
+        handed: Vec::new(),
     };
     for path in &handed_in.submissions {
         loader.add_submission(path)?;
@@ -88,8 +100,43 @@ pub fn load_class(handed_in: &HandedIn, course: &Course, unpacker: &Unpacker) ->
     if let Some(path) = &handed_in.class {
         loader.add_download(path, handed_in.layout.as_deref())?;
     }
-    make_labels_distinct(&mut loader.class.authors, &loader.origins);
-    Ok(loader.class)
+    let ClassLoader {
+        mut class,
+        handed,
+        names,
+        ..
+    } = loader;
+    give_keys(&mut class.authors, &handed);
+    class.people = people_of(&class, &handed, &handed_in.decisions);
+    let chosen = chosen_files(&class.people, &handed_in.decisions.adjustments, course)?;
+    for (author, work) in class.authors.iter_mut().zip(handed) {
+        if !work.attempts.is_empty() {
+            let rows = chosen.get(&author.key).map_or(&[][..], Vec::as_slice);
+            assign(author, work.attempts, course, &names, rows)?;
+        }
+    }
+    Ok(class)
+}
+
+fn people_of(class: &Class, handed: &[HandedWork], decisions: &Decisions) -> People {
+    let cards: Vec<AuthorCard> = class
+        .authors
+        .iter()
+        .zip(handed)
+        .map(|(author, work)| AuthorCard {
+            key: &author.key,
+            site_id: author.id.as_deref(),
+            student_number: work
+                .attempts
+                .last()
+                .and_then(|latest| latest.receipt.student_number.as_deref()),
+        })
+        .collect();
+    let layout = class
+        .download
+        .as_ref()
+        .map_or("", |download| &download.layout);
+    resolve_people(&cards, layout, decisions)
 }
 
 impl ClassLoader<'_> {
@@ -98,7 +145,10 @@ impl ClassLoader<'_> {
         let origin = path.display().to_string();
         if !path.is_dir() && !is_archive(path) {
             self.class.authors.push(self.lone_file(path)?);
-            self.origins.push(origin);
+            self.handed.push(HandedWork {
+                origin,
+                attempts: Vec::new(),
+            });
             return Ok(());
         }
         let name = name_of(path);
@@ -165,7 +215,7 @@ impl ClassLoader<'_> {
         };
         let work = [(problem.into(), Work::Handed(source_at(path)?))].into();
         Ok(Author {
-            label,
+            name: label,
             work,
             ..Author::default()
         })
@@ -309,29 +359,16 @@ impl ClassLoader<'_> {
                 folder: None,
             });
         }
-        let mut author = Author {
-            label: member.label,
+        self.class.authors.push(Author {
+            name: member.label,
             id: member.id,
             late: member.late,
             ..Author::default()
-        };
-        let is_theirs = |name: &String| {
-            let with_id = author
-                .id
-                .as_ref()
-                .map(|id| format!("{} ({id})", author.label));
-            let is_repository = name.starts_with('-') && author.label.ends_with(name.as_str());
-            is_repository
-                || [Some(&author.label), author.id.as_ref(), with_id.as_ref()].contains(&Some(name))
-        };
-        let chosen = self
-            .chosen_files
-            .iter()
-            .filter(|(names, _)| names.iter().any(is_theirs));
-        let chosen: Vec<&Adjustment> = chosen.map(|(_, adjustment)| adjustment).collect();
-        assign(&mut author, attempts, self.course, &self.names, &chosen);
-        self.class.authors.push(author);
-        self.origins.push(member.origin);
+        });
+        self.handed.push(HandedWork {
+            origin: member.origin,
+            attempts,
+        });
     }
 }
 
@@ -357,26 +394,28 @@ fn refuse_link_that_leads_out(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Namesakes get their id added, or else their origin, and failing that their place in the list.
-fn make_labels_distinct(authors: &mut [Author], origins: &[String]) {
+/// An author's key is their name. Namesakes get their id added, or else their origin, and failing that
+/// their place in the list.
+fn give_keys(authors: &mut [Author], handed: &[HandedWork]) {
+    for author in authors.iter_mut() {
+        author.key = AuthorKey(author.name.clone());
+    }
     for round in 0.. {
-        let mut counts: HashMap<String, usize> = HashMap::new();
+        let mut counts: HashMap<AuthorKey, usize> = HashMap::new();
         for author in authors.iter() {
-            *counts.entry(author.label.clone()).or_default() += 1;
+            *counts.entry(author.key.clone()).or_default() += 1;
         }
         if counts.len() == authors.len() {
             return;
         }
-        for (index, author) in authors
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, author)| counts[&author.label] > 1)
-        {
-            let mark = match round {
-                0 => author.id.clone().unwrap_or(origins[index].clone()),
-                _ => (index + 1).to_string(),
-            };
-            author.label = format!("{} ({mark})", author.label);
+        for (index, author) in authors.iter_mut().enumerate() {
+            if counts[&author.key] > 1 {
+                let mark = match round {
+                    0 => author.id.clone().unwrap_or(handed[index].origin.clone()),
+                    _ => (index + 1).to_string(),
+                };
+                author.key.0 += &format!(" ({mark})");
+            }
         }
     }
 }

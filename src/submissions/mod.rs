@@ -2,6 +2,7 @@
 //! or run here.
 
 mod attempt_files;
+mod chosen_files;
 mod class;
 mod layouts;
 mod leftovers;
@@ -13,5 +14,6 @@ mod properties;
 mod tree;
 mod work;
 
+pub use chosen_files::not_in_the_download;
 pub use class::{Class, HandedIn, load_class};
 pub use layouts::layout_names;

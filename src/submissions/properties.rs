@@ -142,7 +142,7 @@ proptest! {
             prop_assert_eq!(loaded.download.unwrap().layout, layout);
             prop_assert_eq!(loaded.authors.len(), class.len(), "{}", layout);
             for student in &class {
-                let author = loaded.authors.iter().find(|author| author.label == student.name);
+                let author = loaded.authors.iter().find(|author| author.name == student.name);
                 prop_assert!(author.is_some(), "{} lost {}", layout, student.name);
                 for problem in PROBLEMS {
                     let graded = match &author.unwrap().work[problem] {

@@ -2,6 +2,7 @@
 //! person.
 
 use super::attempt_files::AttemptFiles;
+use super::chosen_files::not_in_the_download;
 use super::matching::Matcher;
 use super::problem_names::ProblemNames;
 use super::tree::tree_of;
@@ -10,7 +11,7 @@ use crate::files::copies::{first_name, is_test_or_old, names_a_piece_of_work};
 use crate::model::names::{file_name_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{
-    Adjustment, Author, NO_SUCH_FILE, Note, Problem, Receipt, Source, Surroundings, Tree, Work,
+    Adjustment, Author, Note, Problem, Receipt, Result, Source, Surroundings, Tree, Work,
 };
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -58,7 +59,7 @@ pub fn assign(
     course: &Course,
     names: &ProblemNames,
     chosen_files: &[&Adjustment],
-) {
+) -> Result<()> {
     for attempt in &mut attempts {
         drop_notepad_extensions(&mut attempt.contents, course);
     }
@@ -76,26 +77,18 @@ pub fn assign(
         notes: Vec::new(),
         receipts: BTreeMap::new(),
     };
-    let found: Vec<Option<Work>> = course
-        .problems
-        .iter()
-        .map(|problem| {
-            let is_for_it = |chosen: &&&Adjustment| {
-                chosen
-                    .problem
-                    .as_ref()
-                    .is_none_or(|name| *name == problem.name)
-            };
-            match chosen_files
-                .iter()
-                .find(is_for_it)
-                .and_then(|chosen| chosen.file.as_ref())
-            {
-                Some(file) => Some(assigner.chosen_work(problem, file)),
-                None => assigner.work_on(problem),
-            }
-        })
-        .collect();
+    let mut found = Vec::new();
+    for problem in &course.problems {
+        let is_for_it = |row: &&&Adjustment| {
+            row.problem
+                .as_ref()
+                .is_none_or(|name| *name == problem.name)
+        };
+        found.push(match chosen_files.iter().find(is_for_it) {
+            Some(row) => Some(assigner.chosen_work(problem, row)?),
+            None => assigner.work_on(problem),
+        });
+    }
     let is_complete = found
         .iter()
         .all(|work| matches!(work, Some(Work::Handed(_))));
@@ -118,6 +111,7 @@ pub fn assign(
         .map(|(name, file)| (name.clone(), file.path.clone()))
         .collect();
     author.notes = assigner.notes;
+    Ok(())
 }
 
 /// Notepad saves `sum.py` as `sum.py.txt`.
@@ -189,7 +183,8 @@ impl<'a> Assigner<'a> {
     }
 
     /// The file that staff have named, by its path or the end of it, in the latest attempt that has it.
-    fn chosen_work(&mut self, problem: &Problem, file: &str) -> Work {
+    fn chosen_work(&mut self, problem: &Problem, row: &Adjustment) -> Result<Work> {
+        let file = row.file.as_deref().unwrap_or_default();
         for matched in &self.attempts {
             let names = || matched.attempt.contents.files.keys().map(String::as_str);
             let by_ending: Vec<&str> = names()
@@ -203,12 +198,12 @@ impl<'a> Assigner<'a> {
             self.receipts
                 .insert(problem.name.clone(), matched.attempt.receipt.clone());
             let own_folder = matched.matcher.own_folder(entry, &problem.name, false);
-            return Work::Handed(self.source(matched, entry, own_folder));
+            return Ok(Work::Handed(self.source(matched, entry, own_folder)));
         }
         let names: Vec<&String> = self.attempts[0].attempt.contents.files.keys().collect();
-        Work::Unclear(format!(
-            "{NO_SUCH_FILE} {file}; they have {}",
-            some_of(&names, 8)
+        Err(not_in_the_download(
+            row,
+            &format!("they have {}", some_of(&names, 8)),
         ))
     }
 

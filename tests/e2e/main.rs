@@ -28,6 +28,7 @@ mod memory_check;
 mod needs_a_look;
 mod own_builds;
 mod packages;
+mod people;
 mod programs;
 mod prompts;
 mod reports;

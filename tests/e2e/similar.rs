@@ -355,13 +355,15 @@ fn a_textbook_answer_and_filled_in_stubs_are_too_short() {
 }
 
 #[test]
-fn an_earlier_term_neither_dilutes_common_code_nor_accuses_a_repeater() {
+fn an_earlier_term_neither_dilutes_common_code_nor_hides_a_namesake() {
     let site = class_of(6, &(honest(100) + &honest(101)));
     for seed in 20..26 {
         site.write(&format!("old/t{seed}/main.py"), honest(seed));
     }
     site.write("old/s1/main.py", honest(1));
-    assert!(above(&site.grade("similar class --earlier old"), 0.5).is_empty());
+    let run = site.grade("similar class --earlier old");
+ assert_eq!(above(&run, 0.5).len(), 1);
+ assert_eq!(run.json()["similar"][0]["same_name"], true);
 }
 
 #[test]

@@ -64,5 +64,5 @@ fn a_stored_report_takes_another_roster() {
         run.results(&["author"]),
         "Cy Chen, Di Dahl, Flo Fox, Gus Gone, Ada Example"
     );
-    run.says("Bo Sample: handed in nothing");
+    run.says("Bo Sample, Ed Eng: handed in nothing");
 }

@@ -20,7 +20,7 @@ pub fn compare(
         .map(str::trim)
         .filter(|line| !line.is_empty())
     {
-        let search = SubsequenceSearch::for_line(line, comparison);
+        let search = RunSearch::for_line(line, comparison);
         let Some(end) = search.end_in(output, &mut rest) else {
             let what = if search.end_in(output, &mut pieces(output)).is_some() {
                 format!(
@@ -40,14 +40,14 @@ pub fn compare(
 }
 
 /// The search of Knuth, Morris and Pratt, which never goes back in the output.
-struct SubsequenceSearch<'a> {
+struct RunSearch<'a> {
     wanted: Vec<&'a str>,
     /// For each number of pieces that matched, how many still do once the start moves on.
     fallbacks: Vec<usize>,
     comparison: &'a Comparison,
 }
 
-impl<'a> SubsequenceSearch<'a> {
+impl<'a> RunSearch<'a> {
     fn for_line(line: &'a str, comparison: &'a Comparison) -> Self {
         let mut search = Self {
             wanted: pieces(line).map(|piece| &line[piece]).collect(),

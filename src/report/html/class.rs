@@ -43,14 +43,14 @@ pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Mark
             }
             section { h2 { "Pass rate of each case" } @for problem in &report.problems { (pass_rates(report, problem)) } }
         }
-        @if let Some(pairs) = &report.similar {
-            section { h2 { (remarks::SIMILAR_PROGRAMS) } (super::pairs::section(pairs, &report.compared)) }
+        @if let Some(found) = report.similarity() {
+            section { h2 { (remarks::SIMILAR_PROGRAMS) } (super::pairs::section(&found.similar, &found.compared)) }
         }
     }
 }
 
 fn needs_a_person(report: &Report, rows: &[Row]) -> Markup {
-    let with_a_view: HashSet<&str> = rows.iter().map(|row| row.author).collect();
+    let with_a_view: HashSet<&str> = rows.iter().map(|row| row.label()).collect();
     let mut groups: Vec<Vec<&Concern>> = Vec::new();
     let mut places = HashMap::new();
     for concern in &report.needs_a_look {
@@ -61,11 +61,10 @@ fn needs_a_person(report: &Report, rows: &[Row]) -> Markup {
         groups[place].push(concern);
     }
     let unexpected = report
-        .results
-        .iter()
-        .filter(|result| result.as_expected == Some(false));
-    let mut items: Vec<Markup> = unexpected.map(|result| html! {
-        a href=(link(&result.author, Some(&result.problem))) { (visible(format!("{} by {}", result.problem, result.author))) }
+        .personal_results()
+        .filter(|(_, result)| result.as_expected == Some(false));
+    let mut items: Vec<Markup> = unexpected.map(|(person, result)| html! {
+        a href=(link(&person.label, Some(&result.problem))) { (visible(format!("{} by {}", result.problem, person.label))) }
         ": " (headline(result, result.deciding_case()))
     }).collect();
     let names = |concerns: &[&Concern]| {
@@ -111,8 +110,8 @@ fn grid(report: &Report, rows: &[Row]) -> Markup {
                 @for row in rows {
                     tr .failing[row.results.iter().any(|result| row.fails(result))] {
                         th scope="row" {
-                            a href=(link(row.author, None)) { (visible(row.author)) }
-                            @if !row.id().is_empty() && row.id() != row.author { " " small { (visible(row.id())) } }
+                            a href=(link(row.label(), None)) { (visible(row.label())) }
+                            @if !row.id().is_empty() && row.id() != row.label() { " " small { (visible(row.id())) } }
                             @if row.is_late() { " " small.late { "late" } }
                         }
                         @for problem in &report.problems { td { @if let Some(result) = row.on(&problem.name) { (cell(row, result)) } } }
@@ -134,7 +133,7 @@ fn grid(report: &Report, rows: &[Row]) -> Markup {
 /// The Tab key goes from author to author, as each one's view has every problem.
 fn cell(row: &Row, result: &Outcome) -> Markup {
     html! {
-        a class=(badge(result)) href=(link(row.author, Some(&result.problem))) tabindex="-1" {
+        a class=(badge(result)) href=(link(row.label(), Some(&result.problem))) tabindex="-1" {
             (result.verdict)
             @if result.as_expected == Some(false) { ", not " (visible(result.expected.as_deref().unwrap_or_default())) }
             @else if let Some(score) = row.score(result).filter(|_| result.expected.is_none() && result.verdict != Verdict::Miss) { " " (score) }

@@ -51,12 +51,14 @@ fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     let notes = super::notes::by_author(report);
     // A browser skims a block of data far quicker than it builds elements, so each view waits in one.
     for row in &rows {
-        let notes = notes.get(row.author).map_or(&[][..], Vec::as_slice);
+        let notes = notes
+            .get(&row.results[0].author)
+            .map_or(&[][..], Vec::as_slice);
         let view = student::view(row, notes, Reader::Staff);
         writeln!(
             out,
             "{}",
-            html! { script type="text/plain" data-author=(visible(row.author)) { (view) } }.0
+            html! { script type="text/plain" data-author=(visible(row.label())) { (view) } }.0
         )?;
     }
     writeln!(
@@ -71,7 +73,7 @@ pub fn own_page(row: &Row, notes: &[&str]) -> String {
     let body = html! { body { main { (student::view(row, notes, Reader::Author)) } } };
     format!(
         "{}{}</html>\n",
-        head(&visible(format!("Feedback for {}", row.author))).0,
+        head(&visible(format!("Feedback for {}", row.label()))).0,
         body.0
     )
 }

@@ -52,8 +52,8 @@ pub fn view(row: &Row, notes: &[&str], reader: Reader) -> Markup {
     html! {
         @if reader == Reader::Staff { nav { a href="#" { "← The class" } } }
         h1 tabindex="-1" {
-            (visible(row.author)) " "
-            @if row.id() != row.author { small { (visible(row.id())) } " " }
+            (visible(row.label())) " "
+            @if row.id() != row.label() { small { (visible(row.id())) } " " }
             @if row.is_late() { small.late { "late" } " " }
             span.score { (score_text(row.total().as_ref(), &row.max_total())) }
         }

@@ -1,6 +1,8 @@
 //! Blackboard's Grade Center download. Its import goes by `Username` and by the id in a column's title.
 
-use super::roster::{CellSource, GradeColumn, RosterFormat, among_columns, cells_under};
+use super::roster::{
+    CellSource, GradeColumn, RosterFormat, RosterQuirks, among_columns, cells_under,
+};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
@@ -11,6 +13,11 @@ pub const FORMAT: RosterFormat = RosterFormat {
     assignments,
     student,
     upload_columns,
+    quirks: RosterQuirks {
+        takes_byte_order_mark: false,
+        quotes_every_cell: true,
+        ..RosterQuirks::NONE
+    },
 };
 
 fn recognises(header: &[String]) -> bool {

@@ -1,6 +1,8 @@
 //! Brightspace's grades export. Each id starts with `#`, and each row ends in one.
 
-use super::roster::{CellSource, GradeColumn, RosterFormat, among_columns, cells_under};
+use super::roster::{
+    CellSource, GradeColumn, RosterFormat, RosterQuirks, among_columns, cells_under,
+};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
@@ -11,6 +13,10 @@ pub const FORMAT: RosterFormat = RosterFormat {
     assignments,
     student,
     upload_columns,
+    quirks: RosterQuirks {
+        takes_byte_order_mark: false,
+        ..RosterQuirks::NONE
+    },
 };
 
 const IDS: [&str; 2] = ["OrgDefinedId", "Username"];

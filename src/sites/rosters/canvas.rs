@@ -1,6 +1,8 @@
 //! Canvas's gradebook export. Its import wants the columns up to `Section` in their places.
 
-use super::roster::{CellSource, GradeColumn, RosterFormat, among_columns, cells_under};
+use super::roster::{
+    CellSource, GradeColumn, RosterFormat, RosterQuirks, among_columns, cells_under,
+};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::Enrolled;
 use crate::sites::site::pattern;
@@ -11,6 +13,7 @@ pub const FORMAT: RosterFormat = RosterFormat {
     assignments,
     student,
     upload_columns,
+    quirks: RosterQuirks::NONE,
 };
 
 const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];

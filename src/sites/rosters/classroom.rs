@@ -1,7 +1,7 @@
 //! GitHub Classroom's roster. Classroom imports no grades, so the upload is a plain list.
 
 use super::plain;
-use super::roster::{CellSource, RosterFormat, cells_under};
+use super::roster::{CellSource, RosterFormat, RosterQuirks, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, position};
 use crate::model::Enrolled;
 
@@ -11,6 +11,10 @@ pub const FORMAT: RosterFormat = RosterFormat {
     assignments: plain::FORMAT.assignments,
     student,
     upload_columns,
+    quirks: RosterQuirks {
+        names_repositories: true,
+        ..RosterQuirks::NONE
+    },
 };
 
 fn recognises(header: &[String]) -> bool {

@@ -4,15 +4,15 @@ mod blackboard;
 mod brightspace;
 mod canvas;
 mod classroom;
+mod classroom50;
 mod moodle;
 mod plain;
 mod roster;
 
-pub use roster::{Roster, UploadCell, UploadForm};
+pub use roster::{Roster, RosterFormat, UploadCell, UploadForm};
 
 use crate::files::sheet::Sheet;
 use crate::model::Result;
-use roster::RosterFormat;
 use std::path::Path;
 
 /// The first to recognise the header reads the file.
@@ -21,6 +21,7 @@ const FORMATS: &[&RosterFormat] = &[
     &blackboard::FORMAT,
     &brightspace::FORMAT,
     &classroom::FORMAT,
+    &classroom50::FORMAT,
     &moodle::FORMAT,
     &plain::FORMAT,
 ];
@@ -32,4 +33,10 @@ pub fn read_roster(path: &Path, column: Option<&str>) -> Result<Roster> {
     let sheet = Sheet::read(path, &|header| export_of(header).is_some(), wanted)?;
     let export = export_of(&sheet.header).unwrap_or(&&plain::FORMAT);
     Roster::read(export, &sheet, column)
+}
+
+/// The format that a report names as its roster's.
+pub fn roster_format_called(name: &str) -> &'static RosterFormat {
+    let found = FORMATS.iter().find(|format| format.site == name);
+    found.unwrap_or(&&plain::FORMAT)
 }

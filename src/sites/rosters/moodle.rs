@@ -1,6 +1,6 @@
 //! Moodle's grading worksheet. Its titles are in the teacher's language, and the import wants them so.
 
-use super::roster::{CellSource, GradeColumn, RosterFormat, cells_under};
+use super::roster::{CellSource, GradeColumn, RosterFormat, RosterQuirks, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, number, position};
 use crate::model::{Enrolled, Moment};
 
@@ -10,6 +10,11 @@ pub const FORMAT: RosterFormat = RosterFormat {
     assignments,
     student,
     upload_columns,
+    quirks: RosterQuirks {
+        // It skips such a grade without a word.
+        refuses_extra_points: Some("cut to the maximum, as Moodle takes no more"),
+        ..RosterQuirks::NONE
+    },
 };
 
 const EXTENSION: &str = "Extension granted until:";

@@ -1,6 +1,6 @@
 //! A teacher's own list, with an id and a name for each student.
 
-use super::roster::{CellSource, GradeColumn, RosterFormat, cells_under};
+use super::roster::{CellSource, GradeColumn, RosterFormat, RosterQuirks, cells_under};
 use crate::files::sheet::{Sheet, SheetRow, position};
 use crate::model::Enrolled;
 
@@ -10,6 +10,10 @@ pub const FORMAT: RosterFormat = RosterFormat {
     assignments,
     student,
     upload_columns,
+    quirks: RosterQuirks {
+        has_any_ids: true,
+        ..RosterQuirks::NONE
+    },
 };
 
 const IDS: [&str; 7] = [

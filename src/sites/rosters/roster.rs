@@ -12,7 +12,9 @@ const EXEMPTIONS: [(&str, &str); 4] = [
     ("n/a", "not assigned this work"),
 ];
 
+/// How one site writes its gradebook export, and how it wants the grades back.
 pub struct RosterFormat {
+    /// What a report calls it. For a site with downloads, this is that site's name.
     pub site: &'static str,
     pub recognises: fn(header: &[String]) -> bool,
     pub assignments: fn(&Sheet) -> Vec<GradeColumn>,
@@ -20,6 +22,30 @@ pub struct RosterFormat {
     pub student: fn(&Sheet, &SheetRow) -> Option<Enrolled>,
     /// What each column of the upload holds.
     pub upload_columns: fn(&Sheet) -> Vec<CellSource>,
+    pub quirks: RosterQuirks,
+}
+
+/// The ways in which a site's gradebook departs from the usual.
+pub struct RosterQuirks {
+    /// Whether its ids may be those of any site, as in a teacher's own list.
+    pub has_any_ids: bool,
+    /// Whether work comes in repositories, each named by one prefix and then a login or a group.
+    pub names_repositories: bool,
+    /// What the upload's summary says of a grade that was cut, where the site takes none above the maximum.
+    pub refuses_extra_points: Option<&'static str>,
+    /// Whether its import is known to pass over the byte-order mark that a spreadsheet needs.
+    pub takes_byte_order_mark: bool,
+    pub quotes_every_cell: bool,
+}
+
+impl RosterQuirks {
+    pub const NONE: Self = Self {
+        has_any_ids: false,
+        names_repositories: false,
+        refuses_extra_points: None,
+        takes_byte_order_mark: true,
+        quotes_every_cell: false,
+    };
 }
 
 #[derive(Default)]
@@ -51,7 +77,7 @@ pub enum UploadCell {
 }
 
 pub struct Roster {
-    pub site: &'static str,
+    pub format: &'static RosterFormat,
     pub students: Vec<Enrolled>,
     /// Why nothing can be uploaded, if that is so.
     pub form: Result<UploadForm>,
@@ -87,7 +113,11 @@ pub fn among_columns(
 }
 
 impl Roster {
-    pub(super) fn read(export: &RosterFormat, sheet: &Sheet, asked: Option<&str>) -> Result<Self> {
+    pub(super) fn read(
+        export: &'static RosterFormat,
+        sheet: &Sheet,
+        asked: Option<&str>,
+    ) -> Result<Self> {
         let assignment = choose((export.assignments)(sheet), asked, sheet);
         // Without --column, a roster with several assignments still gives the names.
         if let (Err(error), Some(_)) = (&assignment, asked) {
@@ -127,7 +157,7 @@ impl Roster {
         let form =
             assignment.and_then(|assignment| UploadForm::new(export, sheet, assignment, &rows));
         Ok(Self {
-            site: export.site,
+            format: export,
             students,
             form,
         })

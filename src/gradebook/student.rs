@@ -2,39 +2,64 @@
 
 use super::trace::{Timeliness, Tracer};
 use crate::model::{
-    Adjustment, Concern, ConcernKind, Enrolled, Moment, Outcome, Points, ProblemGrade, Report,
-    Result, StudentGrade, Verdict,
+    Adjustment, Concern, ConcernKind, Enrolled, Moment, Outcome, Person, Points, ProblemGrade,
+    Report, Result, StudentGrade, Verdict,
 };
+use crate::people::GivenAdjustment;
+use crate::sites::site_called;
 
-/// Someone who gets a grade: an author, a student of the roster, or both.
-#[derive(Default)]
-pub struct Person<'a> {
-    pub label: &'a str,
+/// One person, with all that their grade is worked out from.
+#[derive(Clone)]
+pub struct Student<'a> {
+    pub person: &'a Person,
     pub results: Vec<&'a Outcome>,
-    pub enrolled: Option<&'a Enrolled>,
-    /// At most one for each problem, and one for the total.
-    pub adjustments: Vec<&'a Adjustment>,
+    pub adjustments: Vec<GivenAdjustment<'a>>,
+    /// Whether lateness is left out, for readers who must not learn of this person's own deadline.
+    pub is_late_in_private: bool,
 }
 
-impl<'a> Person<'a> {
-    pub fn adjustment(&self, problem: Option<&str>) -> Option<&'a Adjustment> {
-        self.adjustments
-            .iter()
-            .copied()
-            .find(|adjustment| adjustment.problem.as_deref() == problem)
+impl<'a> Student<'a> {
+    /// Their rows for this problem, or for the total.
+    fn rows_for(&self, problem: Option<&str>) -> Vec<&'a Adjustment> {
+        self.rows()
+            .filter(|row| row.problem.as_deref() == problem)
+            .collect()
     }
 
-    /// The staff's word for the problem comes first, then theirs for the total, and then the site's.
+    fn rows(&self) -> impl Iterator<Item = &'a Adjustment> {
+        self.adjustments.iter().map(|given| given.row)
+    }
+
+    fn enrolled(&self) -> Option<&'a Enrolled> {
+        self.person.enrolled.as_ref()
+    }
+
+    /// The timeliness of the total, which is that of the earliest work.
+    fn earliest_timeliness(&self, report: &'a Report) -> Option<Timeliness<'a>> {
+        let results = self.results.iter().copied();
+        self.timeliness(
+            results.min_by_key(|result| result.receipt.time.map(|time| time.clock)),
+            report,
+        )
+    }
+
+    /// When this result's work came and was due. A row for its problem comes first, then one for the total,
+    /// and then the site's record.
     fn timeliness(&self, result: Option<&Outcome>, report: &'a Report) -> Option<Timeliness<'a>> {
-        let rule = report.decisions.late.as_ref()?;
-        let own = result.and_then(|result| self.adjustment(Some(&result.problem)));
-        let decided = || own.into_iter().chain(self.adjustment(None));
+        let rule = report
+            .decisions
+            .late
+            .as_ref()
+            .filter(|_| !self.is_late_in_private)?;
+        let mut rows = result.map_or(Vec::new(), |result| self.rows_for(Some(&result.problem)));
+        rows.extend(self.rows_for(None));
+        let decided = || rows.iter();
         let due = decided()
             .find_map(|adjustment| adjustment.due)
-            .or(self.enrolled.and_then(|student| student.due));
+            .or(self.enrolled().and_then(|student| student.due));
         let handed_in = decided().find_map(|adjustment| adjustment.handed_in);
         let on_record =
-            result.and_then(|result| result.receipt.time.or_else(|| self.enrolled?.handed_in));
+            result.and_then(|result| result.receipt.time.or_else(|| self.enrolled()?.handed_in));
         let due = due.map_or(rule.due, |due| Moment {
             offset: due.offset.or(rule.due.offset),
             ..due
@@ -46,7 +71,7 @@ impl<'a> Person<'a> {
         })
     }
 
-    pub fn grade(&self, report: &Report, concerns: &mut Vec<Concern>) -> Result<StudentGrade> {
+    pub fn grade(&self, report: &Report) -> Result<StudentGrade> {
         let mut problems = Vec::new();
         let mut maxima = Vec::new();
         for summary in &report.problems {
@@ -55,7 +80,7 @@ impl<'a> Person<'a> {
                 .iter()
                 .copied()
                 .find(|result| result.problem == summary.name);
-            let adjustment = self.adjustment(Some(&summary.name));
+
             if result.is_none() && !self.results.is_empty() {
                 continue;
             }
@@ -69,13 +94,18 @@ impl<'a> Person<'a> {
                 .filter(|result| !result.unbounded)
                 .map(|result| result.exact_max_score.clone());
             let measured = result.and_then(|result| result.exact_score.clone());
-            // Once staff give a score to someone who handed in nothing, the rest is worth 0.
-            let is_scored_by_staff = self.adjustments.iter().any(|given| given.score.is_some());
+            // Once staff give a score or points to someone who handed in nothing, the rest is worth 0.
+            let is_scored_by_staff = self
+                .rows()
+                .any(|row| row.score.is_some() || row.points.is_some());
             let start = measured
                 .clone()
                 .or((result.is_none() && is_scored_by_staff).then(Points::default));
             let tracer = Tracer::new(measured, start, maximum.clone());
-            let trace = tracer.finish(adjustment, self.timeliness(result, report).as_ref())?;
+            let trace = tracer.finish(
+                &self.rows_for(Some(&summary.name)),
+                self.timeliness(result, report).as_ref(),
+            )?;
             problems.push(ProblemGrade {
                 problem: summary.name.clone(),
                 trace,
@@ -94,53 +124,34 @@ impl<'a> Person<'a> {
             maxima.into_iter().sum(),
         );
         // A score for the total replaces the problems' own, which have had their lateness taken off.
-        // It is as late as the earliest of them.
-        let adjustment = self.adjustment(None);
-        let earliest = self
-            .results
-            .iter()
-            .copied()
-            .min_by_key(|result| result.receipt.time.map(|time| time.clock));
-        let lateness = self.timeliness(earliest, report);
-        let total = tracer.finish(
-            adjustment,
-            lateness
-                .as_ref()
-                .filter(|_| adjustment.is_some_and(|given| given.score.is_some())),
-        )?;
-        concerns.extend(self.concern(lateness.as_ref(), total.score.is_some(), report));
-        let roster_id = self.enrolled.map(|student| student.id.clone());
+        let rows = self.rows_for(None);
+        let is_replaced = rows.iter().any(|row| row.score.is_some());
+        let lateness = self.earliest_timeliness(report).filter(|_| is_replaced);
         Ok(StudentGrade {
-            author: self.label.into(),
-            id: roster_id
-                .clone()
-                .or(self.results.first().and_then(|result| result.id.clone())),
-            roster_id,
+            author: self.person.label.clone(),
+            id: self.person.shown_id().map(Into::into),
+            roster_id: self.enrolled().map(|student| student.id.clone()),
             handed_in_nothing: self.results.is_empty(),
-            total,
+            total: tracer.finish(&rows, lateness.as_ref())?,
             problems,
         })
     }
 
-    fn concern(
-        &self,
-        lateness: Option<&Timeliness>,
-        has_a_score: bool,
-        report: &Report,
-    ) -> Option<Concern> {
+    /// What staff must still decide before this grade is final.
+    pub fn concern(&self, grade: &StudentGrade, report: &Report) -> Option<Concern> {
         let concern = |kind, text: &str, next: &str| {
             Some(Concern {
                 kind,
-                author: Some(self.label.into()),
+                author: Some(self.person.label.clone()),
                 problem: None,
                 text: text.into(),
                 next: next.into(),
             })
         };
         if self.results.is_empty() {
-            let needs_nothing = has_a_score
+            let needs_nothing = grade.is_scored_by_staff()
                 || self
-                    .enrolled
+                    .enrolled()
                     .is_some_and(|student| student.exemption.is_some());
             return concern(
                 ConcernKind::NothingHandedIn,
@@ -153,14 +164,16 @@ impl<'a> Person<'a> {
             .results
             .iter()
             .all(|result| result.verdict == Verdict::Miss);
-        if has_no_program && self.enrolled.is_some() && self.adjustments.is_empty() {
+        if has_no_program && self.enrolled().is_some() && self.adjustments.is_empty() {
             return concern(
                 ConcernKind::UnclearFile,
                 "handed in something, but no program, and so gets 0",
                 "open it; a `file` or a `score` with --adjust changes that",
             );
         }
-        let lateness = lateness.filter(|lateness| lateness.days_late().is_none())?;
+        let lateness = self
+            .earliest_timeliness(report)
+            .filter(|lateness| lateness.days_late().is_none())?;
         if lateness.handed_in.is_some() {
             return concern(
                 ConcernKind::LateUnknown,
@@ -168,16 +181,16 @@ impl<'a> Person<'a> {
                 "give `due` its offset, as in 2026-03-02T12:00:00-05:00",
             );
         }
-        // Canvas marks what is late, and so says that the rest is not.
-        let marks_lateness = report
+        let site = report
             .download
             .as_ref()
-            .is_some_and(|download| download.layout == "canvas");
-        let decides_on_lateness = |given: &&Adjustment| {
+            .and_then(|download| site_called(&download.layout));
+        let marks_lateness = site.is_some_and(|site| site.marks_lateness);
+        let decides_on_lateness = |given: &Adjustment| {
             given.due.is_some() || given.points.is_some() || given.score.is_some()
         };
         let text = match self.results[0].late {
-            _ if self.adjustments.iter().any(decides_on_lateness) => return None,
+            _ if self.rows().any(decides_on_lateness) => return None,
             true => {
                 "the site says only that it is late, and not by how much, so nothing is taken off"
             }

@@ -1,7 +1,10 @@
 //! Writes the JSON report, and reads it back.
 
+mod labels;
+
 use super::format::Format;
 use crate::files::decoded;
+use crate::gradebook::compute_grades;
 use crate::model::{Blame, OrBlame, REPORT_FORMAT, Report, Result, bail};
 use std::fs::File;
 use std::io::{self, BufReader, Write};
@@ -15,10 +18,18 @@ pub const FORMAT: Format = Format {
 };
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, report)?;
+    serde_json::to_writer_pretty(&mut *out, &labels::as_stored(report))?;
     writeln!(out)
 }
 
+/// Reads a report as it was written, with its people and their grades.
+pub fn open(path: &Path) -> Result<Report> {
+    let mut report = read(path)?;
+    compute_grades(&mut report)?;
+    Ok(report)
+}
+
+/// Reads what a report has measured and what staff had decided. It has no people or grades yet.
 pub fn read(path: &Path) -> Result<Report> {
     let reader = BufReader::new(decoded(File::open(path).reading(Blame::CommandLine, path)?));
     let report: Report = serde_json::from_reader(reader).or_blame(
@@ -26,7 +37,7 @@ pub fn read(path: &Path) -> Result<Report> {
         format_args!("{} is not a report made with --json", path.display()),
     )?;
     match report.format {
-        REPORT_FORMAT => Ok(report),
+        REPORT_FORMAT => Ok(labels::as_measured(report)),
         0 => bail!(
             CommandLine,
             "{} is not a report made with --json: it has no `format`",

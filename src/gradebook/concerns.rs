@@ -1,7 +1,11 @@
 //! Gathers everything in a finished report that needs a person, each with what to do next.
 
-use super::diagnosis::PASSES_UNOPTIMISED;
-use crate::model::{Blame, Concern, ConcernKind, Outcome, Report, SuspectCase, Verdict, text};
+use crate::engine::PASSES_UNOPTIMISED;
+use crate::model::{
+    AuthorKey, Blame, Concern, ConcernKind, Doubt, Note, Outcome, Person, PersonId, Report,
+    StudentGrade, SuspectCase, Verdict, text,
+};
+use std::collections::HashMap;
 
 pub fn needs_a_look(report: &Report) -> Vec<Concern> {
     let mut concerns = Vec::new();
@@ -16,38 +20,88 @@ pub fn needs_a_look(report: &Report) -> Vec<Concern> {
             });
         }
     }
-    concerns.extend(
-        report
-            .results
-            .iter()
-            .filter(|result| result.has_judge_error())
-            .map(judge_error),
-    );
-    concerns.extend(
-        report
-            .results
-            .iter()
-            .filter(|result| !result.passing_files.is_empty())
-            .map(passing_files),
-    );
-    concerns.extend(report.results.iter().filter_map(fragile));
-    for note in &report.notes {
-        if let Some(next) = &note.next {
-            concerns.push(Concern {
-                kind: if note.problem.is_some() {
-                    ConcernKind::Choice
-                } else {
-                    ConcernKind::UnclearFile
-                },
-                author: note.author.clone(),
-                problem: note.problem.clone(),
-                text: note.text.clone(),
-                next: next.clone(),
-            });
+    let grades: HashMap<&PersonId, &StudentGrade> = report
+        .people
+        .all()
+        .iter()
+        .map(|person| &person.id)
+        .zip(&report.grades)
+        .collect();
+    // Each member of a group gets the concern, unless staff have settled that problem for them.
+    let mut add = |author: &AuthorKey, concern: Concern| {
+        for person in report.people.behind(author) {
+            let grade_and_problem = grades.get(&person.id).zip(concern.problem.as_ref());
+            if !grade_and_problem.is_some_and(|(grade, problem)| grade.settles(problem)) {
+                concerns.push(Concern {
+                    author: Some(person.label.clone()),
+                    ..concern.clone()
+                });
+            }
+        }
+    };
+    for concern_about in [judge_error, passing_files, fragile] {
+        for result in &report.results {
+            if let Some(concern) = concern_about(result) {
+                add(&result.author, concern);
+            }
         }
     }
+    let mut general = Vec::new();
+    for note in &report.notes {
+        match (about_note(note), &note.author) {
+            (Some(concern), Some(author)) => add(author, concern),
+            (concern, _) => general.extend(concern),
+        }
+    }
+    concerns.extend(general);
     concerns.extend(report.suspect_cases.iter().map(doubted_answer));
     concerns
+}
+
+fn about_note(note: &Note) -> Option<Concern> {
+    let usual_kind = if note.problem.is_some() {
+        ConcernKind::Choice
+    } else {
+        ConcernKind::UnclearFile
+    };
+    Some(Concern {
+        kind: note.kind.unwrap_or(usual_kind),
+        author: None,
+        problem: note.problem.clone(),
+        text: note.text.clone(),
+        next: note.next.clone()?,
+    })
+}
+
+/// The concern about a person whose match on the roster is in doubt.
+pub fn about_identity(person: &Person) -> Option<Concern> {
+    let (kind, text, next) = match person.doubt.as_ref()? {
+        Doubt::NotOnRoster => (
+            ConcernKind::NotOnRoster,
+            "is not on the roster, so no grade is uploaded".into(),
+            "if they are in the course, export the roster again",
+        ),
+        Doubt::Unmatched(reason) => (
+            ConcernKind::UncertainMatch,
+            format!("is not on the roster for certain, so no grade is uploaded: {reason}"),
+            "give the roster their id, or a column `group`; or enter the grade on the site",
+        ),
+        Doubt::MayBeAGroup => (
+            ConcernKind::UncertainMatch,
+            format!(
+                "handed in as {}, which may be a group, whose other members get no grade",
+                person.author.as_ref()?.0
+            ),
+            "if it is one, add a column `group` to the roster",
+        ),
+    };
+    Some(Concern {
+        kind,
+        author: Some(person.label.clone()),
+        problem: None,
+        text,
+        next: next.into(),
+    })
 }
 
 fn first_line(message: &str) -> &str {
@@ -61,32 +115,32 @@ fn first_line(message: &str) -> &str {
 fn about(result: &Outcome, kind: ConcernKind, text: String, next: String) -> Concern {
     Concern {
         kind,
-        author: Some(result.author.clone()),
+        author: None,
         problem: Some(result.problem.clone()),
         text,
         next,
     }
 }
 
-fn judge_error(result: &Outcome) -> Concern {
+fn judge_error(result: &Outcome) -> Option<Concern> {
     let case = result.cases.iter().find(|case| case.verdict == Verdict::Je);
-    let (reason, blame) = match case {
+    let (text, blame) = match case {
         Some(case) if result.blame.is_none() => (
-            format!("on case {}: {}", case.name, first_line(&case.message)),
+            format!("JE on case {}: {}", case.name, first_line(&case.message)),
             case.blame,
         ),
-        _ => (
-            format!("so no score: {}", first_line(&result.message)),
+        _ if result.has_judge_error() => (
+            format!("JE, so no score: {}", first_line(&result.message)),
             result.blame,
         ),
+        _ => return None,
     };
-    let separator = if reason.starts_with("on") { " " } else { ", " };
-    about(
+    Some(about(
         result,
         ConcernKind::JudgeError,
-        format!("JE{separator}{reason}"),
+        text,
         next_after(blame).into(),
-    )
+    ))
 }
 
 fn next_after(blame: Option<Blame>) -> &'static str {
@@ -131,16 +185,19 @@ fn fragile(result: &Outcome) -> Option<Concern> {
     ))
 }
 
-fn passing_files(result: &Outcome) -> Concern {
+fn passing_files(result: &Outcome) -> Option<Concern> {
+    if result.passing_files.is_empty() {
+        return None;
+    }
     let files = text::some_of(&result.passing_files, 3);
     let problem = &result.problem;
     let text = format!("nothing is named for {problem}, so it is MISS, but {files} would pass it");
-    about(
+    Some(about(
         result,
         ConcernKind::UnusedFilePasses,
         text,
         "to accept it, name it as their `file` with --adjust".into(),
-    )
+    ))
 }
 
 fn doubted_answer(suspect: &SuspectCase) -> Concern {
