@@ -9,11 +9,12 @@ use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::OpenOptionsExt;
 
-/// Longer output goes to a file.
+/// The most output that is kept in memory. Longer output goes to a file.
 const INLINE_BYTES: usize = 32 << 10;
 const STDERR_HEAD: usize = 8 << 10;
 const STDERR_TAIL: usize = 4 << 10;
-/// After this many reads, let output gather: waking us for each line costs the program CPU time.
+/// After this many reads, output is left to accumulate between reads, because waking the helper for each line
+/// costs the program CPU time.
 const CHATTY_READS: u32 = 32;
 const SMALL_READ_BYTES: usize = 4096;
 
@@ -49,7 +50,7 @@ impl<'a> Streams<'a> {
         self.reads > CHATTY_READS && (1..SMALL_READ_BYTES).contains(&last_read)
     }
 
-    /// Returns the number of bytes that were waiting.
+    /// Reads once from each pipe into its sink, and returns the number of bytes read.
     pub fn drain(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.reads = self.reads.saturating_add(1);
         if self.reads == CHATTY_READS {
@@ -86,7 +87,7 @@ impl Drain {
         Ok((drain, writer))
     }
 
-    /// What is in the pipe now, up to the buffer's size.
+    /// Reads what is waiting in the pipe, up to the buffer's size.
     pub fn read<'a>(&mut self, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
         let count = match self.pipe.read(buffer) {
             Err(error)
@@ -146,7 +147,8 @@ impl<'a> StdoutSink<'a> {
     }
 }
 
-/// Compilers and Java say what matters first, Python says it last: keep both ends.
+/// Keeps the start and the end of standard error. Compilers and Java print what matters first, whereas Python
+/// prints it last.
 #[derive(Default)]
 pub struct StderrSink {
     head: Vec<u8>,

@@ -41,7 +41,7 @@ pub fn send(
     socket.write_all(&bytes[sent..])
 }
 
-/// Fails with `UnexpectedEof` once the other side is gone.
+/// Receives one message and its open files. Fails with `UnexpectedEof` once the other side is gone.
 pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
     let mut header = [0; HEADER];
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FILES))];

@@ -13,14 +13,14 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 
 pub(super) const HELPER_ARGUMENT: &str = "--internal-helper";
-/// Followed by the folders to remove when the judge is gone.
+/// The argument that starts the janitor. It is followed by the folders to remove when the judge is gone.
 pub(super) const JANITOR_ARGUMENT: &str = "--internal-janitor";
 
 const READ_BUFFER_BYTES: usize = 64 << 10;
 /// Real-time signals start above this number.
 const LAST_STANDARD_SIGNAL: i32 = 31;
 
-/// Does not return if these are the arguments of a helper.
+/// Runs as a helper or the janitor, and exits, if the arguments ask for that. Otherwise it returns.
 pub fn serve_if_helper(arguments: &[OsString]) {
     let served = match arguments.get(1).and_then(|argument| argument.to_str()) {
         Some(HELPER_ARGUMENT) => serve(),
@@ -57,7 +57,7 @@ fn serve() -> io::Result<()> {
     };
     let mut buffer = vec![0; READ_BUFFER_BYTES];
     loop {
-        // A stop that came too late for its run is dropped.
+        // Ignore a stop request that arrived after its run had ended.
         let (HelperRequest::<Job>::Run(job), files) = channel::receive(&socket)? else {
             continue;
         };
@@ -66,13 +66,14 @@ fn serve() -> io::Result<()> {
                 .map_err(|error| error.to_string()),
             Err(error) => Err(format!("cannot set up the sandbox: {error}")),
         };
-        // The files close only after the reply is sent. The other side of a conversation thus sees
-        // the end of its input only once this program's end is on record.
+        // The files close only after the reply is sent, so in an interactive run the other program sees the
+        // end of its input only once this program's exit has been reported.
         channel::send(&socket, &reply, &[])?;
     }
 }
 
-/// Leaves the terminal and outlasts the signals that end a job, so as to clean up after it.
+/// Detaches from the terminal and blocks the signals that end the judge, so that this process survives to
+/// clean up. Also resets inherited signal actions and closes inherited descriptors.
 fn detach() {
     _ = rustix::process::setsid();
     block_signals(&[libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGPIPE]);

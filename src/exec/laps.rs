@@ -3,17 +3,18 @@
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// Each time that the program prints the mark, a new lap begins, with time of its own. The job's
-/// quota is the time for the first lap.
+/// The time limits of each lap, which is a part of a run that is timed separately. A new lap begins each time
+/// that the program prints `mark`. The job's quota applies to the first lap.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LapLimits {
     pub mark: Vec<u8>,
     pub cpu: Duration,
     pub wall: Duration,
-    /// Further marks begin no lap, so a program cannot run for ever by printing them.
+    /// The most marks that begin a lap, so that a program cannot run for ever by printing them.
     pub most: u32,
 }
 
+/// The time that one part of a run took.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Lap {
     pub cpu: Duration,
@@ -40,6 +41,7 @@ impl<'a> Stopwatch<'a> {
         }
     }
 
+    /// Counts the marks in the next chunk of output, including one that began in an earlier chunk.
     pub fn look_through(&mut self, printed: &[u8]) {
         self.tail.extend(printed);
         let marks = memchr::memmem::find_iter(&self.tail, &self.laps.mark).count();
@@ -57,7 +59,7 @@ impl<'a> Stopwatch<'a> {
         self.totals.resize(self.marks_seen, total);
     }
 
-    /// Every lap, with the one in which the run ended.
+    /// Returns the time of each lap, including the one in which the run ended.
     pub fn finish(mut self, total: Lap) -> Vec<Lap> {
         self.totals.resize(self.marks_seen + 1, total);
         let mut before = Lap::default();

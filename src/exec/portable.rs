@@ -88,7 +88,7 @@ impl Meter {
     }
 }
 
-/// It has no variants, because no sandbox can be installed here.
+/// The sandbox's handle. It has no variants, because no sandbox can be installed here.
 pub enum Guard {}
 
 impl Guard {

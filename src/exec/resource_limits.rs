@@ -1,4 +1,5 @@
-//! The kernel's limits on a program, and what to make of those that the judge itself was started under.
+//! Sets the kernel's resource limits for a program, and detects when the judge inherited limits
+//! that are too low.
 
 use super::job::{Breach, Execution, Exit, Job};
 use crate::model::MIB;
@@ -7,9 +8,9 @@ use rustix::process::{Resource, Rlimit, getrlimit};
 /// The kernel's CPU limit lies above the quota, so that the helper normally notices first.
 const CPU_GRACE_SECONDS: u64 = 2;
 const MAX_OPEN_FILES: u64 = 512;
-/// Runtimes reserve far more address space than they use.
+/// The address space to allow beyond the memory limit, as runtimes reserve far more than they use.
 const RESERVED_ADDRESS_SPACE: u64 = 8192 * MIB;
-/// A Java program starts some dozens of threads, which count as processes.
+/// The lowest adequate `ulimit -u`. A Java program starts some dozens of threads, which count as processes.
 const PROCESSES_NEEDED: u64 = 256;
 
 const INHERITED: [Resource; 7] = [
@@ -24,8 +25,8 @@ const INHERITED: [Resource; 7] = [
 
 pub type ResourceLimits = [(Resource, Rlimit); 7];
 
-/// These back up the helper's own watching. Memory is not limited here: a limit on address space
-/// stops Java and Node from starting, and turns an overrun into a crash.
+/// Returns the kernel limits for a job, which back up the helper's own monitoring. Memory is not limited
+/// here: a limit on address space stops Java and Node from starting, and turns an overrun into a crash.
 pub fn resource_limits(job: &Job) -> ResourceLimits {
     let later_laps = job.laps.as_ref().map(|laps| laps.cpu * laps.most);
     let cpu = job.quota.cpu + later_laps.unwrap_or_default();
@@ -55,9 +56,10 @@ fn hard_limit(resource: Resource) -> Option<u64> {
     getrlimit(resource).maximum
 }
 
-/// Deep recursion should meet the memory limit first, so this lies well above it. It is also the
-/// size of each thread's stack, which glibc cuts to 2 MiB if there is no limit. The kernel refuses a
-/// thread whose stack is larger than the machine's memory, or than the address space allows.
+/// Returns the stack limit, or `None` for unlimited. It is well above the memory limit, so that deep
+/// recursion meets that first. It is also the size of each thread's stack, which glibc cuts to 2 MiB if there
+/// is no limit. The kernel refuses a thread whose stack is larger than the machine's memory, or than the
+/// address space allows.
 fn stack_limit(job: &Job) -> Option<u64> {
     if hard_limit(Resource::As).is_some() || hard_limit(Resource::Data).is_some() {
         return None;
@@ -68,13 +70,14 @@ fn stack_limit(job: &Job) -> Option<u64> {
     Some(most_of_the_machine.min(2 * job.quota.memory + 512 * MIB) / MIB * MIB)
 }
 
-/// The judge's own hard limits, which no program of its can pass. A result holds only under these.
+/// Returns the judge's own hard limits, which no program that it starts can exceed. A result is valid only
+/// under the same limits.
 pub fn hard_limits() -> [Option<u64>; 7] {
     INHERITED.map(hard_limit)
 }
 
-/// Names a hard limit that the judge was started under, if it is below what the job was promised and
-/// could have made this run go wrong.
+/// Returns a message that names a hard limit inherited by the judge, if that limit is below what the job was
+/// promised and could have made this run go wrong.
 pub fn inherited_limit(job: &Job, run: &Execution) -> Option<String> {
     let quota = &job.quota;
     let crashed = run.breach.is_none() && run.exit != Exit::Code(0);

@@ -16,19 +16,19 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-/// Longer input is handed over as a file on disk.
+/// The most input that is held in memory. Longer input is handed over as a file on disk.
 const IN_MEMORY_INPUT: u64 = MIB;
 
 /// Runs one program at a time.
 pub struct Runner<'a> {
     sandbox: &'a Sandbox,
-    /// Each is started on first use.
+    /// One helper for each kind of job, started on first use.
     helpers: HashMap<JobKind, Helper>,
     scratch: Folder,
     scratch_is_dirty: bool,
     /// Holds long input and output.
     spool: Folder,
-    /// Whether the last run may have left its output there. A helper cannot remove a file.
+    /// Whether the last run may have left its output in `spool`. The runner removes it, as a helper cannot.
     has_spilled: bool,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Puts a file where the job starts, in place of anything that has its name.
+    /// Writes a file in the job's start folder, replacing anything of that name.
     pub fn give_file(&mut self, job: &mut Job, name: &str, content: &mut dyn Read) -> Result<()> {
         self.scratch_is_dirty = true;
         let folder = job.start_folder();
@@ -86,7 +86,7 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Makes sure that nothing of this name lies where the job starts.
+    /// Removes anything of this name from the job's start folder.
     pub fn withhold_file(&self, job: &Job, name: &str) -> Result<()> {
         let folder = job.start_folder();
         seeding::withhold(&folder, name).writing(&folder.join(name))
@@ -141,7 +141,7 @@ impl<'a> Runner<'a> {
         Ok(Started { runner: self, kind })
     }
 
-    /// Lets the helper for a coming run set itself up in the meantime.
+    /// Starts the helper for a coming run early, so that it sets itself up in the background.
     pub fn warm_up(&mut self, processes: bool) {
         let kind = JobKind {
             processes,

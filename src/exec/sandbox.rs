@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::{env, fs};
 
+/// The isolation level and temporary folders that all runners share. The folders go when it is dropped.
 pub struct Sandbox {
     pub(super) isolation: Isolation,
     /// The group that a root judge's programs run in.
@@ -19,13 +20,13 @@ pub struct Sandbox {
     pub(super) executable: PathBuf,
     pub(super) on_disk: Folder,
     in_memory: Option<Folder>,
-    /// When the last copy of this closes, the janitor removes the folders.
+    /// A pipe to the janitor process, which removes the folders once every copy of this end has closed.
     pub(super) lifeline: PipeWriter,
     janitor: Child,
 }
 
 impl Sandbox {
-    /// Starts with limits only; see [`Sandbox::isolate`].
+    /// Creates a sandbox that applies limits only, until [`Sandbox::isolate`] is called.
     pub fn new() -> Result<Self> {
         let executable = env::current_exe()
             .and_then(fs::canonicalize)
@@ -47,7 +48,7 @@ impl Sandbox {
         if let Some(folder) = &in_memory {
             folders.push(folder.path());
         }
-        // `None` is the least, so there is a group only if every folder could be given to one.
+        // `None` sorts first, so the minimum is `Some` only if every folder could be given to a spare group.
         let claims = folders
             .iter()
             .map(|folder| platform::claim_spare_group(folder));
@@ -112,7 +113,7 @@ impl Sandbox {
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
-        // The folders remove themselves.
+        // The janitor is not needed, as each `Folder` removes itself when dropped.
         _ = self.janitor.kill();
         _ = self.janitor.wait();
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// A program that leaves more than this has used up its disk quota.
 const MAX_FILES: usize = 10_000;
-/// An author's own folders may be half as deep.
+/// The deepest nesting that a program may leave. It is twice what is allowed in a submission.
 const MAX_DEPTH: usize = 64;
 
 /// A folder with a name that cannot be guessed, removed when dropped.
@@ -75,8 +75,8 @@ fn empty(root: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The bytes in a folder's files, counting at least one for each entry. A folder that is too
-/// deep, too full or closed to us counts as `u64::MAX`, which breaks any quota.
+/// Returns the total size of a folder's files, counting at least one byte for each entry. A folder that is
+/// too deep, too full or unreadable counts as `u64::MAX`, which breaks any quota.
 pub(super) fn usage(folder: &Path, given_entries: usize) -> u64 {
     let mut bytes = 0u64;
     let entries = walkdir::WalkDir::new(folder).min_depth(1);

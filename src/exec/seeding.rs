@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-/// One entry of a working folder. Its name is relative to that folder.
+/// A folder, file or link to create in a working folder. Its name is relative to that folder.
 pub enum Seed {
     Folder {
         name: String,
@@ -21,7 +21,7 @@ pub enum Seed {
     },
 }
 
-/// Returns the bytes that the entry counts for in a disk quota.
+/// Creates the entry under `root`, and returns the bytes that it counts for in a disk quota.
 pub fn plant(seed: &Seed, root: &Path) -> io::Result<u64> {
     match seed {
         Seed::Folder { name } => make_folder(&root.join(name)).map(|()| 1),
@@ -35,8 +35,8 @@ pub fn plant(seed: &Seed, root: &Path) -> io::Result<u64> {
     }
 }
 
-/// Writes a file in place of whatever has its name, and never through a link. A name that ends in
-/// `/` makes a folder.
+/// Writes a file, replacing whatever has its name and never following a link. A name that ends in `/` makes a
+/// folder. Returns the bytes that count in a disk quota.
 pub fn replace_file(root: &Path, name: &str, content: &mut dyn Read) -> io::Result<u64> {
     let bytes = make_real_folders(root, name)?;
     if name.ends_with('/') {
@@ -47,7 +47,7 @@ pub fn replace_file(root: &Path, name: &str, content: &mut dyn Read) -> io::Resu
     Ok(bytes + write_file(&path, content)?)
 }
 
-/// Removes what has this name, and never through a link.
+/// Removes the file or folder with this name, never following a link.
 pub fn withhold(root: &Path, name: &str) -> io::Result<()> {
     let path = root.join(name);
     if fs::symlink_metadata(&path).is_err() {
@@ -65,7 +65,7 @@ fn clear(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Sees to it that no folder on the way to the name is a link.
+/// Makes each parent folder in `name` a real folder, not a link. Returns the bytes that count in a quota.
 fn make_real_folders(root: &Path, name: &str) -> io::Result<u64> {
     let folders = name.match_indices('/').map(|(slash, _)| &name[..slash]);
     folders
@@ -73,7 +73,7 @@ fn make_real_folders(root: &Path, name: &str) -> io::Result<u64> {
         .sum()
 }
 
-/// A link to a folder becomes a folder of links to what that one holds.
+/// Makes `path` a real folder. A link to a folder is replaced by a folder of links to the target's entries.
 fn make_real_folder(path: &Path) -> io::Result<u64> {
     if fs::symlink_metadata(path).is_ok_and(|entry| entry.is_dir()) {
         return Ok(0);
@@ -90,7 +90,7 @@ fn make_real_folder(path: &Path) -> io::Result<u64> {
     Ok(bytes)
 }
 
-/// The program may run as another user, so modes are set whatever the umask.
+/// Creates a folder that anyone may write to, whatever the umask, as the program may run as another user.
 fn make_folder(path: &Path) -> io::Result<()> {
     fs::create_dir(path)?;
     fs::set_permissions(path, Permissions::from_mode(0o777))

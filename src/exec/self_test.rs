@@ -36,7 +36,7 @@ impl Sandbox {
         outcome
     }
 
-    /// A shell must start, and must fail to read a file that it was not given.
+    /// Tests the sandbox with a shell, which must start and must fail to read a file that it was not given.
     fn self_test(&self) -> Result<()> {
         let folder = self.folder()?;
         let canary = folder.path().join("canary");

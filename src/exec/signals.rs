@@ -13,7 +13,7 @@ pub(super) fn block_signals(signals: &[i32]) {
     }
 }
 
-/// Makes a write past `ulimit -f` an error that can be reported, in place of the judge's death.
+/// Ignores SIGXFSZ, so that a write past `ulimit -f` returns an error instead of killing the judge.
 pub fn ignore_file_size_signal() {
     // SAFETY: ignoring a signal needs no handler. Helpers restore the default before any program starts.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };

@@ -15,7 +15,7 @@ pub struct Remains {
     pub memory: u64,
 }
 
-/// Returns only when nothing of the run is left.
+/// Kills and reaps the program and its descendants. Returns only when all of them are gone.
 pub fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
     // The negative id names the program's process group.
     kill(-pid, guard);
@@ -27,7 +27,8 @@ pub fn sweep(pid: i32, guard: Option<&Guard>) -> Remains {
         cpu: Duration::ZERO,
         memory: 0,
     };
-    // In the sandbox nothing can leave the group, and a warm parent is a child that must live on.
+    // In the sandbox, wait for the process group only: nothing can leave it, and a warm parent is also our
+    // child but must stay alive.
     let whom = if guard.is_some() { -pid } else { -1 };
     let mut options = 0;
     loop {

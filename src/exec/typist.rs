@@ -6,18 +6,19 @@ use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::os::fd::OwnedFd;
 use std::time::Duration;
 
-/// No person types more. The rest of a longer input is given at once.
+/// The most pieces that are typed one at a time. The rest of a longer input is given at once.
 const MAX_PIECES: usize = 10_000;
-/// These only say how soon a wait is noticed, never whether there is one.
+/// The bounds of the polling interval. They affect how soon a wait is noticed, never whether it is.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(40);
 const LONGEST_PAUSE: Duration = Duration::from_millis(2);
 
+/// Feeds a program's standard input through a pipe, one line or word at a time.
 pub struct Typist {
     input: BufReader<File>,
     piece: Piece,
-    /// Closed at the end of the input.
+    /// The write end of the program's standard input, or `None` once it is closed at the end of the input.
     pipe: Option<PipeWriter>,
-    /// Tells the pipe from the program's other files.
+    /// The pipe's inode, which distinguishes it from the program's other open files.
     pub inode: u64,
     /// Whether the pipe had no room for all of the current piece.
     is_mid_piece: bool,
@@ -26,7 +27,7 @@ pub struct Typist {
 }
 
 impl Typist {
-    /// Also returns the program's standard input.
+    /// Returns the typist, and the read end of its pipe for use as the program's standard input.
     pub fn new(input: &OwnedFd, piece: Piece) -> io::Result<(Self, PipeReader)> {
         let (reader, writer) = io::pipe()?;
         rustix::fs::fcntl_setfl(&writer, rustix::fs::OFlags::NONBLOCK)?;
@@ -42,14 +43,15 @@ impl Typist {
         Ok((typist, reader))
     }
 
-    /// How long to leave the program alone before looking again, unless all is typed.
+    /// Returns how long to pause before checking the program again, or `None` once all input is typed.
     pub fn next_pause(&mut self) -> Option<Duration> {
         let pause = self.pause;
         self.pause = LONGEST_PAUSE.min(pause + pause / 2);
         self.pipe.as_ref().map(|_| pause)
     }
 
-    /// Types on, if that need not wait for the program. Returns whether it must be seen waiting first.
+    /// Returns whether the program has read all that was typed, so that the next piece is due as soon as it
+    /// is seen waiting. If a piece is only partly written, writes more of it and returns `false`.
     pub fn is_held_up(&mut self) -> io::Result<bool> {
         let Some(pipe) = &self.pipe else {
             return Ok(false);
@@ -61,7 +63,7 @@ impl Typist {
         Ok(rustix::io::ioctl_fionread(pipe)? == 0)
     }
 
-    /// Answers a wait, before which the program had printed so many bytes.
+    /// Types the next piece for a waiting program, and records how many bytes it had `printed` by then.
     pub fn type_a_piece(&mut self, printed: u64) -> io::Result<()> {
         self.waits.printed.push(printed);
         self.waits.met_the_end = self.input.fill_buf()?.is_empty();

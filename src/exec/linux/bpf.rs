@@ -55,7 +55,7 @@ pub fn give(action: u32) -> Instructions {
     vec![instruction(RETURN, action)]
 }
 
-/// Kills a process that calls as another architecture, whose call numbers mean other things.
+/// Kills a process that uses another architecture's system calls, whose numbers mean other things.
 pub fn require_architecture(architecture: u32) -> Instructions {
     let mut skip_kill = instruction(JUMP_IF_EQUAL, architecture);
     skip_kill.jt = 1;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-/// A negative result stands for the error in `errno`.
+/// Returns the error in `errno` if the result is negative, and otherwise the result.
 pub fn checked(result: libc::c_long) -> io::Result<libc::c_long> {
     if result < 0 {
         Err(io::Error::last_os_error())

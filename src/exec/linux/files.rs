@@ -10,7 +10,8 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// Not /usr/src, /opt or /etc as a whole: courses and secrets live there.
+/// The system paths that every program may read and run. /usr/src, /opt and most of /etc are left out,
+/// because courses and secrets live there.
 const SYSTEM: &[&str] = &[
     "/bin",
     "/lib",
@@ -45,7 +46,8 @@ const SYSTEM: &[&str] = &[
     "/sys/devices/system/cpu",
 ];
 
-/// Debian and Fedora keep part of these runtimes in /etc, under a versioned name.
+/// Name prefixes of further readable entries in /etc, where Debian and Fedora keep part of these runtimes
+/// under a versioned name.
 const RUNTIME_SETTINGS: &[&str] = &["java", "python", "pypy"];
 
 /// The version of Landlock in force, or 0. JUDGE_LANDLOCK_ABI lowers it, to try an older kernel's rules.
@@ -70,6 +72,7 @@ pub fn landlock_abi() -> i32 {
 /// From this version on, Landlock keeps signals inside the sandbox.
 pub const SCOPES_SIGNALS: i32 = 6;
 
+/// Builds each job's Landlock ruleset from the system paths and the job's own, less the protected paths.
 pub struct FileRules {
     abi: ABI,
     protected: Vec<PathBuf>,
@@ -98,7 +101,8 @@ impl FileRules {
         rules
     }
 
-    /// Landlock can only allow, so a folder that holds a protected path is replaced by its other entries.
+    /// Returns paths that cover `roots` except for the protected paths. Landlock can only allow, so a folder
+    /// that holds a protected path is replaced by its other entries.
     fn without_protected(&self, roots: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
         let mut pending: Vec<PathBuf> = roots.filter_map(|root| root.canonicalize().ok()).collect();
         pending.sort();
@@ -112,7 +116,7 @@ impl FileRules {
             if !holds_protected {
                 allowed.push(path);
             } else if !self.protected.contains(&path) {
-                // A link is judged by where it leads, and needs no rule.
+                // Landlock checks a link's target, so the link itself needs no rule.
                 let entries = fs::read_dir(&path).into_iter().flatten().flatten();
                 for entry in entries {
                     if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {

@@ -9,12 +9,13 @@ use libc::c_long;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
 
+/// The settings that decide which system calls the filter allows.
 pub struct Policy {
     pub password: u64,
     pub processes: bool,
     pub traces: bool,
     pub arranges_files: bool,
-    /// Whether the helper stands in for /dev/shm.
+    /// Whether the helper emulates /dev/shm.
     pub shares_memory: bool,
     /// Whether the kernel already keeps signals from reaching other runs and the judge.
     pub signals_confined: bool,
@@ -27,7 +28,7 @@ const SOCKET_TYPE_MASK: i32 = 0xf;
 const F_SETOWN_EX: i32 = 15;
 const REFUSE: u32 = fail(libc::EPERM);
 
-/// Whether the helper can be asked about a call.
+/// Whether the filter can pass a call to the helper for a decision (seccomp user notification).
 #[derive(Clone, Copy)]
 enum Supervision {
     Available,
@@ -35,7 +36,7 @@ enum Supervision {
 }
 
 impl Supervision {
-    /// The action that asks the helper, or else `fallback`.
+    /// Returns the action that asks the helper, or `fallback` if the helper cannot be asked.
     fn ask_or(self, fallback: u32) -> u32 {
         match self {
             Self::Available => NOTIFY,
@@ -45,8 +46,9 @@ impl Supervision {
 }
 
 impl Policy {
-    /// Returns the descriptor on which the helper is asked about calls. Where the kernel gives none,
-    /// as under another such supervisor, those calls get a fixed answer.
+    /// Installs the filter, and returns the descriptor on which the helper is asked about calls.
+    /// Returns `None` if the kernel gives none, as under another seccomp supervisor; those calls
+    /// then get a fixed answer.
     pub fn install(&self) -> io::Result<Option<OwnedFd>> {
         rustix::thread::set_no_new_privs(true)?;
         let supervised = self.compile(Supervision::Available);
@@ -96,8 +98,8 @@ impl Policy {
         bpf::when_whole(PASSWORD_ARGUMENT, self.password, ALLOW)
     }
 
-    /// Makefiles make links, and run what they have built. Landlock confines the first, and the helper
-    /// changes modes in the program's place.
+    /// The rules for `symlink` and `chmod`, which makefiles need to make links and to run what they have
+    /// built. Landlock confines the links, and the helper changes modes on the program's behalf.
     fn build_rules(&self, supervision: Supervision) -> Instructions {
         let mut code = Instructions::new();
         for &call in arch::SYMLINKS {
@@ -113,7 +115,7 @@ impl Policy {
         code
     }
 
-    /// The calls that make processes and sockets, or change a process or its descriptors.
+    /// The rules for calls that make processes and sockets, or change a process or its descriptors.
     fn process_rules(&self, supervision: Supervision) -> Instructions {
         use libc::*;
         let ask_or_refuse = supervision.ask_or(REFUSE);
@@ -200,14 +202,16 @@ impl Policy {
         };
         let mut code = Instructions::new();
         for (call, signal) in syscalls::KILLS {
-            // The helper hears of these in any case, to tell a program's own from an outsider's.
+            // These signals always go to the helper, so that it can tell those that a program sent itself
+            // from those that came from outside.
             let ending = when_any(signal, &ENDING_SIGNALS, supervision.ask_or(action));
             code.extend(rule(call, &[self.allow_helper(), ending], action));
         }
         code
     }
 
-    /// The helper itself must make none of these calls, as it would wait for its own answer.
+    /// The rules for the calls that emulating /dev/shm needs. The helper itself must never link or unlink, as
+    /// it would wait for its own answer.
     fn shared_memory_rules(&self, supervision: Supervision) -> Instructions {
         let unknown = fail(libc::ENOSYS);
         let mut code = rule(libc::SYS_memfd_create, &[self.allow_helper()], unknown);
@@ -233,7 +237,8 @@ impl Policy {
                 when(flags, O_TMPFILE, O_TMPFILE, supervision.ask_or(ALLOW)),
             ];
             if self.shares_memory {
-                // A filter cannot see a path, but these opens are few and the helper makes none.
+                // A filter cannot see the path, so every read-write open goes to the helper. Such opens are
+                // rare, and the helper makes none itself.
                 checks.push(when(
                     flags,
                     O_ACCMODE,
@@ -247,8 +252,8 @@ impl Policy {
     }
 }
 
-/// A sanitizer stops the program's threads and reads their registers. Landlock, or else the spare
-/// user, keeps that to the run's own processes.
+/// The rule for `ptrace`, with which a sanitizer stops the program's threads and reads their registers.
+/// Landlock, or else the spare user, restricts it to the run's own processes.
 fn trace_rule() -> Instructions {
     /// AArch64 has no such request, and libc does not name it there.
     const PTRACE_GETREGS: i32 = 12;
@@ -265,7 +270,7 @@ fn trace_rule() -> Instructions {
     rule(libc::SYS_ptrace, &checks, REFUSE)
 }
 
-/// For this call, the first check that matches decides. If none does, the action is `otherwise`.
+/// Builds the rule for one call: the first check that matches decides, or else the action is `otherwise`.
 fn rule(call: c_long, checks: &[Instructions], otherwise: u32) -> Instructions {
     let mut body = checks.concat();
     body.extend(give(otherwise));

@@ -15,10 +15,11 @@ use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
-/// Each run adds a rule for its own /proc folder, so the rules are made anew before many gather.
+/// How many runs may share a ruleset. Each adds a rule for its own /proc folder, and those would pile up.
 const RUNS_PER_RULESET: usize = 50;
 const MOST_WARM_PARENTS: usize = 4;
 
+/// A helper's sandbox state, through which it starts, supervises and kills confined programs.
 pub struct Guard {
     /// Lets the helper's own calls through the filter; see `filter.rs`.
     password: u64,
@@ -26,12 +27,12 @@ pub struct Guard {
     files: Option<FileRules>,
     /// Who programs run as, if the judge is root.
     spare: Option<SpareUser>,
-    /// Kept between runs of the same program.
+    /// The last run's confinement, kept for reuse by the next run of the same program.
     last: Option<Prepared>,
     /// The /proc folder of the running program. Landlock's rule for it lasts only while it is open.
     own_proc: Option<OwnedFd>,
     child_stack: ChildStack,
-    /// The latest comes last. There is no parent where one could not start or fork.
+    /// The warm parents, most recently used last. `None` marks one that failed to start or to fork.
     warm_parents: Vec<(InheritedState, Option<WarmParent>)>,
 }
 
@@ -134,8 +135,8 @@ impl Guard {
         if job.trusted {
             return None;
         }
-        // A toolchain in root's home is closed to a spare user. Under Landlock the program can
-        // stay root without capabilities instead, which is what an ordinary user's judge gives it.
+        // A spare user cannot reach a toolchain in root's home. Under Landlock the program can run as root
+        // without capabilities instead, which confines it as much as when an ordinary user runs the judge.
         if self.files.is_some() && !can_reach_paths(spare, job) {
             return None;
         }
@@ -176,7 +177,9 @@ impl Guard {
         Ok(child.pid)
     }
 
-    /// It takes Landlock to keep a program away from its parent, and a listener to let only that one fork.
+    /// Starts the job as a fork of a warm parent and returns its id, or `None` if it must start normally.
+    /// This needs Landlock, to keep the program away from its parent, and a seccomp listener, to let only the
+    /// parent fork.
     fn fork_warm(
         &mut self,
         job: &Job,
@@ -215,7 +218,8 @@ impl Guard {
         pid
     }
 
-    /// Opening /dev/stdin or /dev/stdout opens the pipe anew, so its mode must admit a spare user.
+    /// Lets any user open those streams that are pipes. Opening /dev/stdin or /dev/stdout reopens the pipe,
+    /// so its mode must admit the spare user.
     fn share_pipes(&self, streams: [BorrowedFd; 3]) -> io::Result<()> {
         for stream in streams {
             if !is_pipe(stream) {
@@ -236,13 +240,14 @@ impl Guard {
         Ok(())
     }
 
-    /// Becomes readable when a system call waits for [`Guard::answer`].
+    /// Returns the descriptor that becomes readable when a system call waits for [`Guard::answer`].
     pub fn listener(&self) -> Option<BorrowedFd<'_>> {
         self.supervisor
             .as_ref()
             .map(|supervisor| supervisor.listener.as_fd())
     }
 
+    /// Answers one waiting system call of the run whose process group is `group`.
     pub fn answer(&mut self, group: i32, job: &Job) {
         let user = self.user();
         if let Some(supervisor) = &mut self.supervisor {
@@ -257,7 +262,7 @@ impl Guard {
             .map_or(0, Supervisor::shared_memory)
     }
 
-    /// Forgets the run, and says what it was seen to do.
+    /// Clears the run's state, and returns what the program was seen to do.
     pub fn end_run(&mut self) -> Observations {
         self.own_proc = None;
         self.supervisor
@@ -266,6 +271,7 @@ impl Guard {
             .unwrap_or_default()
     }
 
+    /// Sends SIGKILL to a process or, if `target` is negative, to a process group.
     pub fn kill(&self, target: i32) {
         // SAFETY: a system call on plain integers, aimed at a child that is not yet reaped.
         unsafe {
@@ -281,8 +287,9 @@ impl Guard {
     }
 }
 
-/// Whether every granted path after the first, which is the program's own, is a folder. A Landlock
-/// rule belongs to a file and not to its name, and a granted file may have been made anew.
+/// Whether every granted path after the first, which is the program's own, is a folder. Only then
+/// can a ruleset be reused: a Landlock rule belongs to a file and not to its name, and a granted
+/// file may have been replaced.
 fn grants_only_folders(job: &Job) -> bool {
     let mut others = job.granted.iter().skip(1);
     others.all(|path| Path::new(path).is_dir())

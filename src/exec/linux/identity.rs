@@ -4,9 +4,10 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-/// Above what distributions and container runtimes hand out, with room for any process id.
+/// The first spare id. It is above those that distributions and container runtimes hand out, with room to add
+/// any process id.
 const HIGH_IDS: u32 = 2_000_000_000;
-/// For a user namespace that maps only 65,536 ids.
+/// The first spare id in a user namespace that maps only 65,536 ids.
 const LOW_IDS: u32 = 61_000;
 const LOW_ID_COUNT: u32 = 4000;
 
@@ -27,7 +28,8 @@ pub fn spare_id(near: u32) -> u32 {
     }
 }
 
-/// Lets a spare group pass through the folder, if this process may do that.
+/// Gives the folder to a spare group, which may then pass through it, and returns the group's id. Returns
+/// `None` unless this process is root and can run programs in that group.
 pub fn claim_spare_group(folder: &Path) -> Option<u32> {
     if !rustix::process::geteuid().is_root() {
         return None;
@@ -67,7 +69,8 @@ pub fn drop_capabilities() -> bool {
     unsafe { libc::syscall(libc::SYS_capset, header.as_mut_ptr(), sets.as_ptr()) == 0 }
 }
 
-/// Changes the calling thread alone, unlike the libc wrappers. Safe between vfork and exec.
+/// Switches the calling thread alone to this user and group, whereas the libc wrappers switch every thread.
+/// Safe between vfork and exec.
 pub fn become_user(user: u32, group: u32) -> bool {
     // SAFETY: system calls on plain integers; an empty group list is not read.
     unsafe {
@@ -77,7 +80,8 @@ pub fn become_user(user: u32, group: u32) -> bool {
     }
 }
 
-/// Looks at the file system with a spare user's rights. Only for the single-threaded helper.
+/// Runs `look` with the spare user's file system rights, if there is such a user. Only for the
+/// single-threaded helper.
 pub fn looking_as<T>(spare: Option<SpareUser>, look: impl FnOnce() -> T) -> T {
     let Some(SpareUser { user, group }) = spare else {
         return look();
@@ -95,7 +99,7 @@ pub fn looking_as<T>(spare: Option<SpareUser>, look: impl FnOnce() -> T) -> T {
     seen
 }
 
-/// The paths that a spare user can read, enter or run.
+/// Returns those of `paths` that a spare user can read, enter or run.
 pub fn open_to_strangers(group: u32, paths: &[PathBuf]) -> Result<Vec<&PathBuf>, String> {
     use rustix::fs::{Access, access};
     let is_open = |path: &&PathBuf| {

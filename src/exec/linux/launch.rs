@@ -21,7 +21,7 @@ const STACK_ALIGNMENT: usize = 16;
 /// The status that a shell gives for a command that it cannot run.
 const EXEC_FAILED: c_int = 127;
 
-/// What a program is put under, besides the filter that it inherits.
+/// The restrictions on a program, besides the seccomp filter that it inherits.
 pub struct Confinement {
     /// The Landlock rules.
     pub ruleset: Option<OwnedFd>,
@@ -50,7 +50,7 @@ pub struct Child {
     pub errno: i32,
 }
 
-/// Returns once the child has called exec or has failed to.
+/// Starts the job's program in a confined child. Returns once the child has called exec or has failed to.
 pub fn start(
     job: &Job,
     streams: [BorrowedFd; 3],
@@ -151,7 +151,7 @@ impl Launch<'_> {
             setrlimit(resource, limit)?;
         }
         if let Some(SpareUser { user, group }) = self.confinement.user {
-            // For any other user this limit would count processes that are not ours.
+            // Limit processes only for a spare user: for any other, the limit would count unrelated ones.
             let tasks = Some(2 * MAX_THREADS as u64);
             _ = setrlimit(
                 Resource::Nproc,
@@ -195,8 +195,8 @@ impl Launch<'_> {
     }
 }
 
-/// Lets a process read its own folder in /proc, as runtimes and sanitizers do. The rule is for that
-/// very folder, so it opens no other process's, not even a later one's with the same id.
+/// Adds a rule that lets a process read its own folder in /proc, as runtimes and sanitizers do. The rule is
+/// tied to that very folder, so it exposes no other process, not even a later one with the same id.
 pub fn allow_proc(ruleset: &OwnedFd, folder: &std::ffi::CStr) -> io::Result<()> {
     /// The kernel's `landlock_path_beneath_attr`.
     #[repr(C, packed)]

@@ -11,19 +11,20 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// The true size of a deleted file that is only mapped cannot be seen, so each is charged enough
-/// for this many of them to use up the disk quota.
+/// How many deleted files that are mapped but not open use up the disk quota. The true size of such a file
+/// cannot be seen, so each is charged at least this fraction of the quota.
 const MAPPED_FILES_PER_QUOTA: u64 = 4;
 
 /// Sizes in bytes by inode, so that a file that is seen twice counts once.
 type Sizes = HashMap<u64, u64>;
 
+/// Samples the CPU time, memory and storage of one running program.
 pub struct Meter {
     pid: i32,
-    /// Whether there can be other processes.
+    /// Whether the program may start other processes.
     family: bool,
     user: Option<SpareUser>,
-    /// The most that each process was seen to use, in case nobody ever waits for it.
+    /// The highest CPU time seen for each process, which still counts if nobody ever waits for the process.
     own_cpu: HashMap<i32, Duration>,
     /// The /proc folder of a live thread of each process, as of the last sample.
     live: Vec<PathBuf>,
@@ -98,8 +99,8 @@ impl Meter {
         total
     }
 
-    /// Files that are deleted but still open or mapped, and shared memory, which stays allocated
-    /// when its pages leave the resident set.
+    /// Measures the storage that is otherwise missed: files that are deleted but still open or mapped, and
+    /// shared memory, which stays allocated when its pages leave the resident set.
     pub fn hidden(&self, folder: &Path, file_limit: u64) -> Hidden {
         let mut storage = HiddenStorage::default();
         identity::looking_as(self.user, || {
@@ -123,7 +124,7 @@ impl Meter {
         waits == Some(true)
     }
 
-    /// Some kernels, and some security settings, hide what a process is blocked in.
+    /// Whether `waits_for` has ever seen a thread's system call. Some kernels and security settings hide it.
     pub fn can_see_waits(&self) -> bool {
         self.can_see_waits
     }
@@ -155,7 +156,8 @@ fn any_thread_wants_to_run(process: &Path, stat: &Stat) -> bool {
     stat.threads > 1 && Thread::all_of(process).any(|thread| thread.stat.wants_to_run())
 }
 
-/// Once the main thread has exited, only the others show the process's memory.
+/// Returns the /proc folder of a live thread of the process. Once the main thread has exited, only the others
+/// show the process's memory.
 fn live_thread(process: PathBuf, stat: &Stat) -> Option<PathBuf> {
     if !stat.is_zombie() {
         return Some(process);

@@ -69,14 +69,14 @@ pub fn best_isolation(
     ))
 }
 
-/// A tmpfs makes a scratch folder cheap, but Docker's is only 64 MiB.
+/// Returns /dev/shm, where scratch folders are cheap, if it has enough free space. Docker's has only 64 MiB.
 pub fn memory_folder() -> Option<PathBuf> {
     let space = rustix::fs::statvfs("/dev/shm").ok()?;
     let free = space.f_bavail.saturating_mul(space.f_frsize);
     (free >= MIN_TMPFS_FREE_BYTES).then(|| "/dev/shm".into())
 }
 
-/// A file that can be read, sought and mapped, but never changed.
+/// Returns an in-memory file of these bytes that can be read, sought and mapped, but never changed.
 pub fn memory_file(bytes: &[u8]) -> io::Result<File> {
     let file = File::from(rustix::fs::memfd_create(
         "input",
@@ -102,8 +102,8 @@ pub fn processor_name() -> String {
     std::env::consts::ARCH.into()
 }
 
-/// Makes this process small, and makes it adopt every orphan below it. It forks, and only the
-/// copy returns: the original waits for it and exits.
+/// Reduces this process's resident memory, and makes it adopt every orphan below it. The function forks and
+/// only the child returns: the parent waits for it and exits.
 pub fn become_helper(measures: bool) -> io::Result<()> {
     // A program's peak memory starts from its parent's. A forked copy of this process has none of
     // the code pages that starting up touched, so the copy does the work.
@@ -125,9 +125,9 @@ pub fn become_helper(measures: bool) -> io::Result<()> {
     }
 }
 
-/// A page fault maps in a whole large folio, up to the edge of its mapping, so touching one function
-/// can make megabytes resident. Giving every other page different advice makes the kernel cut
-/// each read-only file mapping into small ones.
+/// Splits each read-only file mapping into small ones, by giving every other page different advice. A page
+/// fault maps in a whole large folio, up to the edge of its mapping, so touching one function could otherwise
+/// make megabytes resident.
 fn keep_code_mappings_small() {
     let step = rustix::param::page_size();
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
@@ -150,7 +150,7 @@ fn keep_code_mappings_small() {
     }
 }
 
-/// Becomes readable when the process has exited.
+/// Returns a descriptor that becomes readable when the process has exited.
 pub fn exit_notice(pid: i32) -> Option<OwnedFd> {
     process::pidfd_open(Pid::from_raw(pid)?, PidfdFlags::empty()).ok()
 }

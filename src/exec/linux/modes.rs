@@ -1,5 +1,5 @@
-//! Stands in for the calls on a file's mode and times, which Landlock cannot confine. A build's `chmod`
-//! is carried out if the file lies in the build folder.
+//! Emulates the calls that change a file's mode and times, which Landlock cannot confine. A build's `chmod`
+//! is carried out if the file is in the build folder.
 
 use super::errno::checked;
 use crate::exec::job::Job;
@@ -13,9 +13,10 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 const PERMISSIONS: u64 = 0o777;
-/// The owner keeps these, so that the folder can still be measured and removed.
+/// The permission bits that the owner always keeps, so that the folder can still be measured and removed.
 const KEPT: u64 = 0o700;
 
+/// Carries out a program's `chmod` call on its behalf. Fails if the file is outside the job's folder.
 pub fn change(call: &libc::seccomp_notif, job: &Job, password: u64) -> io::Result<()> {
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let [first, second, third, ..] = call.data.args;
@@ -47,7 +48,8 @@ pub fn change(call: &libc::seccomp_notif, job: &Job, password: u64) -> io::Resul
     Ok(())
 }
 
-/// Whether a `utimensat` names no file. Python's `touch` makes a file only after that error.
+/// Whether the path in a `utimensat` call does not exist. The call must then fail with ENOENT, because
+/// Python's `touch` creates a file only after that error.
 pub fn names_no_file(call: &libc::seccomp_notif) -> bool {
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let [folder, name, ..] = call.data.args;

@@ -14,6 +14,7 @@ use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 
+/// Decides the system calls that arrive on the seccomp listener, and records what the run attempted.
 pub struct Supervisor {
     pub listener: OwnedFd,
     password: u64,
@@ -70,7 +71,7 @@ impl Supervisor {
         self.answer_with(|supervisor, call| supervisor.decide(call, run));
     }
 
-    /// The same for a call of a warm parent's, which may fork.
+    /// Allows one waiting call, whatever it is. This is for a warm parent, which may fork.
     pub fn let_proceed(&mut self) {
         self.answer_with(|_, _| Answer::Proceed);
     }
@@ -125,7 +126,7 @@ impl Supervisor {
             };
         }
         if number == libc::SYS_fchmod || arch::CHMODS.contains(&number) {
-            // Elsewhere it succeeds without effect, as it does for every other program.
+            // Outside the build folder, `chmod` succeeds without effect, as it does for every other program.
             _ = identity::looking_as(run.user, || modes::change(call, run.job, self.password));
             return Answer::Return(0);
         }
@@ -138,15 +139,15 @@ impl Supervisor {
             libc::SYS_utimensat => Answer::Return(0),
             libc::SYS_prctl => Answer::Fail(libc::EINVAL),
             libc::SYS_socket => Answer::Refuse(Refusal::Network),
-            // The kernel forgets the CPU time of children whose parent ignores them, so such a
-            // call only seems to succeed.
+            // The kernel discards the CPU time of children whose parent ignores SIGCHLD, so a call that asks
+            // for that reports success and does nothing.
             libc::SYS_rt_sigaction if discards_children(call) => Answer::Return(0),
             libc::SYS_rt_sigaction => Answer::Proceed,
             _ => Answer::Refuse(Refusal::Process),
         }
     }
 
-    /// `signal` is the position of that argument.
+    /// Allows a signal only within the run's process group. `signal` is the position of that argument.
     fn decide_signal(&mut self, call: &libc::seccomp_notif, signal: usize, run: &Run) -> Answer {
         let target = call.data.args[0] as i32;
         if !is_within(target, run.group) {
@@ -164,7 +165,8 @@ impl Supervisor {
         Answer::Proceed
     }
 
-    /// `flags` is the position of that argument, and the path comes just before it.
+    /// Decides an `open` call, emulating it for temporary files and /dev/shm. `flags` is the position of that
+    /// argument, and the path comes just before it.
     fn decide_open(&mut self, call: &libc::seccomp_notif, flags: usize, run: &Run) -> Answer {
         let open_flags = call.data.args[flags] as i32;
         if open_flags & libc::O_TMPFILE == libc::O_TMPFILE {
@@ -183,7 +185,8 @@ impl Supervisor {
         Answer::of(object.and_then(|object| self.lend(call, object, open_flags & libc::O_CLOEXEC)))
     }
 
-    /// C's `tmpfile` asks for a nameless file in /tmp, whatever TMPDIR says: it gets one in the working folder.
+    /// Gives the caller a nameless file in the working folder. C's `tmpfile` asks for one in /tmp, whatever
+    /// TMPDIR says.
     fn lend_temporary_file(&self, call: &libc::seccomp_notif, job: &Job) -> io::Result<i64> {
         if job.read_only {
             return Err(io::ErrorKind::PermissionDenied.into());
@@ -236,7 +239,7 @@ impl Supervisor {
     }
 }
 
-/// The name in /dev/shm that the call's argument at this position points to, if it is one.
+/// Reads the path argument at this position, and returns its file name if it is directly in /dev/shm.
 fn shared_name(call: &libc::seccomp_notif, position: usize, run: &Run) -> Option<Vec<u8>> {
     let mut path = [0; 300];
     let memory = identity::looking_as(run.user, || File::open(format!("/proc/{}/mem", call.pid)));
@@ -254,13 +257,14 @@ fn is_within(target: i32, group: i32) -> bool {
     target == 0 || target == -group || (target > 0 && group_of(target) == group)
 }
 
-/// It is negative if there is no such process.
+/// Returns the id of the process's group, or a negative number if there is no such process.
 fn group_of(pid: i32) -> i32 {
     // SAFETY: a system call on a plain integer.
     unsafe { libc::getpgid(pid) }
 }
 
-/// Whether the new action is SIG_IGN or has SA_NOCLDWAIT. The kernel's struct starts with the handler and the flags.
+/// Whether a `sigaction` call sets SIG_IGN or SA_NOCLDWAIT. The kernel's struct starts with the handler and
+/// the flags.
 fn discards_children(call: &libc::seccomp_notif) -> bool {
     let mut words = [[0; 8]; 2];
     let address = call.data.args[1];

@@ -23,7 +23,7 @@ pub struct Stat {
 impl Stat {
     pub fn read(folder: &Path) -> Option<Self> {
         let bytes = fs::read(folder.join("stat")).ok()?;
-        // The name before the bracket is the program's to choose, and can hold anything.
+        // Skip the command name, which is in brackets: the program chooses it, so it can hold anything.
         let name_end = memchr::memrchr(b')', &bytes)?;
         let text = str::from_utf8(&bytes[name_end + 1..]).ok()?;
         let fields: Vec<&str> = text.split_ascii_whitespace().collect();
@@ -82,7 +82,7 @@ pub fn process_folder(pid: i32) -> PathBuf {
     format!("/proc/{pid}").into()
 }
 
-/// A `Name: 123 kB` line, in bytes.
+/// Reads the size in a `Name: 123 kB` line of the file, and returns it in bytes.
 pub fn size_field(file: &Path, name: &str) -> Option<u64> {
     let bytes = fs::read(file).ok()?;
     let text = String::from_utf8_lossy(&bytes);
@@ -93,6 +93,7 @@ pub fn size_field(file: &Path, name: &str) -> Option<u64> {
     Some(kib * 1024)
 }
 
+/// Returns the resident memory, in bytes, of the process that has this thread's /proc folder.
 pub fn resident(thread: &Path) -> Option<u64> {
     let statm = fs::read_to_string(thread.join("statm")).ok()?;
     let pages: u64 = statm.split(' ').nth(1)?.parse().ok()?;

@@ -9,13 +9,14 @@ use std::fs::File;
 use std::io;
 use std::os::fd::FromRawFd;
 
-/// Each one holds a descriptor of the helper's until the run ends.
+/// The most objects that a run may create. Each takes one of the helper's descriptors until the run ends.
 const MAX_OBJECTS: usize = 800;
 const MAX_NAMES: usize = 2 * MAX_OBJECTS;
 
+/// The objects that one run has created in the emulated /dev/shm, and their names.
 #[derive(Default)]
 pub struct SharedMemory {
-    /// Even an object that has lost its name is kept, as it may still be in use and must be counted.
+    /// Every object created. An unlinked one is kept too, as it may still be in use and must be counted.
     objects: Vec<File>,
     names: HashMap<Vec<u8>, usize>,
 }

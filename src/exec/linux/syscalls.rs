@@ -3,7 +3,8 @@
 
 use libc::*;
 
-/// They touch only the caller, or files, which Landlock or the spare user guards.
+/// Calls that are always allowed. They affect only the caller, or files, which Landlock or the
+/// spare user guards.
 #[rustfmt::skip]
 pub const ALLOWED: &[c_long] = &[
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_preadv2,
@@ -31,22 +32,22 @@ pub const ALLOWED: &[c_long] = &[
     SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
 ];
 
-/// They report success and do nothing. Landlock does not cover them, so they could change the
-/// judge's files or slow its processes, yet compilers and `shutil.copy` expect them to work.
+/// Calls that report success and do nothing. Landlock does not cover them, so they could change the judge's
+/// files or slow its processes, yet compilers and `shutil.copy` expect them to work.
 #[rustfmt::skip]
 pub const IGNORED: &[c_long] = &[
     SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_fsync, SYS_fdatasync, SYS_sync,
     SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_setpriority,
 ];
 
-/// Callers know to carry on without these. `fallocate` would get past the file size limit.
+/// Calls that fail with EOPNOTSUPP, which callers tolerate. `fallocate` would get past the file size limit.
 #[rustfmt::skip]
 pub const UNSUPPORTED: &[c_long] = &[
     SYS_fallocate, SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
 ];
 
-/// Each with the position of its signal.
+/// The calls that send a signal, each with the position of its signal argument.
 pub const KILLS: [(c_long, u32); 3] = [(SYS_kill, 1), (SYS_tkill, 1), (SYS_tgkill, 2)];
 
 #[cfg(target_arch = "x86_64")]
@@ -63,11 +64,11 @@ pub mod arch {
     ];
     pub const IGNORED: &[c_long] = &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes];
     pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
-    /// Each with the position of its flags.
+    /// The calls that open a file, each with the position of its flags argument.
     pub const OPENS: &[(c_long, u32)] = &[(SYS_openat, 2), (SYS_open, 1)];
-    /// Each with the positions of its old path and its new one.
+    /// The calls that make a hard link, each with the positions of its old and new path arguments.
     pub const LINKS: &[(c_long, usize, usize)] = &[(SYS_linkat, 1, 3), (SYS_link, 0, 1)];
-    /// Each with the position of its path.
+    /// The calls that remove a name, each with the position of its path argument.
     pub const UNLINKS: &[(c_long, usize)] = &[(SYS_unlinkat, 1), (SYS_unlink, 0)];
     pub const SYMLINKS: &[c_long] = &[SYS_symlinkat, SYS_symlink];
     pub const CHMODS: &[c_long] = &[SYS_fchmodat, SYS_chmod];

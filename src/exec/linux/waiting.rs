@@ -6,7 +6,7 @@ use std::fs;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-/// An event loop with a timer that is due within this many milliseconds is waiting for that.
+/// An event loop whose timeout is at most this many milliseconds counts as waiting for a timer, not input.
 const NEAR_TIMER: i32 = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,8 @@ enum Doing {
     Other,
 }
 
-/// There is no answer if no thread's call can be seen.
+/// Returns whether the processes are waiting for input from the pipe with this inode, or `None` if no
+/// thread's system call can be seen.
 pub fn waits_for(processes: &[i32], pipe: u64) -> Option<bool> {
     let look = || -> Vec<Doing> {
         let threads = processes.iter().flat_map(|&pid| threads_of(pid));
@@ -27,11 +28,11 @@ pub fn waits_for(processes: &[i32], pipe: u64) -> Option<bool> {
             .filter_map(|thread| doing(&thread, pipe, processes.len()))
             .collect()
     };
-    // An event loop also watches the pipe while another thread works for it.
+    // An event loop also watches the pipe while a worker thread is busy, so no thread may be running.
     let is_idle =
         |seen: &[Doing]| seen.contains(&Doing::Watching) && !seen.contains(&Doing::Running);
     let seen = look();
-    // That thread may have finished, and woken the loop, while we went through them.
+    // Look twice: a worker may have finished, and woken the loop, during the first pass over the threads.
     (!seen.is_empty())
         .then(|| seen.contains(&Doing::Reading) || (is_idle(&seen) && is_idle(&look())))
 }
@@ -41,7 +42,8 @@ fn threads_of(pid: i32) -> impl Iterator<Item = PathBuf> {
     numbered_entries(&tasks).map(move |id| tasks.join(id.to_string()))
 }
 
-/// The file holds `running`, or the call's number and its arguments; see proc_pid_syscall(5).
+/// Finds what a thread is doing from its `syscall` file, which holds `running`, or the call's number and its
+/// arguments; see proc_pid_syscall(5).
 fn doing(thread: &Path, pipe: u64, processes: usize) -> Option<Doing> {
     let text = fs::read_to_string(thread.join("syscall")).ok()?;
     let mut words = text.split_ascii_whitespace();
@@ -56,11 +58,12 @@ fn doing(thread: &Path, pipe: u64, processes: usize) -> Option<Doing> {
     };
     let arguments: Vec<i32> = words.filter_map(number).collect();
     let [first, second, _, fourth, ..] = arguments[..] else {
-        // It is blocked outside any call, as on a page fault, or it has ended.
+        // The thread is blocked outside any call, as on a page fault, or it has ended.
         return Some(Doing::Other);
     };
     let has_near_timer = call != libc::SYS_epoll_pwait2 && (0..=NEAR_TIMER).contains(&fourth);
-    // The files of a poll or select lie in the program's memory. A lone process has no other pipe.
+    // The descriptors of a poll or select are in the program's memory, which is not read here. A lone process
+    // has no other pipe, so it is assumed to be watching this one.
     let polls =
         (arch::POLLS.contains(&call) && second > 0) || (arch::SELECTS.contains(&call) && first > 0);
     let is_event_loop = arch::EPOLL_WAITS.contains(&call) && !has_near_timer;

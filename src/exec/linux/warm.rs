@@ -1,11 +1,12 @@
-//! Starts a program as a fork of a warm parent: an interpreter that has started, and has run nothing.
+//! Starts a program as a fork of a warm parent: an interpreter that has started, but has run nothing.
 //!
-//! The parent has the helper's filter and the program's user, and is never told more than a command
-//! line. For each run it gets that on its standard input, with five descriptors: the three streams,
-//! the Landlock rules and a line to the helper. It forks twice, so that the helper adopts the child.
-//! On that line, the child gives its id and the parent says `+` once it is adopted. The helper then
-//! puts it in a process group of its own and says `go`. The child confines itself, says `ready`, and
-//! closes everything but the streams before it reads any of the program.
+//! The parent runs under the helper's filter as the program's user, and is never told more than a command
+//! line. For each run it receives one on its standard input, with five descriptors: the three streams, the
+//! Landlock rules and a socket to the helper (`line`). It forks twice, so that the helper adopts the child.
+//!
+//! On that socket, the child sends its id, and the parent sends `+` once the child is adopted. The helper
+//! then puts the child in a process group of its own and sends `go`. The child confines itself, sends
+//! `ready`, and closes everything but the streams before it reads any of the program.
 
 use super::errno::checked;
 use super::launch::{self, ChildStack, Confinement};
@@ -21,22 +22,22 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
-/// The parent reads no longer request.
+/// The size of the parent's buffer for a request.
 const MAX_REQUEST_BYTES: usize = 32 << 10;
-/// A parent that is silent for this long is given up.
+/// How long to wait for a message before giving up on the parent.
 const PATIENCE: Timespec = Timespec {
     tv_sec: 20,
     tv_nsec: 0,
 };
-/// A child inherits the parent's limits and can only lower them.
+/// The parent's CPU limit. It is huge because a child inherits the parent's limits and can only lower them.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// All that a child inherits and cannot change.
+/// What a child inherits from its warm parent and cannot change. Jobs share a parent only if this is equal.
 #[derive(PartialEq)]
 pub struct InheritedState {
     command: Vec<OsString>,
     environment: Vec<OsString>,
-    /// The size of each thread's stack follows from it.
+    /// The memory limit, which determines the size of each thread's stack.
     memory: u64,
     user: Option<u32>,
 }
@@ -53,6 +54,7 @@ impl InheritedState {
     }
 }
 
+/// A running interpreter from which programs are forked. It is killed when dropped.
 pub struct WarmParent {
     pid: i32,
     socket: OwnedFd,
@@ -83,7 +85,8 @@ impl WarmParent {
             disk: i64::MAX as u64 / 2,
             ..job.quota
         };
-        // It starts far from any file of a student's. Landlock comes later, as rules can only be added.
+        // The parent starts in `/`, away from any student's files. Landlock is applied only to each child,
+        // because a restriction cannot be lifted later.
         let parent = Job {
             command: inherited.command.clone(),
             environment: job.environment.clone(),
@@ -114,7 +117,8 @@ impl WarmParent {
         }
     }
 
-    /// Returns the id of the confined program. After an error, none of the program has run.
+    /// Forks and confines a child to run the job, and returns its id. On an error, none of the
+    /// program has run.
     pub fn fork(
         &self,
         job: &Job,
@@ -151,7 +155,8 @@ impl WarmParent {
         confine().inspect_err(|_| end(pid, self.password))
     }
 
-    /// No program may pass descriptors on, so this call needs the password.
+    /// Sends the parent a request with its descriptors. The filter refuses `sendmsg` without the password, as
+    /// no program may pass descriptors on.
     fn send(&self, request: &[u8], files: &[BorrowedFd; 5]) -> io::Result<()> {
         #[repr(C)]
         struct DescriptorMessage {
@@ -204,7 +209,7 @@ fn end(pid: i32, password: u64) {
     _ = waitpid(Pid::from_raw(pid), WaitOptions::empty());
 }
 
-/// The limits of CPU time and of file size, the folder, and the arguments, with a NUL between them.
+/// Encodes a request: the CPU time limit, the file size limit, the folder and the arguments, NUL-separated.
 fn request(job: &Job, warm: &WarmStart) -> io::Result<Vec<u8>> {
     let limits = resource_limits(job);
     let limit_of = |wanted: Resource| {
@@ -232,7 +237,8 @@ fn request(job: &Job, warm: &WarmStart) -> io::Result<Vec<u8>> {
     }
 }
 
-/// The next word on the line. Until the child is ready, every call that waits for us is our own code's.
+/// Waits for the next message on `line`, and meanwhile allows every system call that the filter asks about.
+/// That is safe because only the judge's own code runs until the child is ready.
 fn hear(line: &OwnedFd, supervisor: &mut Supervisor) -> io::Result<String> {
     loop {
         let mut polled = [
@@ -242,7 +248,7 @@ fn hear(line: &OwnedFd, supervisor: &mut Supervisor) -> io::Result<String> {
         if rustix::io::retry_on_intr(|| poll(&mut polled, Some(&PATIENCE)))? == 0 {
             return Err(io::ErrorKind::TimedOut.into());
         }
-        // The line comes first: once `ready` is on it, a waiting call may be the program's.
+        // Check `line` first: once `ready` has been sent, a waiting call may be the program's.
         if !polled[0].revents().is_empty() || is_readable(line)? {
             let mut word = [0; 32];
             let length = rustix::io::read(line, &mut word)?;
@@ -256,7 +262,8 @@ fn hear(line: &OwnedFd, supervisor: &mut Supervisor) -> io::Result<String> {
     }
 }
 
-/// One poll looks at its descriptors in turn, so a word may have come between the two looks.
+/// Polls `line` again. A poll checks its descriptors in turn, so a message may have arrived after it checked
+/// `line` and before it checked the listener.
 fn is_readable(line: &OwnedFd) -> io::Result<bool> {
     Ok(poll(
         &mut [PollFd::new(line, PollFlags::IN)],
