@@ -7,7 +7,7 @@ use std::io::Read;
 /// The most that a built-in solver or checker reads: a maze of 2,000 rows of long numbers.
 pub const MAX_INPUT_BYTES: u64 = 128 << 20;
 
-/// All of an input, unless it is larger than a built-in solver reads.
+/// Reads a whole input. Fails if it is larger than [`MAX_INPUT_BYTES`].
 pub fn whole_input(input: impl Read) -> Result<Vec<u8>> {
     let bytes =
         first_bytes(input, MAX_INPUT_BYTES + 1).or_blame(Blame::Course, "cannot read the input")?;

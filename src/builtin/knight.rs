@@ -43,7 +43,7 @@ fn solve(input: &[u8]) -> Result<String> {
     })
 }
 
-/// Where a jump lands, if on the board.
+/// Returns the squares on the board that a knight can jump to from this one.
 fn landings(side: usize, (row, column): (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
     let land = move |&(down, right): &(isize, isize)| {
         Some((
@@ -57,7 +57,8 @@ fn landings(side: usize, (row, column): (usize, usize)) -> impl Iterator<Item = 
         .filter(move |&(row, column)| row < side && column < side)
 }
 
-/// It sums what stays, because subtracting what leaves would cancel small answers to 0.
+/// Returns the chance that the knight is still on the board after `moves` moves. It sums the chances of
+/// staying, because subtracting those of leaving from 1 would round small answers to 0.
 fn chance_of_staying(side: usize, moves: usize, start: (usize, usize)) -> f64 {
     let index = |(row, column)| row * side + column;
     let targets: Vec<Vec<usize>> = (0..side * side)
@@ -95,7 +96,7 @@ fn generate(random: &mut fastrand::Rng, size: u32) -> String {
 mod tests {
     use super::*;
 
-    /// Follows every sequence of moves, with a rule for a knight's move of its own.
+    /// Counts the move sequences that stay on the board, by brute force and without using `JUMPS`.
     fn surviving_walks(side: i32, moves: u32, row: i32, column: i32) -> u64 {
         if moves == 0 {
             return 1;

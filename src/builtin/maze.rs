@@ -1,4 +1,4 @@
-//! A rat that jumps right or down to the far corner. Many paths are right, so it has a checker.
+//! The maze problem: a rat jumps right or down to the far corner. Many paths are valid, so it has a checker.
 
 use super::input::MAX_INPUT_BYTES;
 use super::numbers::{Numbers, line, lower_than, shown};
@@ -22,9 +22,9 @@ const MAX_GENERATED_SIDE: usize = 50;
 const MAX_DEAD_END_CHANCE: f64 = 0.7;
 /// In a larger maze, the shrinker removes a row only with the column of the same number.
 const MAX_SIDE_TO_REMOVE_ANY_PAIR: usize = 8;
-/// A larger maze would have thousands of single changes.
+/// The largest maze in which the shrinker lowers single cells. A larger one has thousands of such changes.
 const MAX_SIDE_TO_LOWER_CELLS: usize = 16;
-/// The checker allows a generous layout of the marks, but does not hold a flood of output.
+/// The output that the checker reads for each mark: enough for generous spacing, but not for a flood.
 const OUTPUT_BYTES_PER_MARK: u64 = 32;
 
 /// A row and a column, from 0.
@@ -40,7 +40,7 @@ fn cell_name((row, column): Square) -> String {
     format!("row {}, column {}", row + 1, column + 1)
 }
 
-/// Each cell holds the length of the longest jump from it.
+/// A square grid in which each cell holds the length of the longest jump from it.
 #[derive(Clone)]
 struct Maze(Vec<Vec<usize>>);
 
@@ -89,7 +89,8 @@ impl Maze {
         leads_out
     }
 
-    /// The path that always takes the shortest jump that leads out, and right before down.
+    /// Returns a path to the exit, if there is one. Each step is the shortest jump from which the exit can
+    /// still be reached, preferring right to down.
     fn path(&self) -> Option<Vec<Square>> {
         let last = self.0.len() - 1;
         let leads_out = self.cells_that_lead_out();
@@ -149,7 +150,7 @@ impl Maze {
         Ok(())
     }
 
-    /// `to` comes after `from` in reading order.
+    /// Checks that the jump is legal. `to` must come after `from` in reading order.
     fn check_jump(&self, from: Square, to: Square) -> std::result::Result<(), String> {
         if from.0 != to.0 && from.1 != to.1 {
             return Err(format!(
@@ -176,7 +177,7 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|word| !word.is_empty())
 }
 
-/// The statement is known in two spellings.
+/// Whether the text is `No path exists`, or `No path exist`: the statement is known in both spellings.
 fn says_no_path(text: &[u8]) -> bool {
     matches!(
         words(text).take(4).collect::<Vec<_>>()[..],

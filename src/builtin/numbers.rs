@@ -20,6 +20,7 @@ impl<'a> Numbers<'a> {
         (!token.is_empty()).then_some(token)
     }
 
+    /// Reads the next integer, which must be in `range`. `name` identifies it in the error message.
     pub fn read(&mut self, name: impl Display, range: RangeInclusive<usize>) -> Result<usize> {
         let (low, high) = (range.start(), range.end());
         let Some(token) = self.token() else {
@@ -41,6 +42,7 @@ impl<'a> Numbers<'a> {
         }
     }
 
+    /// Fails if any input is left.
     pub fn finish(mut self) -> Result<()> {
         match self.token() {
             None => Ok(()),
@@ -93,7 +95,7 @@ fn tiny_quadruples() -> Vec<Quadruple> {
         .collect()
 }
 
-/// `values` with each way of lowering a number applied to each choice of its places.
+/// Returns variants of `values`, made by applying each way of lowering a number to each subset of them.
 fn lowered_quadruples(values: Quadruple) -> Vec<Quadruple> {
     let steps: [fn(usize) -> usize; 4] = [
         |_| 0,
@@ -117,8 +119,8 @@ fn lowered_quadruples(values: Quadruple) -> Vec<Quadruple> {
     lowered
 }
 
-/// Lines of four numbers with a smaller sum than the input's, the smallest first. All the tiny ones
-/// are among them, since there may be no chain of small steps that leads to one.
+/// Shrinks an input of four numbers: returns inputs with a smaller sum, the smallest first. All the tiny ones
+/// are included, since there may be no chain of small steps that leads to one.
 pub fn smaller_quadruples(input: &[u8]) -> Vec<String> {
     const LARGEST_VALUE: usize = 1000;
     let mut numbers = Numbers::new(input);

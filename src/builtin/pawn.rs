@@ -15,7 +15,7 @@ pub const PROBLEM: Builtin = Builtin {
 };
 
 const MAX_COORDINATE: usize = 1000;
-/// Up to here, 64 bits are enough.
+/// The largest coordinate that the generator uses. Up to here, the answer fits in 64 bits.
 const CONTEST_RANGE: usize = 20;
 
 fn solve(input: &[u8]) -> Result<String> {
@@ -52,7 +52,7 @@ fn count_paths(goal: (usize, usize), horse: (usize, usize)) -> BigUint {
 
 fn generate(random: &mut fastrand::Rng, size: u32) -> String {
     let most = (size as usize).min(CONTEST_RANGE);
-    // Counts pass 32 bits only near the far corner, which an even draw seldom reaches.
+    // Favour large boards at times: only their counts exceed 32 bits, and a uniform draw seldom gives one.
     let least = if random.u8(..4) == 0 { most * 3 / 4 } else { 0 };
     line(&[
         random.usize(least..=most),

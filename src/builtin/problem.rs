@@ -3,7 +3,7 @@
 use crate::model::Result;
 use std::io::Read;
 
-/// `Ok(Err(reason))` is a wrong answer; `Err` is a fault of the test data.
+/// A built-in checker. `Ok(Err(reason))` is a wrong answer; `Err` is a fault of the test data.
 pub type CheckFunction = fn(
     input: &[u8],
     answer: &[u8],
@@ -12,13 +12,13 @@ pub type CheckFunction = fn(
 
 pub struct Builtin {
     pub name: &'static str,
-    /// Answers a malformed or out-of-range input with a message.
+    /// Returns the answer, or an error that explains a malformed or out-of-range input.
     pub solve: fn(input: &[u8]) -> Result<String>,
     pub check: Option<CheckFunction>,
     /// Whether the answer is an integer, to which no tolerance may apply.
     pub exact: bool,
-    /// An input in the range of the shipped cases, no larger than `size` (from 1) allows.
+    /// Generates an input in the range of the shipped cases, no larger than `size` (from 1) allows.
     pub generate: fn(random: &mut fastrand::Rng, size: u32) -> String,
-    /// Strictly smaller inputs, the biggest reduction first. Some may be invalid.
+    /// Returns strictly smaller inputs, the biggest reduction first. Some may be invalid.
     pub shrink: fn(input: &[u8]) -> Vec<String>,
 }

@@ -11,7 +11,7 @@ const MAX_SETTINGS_BYTES: u64 = 4 * MIB;
 /// The most that one program's files may hold together.
 pub const MAX_CODE_BYTES: u64 = 16 * MIB;
 const MAX_NOTEBOOK_BYTES: u64 = 256 * MIB;
-/// So much of a file shows how its lines end.
+/// How much of a file is read to detect its line ends.
 const START_BYTES: u64 = 8192;
 
 /// Turns UTF-16 into UTF-8 and drops a byte-order mark. Without a mark, bytes pass through.
@@ -27,12 +27,12 @@ pub fn cleaned(reader: impl Read) -> impl Read {
     unix_lines(reader, b"\n")
 }
 
-/// The same, but a last line that has no line break is not given one.
+/// Like [`cleaned`], but adds no line break to a last line that lacks one.
 pub fn unterminated(reader: impl Read) -> impl Read {
     unix_lines(reader, b"")
 }
 
-/// A case's input or answer, cleaned unless its bytes are to be kept.
+/// Opens a case's input or answer, [`cleaned`] unless `keep_bytes` is set.
 pub fn open_data(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     let file = File::open(path).reading(Blame::Course, path)?;
     Ok(if keep_bytes {
@@ -42,7 +42,7 @@ pub fn open_data(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     })
 }
 
-/// An answer to compare with. The CR of a CR LF is white space there, so it can stay.
+/// Opens an answer for comparison. CR LF is not converted, as comparison treats the CR as white space.
 pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     let file = File::open(path).reading(Blame::Course, path)?;
     if keep_bytes {
@@ -56,7 +56,7 @@ pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     })
 }
 
-/// Whether CR alone ends the lines, as old Mac programs save them, and the whole text again.
+/// Returns whether CR alone ends the lines, as old Mac programs save them, and a reader of the whole text.
 fn look_at_line_ends(mut text: impl Read) -> (bool, impl Read) {
     let mut start = Vec::with_capacity(START_BYTES as usize);
     // A file that cannot be read fails again on the next read, which reports it.
@@ -125,14 +125,14 @@ impl<R: Read> Read for UnixLines<R> {
     }
 }
 
-/// Up to `count` bytes.
+/// Reads at most `count` bytes.
 pub fn first_bytes(reader: impl Read, count: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(count).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// A settings file. Bytes that are not UTF-8, as in an old editor's comments, are replaced.
+/// Reads a settings file. Bytes that are not UTF-8, as in an old editor's comments, are replaced.
 pub fn read_settings(path: &Path) -> Result<String> {
     let file = open_data(path, false)?;
     // One byte past the limit shows that the file is too large.
@@ -148,7 +148,7 @@ pub fn read_settings(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
-/// A program's files; nothing if they are larger than [`MAX_CODE_BYTES`].
+/// Reads a program's files, or returns `None` if together they are larger than [`MAX_CODE_BYTES`].
 pub fn read_code(source: &Source) -> Result<Option<Code>> {
     let mut code = Code {
         entry: source.entry.clone(),
@@ -156,7 +156,7 @@ pub fn read_code(source: &Source) -> Result<Option<Code>> {
         surroundings: source.surroundings.clone(),
         ..Code::default()
     };
-    // A notebook holds its pictures too.
+    // A notebook gets a higher limit, as its pictures are embedded in it.
     let mut room = if source.entry.as_deref().is_some_and(is_notebook) {
         MAX_NOTEBOOK_BYTES
     } else {

@@ -19,7 +19,8 @@ pub fn read_yaml(path: &Path) -> Result<Mapping> {
     }
 }
 
-/// The first reading finds which values are scalars, so that the second can ask for their text.
+/// Parses a YAML mapping, keeping each scalar as its text. The first pass finds which values are scalars, so
+/// that the second can ask for their text.
 pub fn parse_yaml(text: &str) -> std::result::Result<Mapping, Box<serde_saphyr::Error>> {
     let Some(shape) = serde_saphyr::from_str::<Option<Mapping>>(text)? else {
         return Ok(Mapping::new());
@@ -86,7 +87,7 @@ pub fn text(value: &Value) -> String {
         .map_or_else(|| value.to_string(), String::from)
 }
 
-/// A list's items, a string's words, or the keys that a mapping sets to true.
+/// Returns a value as a list: a list's items, a string's words, or the keys that a mapping sets to true.
 pub fn strings(value: Option<&Value>) -> Vec<String> {
     match value {
         None | Some(Value::Null) => Vec::new(),
@@ -115,7 +116,7 @@ pub fn find<'a>(mapping: &'a Mapping, path: &str) -> Option<&'a Value> {
     (!value.is_null()).then_some(value)
 }
 
-/// A number that passes the check of `T`, if the key is there.
+/// Reads the number at `path` and validates it as a `T`. Returns `None` if the key is absent.
 pub fn checked<T: TryFrom<f64, Error = &'static str>>(
     mapping: &Mapping,
     path: &str,
@@ -123,7 +124,7 @@ pub fn checked<T: TryFrom<f64, Error = &'static str>>(
     let Some(value) = find(mapping, path) else {
         return Ok(None);
     };
-    // NaN fails every check, so what is no number gets the same message as a bad one.
+    // NaN fails every check, so a value that is not a number gets the same message as one out of range.
     match T::try_from(number(value).unwrap_or(f64::NAN)) {
         Ok(number) => Ok(Some(number)),
         Err(needed) => bail!(Course, "`{path}` is {}, but {needed}", text(value)),

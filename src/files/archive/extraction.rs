@@ -10,7 +10,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
-/// What may still be unpacked. Sizes are counted as written, not as the archive declares them.
+/// The bytes and files that may still be unpacked. Sizes count as written, not as the archive declares them.
 pub struct Budget {
     bytes: u64,
     files: usize,
@@ -38,12 +38,14 @@ impl Budget {
     }
 }
 
+/// The folder that an archive was unpacked into, and the entries that need special handling.
 #[derive(Default)]
 pub struct Unpacked {
     pub folder: PathBuf,
-    /// The files that could not be read, each with the reason. Where it can, an empty file stands in.
+    /// The files that could not be read, each with the reason. Where possible, an empty file takes the place
+    /// of each.
     pub damaged: BTreeMap<PathBuf, String>,
-    /// Where each symbolic link would be, and its target. None is made.
+    /// The path and target of each symbolic link. The links are recorded here, and not created.
     pub links: BTreeMap<PathBuf, PathBuf>,
     /// The files whose names were not UTF-8, and may now be garbled.
     pub garbled: BTreeSet<PathBuf>,
@@ -59,11 +61,12 @@ pub enum Content<'r> {
     Folder,
     Link(PathBuf),
     File(&'r mut dyn Read),
-    /// A tar file's second name for an earlier entry.
+    /// A hard link in a tar file, with the name of the earlier entry that it refers to.
     SameAs(String),
     Unreadable(String),
 }
 
+/// The unpacking of one archive, to which a format's reader adds each entry.
 pub struct Extraction<'a> {
     pub unpacked: Unpacked,
     budget: &'a mut Budget,
@@ -82,18 +85,19 @@ impl<'a> Extraction<'a> {
         }
     }
 
-    /// A fault of the archive as a whole.
+    /// Returns an error about the archive as a whole, blamed on its owner.
     pub fn fault(&self, what: &str, cause: impl Display) -> Error {
         Error::new(self.owner, format!("{what}: {cause}"))
     }
 
-    /// Whether the entry is litter, which is not unpacked and costs nothing.
+    /// Whether the entry is litter such as `__MACOSX`, which is neither unpacked nor charged to the budget.
     pub fn skips(&self, entry: &Entry) -> bool {
         let is_dropped =
             |part: &str| is_system_litter(part) && ![".", "..", ".timelimit"].contains(&part);
         entry.name.split('/').any(is_dropped)
     }
 
+    /// Unpacks one entry, or records it as damaged. Fails if the budget or the disk is used up.
     pub fn add(&mut self, entry: &Entry, content: Content) -> Result<()> {
         if self.budget.files == 0 || entry.declared_size > self.budget.bytes {
             return Err(self.over_budget());
@@ -122,7 +126,7 @@ impl<'a> Extraction<'a> {
         Error::new(self.owner, &self.budget.refusal)
     }
 
-    /// There is no place for a name that leads outside the folder, or too deep.
+    /// Returns the path to unpack an entry to, or `None` if its name leads outside the folder or too deep.
     fn place_of(&self, name: &str) -> Option<PathBuf> {
         let parts: PathBuf = Path::new(name)
             .components()
@@ -135,7 +139,8 @@ impl<'a> Extraction<'a> {
             .then(|| self.unpacked.folder.join(parts))
     }
 
-    /// The damage is put down to the folders that the name starts in, so that it reaches its author.
+    /// Records an entry with an unsafe name as damaged. It is recorded under the safe folders at the start of
+    /// its name, so that the problem is reported for the right author.
     fn refuse_name(&mut self, name: &str) {
         let file_name = file_name_of(name);
         let parts = Path::new(&name[..name.len() - file_name.len()]).components();
@@ -154,7 +159,7 @@ impl<'a> Extraction<'a> {
             .insert(folder.join(file_name.replace("..", "")), reason);
     }
 
-    /// Returns the number of bytes written.
+    /// Writes one entry, and returns the number of bytes written.
     fn write(&mut self, target: &Path, content: Content) -> io::Result<u64> {
         if let Some(parent) = target.parent() {
             fs::create_dir_all(parent)?;

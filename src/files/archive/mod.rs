@@ -35,8 +35,8 @@ pub fn is_archive(path: &Path) -> bool {
     is_zip(path) || (ends_in_any(path, &TAR_ENDINGS) && path.is_file())
 }
 
-/// Whether the name is that of an archive of another kind. A single compressed file, such as
-/// `data.csv.gz`, is not one.
+/// Whether the name is that of an archive that cannot be unpacked, such as a `.rar`. A single compressed
+/// file, such as `data.csv.gz`, does not count as an archive.
 pub fn is_unsupported_archive(name: &str) -> bool {
     let name = name.to_lowercase();
     match extension_of(&name) {
@@ -67,7 +67,7 @@ impl Unpacker<'_> {
         path.starts_with(self.0)
     }
 
-    /// `owner` is who is blamed for an archive that is damaged or too large.
+    /// Unpacks an archive into a new folder. `owner` is blamed if the archive is damaged or too large.
     pub fn unpack(&self, path: &Path, budget: &mut Budget, owner: Blame) -> Result<Unpacked> {
         let folder = tempfile::tempdir_in(self.0).writing(self.0)?.keep();
         let folder = folder.canonicalize().writing(self.0)?;
@@ -84,7 +84,7 @@ impl Unpacker<'_> {
         Ok(extraction.unpacked)
     }
 
-    /// Unpacks a problem package, with the links that stay inside it.
+    /// Unpacks a problem package and creates its symbolic links. Fails if a link leads outside the package.
     pub fn unpack_package(&self, path: &Path) -> Result<PathBuf> {
         let unpacked = self.unpack(path, &mut Budget::for_teacher(), Blame::Course);
         let Unpacked {
@@ -107,7 +107,7 @@ impl Unpacker<'_> {
                 path.display()
             );
         }
-        // Their folders exist already, so no link is made through another.
+        // The links' parent folders exist already, so no link is created through another link.
         for (link, target) in &links {
             std::os::unix::fs::symlink(target, link).writing(link)?;
         }

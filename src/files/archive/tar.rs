@@ -10,13 +10,15 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use tar::EntryType;
 
-/// The tar crate holds an entry's long name and attributes in memory, however large they claim to be.
+/// The most bytes that an entry's header may take. The tar crate holds an entry's long name and attributes in
+/// memory, however large they claim to be.
 const HEADER_BYTES: u64 = MIB;
-/// Litter is not unpacked, but has to be read past. Each entry of it counts as at least 4 KiB.
+/// The most that skipped entries may total, as they still have to be read past. Each counts as at
+/// least 4 KiB.
 const MAX_SKIPPED_BYTES: u64 = 4096 * MIB;
 const GZIP_START: [u8; 2] = [0x1f, 0x8b];
 
-/// Fails once more is read than the current entry and the next one's header can take.
+/// A reader that fails once it has read more than the current entry and the next one's header can take.
 struct Bounded<'a> {
     source: Box<dyn Read>,
     allowance: &'a Cell<u64>,
@@ -32,7 +34,8 @@ impl Read for Bounded<'_> {
     }
 }
 
-/// Browsers and `tar -cf` both leave files whose names say otherwise, so the content decides.
+/// Opens a tar file, decompressing it if it starts like gzip. The name is ignored, because browsers and `tar
+/// -cf` both leave files with misleading names.
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     let mut file = BufReader::new(File::open(path)?);
     let is_compressed = file.fill_buf()?.starts_with(&GZIP_START);
@@ -72,7 +75,7 @@ pub fn read(path: &Path, extraction: &mut Extraction) -> Result<()> {
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
                 Some(Content::File(&mut item))
             }
-            // Devices, pipes, and the header that `git archive` writes, hold no work.
+            // Skip devices, pipes, and the header that `git archive` writes: they hold no submitted files.
             _ => None,
         };
         match content {
@@ -83,7 +86,7 @@ pub fn read(path: &Path, extraction: &mut Extraction) -> Result<()> {
             return Err(extraction.fault(UNREADABLE, "it holds more than 4 GiB of hidden files"));
         }
     }
-    // A whole tar file ends in a second empty block, and gzip checks its checksum only at the end.
+    // Read to the end: a complete tar file has a second empty block, and gzip's checksum comes last.
     match io::copy(
         &mut archive.into_inner().source.take(HEADER_BYTES),
         &mut io::sink(),

@@ -11,6 +11,7 @@ use zip::ZipArchive;
 
 const LONGEST_LINK: u64 = 4096;
 
+/// Whether the zip file has an entry, in any folder, with one of these file names.
 pub fn holds_file_named(path: &Path, names: &[&str]) -> Result<bool> {
     let file = File::open(path).or_blame(Blame::Course, "it cannot be opened")?;
     let archive = ZipArchive::new(BufReader::new(file))
