@@ -5,7 +5,8 @@ use crate::model::text;
 
 const DIALOGUE_LINES: usize = 20;
 
-/// The output without what stood on the unfinished line at each of these waits.
+/// Returns the output without its prompts. A prompt is the text on the unfinished line at one of the `waits`,
+/// which are the offsets in the output at which the program waited for input.
 fn without_prompts(output: &[u8], waits: &[u64]) -> Vec<u8> {
     let mut kept = Vec::new();
     let mut start = 0;
@@ -21,7 +22,8 @@ fn without_prompts(output: &[u8], waits: &[u64]) -> Vec<u8> {
     kept
 }
 
-/// What may be taken for the program's answer, the likeliest first. There is at least one.
+/// Returns the versions of the output that may count as the program's answer, with and without prompts, the
+/// likeliest first. There is always at least one.
 pub fn readings(output: Vec<u8>, waits: &Waits) -> Vec<Vec<u8>> {
     let mut readings = vec![without_prompts(&output, &waits.printed)];
     // A program may print its result with no line break, and then wait for a key before it ends.
@@ -35,7 +37,7 @@ pub fn readings(output: Vec<u8>, waits: &Waits) -> Vec<Vec<u8>> {
     readings
 }
 
-/// `output` and `input` may be only the start of each.
+/// Interleaves the output with the typed input, as a terminal would show them. Both may be truncated.
 pub fn dialogue(output: &[u8], input: &[u8], waits: &Waits) -> String {
     let mut screen = Vec::new();
     let mut typed = input.split_inclusive(|&byte| byte == b'\n');

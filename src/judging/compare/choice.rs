@@ -10,7 +10,7 @@ use std::io::{self, Read};
 
 type Loose = fn(&str, &str, &Comparison) -> io::Result<Option<Mismatch>>;
 
-/// The first difference that matters, if there is one.
+/// Compares the output with the answer. Returns the first difference that matters, or `None` if they match.
 pub fn compare(
     answer: &mut dyn Read,
     output: &mut dyn Read,
@@ -54,7 +54,8 @@ pub fn compare(
     )
 }
 
-/// Each comparison deals with the case of ASCII letters itself, so that it can quote them as written.
+/// Lower-cases the non-ASCII letters, if the comparison ignores their case. ASCII letters are left for each
+/// comparison to handle, so that it can quote them as written.
 fn folded(text: Vec<u8>, comparison: &Comparison) -> Vec<u8> {
     if !comparison.ignore_case_beyond_ascii || text.is_ascii() {
         return text;
@@ -66,7 +67,7 @@ fn folded(text: Vec<u8>, comparison: &Comparison) -> Vec<u8> {
             if character.is_ascii() {
                 valid.push(character);
             } else {
-                // Going through upper case brings the two small sigmas together.
+                // Going through upper case maps both lower-case Greek sigmas to the same letter.
                 valid.extend(character.to_uppercase().flat_map(char::to_lowercase));
             }
         }

@@ -39,10 +39,10 @@ pub fn compare(
     Ok(None)
 }
 
-/// The search of Knuth, Morris and Pratt, which never goes back in the output.
+/// A Knuth-Morris-Pratt search for one answer line's pieces, which never goes back in the output.
 struct RunSearch<'a> {
     wanted: Vec<&'a str>,
-    /// For each number of pieces that matched, how many still do once the start moves on.
+    /// The failure function: for each count of matched pieces, how many still match after a mismatch.
     fallbacks: Vec<usize>,
     comparison: &'a Comparison,
 }
@@ -72,7 +72,7 @@ impl<'a> RunSearch<'a> {
             || tolerance.is_some_and(|tolerance| are_close(expected, actual, &tolerance))
     }
 
-    /// How many pieces match once this one follows the `matched` ones.
+    /// Returns how many pieces match once `piece` follows the `matched` ones.
     fn advance(&self, mut matched: usize, piece: &str) -> usize {
         loop {
             if self.are_equal(self.wanted[matched], piece) {
@@ -85,7 +85,7 @@ impl<'a> RunSearch<'a> {
         }
     }
 
-    /// Takes pieces of the output until the line has occurred, and returns where that ends.
+    /// Consumes pieces of the output until the line is found, and returns the offset at which it ends.
     fn end_in(&self, output: &str, rest: &mut impl Iterator<Item = Range<usize>>) -> Option<usize> {
         let mut matched = 0;
         rest.find_map(|piece| {

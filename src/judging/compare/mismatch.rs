@@ -1,4 +1,4 @@
-//! Words and a small diff for a difference that the comparison found.
+//! Builds the message and a small diff for a difference that the comparison found.
 
 use super::number::Number;
 use super::window::Window;
@@ -16,6 +16,7 @@ const LEAD_IN: usize = 24;
 const EXCERPT_BYTES: usize = 8 * LINE_WIDTH;
 const DIFF_TIMEOUT: Duration = Duration::from_millis(50);
 
+/// The kind of difference between an output and the answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     Token,
@@ -25,6 +26,7 @@ pub enum Fault {
     OutputGoesOn,
 }
 
+/// The first difference between an output and the answer, with a message and a diff to show.
 #[derive(Debug)]
 pub struct Mismatch {
     pub fault: Fault,
@@ -32,6 +34,7 @@ pub struct Mismatch {
     pub difference: Difference,
 }
 
+/// Describes the difference at the current positions of the two windows.
 pub fn describe<const REACH: usize>(
     fault: Fault,
     answer: &Window<REACH>,
@@ -40,7 +43,7 @@ pub fn describe<const REACH: usize>(
 ) -> Mismatch {
     let mut expected = Vicinity::new(answer.bytes(), answer.position, fault, REACH);
     let mut actual = Vicinity::new(output.bytes(), output.position, fault, REACH);
-    // The side that has ended is past its last line, which is the one to show if the other's goes on.
+    // If one side has ended while the other continues a line, step back to show the ended side's last line.
     match fault {
         _ if comparison.mode == Mode::Exact => {}
         Fault::OutputEnds if expected.is_within_a_line(REACH) => actual.back_to_last_token(REACH),
@@ -126,7 +129,7 @@ impl<'a> Vicinity<'a> {
         self.token_start = self.at;
     }
 
-    /// The text from `start`, or from shortly before the difference if that is far off.
+    /// Returns printable text from `start`, or from shortly before the difference if `start` is far from it.
     fn excerpt(&self, start: usize, end: usize) -> String {
         let near_difference = self.at.saturating_sub(LEAD_IN);
         let last_full_width = end.saturating_sub(LINE_WIDTH);
@@ -156,7 +159,7 @@ impl<'a> Vicinity<'a> {
         format!("`{}`", self.excerpt(self.token_start, self.at + length))
     }
 
-    /// Names what stands at the difference.
+    /// Describes the token or white space at the difference, such as "a line break".
     fn next(&self) -> String {
         match self.bytes.get(self.at) {
             None => "the end of the output".into(),
@@ -176,7 +179,7 @@ impl<'a> Vicinity<'a> {
             .map_or(self.bytes.len(), |length| offset + length)
     }
 
-    /// White space at the end of a line is marked where it matters, and left out elsewhere.
+    /// Formats a line for the diff. Trailing white space is marked in exact mode, and otherwise left out.
     fn show_line(&self, start: usize, end: usize, mode: Mode) -> String {
         if mode != Mode::Exact {
             let length = self.bytes[start..end].trim_ascii_end().len();

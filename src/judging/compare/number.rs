@@ -11,7 +11,7 @@ pub struct Number<'a> {
 }
 
 impl<'a> Number<'a> {
-    /// The token that starts `bytes`, if it is a decimal number. `nan` and `inf` are words.
+    /// Parses the token at the start of `bytes`, if it is a decimal number. `nan` and `inf` do not count.
     #[inline(always)]
     pub fn at_start(bytes: &'a [u8]) -> Option<Self> {
         let (value, length) = fast_float2::parse_partial::<f64, _>(bytes).ok()?;
@@ -56,7 +56,7 @@ pub fn is_close(expected: Number, actual: Number, tolerance: &Tolerance) -> bool
     let bound = tolerance
         .absolute
         .max(tolerance.relative * expected.value.abs());
-    // Doubles decide, unless the error is so near the bound that their rounding could matter.
+    // Compare in floating point, unless the error is so near the bound that rounding could matter.
     let rounding = 4.0 * f64::EPSILON * (expected.value.abs() + actual.value.abs() + bound)
         + f64::MIN_POSITIVE;
     if (error - bound).abs() > rounding {
@@ -69,7 +69,7 @@ pub fn is_close(expected: Number, actual: Number, tolerance: &Tolerance) -> bool
             .unwrap_or(error <= bound && bound.is_finite())
 }
 
-/// The same test in exact fractions. Nothing if a number cannot be made into one.
+/// Tests the tolerance in exact fractions. Returns `None` if a number cannot be converted to one.
 #[cold]
 fn is_exactly_close(expected: Number, actual: Number, tolerance: &Tolerance) -> Option<bool> {
     let exact = |number: Number| exact_decimal(str::from_utf8(number.text).ok()?);

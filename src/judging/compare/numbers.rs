@@ -22,7 +22,7 @@ pub fn compare(
 ) -> io::Result<Option<Mismatch>> {
     let (answer, output) = (&with_plain_signs(answer), &with_plain_signs(output));
     let tolerance = comparison.tolerance.unwrap_or(NO_TOLERANCE);
-    // The digit in a student's `num1` is text, unless the answer needs it.
+    // A digit at the end of a word, as in `num1`, is first ignored. If that fails, it is read as a number.
     let ends_a_word = |text: &str, number: &Range<usize>| {
         text[..number.start].ends_with(|last: char| last.is_ascii_alphabetic() || last == '_')
     };
@@ -41,7 +41,8 @@ pub fn compare(
     }))
 }
 
-/// Puts the sign of `-$5` beside its digits, and takes out colour codes, whose digits nobody sees.
+/// Rewrites `-$5` as `$-5` and the Unicode minus as `-`, and removes colour codes, whose digits are
+/// invisible.
 fn with_plain_signs(text: &str) -> String {
     static COLOUR: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x1b\[[\d;]*[A-Za-z]").expect("the pattern is fixed"));

@@ -26,7 +26,7 @@ pub fn compare(
             );
             return Ok(Some(mismatch_at(output, offset, source, &what)));
         };
-        // Nobody can see white space at the end of a line, on either side.
+        // Trailing white space is invisible, so it is forgiven in both the output and the pattern.
         let is_match = pattern.is_match(line.trim_end())
             || pattern.is_match(line.trim_end_matches(['\r', '\n']))
             || line_pattern(source.trim_end(), comparison)

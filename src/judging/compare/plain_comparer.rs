@@ -1,4 +1,4 @@
-//! The rules of comparing, written to be read, and a property test of the fast comparer against them.
+//! A simple reference implementation of comparing, and a property test of the fast comparer against it.
 
 use super::stream::compare_within;
 use crate::judging::tokens::{is_space, tokens};
@@ -90,7 +90,7 @@ const GAPS: [&str; 10] = [
 /// A piece of the answer, and the piece of the output in its place.
 type PiecePair = (String, String);
 
-/// One of the choices, which the output mostly repeats.
+/// Generates a pair from `choices`. The output's piece is usually the same as the answer's.
 fn piece(choices: Vec<String>) -> impl Strategy<Value = PiecePair> {
     let differs = prop::bool::weighted(0.06);
     (select(choices.clone()), select(choices), differs).prop_map(|(common, other, differs)| {

@@ -8,10 +8,10 @@ use crate::judging::tokens::is_space;
 use crate::model::{Comparison, Mode, Tolerance};
 use std::io::{self, Read};
 
-/// Longer tokens are never numbers: they must be the same bytes.
+/// The longest token that is read as a number. Longer ones are compared as text.
 pub(super) const LONGEST_NUMBER: usize = 4096;
 
-/// The first difference that matters, if there is one.
+/// Compares the output with the answer. Returns the first difference that matters, or `None` if they match.
 pub fn compare(
     answer: &mut dyn Read,
     output: &mut dyn Read,
@@ -20,7 +20,7 @@ pub fn compare(
     compare_within::<LONGEST_NUMBER>(answer, output, comparison)
 }
 
-/// `REACH` is the length of the longest number. Tests make it small, to cross many window edges.
+/// Like [`compare`], with `REACH` as the longest number. Tests make it small, to cross many window edges.
 pub(super) fn compare_within<const REACH: usize>(
     answer: &mut dyn Read,
     output: &mut dyn Read,
@@ -52,8 +52,8 @@ pub(super) fn compare_within<const REACH: usize>(
 struct BothSides<'a, const REACH: usize> {
     answer: Window<'a, REACH>,
     output: Window<'a, REACH>,
-    /// A gap is a run of white space. This is set when one runs on past a window, and holds how
-    /// many more line breaks the answer has had in it than the output.
+    /// Set when a gap (a run of white space) continues past the end of a window. It holds how many more line
+    /// breaks the answer has had in that gap than the output.
     open_gap: Option<i64>,
 }
 
@@ -65,10 +65,10 @@ enum Advance {
 }
 
 impl<const REACH: usize> BothSides<'_, REACH> {
-    /// Works through what is in view. `i` indexes the answer and `j` the output.
+    /// Compares the bytes that both windows hold. `i` indexes the answer and `j` the output.
     ///
-    /// Each turn skips the bytes that are equal, then deals with the difference after them, which
-    /// is either inside a token or in a gap. This is the hot path, so it is kept in one piece.
+    /// Each iteration skips the bytes that are equal, then deals with the difference after them, which is
+    /// either inside a token or in a gap. This is the hot path, so it is kept in one piece.
     fn advance(&mut self, comparison: &Comparison) -> Advance {
         let (answer, output) = (self.answer.bytes(), self.output.bytes());
         let (answer_horizon, output_horizon) = (self.answer.horizon(), self.output.horizon());
@@ -159,9 +159,9 @@ impl<const REACH: usize> BothSides<'_, REACH> {
         step
     }
 
-    /// Where the numbers that start here end, if they are close enough. When one pair differs the
-    /// next mostly does too, so this goes on until a pair is equal, is not close, or is spaced
-    /// differently.
+    /// Returns the offsets just past the numbers at `i` and `j`, or `None` if they are not close numbers.
+    /// When one pair differs the next usually does too, so this carries on until a pair is equal, is not
+    /// close, or is spaced differently.
     fn past_close_numbers(
         &self,
         mut i: usize,

@@ -38,7 +38,7 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
         &self.buffer[..self.end]
     }
 
-    /// From this position on, too little is in view and the window must be filled.
+    /// Returns the position at which too few bytes lie ahead, so that the window must be refilled.
     pub fn horizon(&self) -> usize {
         if self.at_end {
             usize::MAX
@@ -71,7 +71,8 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
         Ok(())
     }
 
-    /// Where an offset into the buffer is in the stream. `width` counts the columns of some bytes.
+    /// Returns the line and column in the stream of a buffer offset. `width` counts the columns in
+    /// some bytes.
     pub fn place(&self, offset: usize, width: fn(&[u8]) -> usize) -> Place {
         let before = &self.buffer[..offset];
         let line = self.start.line + memchr::memchr_iter(b'\n', before).count() as u64;

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 const PROMPT_ENDINGS: &[u8] = b":=?>";
 const FULL_WIDTH_COLON: &[u8] = "：".as_bytes();
 
-/// The output with its extra text taken out, in each of several ways.
+/// Returns several guesses at the output without its extra text.
 pub fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u8>> {
     let cleaner = Cleaner {
         answer_words: tokens(answer).filter(|token| is_word(token)).collect(),
@@ -34,8 +34,8 @@ pub fn without_extra_text(answer: &[u8], output: &[u8], mode: Mode) -> Vec<Vec<u
     guesses
 }
 
-/// The first prompt that the answer lacks, and the output without any. Only a request or a question
-/// counts here, as a label such as `Sum:` may be a part of the mistake.
+/// Returns the output's first prompt and the output without its prompts, if it has one and the answer has
+/// none. Only a request or a question counts, as a label such as `Sum:` may be part of the mistake.
 pub fn without_prompts(answer: &[u8], output: &[u8]) -> Option<(String, Vec<u8>)> {
     static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
         let request = r"\b(?:please|enter|input|type|give|how many|what is)\b";
@@ -45,7 +45,7 @@ pub fn without_prompts(answer: &[u8], output: &[u8]) -> Option<(String, Vec<u8>)
     });
     let (answer, output) = (str::from_utf8(answer).ok()?, str::from_utf8(output).ok()?);
     let first = PROMPT.find(output).filter(|_| !PROMPT.is_match(answer))?;
-    // With no mark at its end, a prompt runs on into the label that the answer starts with.
+    // A prompt with no closing punctuation runs on into the answer's first label, which must be kept.
     let label = answer
         .split_whitespace()
         .next()
@@ -59,7 +59,8 @@ pub fn without_prompts(answer: &[u8], output: &[u8]) -> Option<(String, Vec<u8>)
     let rest = PROMPT.replace_all(&output[first.start()..], keep_label);
     let prompt = first.as_str();
     let prompt = prompt[..label_in(prompt).unwrap_or(prompt.len())].trim();
-    // After a greeting, or with no mark, it is a prompt only if what is left has the answer's shape.
+    // After a greeting, or without closing punctuation, it counts as a prompt only if what is left has as
+    // many words as the answer.
     let greeting = output[..first.start()].trim();
     let is_plain = greeting.is_empty() && prompt.ends_with([':', '?', '>']);
     let has_the_shape = rest.split_whitespace().count() == answer.split_whitespace().count();
@@ -88,7 +89,8 @@ impl Cleaner<'_> {
         tokens(text).any(|token| self.is_stray(token))
     }
 
-    /// A line such as `NO` or `Not Prime` beside the right one is a second answer, and no aside.
+    /// Whether the line is extra text, such as a prompt or debug output. A line such as `NO` or `Not Prime`
+    /// beside the right one is not: it is a second answer.
     fn is_an_aside(&self, line: &[u8]) -> bool {
         let is_like_the_answer = tokens(line).count() == 1
             || tokens(line).any(|token| self.answer_words.contains(token));
@@ -105,7 +107,8 @@ impl Cleaner<'_> {
         kept.concat()
     }
 
-    /// The whole line, if it has no prompt with a stray word in it.
+    /// Returns the part of the line after its prompt, or the whole line if it has no prompt with a
+    /// stray word.
     fn after_prompt<'l>(&self, line: &'l [u8]) -> &'l [u8] {
         let Some(end) = prompt_end(line) else {
             return line;

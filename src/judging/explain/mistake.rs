@@ -9,13 +9,13 @@ use crate::model::{Comparison, Hint};
 use num_bigint::BigInt;
 use num_traits::Zero;
 
-/// Ten to the minus this is still within the range of a double.
+/// The most decimals that are considered. Ten to the minus this is still within the range of a double.
 const MOST_DECIMALS: usize = 300;
-/// A number of this many bytes is exact in any JSON reader.
+/// The length of an output's digest, short enough for any JSON reader to hold the number exactly.
 const DIGEST_BYTES: usize = 6;
 
-/// `whole` is the answer and the output, where both are short enough to try repairs on, and
-/// `is_right` judges a repaired output.
+/// Returns the hint for the mistake that explains a wrong output, if there is one. `whole` is the answer and
+/// the output, if both are short enough to try repairs on, and `is_right` judges a repaired output.
 pub fn likely_mistake(
     whole: Option<(&[u8], &[u8])>,
     mismatch: Option<&Mismatch>,
@@ -31,7 +31,7 @@ pub fn likely_mistake(
     if tokens(output).next().is_none() {
         return tokens(answer).next().map(|_| Hint::NoOutput);
     }
-    // A loose comparison has forgiven these already, and a pattern is no text to be near to.
+    // Skip near misses for a loose comparison: it forgives them already, or its answer is a pattern.
     let texts = str::from_utf8(answer)
         .ok()
         .zip(str::from_utf8(output).ok())
@@ -110,7 +110,7 @@ fn with_decimal_points(output: &[u8]) -> Vec<u8> {
     output.iter().enumerate().map(repair).collect()
 }
 
-/// Whether `actual` is what is left of `expected` in a 32-bit or 64-bit integer, signed or not.
+/// Whether `actual` is `expected` after overflowing a 32-bit or 64-bit integer, signed or not.
 fn is_wrapped(expected: Number, actual: Number) -> bool {
     let integer =
         |number: Number| BigInt::parse_bytes(number.text, 10).filter(|_| number.is_integer());

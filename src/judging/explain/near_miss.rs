@@ -1,4 +1,4 @@
-//! Outputs that are right but for how they are written.
+//! Recognises outputs that are right except for spacing, number format, punctuation or spelling.
 
 use crate::model::answer::{numbers, pieces};
 use crate::model::{Hint, exact_decimal};
@@ -6,11 +6,12 @@ use crate::model::{Hint, exact_decimal};
 /// Shorter words that differ by a letter are often different words.
 const SHORTEST_MISSPELT_WORD: usize = 4;
 
+/// Returns the hint for an output that differs from the answer only in how it is written.
 pub fn near_miss(answer: &str, output: &str) -> Option<Hint> {
     let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
     let (wanted, given) = (parts_of(answer), parts_of(output));
     let same_numbers = numbers_of(answer) == numbers_of(output);
-    // `1 23` and `12 3` have the same characters, but only one of them has lost its spaces.
+    // `1 23` and `12 3` have the same characters, but they are different numbers, not a spacing mistake.
     let count = |text: &str| text.split_whitespace().count();
     if without_spaces(answer) == without_spaces(output)
         && (same_numbers || count(answer) != count(output))
@@ -51,7 +52,7 @@ fn numbers_of(text: &str) -> Vec<&str> {
     numbers(text).map(|range| &text[range]).collect()
 }
 
-/// The marks that a sentence has, and that carry no value as `<` or `*` do.
+/// Whether this is sentence punctuation. Symbols such as `<` and `*` are not, as they carry meaning.
 fn is_punctuation(part: &str) -> bool {
     part.len() == 1 && ".,:;!?'\"()[]".contains(part)
 }
@@ -74,7 +75,8 @@ fn words_of(parts: &[&str]) -> Vec<String> {
         .collect()
 }
 
-/// The first letters must agree, or `inside` and `outside` would be one word.
+/// Whether `given` is a misspelling of `wanted`. The first letters must agree, so that a pair such as
+/// `inside` and `outside` counts as two different words.
 fn is_misspelt(wanted: &str, given: &str) -> bool {
     let is_a_word =
         |word: &str| word.chars().all(char::is_alphabetic) && word.len() >= SHORTEST_MISSPELT_WORD;
@@ -89,7 +91,8 @@ fn is_misspelt(wanted: &str, given: &str) -> bool {
         && strsim::damerau_levenshtein(wanted, given) <= slips
 }
 
-/// Whether all that differs is numbers with the answer's value, or with more of its decimals.
+/// Returns the number format hint if the only differences are numbers that have the answer's value, or that
+/// give it to more decimals.
 fn number_format(wanted: &[&str], given: &[&str]) -> Option<Hint> {
     let decimals = |number: &str| {
         number
@@ -105,7 +108,7 @@ fn number_format(wanted: &[&str], given: &[&str]) -> Option<Hint> {
         let is_exact =
             exact_decimal(wanted).is_some_and(|value| Some(value) == exact_decimal(given));
         let has_its_sign = wanted.starts_with('-') == given.starts_with('-');
-        // That is more often a zero printed twice.
+        // `00` for `0` is more often a zero printed twice than a matter of format.
         let is_doubled_zero = *wanted == "0" && !given.contains('.');
         (is_exact && has_its_sign && !is_doubled_zero)
             || (places > 0

@@ -1,5 +1,5 @@
-//! Runs a submission against an interactor. The judge relays between them, which lets it keep the
-//! end of the dialogue, and spares whichever side is left a SIGPIPE.
+//! Runs a submission against an interactor. The judge relays between them, so that it can record the end of
+//! the dialogue, and so that neither side gets SIGPIPE when the other exits.
 
 use super::protocol::Ruling;
 use super::run::{ValidatorRun, ValidatorRunner};
@@ -16,10 +16,11 @@ const TURN_BYTES: usize = 400;
 const LINES_SHOWN_PER_TURN: usize = 3;
 const RELAY_BUFFER_BYTES: usize = 64 << 10;
 
+/// The outcome of running a submission against an interactor.
 pub struct Dialogue {
     pub submission: Execution,
     pub ruling: Result<Ruling>,
-    /// The interactor rejected before the submission ended, so what that did next is of no account.
+    /// Whether the interactor rejected before the submission ended. How the submission ended is then ignored.
     pub rejected_first: bool,
     /// Whether the submission may have run out of wall time waiting for a slow reply.
     pub interactor_was_slow: bool,
@@ -78,7 +79,7 @@ impl StandardStreams {
     }
 }
 
-/// Copies until the speaker has ended. Once the listener is gone, the rest is dropped.
+/// Copies and logs one side's output until it ends. Once the other side is gone, the rest is only logged.
 fn relay(mut from: PipeReader, to: PipeWriter, speaker: &'static str, log: &Mutex<Log>) {
     let mut buffer = vec![0; RELAY_BUFFER_BYTES];
     let mut listener = Some(to);
@@ -100,6 +101,7 @@ fn relay(mut from: PipeReader, to: PipeWriter, speaker: &'static str, log: &Mute
     }
 }
 
+/// Runs the submission and the interactor together, each reading the other's output.
 pub fn converse(
     runner: &mut Runner,
     job: &Job,

@@ -1,5 +1,4 @@
-//! Runs the teacher's checkers and interactors, and reads their verdicts. When to run them is for
-//! the ways of judging to say.
+//! Runs the teacher's checkers and interactors, and reads their verdicts. `ways` decides when to run them.
 
 mod dialogue;
 mod protocol;

@@ -1,4 +1,4 @@
-//! What a checker's or interactor's run means, in each protocol. Anything that a protocol does not
+//! Interprets a checker's or interactor's run according to its protocol. Anything that a protocol does not
 //! define is the checker's fault, never the submission's.
 
 use crate::exec::{Execution, Exit};
@@ -35,6 +35,7 @@ const TESTLIB_VERDICTS: [&str; 7] = [
 const KATTIS_ACCEPTED: i32 = 42;
 const KATTIS_REJECTED: i32 = 43;
 
+/// A checker's or interactor's decision on one output.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ruling {
     pub accepted: bool,
@@ -45,7 +46,8 @@ pub struct Ruling {
 }
 
 impl Ruling {
-    /// Less than full credit is a wrong answer that scores.
+    /// Makes a ruling from a share of the credit, from 0 to 1. A share below 1 is a wrong answer, but it
+    /// earns that share.
     fn of_share(share: f64, message: String) -> Result<Self> {
         check_share(share)?;
         Ok(Self {
@@ -67,7 +69,8 @@ fn check_share(share: f64) -> Result<()> {
     Ok(())
 }
 
-/// `folder` is the feedback folder, and `stderr` the run's error output with relative file names.
+/// Reads the ruling from a validator's run. `folder` is the feedback folder, and `stderr` the run's error
+/// output with relative file names.
 pub fn interpret(
     validator: &Validator,
     run: &Execution,
@@ -108,8 +111,8 @@ fn number(text: &str, what: &str) -> Result<f64> {
     }
 }
 
-/// A partial result exits with its own number, which can be a code that also has a plain meaning. The
-/// words then count only if they come first and give that same number.
+/// Whether to trust a "partially correct" line. A partial result exits with its percentage, which may also be
+/// an ordinary testlib exit code. In that case the line must come first and give the same number.
 fn is_partial_result(code: i32, percent: Option<&f64>, stderr: &str) -> bool {
     let has_plain_meaning =
         (TESTLIB_OK..=TESTLIB_DIRT).contains(&code) || code == TESTLIB_UNEXPECTED_EOF;
@@ -119,7 +122,7 @@ fn is_partial_result(code: i32, percent: Option<&f64>, stderr: &str) -> bool {
 
 fn testlib(code: i32, stderr: &str, max_points: f64) -> Result<Ruling> {
     let message = stderr.trim().to_string();
-    // Any later line may be the checker quoting the output, in which a program can say what it likes.
+    // Use only the first verdict line: later ones may quote the output, which the submission controls.
     let verdict_line = stderr
         .lines()
         .find(|line| TESTLIB_VERDICTS.iter().any(|start| line.starts_with(start)));

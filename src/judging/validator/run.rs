@@ -14,6 +14,7 @@ const LEAST_OUTPUT_LIMIT: u64 = 64 * MIB;
 /// The file that a testlib interactor writes for the checker.
 const TRANSCRIPT: &str = "transcript";
 
+/// A file of the current case that is stored for a validator to read.
 #[derive(Clone, Copy)]
 pub enum CaseFile {
     Input,
@@ -57,7 +58,7 @@ impl<'a> ValidatorRunner<'a> {
     }
 }
 
-/// One validator at work on one case. Its feedback folder lasts for all the passes.
+/// One validator, set up for one case. Its feedback folder lasts for all the passes.
 pub struct ValidatorRun<'r> {
     pub(super) job: Job,
     validator: &'r Validator,
@@ -66,7 +67,7 @@ pub struct ValidatorRun<'r> {
 }
 
 impl<'r> ValidatorRun<'r> {
-    /// `partner_wall` is the wall limit of the submission, if the validator is to talk to it.
+    /// Prepares the validator's job. `partner_wall` is the submission's wall limit, for an interactor.
     pub fn new(
         host: &mut ValidatorRunner,
         validator: &'r Validator,
@@ -98,7 +99,7 @@ impl<'r> ValidatorRun<'r> {
         job.processes = true;
         job.quota.wall = job.quota.cpu + Duration::from_secs(1);
         if let Some(wall) = partner_wall {
-            // It must outlast the submission, which a busy machine may keep waiting for this long.
+            // An interactor must outlast the submission, which a busy machine may delay by this much.
             job.quota.wall += wall * 10 + Duration::from_secs(10);
             job.converses = true;
         }
@@ -143,7 +144,8 @@ impl<'r> ValidatorRun<'r> {
         }
     }
 
-    /// If the validator asked for another pass, this stores that pass's input with the host.
+    /// Returns whether the validator asked for another pass, and if so stores that pass's input
+    /// with the host.
     pub fn take_next_pass(&self, host: &ValidatorRunner) -> Result<bool> {
         let path = self.feedback_folder.join("nextpass.in");
         let Ok(mut file) = File::open(&path) else {

@@ -10,7 +10,7 @@ use crate::judging::way::{Tool, Way};
 use crate::judging::worker::Worker;
 use crate::model::{CaseResult, Hint, Result, Rules, Verdict};
 
-/// Many answers may be right, so only a hint that holds for all of them is given.
+/// The hints that may be given with a checker. Many answers may be right, and these hold for all of them.
 const SAFE_HINTS: [Hint; 5] = [
     Hint::NoOutput,
     Hint::WroteFile,

@@ -59,7 +59,7 @@ fn interact(
     attempt.evidence.dialogue = dialogue.ending;
     let failure = attempt.failure_of(&dialogue.submission, &job);
 
-    // Once the interactor has broken or rejected, what the program did next is of no account.
+    // If the interactor failed or rejected first, ignore how the program ended.
     if dialogue.ruling.is_err() || dialogue.rejected_first {
         attempt.doubtful = false;
         return Ok(result_of(attempt, dialogue.ruling?));
@@ -78,8 +78,9 @@ fn interact(
     Ok(check_transcript(attempt, host, interactor)?.unwrap_or(result))
 }
 
-/// A testlib interactor may accept any dialogue, and leave the verdict to whoever reads the file that
-/// it wrote. This returns the WA, if comparing that file gives one.
+/// Compares the file that the interactor wrote with the answer, and returns WA if they differ. A testlib
+/// interactor may accept any dialogue and leave the verdict to that file. If the problem has checkers, the
+/// file is stored for them instead.
 fn check_transcript(
     attempt: &mut Attempt,
     host: &ValidatorRunner,

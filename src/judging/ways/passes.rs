@@ -83,7 +83,8 @@ pub fn judge_in_passes(
     Ok(result)
 }
 
-/// The first line of the ruling is the message, and a longer one is kept as evidence.
+/// Turns a ruling into a case result. The ruling's first line becomes the message, and a longer text is kept
+/// as evidence.
 pub fn result_of(attempt: &mut Attempt, ruling: Ruling) -> CaseResult {
     let first_line = ruling.message.lines().next().unwrap_or_default();
     let mut message = text::head(first_line.as_bytes(), 1);

@@ -7,10 +7,11 @@ use crate::judging::ending::Finished;
 use crate::judging::explain::{likely_mistake, output_digest, without_prompts};
 use crate::model::{Blame, CaseResult, Hint, OrBlame, Result, Verdict, text};
 
-/// Hints need the whole answer and output in memory, so longer ones get few.
+/// How much of the answer and the output is examined for hints. Most hints need both whole in memory, so
+/// longer ones get few.
 const EXAMINED_BYTES: u64 = 256 << 10;
 
-/// Judges a repaired output, where the answer file alone cannot.
+/// Tests whether a repaired output is right, for problems where the answer file alone cannot tell.
 type IsRight<'a> = &'a dyn Fn(&[u8]) -> bool;
 
 pub fn wrong_answer(
@@ -41,7 +42,8 @@ pub fn wrong_answer(
     })
 }
 
-/// The first difference is then in the prompt, and would hide the mistake that matters.
+/// Returns a hint and a diagnosis for an output that has a prompt which the answer lacks. The first
+/// difference is then in the prompt, and would hide the mistake that matters.
 fn mistake_beside_a_prompt(attempt: &Attempt, printed: &[u8]) -> Option<(Option<Hint>, String)> {
     let comparison = &attempt.case.options.comparison;
     let answer = first_bytes(attempt.answer().ok()?, EXAMINED_BYTES).ok()?;
@@ -71,7 +73,7 @@ fn is_whole(start: &[u8]) -> bool {
     (start.len() as u64) < EXAMINED_BYTES
 }
 
-/// `printed` is the start of the output.
+/// Returns the hint for a wrong output, if there is one. `printed` is the start of the output.
 fn hint_for(
     attempt: &Attempt,
     finished: &Finished,
