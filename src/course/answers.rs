@@ -1,4 +1,4 @@
-//! Refuses answers that no right program could meet, or that any program would.
+//! Refuses answers that no right program could match, or that every program would.
 
 use crate::files::{first_bytes, open_data};
 use crate::model::answer::{MAX_LOOSE_BYTES, fault_in};
@@ -42,8 +42,8 @@ fn check_loose_answers(case: &Case, problem: &Problem) -> Result<()> {
     Ok(())
 }
 
-/// Otherwise a program that prints the very answer would get OLE. With a checker, the answer file
-/// need not be an output at all.
+/// Checks that no answer exceeds the output limit, as a program that printed it would get OLE. Problems with
+/// a checker or interactor are skipped, as their answer files need not be outputs at all.
 fn check_answers_fit(problem: &Problem) -> Result<()> {
     let Rules { check, limits, .. } = &problem.rules;
     if check.interactor.is_some() || !check.checkers.is_empty() {

@@ -4,20 +4,21 @@ use crate::model::names::{file_name_of, folder_of};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
+/// Whether a test file is a case's input or its answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
     Input,
     Answer,
 }
 
-/// Nearly every file ends in one of these, which spares it the patterns.
+/// The commonest endings. Checking them first saves running the patterns on nearly every file.
 const PLAIN_ENDINGS: [(&str, Side); 3] = [
     (".in", Side::Input),
     (".out", Side::Answer),
     (".ans", Side::Answer),
 ];
 
-/// Each pattern's groups, joined, are the case's name.
+/// The naming schemes for test files. A pattern's capture groups, joined, give the case's name.
 static SCHEMES: LazyLock<Vec<(Regex, Side)>> = LazyLock::new(|| {
     [
         // Notepad adds the .txt; Hydro numbers the extension.
@@ -35,6 +36,7 @@ static SCHEMES: LazyLock<Vec<(Regex, Side)>> = LazyLock::new(|| {
     .into()
 });
 
+/// Returns the side whose files a folder holds, if it has a name such as `in` or `output`.
 pub fn side_of_folder(name: &str) -> Option<Side> {
     match name.to_lowercase().as_str() {
         "in" | "input" => Some(Side::Input),
@@ -43,7 +45,7 @@ pub fn side_of_folder(name: &str) -> Option<Side> {
     }
 }
 
-/// Whether a file that no scheme takes seems meant as a case all the same.
+/// Whether a file that matches no naming scheme still looks as if it was meant to be a test file.
 pub fn resembles_case(path: &str) -> bool {
     let mut words = file_name_of(path).split(|character: char| !character.is_alphabetic());
     words.any(|word| {
@@ -52,7 +54,7 @@ pub fn resembles_case(path: &str) -> bool {
     })
 }
 
-/// The case that a file belongs to, given its path inside the problem.
+/// Returns the case and the side that a file belongs to, given its path inside the problem.
 pub fn classify(path: &str) -> Option<(String, Side)> {
     let mut parts: Vec<&str> = path.split('/').collect();
     let file = parts.pop()?;
@@ -71,8 +73,8 @@ pub fn classify(path: &str) -> Option<(String, Side)> {
     Some((parts.join("/"), side))
 }
 
-/// For names such as `in.1.txt` and `out1.txt`. Stray files are often called so too, so this is only
-/// for a folder that has no other cases.
+/// Like [`classify`], for names such as `in.1.txt` and `out1.txt`. Stray files often have such names too, so
+/// this is only for a folder that has no other cases.
 pub fn classify_by_prefix(path: &str) -> Option<(String, Side)> {
     static PREFIXED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)^(in|out)[-_.]?(\d.*)\.txt$").expect("the pattern is fixed")

@@ -100,7 +100,7 @@ pub fn find_problems(
     }
 }
 
-/// CASES as a folder, under the name that it has if it turns out to be one problem.
+/// Opens CASES as a folder, unpacking it if it is an archive. The name is used if it is a single problem.
 fn open_root(cases: &Path, unpacker: &Unpacker) -> Result<Found> {
     if cases.is_dir() {
         return Ok(Found {
@@ -114,7 +114,8 @@ fn open_root(cases: &Path, unpacker: &Unpacker) -> Result<Found> {
     })
 }
 
-/// Unpacks an archive, and steps into the one folder that zipping a folder leaves around it all.
+/// Unpacks an archive and returns its root. If everything is inside one folder, as after zipping a folder,
+/// that folder is the root.
 pub fn unpack(archive: &Path, unpacker: &Unpacker) -> Result<PathBuf> {
     let folder = unpacker.unpack_package(archive)?;
     match &entries(&folder)?[..] {
@@ -123,7 +124,7 @@ pub fn unpack(archive: &Path, unpacker: &Unpacker) -> Result<PathBuf> {
     }
 }
 
-/// By convention, each folder in one called `cases` is a problem.
+/// Whether the folder's parent is called `cases`. By convention, such a folder is a problem.
 fn lies_in_cases_folder(folder: &Path) -> bool {
     let Ok(folder) = folder.canonicalize() else {
         return false;
@@ -136,8 +137,8 @@ fn lies_in_cases_folder(folder: &Path) -> bool {
 /// The problems found so far inside CASES.
 struct ProblemSearch {
     problems: Vec<Found>,
-    /// Whether there are packages. Tools and statements lie beside those, so an input with no
-    /// answer is then no sign of a case: it may be a sample, or a template like contest.yaml.in.
+    /// Whether any packages were found. Tools and statements lie beside packages, so an input with no answer
+    /// then does not count as a case: it may be a sample, or a template like contest.yaml.in.
     is_contest: bool,
     notes: Vec<String>,
 }
@@ -153,7 +154,8 @@ impl ProblemSearch {
         })
     }
 
-    /// An `in` or `out` folder or a case's file, either of which suggests that `root` is a problem.
+    /// Returns an `in` or `out` folder or a test file directly in `root`, which suggests that
+    /// `root` is a problem.
     fn case_directly_in(
         &self,
         root: &Path,
@@ -210,9 +212,9 @@ impl ProblemSearch {
         Ok(())
     }
 
-    /// A problem that has unit tests needs no folder.
+    /// Adds the problems that have unit tests in judge.toml, as they need no folder.
     fn add_tested_problems(&mut self, root: &Path, config: &Config) {
-        // From inside one problem's folder, the others are not asked for.
+        // If CASES is one problem's folder, the other problems are not wanted.
         if lies_in_cases_folder(root) {
             return;
         }
@@ -227,7 +229,8 @@ impl ProblemSearch {
         }
     }
 
-    /// A problem that judge.toml has only just named gets its folder with its first case.
+    /// Adds the requested problems that judge.toml lists but that have no folder yet. Adding the first case
+    /// creates it.
     fn add_new_problems(&mut self, root: &Path, asked: &[String], config: &Config) {
         let mut new = Vec::new();
         for name in asked {

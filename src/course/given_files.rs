@@ -7,11 +7,13 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
-/// They are held in memory, and copied for each run.
+/// The most that a set of files may total, as they are held in memory and copied for each run.
 const MAX_BYTES: u64 = 64 * MIB;
 
+/// The contents of files, by relative name.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// Whether given files are cleaned or used exactly as saved.
 #[derive(Clone, Copy, PartialEq)]
 pub enum GivenForm {
     /// A text file is cleaned as an input is, but gets no final line break.
@@ -29,7 +31,7 @@ impl GivenForm {
     }
 }
 
-/// Adds a file or a whole folder, under its own name.
+/// Adds a file or a whole folder to `files`, under its own name.
 pub fn add(files: &mut Files, path: &Path, form: GivenForm) -> Result<()> {
     if !path.exists() {
         bail!(
@@ -52,7 +54,7 @@ pub fn add(files: &mut Files, path: &Path, form: GivenForm) -> Result<()> {
     )
 }
 
-/// What the folder holds, if there is one.
+/// Reads all the files below a folder. The result is empty if there is no such folder.
 pub fn inside(folder: &Path, form: GivenForm) -> Result<Files> {
     let mut files = Files::new();
     if folder.is_dir() {
@@ -61,7 +63,7 @@ pub fn inside(folder: &Path, form: GivenForm) -> Result<Files> {
     Ok(files)
 }
 
-/// The folders below this one, each with a `/` at its end. A program may expect an empty one to be there.
+/// Lists the folders below this one, each ending in `/`. A program may expect even an empty one to exist.
 pub fn folders_inside(folder: &Path) -> impl Iterator<Item = String> {
     let tree = walkdir::WalkDir::new(folder).min_depth(1).into_iter();
     let folders = tree.filter_entry(|entry| {

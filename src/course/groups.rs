@@ -13,6 +13,7 @@ type Groups<'a> = BTreeMap<&'a str, GroupSettings>;
 /// The indices of the cases in each group that has some of its own.
 type Members<'a> = BTreeMap<&'a str, Vec<usize>>;
 
+/// Builds a problem's scoring tree from its settings and cases.
 pub fn scoring(settings: &Settings, cases: &[Case]) -> Result<Group> {
     let groups = named_groups(settings);
     check_each_has_cases(&groups, cases)?;
@@ -55,7 +56,7 @@ fn named_groups(settings: &Settings) -> Groups<'_> {
     groups
 }
 
-/// A unit test, with all its parameters, can be a group by itself.
+/// Whether the case is in the group's folder, or is the unit test (with any parameters) that the group names.
 fn is_inside(case: &Case, group: &str) -> bool {
     let Some(rest) = case.name.strip_prefix(group) else {
         return false;
@@ -86,7 +87,7 @@ fn check_each_has_cases(groups: &Groups, cases: &[Case]) -> Result<()> {
     Ok(())
 }
 
-/// A case inside nested groups belongs to the innermost, whose name sorts last.
+/// Assigns each case to its group. Among nested groups that is the innermost, whose name sorts last.
 fn assign_cases<'a>(groups: &Groups<'a>, cases: &[Case]) -> Members<'a> {
     let mut members = Members::new();
     for (index, case) in cases.iter().enumerate() {
@@ -126,7 +127,7 @@ fn take_cases_with_points(
                     case.name
                 );
             }
-            // A folder may have the case's name, but never this one.
+            // A group's folder may have the same name as the case, so `//` is added to keep the name unique.
             let own_name = format!("{}//", case.name);
             let mut group = Group::of_cases(
                 &own_name,
@@ -141,7 +142,8 @@ fn take_cases_with_points(
     Ok(taken)
 }
 
-/// The cases of groups that state no points share what the other groups leave of the total.
+/// Returns the worth of each case whose group states no points. Such cases share what is left of the total
+/// after the stated points.
 fn points_per_remaining_case(
     settings: &Settings,
     groups: &Groups,

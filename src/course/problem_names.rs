@@ -9,10 +9,11 @@ use std::path::Path;
 /// The most names of problems that a message lists.
 pub const NAMES_SHOWN: usize = 20;
 
-/// Shorter names, such as `A` and `B`, differ by one letter on purpose.
+/// The shortest name that is checked for typos. Shorter ones, such as `A` and `B`, differ by one
+/// letter on purpose.
 const MIN_LENGTH_FOR_TYPO: usize = 4;
 
-/// Fails on a name that is ambiguous or mistyped, and returns notes on the merely doubtful.
+/// Fails on a name that is ambiguous or mistyped, and returns notes on names that are only doubtful.
 pub fn check(layout: &FoundProblems, request: &Request, config: &Config) -> Result<Vec<String>> {
     let names: Vec<&str> = layout
         .problems
@@ -38,7 +39,7 @@ fn check_distinct(sorted: &[Found]) -> Result<()> {
     Ok(())
 }
 
-/// Each `-p` must name a problem.
+/// Checks that each `-p` names a problem.
 fn check_asked(names: &[&str], request: &Request) -> Result<()> {
     for asked in request.problems {
         if names.iter().any(|name| asks_for(asked, name)) {
@@ -57,8 +58,8 @@ fn check_asked(names: &[&str], request: &Request) -> Result<()> {
     Ok(())
 }
 
-/// Each `[problems.NAME]` should have a folder. A typo there is an error, as it would silently drop
-/// that problem's tolerance or checker.
+/// Checks that each `[problems.NAME]` has a folder, and returns notes on those that do not. A likely typo is
+/// an error, as it would silently drop that problem's tolerance or checker.
 fn check_listed(
     names: &[&str],
     layout: &FoundProblems,
@@ -93,7 +94,8 @@ fn check_listed(
     Ok(notes)
 }
 
-/// Names that differ only in their digits, as `week1` and `week2` do, are different problems.
+/// Whether `typed` looks like a typo for `name`. Names that differ only in their digits, as `week1` and
+/// `week2` do, are different problems.
 fn is_typo_of(typed: &str, name: &str) -> bool {
     if name.eq_ignore_ascii_case(typed) {
         return true;

@@ -7,13 +7,14 @@ use std::path::Path;
 pub struct ProblemFormat {
     /// Whether this folder is one problem in this format.
     pub recognises: fn(folder: &Path) -> bool,
-    /// The files by which a zip is known to hold such a problem, without unpacking it.
+    /// The file names that mark a zip as holding such a problem, so that it need not be unpacked to tell.
     pub marker_files: &'static [&'static str],
     pub load: fn(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem>,
     /// The folder inside the problem that holds its cases; empty for the problem's own.
     pub cases_folder: &'static str,
     pub answer_extension: &'static str,
-    /// The groups that every case must lie in, if there are such. A new case goes to the last.
+    /// The groups in which every case must lie, or empty if there is no such rule. A new case goes
+    /// in the last.
     pub case_groups: &'static [&'static str],
 }
 

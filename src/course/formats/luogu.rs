@@ -14,7 +14,7 @@ use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-/// `isPretest` is ignored, since it says when a case is run in a contest, not how.
+/// The keys of a case in config.yml. `isPretest` is ignored: it says when a contest runs a case, not how.
 const KEYS: [&str; 5] = [
     "timeLimit",
     "memoryLimit",
@@ -130,8 +130,9 @@ fn scoring(entries: &[CaseEntry]) -> Group {
     root
 }
 
-/// How a subtask scores is set on the site, not in the file. Scores that add up to the total are
-/// meant to be added; otherwise each case carries its subtask's worth, and the worst one counts.
+/// Groups the cases into subtasks. Luogu sets how a subtask scores on the site, not in the file, so this is a
+/// heuristic. If the scores add up to the total, each case scores on its own. Otherwise each case carries its
+/// subtask's worth, and the worst one counts.
 fn subtasks(entries: &[CaseEntry]) -> Vec<Subtask> {
     let mut by_id: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
     for (index, entry) in entries.iter().enumerate() {
@@ -151,8 +152,8 @@ fn subtasks(entries: &[CaseEntry]) -> Vec<Subtask> {
         .collect()
 }
 
-/// Luogu takes a testlib checker from beside the cases, and so does Polygon under a shorter name.
-/// Comparing tokens in its place would fail right answers, so it is used or refused, unless
+/// Finds a testlib checker beside the cases: Luogu's `checker.cpp` or Polygon's `check.cpp`. Comparing tokens
+/// instead would fail right answers, so a checker that cannot be used is an error. Nothing is looked for if
 /// judge.toml says how to judge.
 pub fn check_in(folder: &Path, loader: &Loader, settings: &Settings) -> Result<Check> {
     let mut check = Check::default();

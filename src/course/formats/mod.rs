@@ -13,7 +13,7 @@ use std::path::Path;
 /// The formats whose problems can be told by their files. The first to recognise a folder wins.
 const PACKAGES: &[&ProblemFormat] = &[&kattis::FORMAT];
 
-/// A folder that is no package is a plain folder of cases.
+/// Returns the format of a problem's folder. One that is not a package is a plain folder of cases.
 pub fn format_of(folder: &Path) -> &'static ProblemFormat {
     let package = PACKAGES.iter().find(|format| (format.recognises)(folder));
     package.copied().unwrap_or(&native::FORMAT)
@@ -23,7 +23,7 @@ pub fn is_package(folder: &Path) -> bool {
     PACKAGES.iter().any(|format| (format.recognises)(folder))
 }
 
-/// The files by which a zip is known to hold a package.
+/// Returns the file names that mark a zip as holding a package.
 pub fn marker_files() -> Vec<&'static str> {
     PACKAGES
         .iter()

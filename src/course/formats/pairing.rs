@@ -13,10 +13,10 @@ pub const RESERVED_FOLDERS: [&str; 2] = ["submissions", "include"];
 
 const EXECUTE_BITS: u32 = 0o111;
 
-/// By their names below the problem's folder.
+/// Paths, keyed by their names relative to the problem's folder.
 type NamedPaths = BTreeMap<String, PathBuf>;
 
-/// The files that claim to belong to one case. A sound case has one of each.
+/// The files whose names assign them to one case. A valid case has one of each.
 #[derive(Default)]
 pub struct Pair {
     pub inputs: Vec<PathBuf>,
@@ -44,6 +44,7 @@ pub fn pairs(folder: &Path) -> Result<Vec<(String, Pair)>> {
     Ok(sort_files(folder)?.pairs)
 }
 
+/// Sorts the files below a folder into cases, and lists those that belong to none.
 pub fn sort_files(folder: &Path) -> Result<SortedFiles> {
     if !folder.exists() {
         return Ok(SortedFiles::default());
@@ -82,7 +83,8 @@ fn pair_up(
     others
 }
 
-/// Takes out each `NAME.case.toml` with what its folders hold, and returns the former by NAME.
+/// Removes each `NAME.case.toml` from `files`, along with the contents of that case's folders of given and
+/// expected files. Returns the settings files by NAME.
 fn take_case_settings(files: &mut NamedPaths) -> NamedPaths {
     let stem = |relative: &str| relative.strip_suffix(SETTINGS_ENDING).map(String::from);
     let taken = files.extract_if(.., |relative, _| relative.ends_with(SETTINGS_ENDING));
@@ -106,7 +108,8 @@ fn take_case_settings(files: &mut NamedPaths) -> NamedPaths {
     settings
 }
 
-/// An executable `a.out` with no input is a compiled program, not the answer of a case `a`.
+/// Whether the pair is only an executable `a.out`, which is a compiled program and not the answer
+/// of a case `a`.
 fn is_left_by_compiler(pair: &Pair) -> bool {
     let is_program = |path: &PathBuf| path.ends_with("a.out") && is_executable(path);
     pair.settings.is_none() && pair.inputs.is_empty() && pair.answers.iter().all(is_program)

@@ -7,9 +7,9 @@ use crate::model::{Constraint, Expectation};
 const ANY: &[Verdict] = &[Ac, Wa, Tle, Mle, Ole, Re];
 const ANY_FAILURE: &[Verdict] = &[Wa, Tle, Mle, Ole, Re];
 
-/// What a folder's name promises of a solution's cases.
+/// The verdicts that a folder's name requires of a solution's cases.
 struct Promise {
-    /// Some case gets one of these.
+    /// At least one case must get one of these.
     required: &'static [Verdict],
     /// Any case may get one of these instead.
     also_permitted: &'static [Verdict],
@@ -38,6 +38,7 @@ fn promise_of(folder: &str, dialect: Dialect) -> Option<Promise> {
     }
 }
 
+/// Returns what is expected of the solutions in a folder of this name, or `None` if the name means nothing.
 pub fn of_folder(folder: &str, dialect: Dialect) -> Option<Expectation> {
     if folder == "partially_accepted" {
         return Some(Expectation {

@@ -57,7 +57,7 @@ pub fn load(
     Ok(solutions)
 }
 
-/// Returns `None` for what holds no source file, such as a stray binary or a note.
+/// Reads one solution. Returns `None` if the path holds no source file, as with a stray binary or a note.
 fn read_solution(
     folder: &str,
     name: &str,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-/// Any other key of a rule is a pattern of cases, with a rule of its own under it.
+/// The keys of a rule. Any other key is a pattern of cases, with a rule of its own under it.
 const KEYS: [&str; 9] = [
     "language",
     "entrypoint",
@@ -22,7 +22,7 @@ const KEYS: [&str; 9] = [
     "use_for_time_limit",
 ];
 
-/// Returns the last word of the rules on whether the solution sets the time limit.
+/// Applies every matching rule to the solution. Returns the last `use_for_time_limit` among them, if any.
 pub fn apply(solution: &mut Solution, rules: &Mapping, cases: &[Case]) -> Result<Option<bool>> {
     let mut use_for_time_limit = None;
     for (pattern, rule) in rules {

@@ -20,13 +20,14 @@ pub enum Answers {
     Optional,
 }
 
+/// A folder under `data/`, with its settings, cases and subfolders.
 pub struct DataFolder {
     /// Relative to `data/`.
     pub name: String,
     /// The keys of its settings file.
     pub own: Mapping,
     pub has_settings_file: bool,
-    /// Its own keys over those of the folders above.
+    /// Its own keys merged with those of the folders above, which they override.
     pub inherited: Mapping,
     pub items: Vec<Item>,
 }
@@ -60,6 +61,7 @@ impl DataFolder {
     }
 }
 
+/// Walks a package's `data/` and adds its cases to the problem.
 pub struct DataReader<'a> {
     problem: &'a mut Problem,
     validator_flags: &'a [String],
@@ -68,11 +70,11 @@ pub struct DataReader<'a> {
     /// The folders being read, to notice a link that leads back up.
     trail: Vec<PathBuf>,
     visits: Visits,
-    /// The entries that were passed over for their names.
+    /// The entries that were skipped because their names are not valid.
     pub ignored: Vec<String>,
 }
 
-/// The 2025-09 format says to act as if a file with any other name were not there.
+/// Whether the 2025-09 format allows this file name. It says to ignore files with any other.
 pub fn is_valid_name(name: &str) -> bool {
     !name.starts_with(['-', '.'])
         && name
@@ -278,7 +280,7 @@ fn settings_file_in(folder: &Path) -> Option<PathBuf> {
         .find(|file| file.exists())
 }
 
-/// Of what lies directly in `data/`, only `sample` and `secret` are graded.
+/// Whether an entry of this folder is test data. Directly in `data/`, only `sample` and `secret` are.
 fn is_test_data(folder_name: &str, entry: &str) -> bool {
     if folder_name.is_empty() {
         entry == "sample" || entry == "secret"
@@ -295,7 +297,7 @@ fn name_inside(folder_name: &str, entry: &str) -> String {
     }
 }
 
-/// A broken link counts, since reading the case reports it.
+/// Whether the answer has a `.in` file beside it. A broken link counts, since reading the case reports it.
 fn has_input(answer: &Path) -> bool {
     answer.with_extension("in").symlink_metadata().is_ok()
 }
@@ -306,7 +308,7 @@ fn validator_arguments_in(settings: &Mapping) -> Option<&Value> {
         .or(settings.get("output_validator_flags"))
 }
 
-/// What a case's `NAME.files` folder lays in the program's working folder.
+/// Reads a case's `NAME.files` folder, whose files are put in the program's working folder.
 fn case_files(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
     if !folder.is_dir() {
         return Ok(BTreeMap::new());

@@ -39,7 +39,7 @@ impl ProblemKind {
         let has = |word: &str| words.iter().any(|given| given == word);
         let interactive = has("interactive");
         let multi_pass = has("multi-pass");
-        // A modern package asks for a custom validator by holding one.
+        // A modern package asks for a custom validator simply by containing one.
         let holds_validator =
             dialect == Dialect::Modern && !has("default") && has_validator_folder(folder);
         Ok(Self {

@@ -10,7 +10,7 @@ use std::path::Path;
 const DOMJUDGE_INI: &str = "domjudge-problem.ini";
 const DOMJUDGE_TIME_LIMIT: &str = ".timelimit";
 
-/// What the solutions get while the real limit is being derived.
+/// The time limit under which solutions run while the real limit is being derived.
 const SECONDS_WHILE_DERIVING: f64 = 60.0;
 
 /// A time limit that one of the package's files states.
@@ -25,7 +25,8 @@ struct WrittenLimit {
     text: String,
 }
 
-/// `fallback` is the time limit to use if none is stated and no solution can be run.
+/// Sets the problem's limits from the package. `fallback` is the time limit to use if none is stated and no
+/// solution can be run.
 pub fn apply(
     problem: &mut Problem,
     yaml: &Mapping,
@@ -120,7 +121,8 @@ fn positive(yaml: &Mapping, key: &str) -> Result<Option<f64>> {
     Ok(checked(yaml, key)?.map(|Seconds(value)| value))
 }
 
-/// Also refuses the keys of DOMjudge's file that would change verdicts if they were ignored.
+/// Reads the time limits in DOMjudge's files. Fails on an unsupported key of its ini file that would change
+/// verdicts if it were ignored.
 fn domjudge_time_limits(folder: &Path, yaml: &Mapping) -> Result<Vec<WrittenLimit>> {
     let has_validator = strings(yaml.get("validation")).contains(&"custom".into())
         || folder.join("output_validator").is_dir();

@@ -32,7 +32,7 @@ pub const FORMAT: ProblemFormat = ProblemFormat {
 
 const MARKER_FILES: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
 
-/// A typo in one of these keys could change verdicts, so a key that is close to one gets a note.
+/// The keys in which a typo could change verdicts. An unknown key that is close to one of them gets a note.
 const DECISIVE_KEYS: [&str; 6] = [
     "type",
     "limits",
@@ -119,7 +119,7 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
     Ok(problem)
 }
 
-/// Before `validation` and `validator_flags`, the one key `validator` held the words of both.
+/// Splits `validator`, a key of the oldest packages, into `validation` and `validator_flags`.
 fn with_oldest_keys_renamed(mut yaml: Mapping) -> Mapping {
     const KINDS: [&str; 4] = ["default", "custom", "interactive", "score"];
     let words = strings(yaml.remove("validator").as_ref());
@@ -164,7 +164,8 @@ fn apply_rules(rules: &mut Rules, yaml: &Mapping, folder: &Path, kind: &ProblemK
     Ok(())
 }
 
-/// A constant is one value, or a mapping of its forms. `NAME` and `NAME.value` mean the same.
+/// Reads the package's constants. Each is one value, or a mapping of its forms. `NAME` and `NAME.value` mean
+/// the same.
 fn constants(yaml: &Mapping) -> BTreeMap<String, String> {
     let mut constants = BTreeMap::new();
     let Some(given) = find(yaml, "constants").and_then(Value::as_object) else {

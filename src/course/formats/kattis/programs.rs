@@ -14,7 +14,7 @@ const SCRIPTS: [&str; 2] = ["run", "build"];
 /// The most passes of a multi-pass problem that does not state them.
 const DEFAULT_PASSES: u32 = 2;
 
-/// How a package that asks for a custom validator is checked.
+/// Returns the checkers or the interactor of a package that asks for a custom validator.
 pub fn custom_check(
     loader: &mut Loader,
     yaml: &Mapping,
@@ -42,8 +42,7 @@ pub fn custom_check(
     let needs_exactly_one = kind.interactive || kind.multi_pass;
     match validators.len() {
         0 if has_replacement => Ok(Check::default()),
-        // The package's own solutions can show whether the default will do.
-        // A student's grade cannot rest on that.
+        // The default validator may do for trying the package's own solutions, but not for grading students.
         0 if !needs_exactly_one && !loader.is_for_students() => {
             loader.notes.push(format!(
                 "{} asks for a custom validator but has none; the default validator is used",
@@ -75,6 +74,7 @@ pub fn custom_check(
     }
 }
 
+/// Reads the package's custom grader: the first program in `graders/`.
 pub fn grader(loader: &Loader, folder: &Path) -> Result<Code> {
     let graders = programs_in(loader, &folder.join("graders"))?;
     let Some(grader) = graders.into_iter().next() else {
@@ -117,7 +117,8 @@ fn programs_in(loader: &Loader, folder: &Path) -> Result<Vec<Code>> {
         .collect()
 }
 
-/// Templates, headers and binaries lie among the programs of real packages.
+/// Whether the path holds a source file or a script. Real packages keep templates, headers and binaries among
+/// their programs.
 fn is_program(loader: &Loader, path: &Path) -> bool {
     let is_runnable =
         |name: &String| SCRIPTS.contains(&name.as_str()) || loader.languages.is_source(name);

@@ -30,6 +30,7 @@ pub fn needs_grader(root: &Group) -> bool {
         .any(|group| matches!(&group.rule, Rule::Legacy(rule) if rule.custom_grader))
 }
 
+/// Builds the package's scoring tree: pass-fail, legacy or modern, as the package asks.
 pub fn of(data: &DataFolder, kind: &ProblemKind, settings: &Settings) -> Result<Group> {
     let sets_scores = settings.points.is_some() || settings.scoring.is_some();
     if !settings.groups.is_empty() || (kind.scored && sets_scores) {
@@ -143,7 +144,8 @@ fn modern(data: &DataFolder, kind: &ProblemKind) -> Result<Group> {
     Ok(root)
 }
 
-/// Otherwise a right submission would score more than the problem is worth.
+/// Checks that the groups under `secret` are not worth more than its maximum. Otherwise a right submission
+/// would score more than the problem is worth.
 fn check_groups_fit(secret: &DataFolder) -> Result<()> {
     let total = match stated_maximum(secret)? {
         Some(Maximum::Unbounded) => return Ok(()),
@@ -174,7 +176,8 @@ fn check_groups_fit(secret: &DataFolder) -> Result<()> {
     Ok(())
 }
 
-/// A legacy group that goes on after a failure has its worst one as its verdict, not its first.
+/// Returns the groups that decide the verdict of a legacy package with `on_reject: continue`, or `None` for
+/// any other package. Such a group's verdict is that of its worst failure, not its first.
 pub fn verdict_groups(data: &DataFolder, kind: &ProblemKind) -> Result<Option<Group>> {
     let goes_on = |folder: &DataFolder| {
         find(&folder.own, "on_reject").is_some_and(|action| action == "continue")
@@ -246,7 +249,7 @@ fn modern_group(
     Ok(group)
 }
 
-/// A folder has subgroups only if all that it holds are folders with a settings file.
+/// Returns a folder's subgroups. It has some only if everything in it is a folder with a settings file.
 fn subgroups(folder: &DataFolder) -> Result<Vec<&DataFolder>> {
     let with_settings: Vec<_> = folder
         .folders()
@@ -268,8 +271,8 @@ fn subgroups(folder: &DataFolder) -> Result<Vec<&DataFolder>> {
     Ok(Vec::new())
 }
 
-/// Subgroups that state no maximum share what the others leave of a sum. Under any other
-/// aggregation, each has its parent's maximum.
+/// Returns the maximum of a subgroup that states none. Under `sum`, such subgroups share what the others
+/// leave. Under any other aggregation, each has its parent's maximum.
 fn default_inner_maximum(
     parent: Maximum,
     aggregation: &str,
