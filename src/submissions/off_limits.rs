@@ -11,12 +11,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+/// Recognises the paths and copied files that must not be taken for an author's work.
 pub struct OffLimits<'a> {
     /// Real paths, with links resolved.
     paths: HashSet<PathBuf>,
     /// The cases' inputs and answers, by file name.
     case_files: HashMap<String, Vec<&'a Path>>,
-    /// Of the texts of those files, once some author has a file that may be a copy.
+    /// The digests of those files' texts, computed when an author first has a file that may be a copy.
     case_digests: OnceLock<HashSet<blake3::Hash>>,
     languages: &'a Languages,
     problems: HashSet<&'a str>,
@@ -25,7 +26,7 @@ pub struct OffLimits<'a> {
 }
 
 impl<'a> OffLimits<'a> {
-    /// `others` are the further paths to keep out. They need not exist.
+    /// Collects the course's paths, and `others`, which are further paths to keep out and need not exist.
     pub fn new(course: &'a Course, others: impl Iterator<Item = PathBuf>) -> Self {
         let mut paths: HashSet<PathBuf> = course.teachers_paths.iter().cloned().collect();
         paths.extend(others.filter_map(|path| path.canonicalize().ok()));
@@ -46,6 +47,7 @@ impl<'a> OffLimits<'a> {
         }
     }
 
+    /// Whether this exact path, with links resolved, is off limits.
     pub fn holds(&self, real_path: &Path) -> bool {
         self.paths.contains(real_path)
     }
@@ -78,7 +80,7 @@ impl<'a> OffLimits<'a> {
         })
     }
 
-    /// The likes of `sum/sum.py` in a copy of the folder of problems.
+    /// Lists the programs in a copy of the folder of problems that look like solutions, such as `sum/sum.py`.
     pub fn programs_in(&self, copy: &Path) -> Vec<String> {
         let mut programs = Vec::new();
         for (problem, folder) in download_entries(copy).unwrap_or_default() {
@@ -93,7 +95,8 @@ impl<'a> OffLimits<'a> {
         programs
     }
 
-    /// Whether the file is named like a case's file, and has the text of one or its very place.
+    /// Whether the file is a copy of a case's input or answer. It must be named like one, and either have the
+    /// same text as one, or the same file name and parent folder name.
     pub fn is_copy_of_a_case_file(&self, file: &Path) -> bool {
         let name = name_of(file);
         let namesakes = self.case_files.get(&name);
@@ -119,7 +122,7 @@ impl<'a> OffLimits<'a> {
     }
 }
 
-/// The same for a file however its lines end.
+/// Returns a digest of the file's cleaned text, which does not depend on its line ends.
 fn text_digest(path: &Path) -> Option<blake3::Hash> {
     let mut hasher = blake3::Hasher::new();
     hasher

@@ -28,7 +28,7 @@ impl<'a> NameIndex<'a> {
         Self { form, problems }
     }
 
-    /// Tries the whole name, then without its last extension, then without any.
+    /// Looks up the whole name, then the name without its last extension, then without any extension.
     fn find(&self, name: &str) -> Option<&'a str> {
         let stems = [name, stem_of(name), before_any_dot(name)];
         stems
@@ -67,7 +67,8 @@ impl<'a> ProblemNames<'a> {
             Some((stem, copy)) if copy.parse::<u32>().is_ok() => stem,
             _ => name,
         };
-        // The order makes `p-1.c` a copy of p.c before it is p1.c, unless a problem is called just that.
+        // In this order, `p-1.c` is read as a copy of p.c rather than as p1.c, unless a problem is
+        // called `p-1`.
         let tries = [
             (&self.exact, name),
             (&self.folded, name),
@@ -79,7 +80,8 @@ impl<'a> ProblemNames<'a> {
         tries.into_iter().find_map(|(index, name)| index.find(name))
     }
 
-    /// The one problem that a longer name has among its words, as `hw1_sum.c` has.
+    /// Returns the problem named among the words of a longer name, as `sum` is in `hw1_sum.c`. Returns `None`
+    /// unless exactly one problem is.
     pub fn within(&self, path: &str) -> Option<&'a str> {
         let words = words_of(stem_of(path));
         let runs = (1..=words.len()).flat_map(|length| words.windows(length));

@@ -15,7 +15,7 @@ pub const LAYOUT: Layout = Layout {
     read,
 };
 
-/// What marks an attempt, from the surest sign to the weakest.
+/// The kinds of attempt marker in a name, from the most reliable to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
     /// `attempt 2` or `try2`.
@@ -29,10 +29,10 @@ enum Sign {
 }
 
 struct Mark {
-    /// What comes before the mark, if anything.
+    /// The text before the marker, which may be empty.
     author: String,
     sign: Sign,
-    /// Only the digits, with a dash between the numbers, so that it sorts in natural order.
+    /// The sort key: the marker's numbers, joined by dashes, to be compared in natural order.
     order: String,
 }
 
@@ -86,7 +86,7 @@ fn mark_of(label: &str) -> Option<Mark> {
     })
 }
 
-/// The mark of a folder or archive whose whole name is one.
+/// Returns the attempt marker of a folder or archive whose whole name is a marker, such as `attempt2`.
 fn bare_mark(name: &str, path: &std::path::Path, survey: &Survey) -> Option<Mark> {
     let label = if path.is_dir() { name } else { bare_name(name) };
     let could_be_one = is_container(name, path) && survey.names.named(name).is_none();
@@ -128,7 +128,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
             author.parts = mark.put_on(member.parts);
             marks.entry(author.origin.clone()).or_default().push(mark);
         } else {
-            // With no mark it is the first attempt, as `ada` is beside `ada (2)`.
+            // An entry with no marker is the first attempt, like `ada` beside `ada (2)`.
             author.parts = member.parts;
         }
         reading.add(author);
@@ -159,7 +159,7 @@ fn attempts_inside(member: &DownloadAuthor, survey: &Survey) -> Vec<(AuthorEntry
     attempts
 }
 
-/// `marks` are those of each member's attempts, by the member's origin.
+/// Decides how well the attempts layout fits. `marks` holds each member's markers, keyed by origin.
 fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>, survey: &Survey) -> Fit {
     let repeaters: Vec<&DownloadAuthor> = reading
         .members
@@ -187,7 +187,7 @@ fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>, survey: &Survey
             .iter()
             .all(|mark| mark.order.parse().unwrap_or(0) <= member.parts.len() + 1)
     };
-    // One name before every number, as in `student_1` and `student_2`, is a way to number people.
+    // If every marker follows the same name, as in `student_1` and `student_2`, the numbers identify people.
     let has_an_unmarked_attempt = repeaters
         .iter()
         .any(|member| marks_of(member).len() < member.parts.len());

@@ -58,14 +58,14 @@ fn read(listing: &Listing, survey: &Survey, _asked: Asked) -> Result<Reading> {
     Ok(reading)
 }
 
-/// The same author, with their entry in a folder named for the problem.
+/// Renames the author's entries so that they appear inside a folder named for the problem.
 fn on_problem(mut member: DownloadAuthor, problem: &str) -> DownloadAuthor {
     member.origin = member.label.clone();
     for part in &mut member.parts {
         part.name = if part.path.is_dir() {
             problem.into()
         } else if part.name.is_empty() {
-            // An archive becomes the folder that its name without the extension gives.
+            // An archive is later unpacked into a folder with its name, less the extension.
             format!("{problem}.{}", extension_of(&part.path.to_string_lossy()))
         } else {
             format!("{problem}/{}", part.name)
@@ -74,7 +74,8 @@ fn on_problem(mut member: DownloadAuthor, problem: &str) -> DownloadAuthor {
     member
 }
 
-/// `Ada` and `ada (1)` may be one person or two, so they keep their rows and staff are asked.
+/// Adds a note for names such as `Ada` and `ada (1)`. They may be one person or two, so they are graded
+/// separately and staff are asked to check.
 fn note_near_namesakes(reading: &mut Reading) {
     let mut seen = HashMap::new();
     for DownloadAuthor { label, .. } in &reading.members {

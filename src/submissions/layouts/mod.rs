@@ -18,7 +18,7 @@ use crate::sites::SITES;
 use reading::{Asked, Fit, Layout, Reading};
 use std::path::{Path, PathBuf};
 
-/// The layouts that are no site's, besides `plain`. Of those that fit clearly, the first is taken.
+/// The layouts other than `plain` and the course sites'. The first that fits clearly is used.
 const LAYOUTS: [&Layout; 4] = [
     &lemon::LAYOUT,
     &by_problem::LAYOUT,
@@ -60,8 +60,9 @@ pub fn read(folder: &Path, asked: Option<&str>, survey: &Survey) -> Result<Named
     Ok((name, reading))
 }
 
-/// A wrapper can be a level of the layout itself, such as its only section. So the innermost level
-/// that clearly fits is taken, and failing that the innermost of all.
+/// Reads the download in the layout named by `--layout`, and returns the depth that was used. What looks like
+/// a wrapper may be part of the layout, such as its only section, so this takes the innermost level that
+/// clearly fits, or else the innermost of all.
 fn read_as_asked(
     levels: &[Vec<(String, PathBuf)>],
     name: &str,
@@ -129,7 +130,7 @@ fn decide(listing: &Listing, survey: &Survey) -> Result<NamedReading> {
     }
 }
 
-/// Whether one site's reading knows the owner of an entry that another's does not.
+/// Whether `reading` identifies the owner of an entry that `other` does not account for.
 fn knows_more(reading: &Reading, other: &Reading) -> bool {
     let identified = |reading: &Reading| -> std::collections::HashSet<PathBuf> {
         let members = reading.members.iter().filter(|member| member.id.is_some());

@@ -1,4 +1,4 @@
-//! What a layout makes of a download, and what it may look at to do so.
+//! The types that layouts share: a layout's reading of a download, and the `Survey` that it consults.
 
 use crate::course::Course;
 use crate::files::archive::{Unpacker, bare_name, is_archive, is_unsupported_archive};
@@ -11,7 +11,7 @@ use crate::submissions::problem_names::ProblemNames;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-/// So many entries of a folder are enough to see what kind of work it holds.
+/// How many entries of a folder are sampled to see what kind of work it holds.
 const ENTRIES_SAMPLED: usize = 200;
 
 /// How well a download's names fit a layout.
@@ -19,7 +19,7 @@ const ENTRIES_SAMPLED: usize = 200;
 pub enum Fit {
     #[default]
     No,
-    /// They fit, but they might have come about in another way.
+    /// The names fit, but that could be a coincidence.
     Possible,
     Clear,
 }
@@ -30,7 +30,7 @@ pub struct DownloadAuthor {
     pub label: String,
     pub id: Option<String>,
     pub late: bool,
-    /// Where they came from. No two people of a download have the same.
+    /// A key made from where the author's entries were found. It is unique to one person within a download.
     pub origin: String,
     pub parts: Vec<AuthorEntry>,
 }
@@ -45,20 +45,21 @@ impl DownloadAuthor {
     }
 }
 
+/// One layout's interpretation of a download: its authors, and how well the layout fits.
 #[derive(Default)]
 pub struct Reading {
     pub fit: Fit,
     pub members: Vec<DownloadAuthor>,
-    /// About the entries that belong to no author.
+    /// Notes about the entries that belong to no author.
     pub notes: Vec<Note>,
     /// The entries that a course site wrote itself.
     pub receipts: Vec<PathBuf>,
-    /// Where each origin stands among the members.
+    /// The index in `members` of each origin.
     places: HashMap<String, usize>,
 }
 
 impl Reading {
-    /// Adds the member or, if one of that origin is there already, their parts.
+    /// Adds the member, or merges their parts into an existing member with the same origin.
     pub fn add(&mut self, member: DownloadAuthor) {
         match self.places.get(&member.origin) {
             Some(&place) => {
@@ -73,7 +74,8 @@ impl Reading {
         }
     }
 
-    /// The same for two readings that put the same entries together, whatever they call the authors.
+    /// Returns the entries' paths grouped by author, so that two readings can be compared regardless of what
+    /// they call the authors.
     pub fn grouping(&self) -> BTreeSet<BTreeSet<&Path>> {
         self.members
             .iter()
@@ -88,9 +90,9 @@ impl Reading {
     }
 }
 
-/// The way in which the entries of a folder can be authors.
+/// One way in which the entries of a folder can map to authors.
 pub struct Layout {
-    /// As it is typed after `--layout`.
+    /// The name that is typed after `--layout`.
     pub name: &'static str,
     pub read: fn(&Listing, &Survey, Asked) -> Result<Reading>,
 }
@@ -103,13 +105,14 @@ pub enum Asked {
     No,
 }
 
-/// Whether a source file that lies by itself among the authors is one of them.
+/// Whether a loose source file among the authors' folders counts as an author.
 #[derive(Clone, Copy, PartialEq)]
 pub enum LoneFiles {
     AreAuthors,
     AreStrays,
 }
 
+/// What a layout needs to know of the course, with helpers for inspecting a download's entries.
 pub struct Survey<'a> {
     pub course: &'a Course,
     pub names: &'a ProblemNames<'a>,
@@ -130,7 +133,8 @@ impl Survey<'_> {
         Ok(entries)
     }
 
-    /// The same, but empty for what is no folder or cannot be read. That is reported with its author.
+    /// Like [`Self::entries`], but empty if the path is not a readable folder. Any error is reported later,
+    /// for the folder's author.
     pub fn peek(&self, folder: &Path) -> Vec<(String, PathBuf)> {
         if folder.is_dir() {
             self.entries(folder).unwrap_or_default()
@@ -148,7 +152,7 @@ impl Survey<'_> {
         self.is_source(name, path) || name == "src" || self.names.named(name).is_some()
     }
 
-    /// The problems, and failing that the file names, of the source files in a folder.
+    /// Returns what the source files in a folder solve: each file's problem or, failing that, its name.
     pub fn works_in(&self, folder: &Path) -> HashSet<String> {
         let is_wanted = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
@@ -184,7 +188,8 @@ impl Survey<'_> {
         works.any(|work| !seen.insert(work))
     }
 
-    /// With one problem, a file's name is free to be its author's.
+    /// Returns whether loose source files are authors. They are if the course has one problem, as a file's
+    /// name then need not identify the problem.
     pub fn lone_files(&self) -> LoneFiles {
         if self.course.problems.len() == 1 {
             LoneFiles::AreAuthors
@@ -193,7 +198,7 @@ impl Survey<'_> {
         }
     }
 
-    /// Reads an entry as one author, who is called what it is called. Otherwise a note says why not.
+    /// Reads an entry as one author, named after the entry. The error is a note on why it is not an author.
     pub fn member(
         &self,
         name: &str,

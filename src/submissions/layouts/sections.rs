@@ -23,7 +23,7 @@ static SECTION_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is fixed")
 });
 
-/// What one top folder looks like, if it is taken for a section.
+/// The evidence on whether one top-level folder is a section.
 #[derive(Default)]
 struct Signs {
     is_called_a_section: bool,
@@ -45,7 +45,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
             _ if path.is_dir() => path.clone(),
             Asked::Yes if is_archive(path) => unpacked(name, path, survey)?,
             _ => {
-                // An author beside the sections keeps their place.
+                // A file beside the section folders is still read as an author.
                 let beside = plain::read(&[(name.clone(), path.clone())], survey, asked)?;
                 all_signs.extend(beside.members.iter().map(|_| Signs {
                     holds_work: true,
@@ -61,7 +61,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
             survey.peek(&folder)
         };
         let mut signs = signs_of(name, &inside, survey, asked);
-        // One author's folder at the top rules the layout out, and the rest need not be looked at.
+        // One author's folder at the top rules this layout out, so the rest need not be read.
         if asked == Asked::No && signs.holds_work && !names_a_section {
             return Ok(Reading::default());
         }
@@ -115,7 +115,8 @@ fn read_section(inside: &Listing, survey: &Survey, signs: &mut Signs) -> Result<
     }
 }
 
-/// Namesakes in two sections are two people, unless a site's id says that they are one.
+/// Merges a section's reading into the whole. Authors of the same name in two sections stay separate, unless
+/// a site's id shows that they are one person.
 fn absorb(reading: &mut Reading, section: Reading, section_name: &str) {
     let inside = |name: &str| {
         if section_name.is_empty() {
@@ -182,7 +183,7 @@ fn signs_of(name: &str, inside: &Listing, survey: &Survey, asked: Asked) -> Sign
 fn fit_of(all: &[Signs]) -> Fit {
     let is_crowded = |signs: &Signs| signs.people.len() > 1;
     let is_named = |signs: &Signs| signs.is_called_a_section && !signs.holds_work;
-    // One author may happen to be called so, but then has no crowd of people in their folder.
+    // An author's name may look like a section's, but their folder does not then hold several people.
     let is_sure =
         |signs: &Signs| signs.is_a_site_download || (is_named(signs) && is_crowded(signs));
     // In ada/part1, ada/part2, bo/part1 and bo/part2, the inner names repeat. People's names do not.

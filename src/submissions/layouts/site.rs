@@ -9,7 +9,7 @@ use crate::submissions::attempt_files::AuthorEntry;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-/// The reading of each site that the names could have come from, with that site's name.
+/// Returns the name and the reading of each course site whose naming fits the download.
 pub fn fitting(listing: &Listing, survey: &Survey) -> Result<Vec<(&'static str, Reading)>> {
     let mut readings = Vec::new();
     for site in SITES {
@@ -76,7 +76,7 @@ pub fn read(site: &Site, listing: &Listing, survey: &Survey) -> Result<Reading> 
 }
 
 fn member_of(file: &SiteFile) -> DownloadAuthor {
-    // The name is part of the origin, so that even a wrong id cannot join two people.
+    // The name is part of the origin, so that even a wrong id cannot merge two people.
     let mut member = DownloadAuthor::new(&file.author, &format!("/{}/{}", file.id, file.author));
     member.id = Some(file.id.clone()).filter(|id| !id.is_empty());
     member.late = file.late;
@@ -92,7 +92,7 @@ fn member_of(file: &SiteFile) -> DownloadAuthor {
     member
 }
 
-/// Then that number is something else, such as a year or the course's number.
+/// Whether one id occurs with two authors' names. If so, it is not an id but, say, a year or a course number.
 fn has_an_id_with_two_names(files: &[SiteFile]) -> bool {
     let mut names: HashMap<&str, &str> = HashMap::new();
     files
@@ -100,7 +100,8 @@ fn has_an_id_with_two_names(files: &[SiteFile]) -> bool {
         .any(|file| *names.entry(&file.id).or_insert(&file.author) != file.author)
 }
 
-/// Names such as `lab_3_20231001_sum.py` read as one author, `lab`, with a file from each student.
+/// Whether the reading may have merged a whole class into one author. Names such as `lab_3_20231001_sum.py`
+/// read as one author, `lab`, with a file from each student.
 fn may_join_the_whole_class(reading: &Reading) -> bool {
     let [only] = &reading.members[..] else {
         return false;

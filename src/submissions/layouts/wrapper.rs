@@ -1,4 +1,4 @@
-//! Tells the one folder that zipping leaves around a class from the folder of a class's only author.
+//! Distinguishes a wrapper folder, which zipping leaves around a class, from the folder of its only author.
 
 use super::reading::{Asked, Fit, LoneFiles, Survey, is_container};
 use super::{attempts, by_problem, sections, site};
@@ -10,10 +10,10 @@ use crate::model::names::stem_of;
 use crate::source::{mentions, text_of};
 use std::path::PathBuf;
 
-/// One author does not hand in this many programs with none named for its problem.
+/// So many entries, none of them named for a problem, are taken for a class and not for one author's files.
 const CROWD: usize = 8;
 
-/// The entries of the one folder that zipping leaves around a class, if there is such a folder.
+/// Returns the entries inside the wrapper folder, or `None` if the listing is not a wrapper around a class.
 pub fn inside(listing: &Listing, survey: &Survey) -> Result<Option<Vec<(String, PathBuf)>>> {
     let mut candidates = listing
         .iter()
@@ -51,7 +51,8 @@ pub fn inside(listing: &Listing, survey: &Survey) -> Result<Option<Vec<(String, 
     Ok(is_class.then_some(inner))
 }
 
-/// A class may have loose source files too: the teacher's solution, or work that came in no folder.
+/// Whether a folder is a class despite holding loose source files, such as the teacher's solution or work
+/// that was handed in without a folder.
 fn holds_people_among_loose_files(inner: &Listing, survey: &Survey) -> bool {
     let could_be_a_person = |(name, path): &&(String, PathBuf)| {
         is_container(name, path)
