@@ -41,7 +41,7 @@ pub fn add_case<R: Read>(
     Ok(new_case)
 }
 
-/// Answers every input that has no answer yet, tells `on_written` of each new file, and returns how
+/// Writes an answer for every input that has none, calls `on_written` with each new file, and returns how
 /// many there were. An input that the solver refuses does not stop the others.
 pub fn answer_missing(target: &Target, on_written: &dyn Fn(&Path) -> Result<()>) -> Result<usize> {
     let (session, course) = target.load(None)?;

@@ -5,7 +5,7 @@ use crate::files::write_new;
 use crate::model::{Result, bail};
 use std::path::{Path, PathBuf};
 
-/// The problem is a built-in one, so that the course passes with no compiler installed.
+/// The starter course's problem. It is built in, so that the course passes with no compiler installed.
 const PROBLEM: &str = "pawn";
 const INPUTS: [(&str, &str); 3] = [
     ("sample", "6 6 3 3\n"),
@@ -24,7 +24,8 @@ const FILES: [(&str, &str); 3] = [
     ),
 ];
 
-/// Tells `on_written` of each new file. If any of them exists already, none is written.
+/// Writes the starter course, calling `on_written` with each new file. If any of the files exists already,
+/// none is written.
 pub fn start_course(folder: &Path, on_written: &dyn Fn(&Path) -> Result<()>) -> Result<()> {
     let mut files: Vec<(PathBuf, String)> = FILES
         .map(|(name, text)| (folder.join(name), text.into()))

@@ -7,6 +7,7 @@ use crate::model::{Problem, Result, bail};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+/// The name and file paths of a case that is being added.
 pub struct NewCase {
     pub(super) name: String,
     pub(super) input: PathBuf,
@@ -24,7 +25,7 @@ fn cases_folder(problem_folder: &Path) -> Result<PathBuf> {
     Ok(problem_folder.join(format_of(problem_folder).cases_folder))
 }
 
-/// Whether the files of a case with this name would be found again under it.
+/// Whether a case saved under this name would be loaded again under the same name.
 fn is_usable_name(name: &str) -> bool {
     let is_plain = name
         .split('/')
@@ -72,7 +73,7 @@ pub fn unanswered_inputs(problem_folder: &Path) -> Result<Vec<NewCase>> {
 }
 
 impl NewCase {
-    /// Refuses a name that is taken, or that would not be found again.
+    /// Chooses the paths for a new case. Fails if the name is taken, or would not load again as that name.
     pub(super) fn named(name: &str, problem: &Problem, problem_folder: &Path) -> Result<Self> {
         let folder = cases_folder(problem_folder)?;
         let format = format_of(problem_folder);

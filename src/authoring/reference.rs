@@ -1,4 +1,4 @@
-//! A problem's reference solver, asked about inputs that are not yet cases.
+//! Runs a problem's reference solver on inputs that are not yet cases.
 
 use crate::building::{Built, Program};
 use crate::builtin::{self, Builtin};
@@ -12,11 +12,12 @@ use crate::model::{
 use std::fs;
 use std::path::PathBuf;
 
+/// A built reference solver, which answers inputs and judges other programs on them.
 pub struct Reference<'a, 'e> {
     pub executor: &'a Executor<'e>,
     pub problem: &'a Problem,
     solver: ReadySolver,
-    /// Those of the case that is being made, such as its arguments.
+    /// The options of the case that is being made, such as its arguments.
     options: &'a CaseOptions,
     judge: CaseJudge<'a, 'e>,
     /// Holds each worker's current input and answer.
@@ -61,7 +62,7 @@ impl<'a, 'e> Reference<'a, 'e> {
         }
     }
 
-    /// Until this is called, inputs get the options of the problem's first ordinary case.
+    /// Uses this case's options for later inputs. The default is those of the problem's first ordinary case.
     pub fn take_options_of(&mut self, case_name: &str) {
         if let Some(case) = self
             .problem
@@ -73,6 +74,7 @@ impl<'a, 'e> Reference<'a, 'e> {
         }
     }
 
+    /// Whether inputs are used exactly as given, without cleaning.
     pub fn keeps_bytes(&self) -> bool {
         self.problem
             .rules
@@ -82,7 +84,7 @@ impl<'a, 'e> Reference<'a, 'e> {
             })
     }
 
-    /// The inner error is the solver's refusal of this input.
+    /// Returns the solver's answer to this input. The inner error means that the solver refused the input.
     pub fn answer(&self, input: &[u8]) -> Result<Result<Vec<u8>>> {
         let program = match &self.solver {
             ReadySolver::Builtin(builtin) => {
@@ -147,7 +149,7 @@ fn build(executor: &Executor, problem: &Problem, source: &Source) -> Result<Read
     }
 }
 
-/// If none builds, the error is that of the first.
+/// Builds the first accepted solution that compiles. If none does, returns the first one's error.
 fn first_accepted(executor: &Executor, problem: &Problem) -> Result<ReadySolver> {
     let mut first_error = None;
     for solution in problem

@@ -13,7 +13,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// The course that this returns holds that problem alone, with the new case if one is named.
+    /// Loads a course that holds only this problem, with the new case if one is named.
     pub(super) fn load(&self, new_case: Option<&str>) -> Result<(Session, Course)> {
         let session = Session::new(self.settings.clone())?;
         let request = session.request(

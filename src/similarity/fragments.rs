@@ -1,4 +1,4 @@
-//! From source text to fragments that a change of names, comments or layout leaves as they are.
+//! Turns source text into fragments: hashed runs of tokens, unaffected by renaming, comments or layout.
 
 use crate::source::{LITERAL, Syntax, Token, tokens};
 use std::collections::HashSet;
@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 
 pub const TOKENS_PER_FRAGMENT: usize = 6;
 
-/// A file is read again from after an unclosed string or comment at most so often.
+/// How many times tokenising may restart after an unclosed string or comment in one file.
 const MOST_RESTARTS: usize = 4;
 
 const SHARED_KEYWORDS: &str = "break continue else for if return while";
-/// Every other word is a name, which its author was free to choose.
+/// Each syntax's own keywords. Any word not here or in `SHARED_KEYWORDS` is a name that the author chose.
 const KEYWORDS: [(Syntax, &str); 5] = [
     (
         Syntax::C,
@@ -34,7 +34,7 @@ const KEYWORDS: [(Syntax, &str); 5] = [
         "begin case def do elif elsif end func function then",
     ),
 ];
-/// An editor writes the lines that start with these, so they say nothing of who wrote the rest.
+/// The words that start an import line. Editors write such lines, so they say nothing of who wrote the rest.
 const IMPORTS: [&str; 6] = ["import", "from", "package", "using", "use", "#"];
 
 static KEYWORD_SETS: LazyLock<[HashSet<&str>; 5]> = LazyLock::new(|| {
@@ -57,16 +57,17 @@ struct Unit {
 }
 
 fn hash_of(value: impl Hash) -> u64 {
-    // Its keys are fixed, so that every run gives the same fragments.
+    // `DefaultHasher::new` uses fixed keys, so every run gives the same fragments.
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
 }
 
+/// Returns a fragment for each run of [`TOKENS_PER_FRAGMENT`] consecutive tokens.
 pub fn fragments(source: &str, syntax: Syntax) -> Vec<Fragment> {
     let units = units(source, syntax);
     let fragment = |run: &[Unit]| {
-        // A name counts only as "the same as the nth token of this run".
+        // A name is replaced by the position of its first use in the run, so renaming changes nothing.
         let part = |index: usize| {
             let unit = &run[index];
             let first_use = run
@@ -86,7 +87,7 @@ pub fn fragments(source: &str, syntax: Syntax) -> Vec<Fragment> {
     units.windows(TOKENS_PER_FRAGMENT).map(fragment).collect()
 }
 
-/// The fragments of one file, less those that are mostly made of code that was given.
+/// Returns the hashes of one file's fragments, except those that consist mostly of `given` (starter) code.
 pub fn beyond(given: &HashSet<u64>, fragments: &[Fragment]) -> Vec<u64> {
     let mut is_given = vec![false; fragments.len() + TOKENS_PER_FRAGMENT];
     for (first, fragment) in fragments.iter().enumerate() {
@@ -148,7 +149,7 @@ fn units(source: &str, syntax: Syntax) -> Vec<Unit> {
     units
 }
 
-/// A quotation mark or a comment that is never closed must not hide the rest of the file.
+/// Tokenises the source, restarting after an unclosed string or comment so that it cannot hide the rest.
 fn all_tokens(source: &str, syntax: Syntax) -> Vec<Token<'_>> {
     let tokens_from = |start: usize| {
         let mut found = tokens(&source[start..], syntax);
@@ -173,7 +174,8 @@ fn all_tokens(source: &str, syntax: Syntax) -> Vec<Token<'_>> {
     all
 }
 
-/// Rust's strings may span lines, so one stray mark there turns all later code into strings.
+/// Returns where to restart tokenising if an unclosed string or comment has swallowed code. Rust's strings
+/// may span lines, so one stray quote there turns all later code into strings.
 fn start_of_swallowed_code(source: &str, start: usize, tokens: &[Token]) -> Option<usize> {
     let ends_open = tokens
         .last()

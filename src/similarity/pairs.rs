@@ -5,22 +5,23 @@ use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-/// A program needs this many fragments beyond the starter code, and this many that are not common.
+/// To be compared, a program needs this many fragments beyond the starter code, and this many uncommon ones.
 const FEWEST_FRAGMENTS: usize = 25;
 const FEWEST_UNCOMMON: usize = 8;
-/// People write shorter programs alike by themselves, so a class that shares one is no ring.
+/// The fewest fragments in a program that counts as copied when most of the class shares it. People write
+/// shorter programs alike independently.
 const FEWEST_IN_A_RING: usize = 60;
 /// A program that weighs less than this many of the rarest shared fragments cannot score 1.
 const FRAGMENTS_FOR_A_FULL_SCORE: u64 = 10;
-/// In a smaller group, sharing says nothing of what the assignment calls for.
+/// The fewest programs that make a fragment common. Fewer say nothing of what the assignment calls for.
 const FEWEST_TO_BE_COMMON: usize = 4;
 const LINKING_SCORE: u32 = 7000;
-/// A cluster is found from so many links of each program, however large it is.
+/// The most links kept from each program. This is enough to find a cluster of any size.
 const LINKS_KEPT: usize = 8;
 /// Scores are counted in ten-thousandths.
 pub const FULL_SCORE: u32 = 10_000;
 
-/// The greatest sorts first, and then the earliest.
+/// Two programs and their similarity. Pairs sort by highest score first, and then by lowest index.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ScoredPair {
     pub score: Reverse<u32>,
@@ -28,19 +29,22 @@ pub struct ScoredPair {
     pub b: usize,
 }
 
+/// An inverted index from each weighted fragment to the programs that have it.
 pub struct FragmentIndex {
-    /// The hash of each fragment that counts and is shared, in order.
+    /// The sorted hashes of the fragments that have weight and are in two or more programs.
     hashes: Vec<u64>,
-    /// For each of those, its weight and the programs that have it, in order.
+    /// For each of those fragments, its weight and the sorted indices of the programs that have it.
     weights: Vec<u32>,
     holders: Vec<Vec<u32>>,
-    /// For each program, its places in those lists, and its whole weight.
+    /// For each program, the indices of its fragments in those lists, and the total weight of all
+    /// its fragments.
     shared: Vec<Vec<u32>>,
     totals: Vec<u64>,
     pub is_too_short: Vec<bool>,
     lightest: u64,
 }
 
+/// The result of scoring all pairs: the best pairs, a histogram, and the links that form clusters.
 pub struct Scores {
     pub best: Vec<ScoredPair>,
     /// The number of pairs with each score.
@@ -56,7 +60,8 @@ fn rarity(holders: usize, programs: usize) -> u32 {
     (1000.0 * ((programs + 1) as f64 / holders as f64).ln()) as u32
 }
 
-/// Identical programs count once, so that a ring of copies cannot make its own code common.
+/// Returns whether each program counts towards how common a fragment is. Identical programs count once, so
+/// that a ring of copies cannot make its own code common.
 fn which_count(programs: &[Vec<u64>]) -> Vec<bool> {
     let mut seen = HashSet::new();
     programs
@@ -66,7 +71,8 @@ fn which_count(programs: &[Vec<u64>]) -> Vec<bool> {
 }
 
 impl FragmentIndex {
-    /// Each program is its distinct fragments, in order. The first `current` are this term's.
+    /// Builds the index. Each program is given as its distinct fragments, sorted. The first `current`
+    /// programs are this term's.
     pub fn new(programs: &[Vec<u64>], current: usize) -> Self {
         let counts = which_count(programs);
         let everyone = counts.iter().filter(|&&counts| counts).count();
@@ -126,7 +132,7 @@ impl FragmentIndex {
         self.holders.push(holders);
     }
 
-    /// It is 0 for a fragment that is common, or that no two programs share.
+    /// Returns a fragment's weight, which is 0 if it is common or if no two programs share it.
     pub fn weight_of(&self, hash: u64) -> u32 {
         self.hashes
             .binary_search(&hash)

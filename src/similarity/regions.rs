@@ -10,7 +10,7 @@ use std::ops::Range;
 
 const MOST_REGIONS: usize = 12;
 const LINES_SHOWN: usize = 300;
-/// A fragment that a program repeats is tried in so many places.
+/// The most occurrences of a repeated fragment that are tried as the start of a match.
 const PLACES_TRIED: usize = 8;
 /// Two matches with at most this many fragments between them, on both sides, are shown as one.
 const LONGEST_GAP: usize = 4 * TOKENS_PER_FRAGMENT;
@@ -24,7 +24,7 @@ struct Match {
     weight: u64,
 }
 
-/// The heaviest come first.
+/// Returns the matching regions of two programs as pairs of excerpts, the highest weight first.
 pub fn regions(a: &[CodeText], b: &[CodeText], index: &FragmentIndex) -> Vec<[Excerpt; 2]> {
     let side_of = |texts: &[CodeText]| -> ProgramFragments {
         let of_file = |(file, text): (usize, &CodeText)| {
@@ -52,7 +52,7 @@ pub fn regions(a: &[CodeText], b: &[CodeText], index: &FragmentIndex) -> Vec<[Ex
         .collect()
 }
 
-/// Goes through the left side, and takes the longest match from each fragment that counts.
+/// Finds matches greedily: goes through `left`, taking the longest match from each fragment that has weight.
 fn matches(left: &ProgramFragments, right: &ProgramFragments, index: &FragmentIndex) -> Vec<Match> {
     let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
     for (place, (_, fragment)) in right.iter().enumerate() {
@@ -94,7 +94,7 @@ fn matches(left: &ProgramFragments, right: &ProgramFragments, index: &FragmentIn
     matches
 }
 
-/// An inserted statement cuts a match in two, which a reader should see as one.
+/// Merges matches that are close on both sides, so that an inserted statement does not split a region.
 fn joined(matches: Vec<Match>, left: &ProgramFragments, right: &ProgramFragments) -> Vec<Match> {
     let mut joined: Vec<Match> = Vec::new();
     for next in matches {

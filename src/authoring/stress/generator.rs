@@ -1,4 +1,4 @@
-//! The sequence of inputs that a seed stands for.
+//! Generates the reproducible sequence of inputs for a seed.
 
 use crate::authoring::reference::Reference;
 use crate::building::Program;
@@ -7,8 +7,8 @@ use crate::files::{cleaned, first_bytes};
 use crate::judging::Tool;
 use crate::model::{Blame, Context, OrBlame, Result, bail};
 
-/// Sizes climb from 1 to the largest over this many inputs, then start again, so that even a slow
-/// program meets large inputs.
+/// The number of inputs over which sizes climb from 1 to the largest. They then start again, so that even a
+/// slow program meets large inputs.
 const ROUND: u64 = 50;
 
 pub struct Generator<'a, 'e> {
@@ -55,7 +55,7 @@ impl<'a, 'e> Generator<'a, 'e> {
         matches!(self.maker, Maker::Builtin(_))
     }
 
-    /// Sizes grow geometrically through a round, so small ones get most of the turns.
+    /// Returns the size of the input at this index. Sizes grow geometrically in a round, so most are small.
     pub fn size_at(&self, index: u64) -> u32 {
         let share_of_round = (index % ROUND) as f64 / (ROUND - 1) as f64;
         f64::from(self.max_size).powf(share_of_round).round() as u32

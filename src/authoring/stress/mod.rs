@@ -18,6 +18,7 @@ use search::FailureSearch;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+/// The settings of one stress test.
 pub struct StressTest {
     pub target: Target,
     pub submission: PathBuf,
@@ -38,7 +39,8 @@ pub enum StressResult {
         inputs: u64,
         time: Duration,
     },
-    /// The case is not yet saved, so that the finding can be shown even if saving fails.
+    /// A failing input was found. The case is not yet saved, so that the finding can be shown even
+    /// if saving fails.
     Failure {
         finding: Box<Counterexample>,
         new_case: Option<NewCase>,

@@ -10,22 +10,24 @@ use crate::model::{CaseResult, Result, Verdict, error, text};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-/// Shrinking needs a deadline, as every try of a program that times out costs the whole limit.
+/// The time allowed for shrinking. It needs a deadline, as every try that times out costs the whole limit.
 const SHRINKING_TIME: Duration = Duration::from_secs(30);
 const INPUT_LINES_SHOWN: usize = 20;
 const SEEDS_PER_SMALLER_SIZE: u64 = 30;
 
+/// When to stop searching: after a time, after a number of inputs, or at whichever comes first.
 #[derive(Clone, Copy)]
 pub struct StressBudget {
     pub time: Option<Duration>,
     pub count: Option<u64>,
 }
 
+/// An input on which the program fails, with the reference answer and the program's result.
 pub struct Counterexample {
     pub input: Vec<u8>,
     pub answer: Vec<u8>,
     pub result: CaseResult,
-    /// The place in the sequence, and the length, of the input that failed first.
+    /// The index in the generator's sequence, and the length, of the input that failed before shrinking.
     pub index: u64,
     pub first_length: usize,
     pub is_fully_shrunk: bool,
@@ -51,7 +53,8 @@ impl<'a, 'e> FailureSearch<'a, 'e> {
         })
     }
 
-    /// Also returns the number of inputs that were tried.
+    /// Searches for a failing input and shrinks it. Returns the number of inputs tried, and the
+    /// failure if any.
     pub fn run(
         &self,
         budget: StressBudget,
@@ -73,8 +76,8 @@ impl<'a, 'e> FailureSearch<'a, 'e> {
         Ok((tried.into_inner(), shrunk))
     }
 
-    /// The lowest index that gives a finding or an error. Workers take indices in order and finish
-    /// what they took, so none below it is left out.
+    /// Runs `attempt` in parallel, and returns the finding or error with the lowest index. Workers take
+    /// indices in order and finish what they took, so no lower index is missed.
     fn earliest(
         &self,
         count: u64,
@@ -105,7 +108,8 @@ impl<'a, 'e> FailureSearch<'a, 'e> {
         }
     }
 
-    /// What a generator prints must be valid, so the solver's refusal is an error here.
+    /// Runs the program on a generated input. Such an input must be valid, so the solver refusing
+    /// it is an error.
     fn try_generated(&self, input: &[u8]) -> Result<Option<Counterexample>> {
         let answer = self.reference.answer(input).flatten();
         let tried = answer.and_then(|answer| self.try_valid(input, answer));
@@ -138,7 +142,8 @@ impl<'a, 'e> FailureSearch<'a, 'e> {
         let index = first.index;
         let first_length = first.first_length;
         let mut best = self.shrink_by_size(first, deadline)?;
-        // The teacher's own generator may keep to a narrower range than the built-in shrinker does.
+        // Skip this for the teacher's own generator, whose range may be narrower than the built-in
+        // shrinker's.
         if let Some(builtin) = self.reference.builtin()
             && self.generator.is_builtin()
         {
@@ -201,7 +206,8 @@ impl<'a, 'e> FailureSearch<'a, 'e> {
             };
             best = shorter;
             tried += offset + 1;
-            // The rest of the first size that fails is tried too, for a shorter input still.
+            // Also try the remaining seeds of the first size that fails, in case one gives an even
+            // shorter input.
             end = tried.next_multiple_of(SEEDS_PER_SMALLER_SIZE).min(total);
         }
         Ok(best)
