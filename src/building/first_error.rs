@@ -15,13 +15,13 @@ static NOT_LINKED: LazyLock<Regex> = LazyLock::new(|| {
         r"(?m)^(?:\S*ld: )?(?<file>[^:\n(]*):?\(\.\S+\): (?<what>undefined reference to .*|multiple definition of [^;\n]*)",
     )
 });
-/// An error inside a library's template, after the author's line that has led to it.
+/// Matches an error inside a library's template, along with the author's line that led to it.
 static IN_A_TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?m)^(?<place>[^/\s:][^:\n]*:\d+:\d+): +required from here\n(?:[/ ].*\n)*?(?<error>/[^:\n]*:\d+:\d+: error: )(?<what>.*)",
     )
 });
-/// Python and Node give the place first, and say what is wrong only below the quoted line.
+/// Matches the errors of Python and Node, which give the place first and the message below the quoted line.
 static AT_THE_END: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
         r#"^ *File "(?<file>[^"]+)", line (?<line>\d+)\n(?<quote>(?: .*\n)*)(?<what>\w*Error: .*)"#,
@@ -31,6 +31,7 @@ static AT_THE_END: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     .map(pattern)
 });
 
+/// Returns the compiler's output, trimmed or reworded so that its first line is the first error.
 pub fn leading_with_it(output: &str) -> String {
     if let Some(parts) = AT_THE_END.iter().find_map(|form| form.captures(output)) {
         return format!(

@@ -1,4 +1,4 @@
-//! From the cases' results to the points of each group, in exact fractions.
+//! Computes each group's points from the cases' results, in exact fractions.
 
 use crate::model::{
     CaseResult, Credit, Grade, Group, LegacyRule, Member, Points, Result, Rule, Verdict, bail, text,
@@ -20,7 +20,7 @@ const WORST_FIRST: [Verdict; 5] = [
     Verdict::Wa,
 ];
 
-/// What a package's grader calls each verdict. A name that it prints means its first verdict here.
+/// The name of each verdict for a package's grader. A name that it prints maps to the first match here.
 const GRADER_VERDICTS: [(&str, Verdict); 6] = [
     ("AC", Verdict::Ac),
     ("WA", Verdict::Wa),
@@ -30,7 +30,7 @@ const GRADER_VERDICTS: [(&str, Verdict); 6] = [
     ("WA", Verdict::Ole),
 ];
 
-/// The most that a group can earn. Zero where only a validator knows.
+/// Returns the most that a group can earn, or zero if it is unbounded because a validator decides the score.
 pub fn max_score(group: &Group) -> Points {
     bound_of(group).unwrap_or_default()
 }
@@ -70,7 +70,7 @@ fn least(scores: Vec<Points>) -> Points {
     scores.into_iter().min().unwrap_or_default()
 }
 
-/// A legacy package can leave its samples out of the grade.
+/// Whether the member is the sample group of a legacy package that leaves its samples out of the grade.
 fn is_ignored(member: &Member, parent: &Group) -> bool {
     let (Member::Group(inner), Rule::Legacy(rule)) = (member, &parent.rule) else {
         return false;
@@ -157,7 +157,7 @@ impl Scorer<'_> {
         Ok(Grade { verdict, score })
     }
 
-    /// A validator must not score the cases of a pass-fail group, unless that is the whole problem.
+    /// Fails if a validator scored a case of this pass-fail group, unless the group is the whole problem.
     fn refuse_credit(&self, group: &Group) -> Result<()> {
         if group.name.is_empty() {
             return Ok(());
@@ -301,7 +301,7 @@ fn legacy_case_grade(case: &CaseResult, rule: &LegacyRule) -> Grade {
     }
 }
 
-/// `worth` is absent where the score is unbounded.
+/// Returns a case's score out of `worth`, which is `None` where the score is unbounded.
 fn case_score(case: &CaseResult, worth: Option<&Points>) -> Result<Points> {
     let is_too_many =
         |points: f64| worth.is_some_and(|worth| points > worth.to_f64() + ROUNDING_ALLOWANCE);

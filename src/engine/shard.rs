@@ -12,6 +12,7 @@ pub const MAX_SHARDS: usize = 10_000;
 /// Compiling a program is taken to cost as much as running this many cases.
 const CASES_PER_COMPILE: usize = 20;
 
+/// One machine's part of a job, written `I/N`.
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
     /// Counted from 1.
@@ -36,7 +37,8 @@ impl FromStr for Shard {
 }
 
 impl Shard {
-    /// The positions of this shard's tasks. The heaviest task goes to the lightest shard, in turn.
+    /// Returns the indices of this shard's tasks. Tasks are dealt heaviest first, each to the least
+    /// loaded shard.
     pub(super) fn positions(self, tasks: &[Task], problems: &[Problem]) -> Vec<usize> {
         let weight = |position: usize| match tasks[position].subject {
             Subject::Missing(_) | Subject::Unclear(_) => 1,
@@ -63,8 +65,8 @@ impl Shard {
     }
 }
 
-/// The same on every machine that was given the same job, wherever its files lie. `settings` is
-/// whatever else the shards must agree on.
+/// Returns a digest of the job, which is the same on every machine that was given the same job, wherever its
+/// files lie. `settings` is whatever else the shards must agree on.
 pub fn plan_digest(
     tasks: &[Task],
     problems: &[Problem],

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 #[derive(Clone, Copy)]
 pub struct SkipPolicy {
     pub after_any_failure: bool,
-    /// In a group that scores all or nothing.
+    /// Whether to skip after a timeout, in a group that scores all or nothing.
     pub after_timeouts: bool,
 }
 
@@ -20,12 +20,14 @@ enum Trigger {
     NoPass,
 }
 
-/// Once a case that it watches meets the trigger, the later cases that it covers are skipped.
+/// A rule that watches some cases and covers others. Once a watched case meets the trigger, the covered cases
+/// after it are skipped.
 struct SkipRule {
     trigger: Trigger,
     reason: String,
 }
 
+/// All the rules for skipping one problem's cases.
 pub struct SkipRules {
     rules: Vec<SkipRule>,
     /// For each case, the indices of the rules that watch it.
@@ -148,6 +150,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
+    /// Returns why the case should be skipped, given the verdicts recorded so far, or `None` to run it.
     pub fn reason_to_skip(&self, case: usize) -> Option<&'a str> {
         let was_triggered_earlier =
             |rule: &&usize| self.triggered_at[**rule].load(Ordering::Relaxed) < case;

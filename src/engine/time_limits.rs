@@ -11,6 +11,7 @@ use crate::model::{Outcome, Problem, Result, TimeDerivation, Verdict, bail, text
 /// DOMjudge's limit for a problem that has none.
 const FALLBACK_SECONDS: f64 = 10.0;
 
+/// Derives a problem's time limit by running its solutions.
 pub struct Timer<'t, 'e> {
     pub executor: &'t Executor<'e>,
     pub options: &'t Options,
@@ -19,6 +20,7 @@ pub struct Timer<'t, 'e> {
     pub for_students: bool,
 }
 
+/// A derived time limit, with the runs that it came from.
 pub struct Derived {
     pub seconds: f64,
     /// The solutions' results that still hold under that limit, so that they need not run again.
@@ -100,7 +102,7 @@ impl Timer<'_, '_> {
         )
     }
 
-    /// In seconds, less the allowance for the solution's language.
+    /// Returns the CPU seconds of the solution's slowest case, divided by its language's time factor.
     fn slowest_case(&self, outcome: &Outcome) -> Option<f64> {
         let language = outcome
             .language
@@ -114,7 +116,8 @@ impl Timer<'_, '_> {
             .reduce(f64::max)
     }
 
-    /// Without students, the table itself shows these solutions.
+    /// Returns a note that lists the solutions left out of the time limit. It is given only when grading
+    /// students, as otherwise the table itself shows those solutions.
     fn note_on_unusable(&self, outcomes: &[Outcome], problem: &Problem) -> Option<String> {
         let unusable = outcomes
             .iter()

@@ -1,18 +1,18 @@
-//! Checks the `{placeholders}` in a language's commands, so that a slip never reaches a compiler.
+//! Checks the `{placeholders}` in a language's commands, so that a typo never reaches a compiler.
 
 use crate::model::text::nearest;
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
-/// These become several words, so each must be a word by itself.
+/// The placeholders that expand to several words, so each must be a word by itself.
 const LISTS: [&str; 3] = ["flags", "sources", "header_folders"];
 const SINGLE: [&str; 5] = ["main", "binary", "dir", "class", "memory"];
 
-/// A `$` before it makes it a shell's variable.
+/// Matches a placeholder, but not `${name}`, which is a shell variable.
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:^|[^$])\{([A-Za-z][\w-]*)\}").expect("the pattern is fixed"));
 
-/// What is wrong with the first faulty placeholder, in words that follow "uses".
+/// Describes the first faulty placeholder in a command, if any. The text is worded to follow "uses".
 pub fn fault_in_command(command: &[String]) -> Option<String> {
     for word in command {
         for found in PLACEHOLDER.captures_iter(word) {

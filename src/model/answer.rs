@@ -1,14 +1,14 @@
-//! How the loose comparisons read a text: its numbers, its words, or its lines as patterns. Loading
-//! uses this too, so as to refuse an answer that is faulty or that any output would meet.
+//! How the loose comparisons read a text: its numbers, its words, or its lines as patterns. Loading uses this
+//! too, to refuse an answer that is faulty or that any output would match.
 
 use super::comparison::{Comparison, Mode};
 use super::units::MIB;
 use regex_lite::{Regex, RegexBuilder};
 use std::ops::Range;
 
-/// A loose comparison holds both sides in memory.
+/// The largest answer or output for a loose comparison, which holds both in memory.
 pub const MAX_LOOSE_BYTES: u64 = 16 * MIB;
-/// Scripts from here on put no spaces between their words.
+/// The first CJK character. Scripts from here on put no spaces between their words.
 const FIRST_CJK: char = '\u{2e80}';
 
 fn digits_at(bytes: &[u8], start: usize) -> usize {
@@ -16,8 +16,8 @@ fn digits_at(bytes: &[u8], start: usize) -> usize {
     rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
-/// Where the number that starts here ends, if one does. The dash of `3-2` is no sign, and the point
-/// of `No.5` or of a sentence's end is no decimal point.
+/// Returns the end of the number that starts at `start`, if there is one. The dash in `3-2` is not a sign,
+/// and the point in `No.5` or at the end of a sentence is not a decimal point.
 fn end_of_number(bytes: &[u8], start: usize) -> Option<usize> {
     let before = start.checked_sub(1).map(|index| bytes[index]);
     let follows_something = before.is_some_and(|byte| byte.is_ascii_alphanumeric() || byte == b')');
@@ -57,7 +57,8 @@ fn is_in_a_word(character: char) -> bool {
     (character.is_alphanumeric() && character < FIRST_CJK) || character == '_'
 }
 
-/// A hyphen or apostrophe between letters belongs to the word, so `non-prime` is not `prime`.
+/// Returns the end of the word at `start`. A hyphen or apostrophe between letters belongs to the word, so
+/// `non-prime` is not `prime`.
 fn end_of_word(text: &str, start: usize) -> usize {
     let joins_letters = |offset: usize, character: char| {
         let after = &text[offset + character.len_utf8()..];
@@ -71,7 +72,7 @@ fn end_of_word(text: &str, start: usize) -> usize {
     end.map_or(text.len(), |(offset, _)| offset)
 }
 
-/// The numbers, words and single marks of a text.
+/// Splits a text into numbers, words and other single characters, and returns their byte ranges.
 pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut position = 0;
     std::iter::from_fn(move || {
@@ -87,9 +88,9 @@ pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// A pattern for a whole line. Matching it takes time in proportion to the line.
+/// Compiles a pattern that must match a whole line. Matching takes time linear in the line's length.
 pub fn line_pattern(pattern: &str, comparison: &Comparison) -> Result<Regex, regex_lite::Error> {
-    // By itself first, so that `a)|(b` cannot break out of the brackets.
+    // Compile it alone first, so that `a)|(b` cannot break out of the brackets.
     Regex::new(pattern)?;
     let mut whole_line = RegexBuilder::new(&format!("^(?:{pattern})$"));
     whole_line.case_insensitive(comparison.ignore_case).build()
@@ -104,7 +105,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text[..if content == 0 { 0 } else { end }].lines()
 }
 
-/// Why this text cannot be an answer, in words that follow the name of its file.
+/// Returns why this text cannot be an answer, if so. The message is worded to follow the file's name.
 pub fn fault_in(answer: &str, comparison: &Comparison) -> Option<String> {
     if answer.len() as u64 > MAX_LOOSE_BYTES {
         return Some(format!(

@@ -30,22 +30,25 @@ impl Mode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Comparison {
     pub mode: Mode,
-    /// For ASCII letters, as in Kattis.
+    /// Whether to ignore the case of ASCII letters, as Kattis does.
     pub ignore_case: bool,
-    /// For all other letters.
+    /// Whether to ignore the case of all other letters.
     pub ignore_case_beyond_ascii: bool,
     pub tolerance: Option<Tolerance>,
 }
 
+/// How far a number may be from the answer's. It passes if it is within either bound.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Tolerance {
     pub absolute: f64,
     pub relative: f64,
-    /// Kattis gives integers the tolerance too.
+    /// Whether two integers get the tolerance too, as in Kattis. Otherwise they must be equal.
     pub covers_integers: bool,
 }
 
 impl Comparison {
+    /// Makes the comparison for this judge's own format, in which one tolerance is both absolute
+    /// and relative.
     pub fn native(mode: Mode, tolerance: Option<f64>) -> Self {
         let tolerance = tolerance.map(|bound| Tolerance {
             absolute: bound,

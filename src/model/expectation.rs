@@ -23,14 +23,14 @@ pub struct Expectation {
     pub overall: Vec<Verdict>,
     /// Whether it must earn some of the points, but not all.
     pub partial: bool,
-    /// Kattis knows no MLE or OLE: there they are RE and, for output, WA too.
+    /// Whether only Kattis's four verdicts exist. MLE then counts as RE, and OLE as RE or WA.
     pub four_verdicts: bool,
 }
 
-/// Demands on a solution's cases. One that is absent is met.
+/// Requirements on a solution's cases. A field that is `None` requires nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Constraint {
-    /// Without a scope, it covers the whole problem.
+    /// The cases that it covers, or `None` for the whole problem.
     pub scope: Option<Scope>,
     /// Every case must get one of these.
     pub permitted: Option<Vec<Verdict>>,
@@ -64,12 +64,12 @@ fn rules_out_timeout(verdicts: Option<&[Verdict]>) -> bool {
     verdicts.is_some_and(|verdicts| !verdicts.contains(&Verdict::Tle))
 }
 
-/// What a solution did earn.
+/// The results that a solution actually earned, to check against its [`Expectation`].
 pub struct Standing<'a> {
     pub cases: &'a [CaseResult],
     /// The verdict of the first failing case.
     pub verdict: Verdict,
-    /// By group name; the whole problem is the empty name.
+    /// The grades by group name. The whole problem has the empty name.
     pub grades: &'a BTreeMap<String, Grade>,
     pub max_score: &'a Points,
 }

@@ -24,7 +24,7 @@ pub fn is_notebook(name: &str) -> bool {
     extension_of(name).eq_ignore_ascii_case("ipynb")
 }
 
-/// The top folder, and each one on the way to the name, with the name itself if it is a folder.
+/// Returns each folder from the top (`""`) down to the name, including the name itself if it ends in `/`.
 pub fn folders_down_to(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     std::iter::once("").chain(name.match_indices('/').map(|(slash, _)| &name[..=slash]))
 }
@@ -35,7 +35,8 @@ pub fn shared_folders(a: &str, b: &str) -> usize {
     parts.take_while(|(a, b)| a == b).count()
 }
 
-/// A name as text. Bytes that are not UTF-8 become `%F6`, so that two such names stay different.
+/// Converts a file name to text. A byte that is not UTF-8 is written like `%F6`, so that two such
+/// names stay different.
 pub fn spelled_out(name: &[u8]) -> String {
     let mut text = String::new();
     for chunk in name.utf8_chunks() {
@@ -54,7 +55,7 @@ pub fn joined(folder: &str, name: &str) -> String {
         .into()
 }
 
-/// `test_add` for the unit test `test_add[1-2-3]`.
+/// Returns a unit test's name without its parameters: `test_add` for `test_add[1-2-3]`.
 pub fn without_values(name: &str) -> &str {
     name.split('[').next().unwrap_or(name)
 }

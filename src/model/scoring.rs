@@ -20,6 +20,7 @@ pub enum Member {
     Group(Group),
 }
 
+/// How a group's score is computed from its members.
 #[derive(Clone, Debug, Default)]
 pub enum Rule {
     /// The sum of the members. A case is worth what its validator gives it.
@@ -31,12 +32,12 @@ pub enum Rule {
     Each(Points),
     /// Every case is worth all the points, and the worst one counts.
     All(Points),
-    /// The points if every case below is accepted, whatever a validator scores.
+    /// All the points if every case below is accepted, and otherwise none, whatever a validator scores.
     PassFail(Points),
     Legacy(Box<LegacyRule>),
 }
 
-/// A group of a legacy Kattis package.
+/// The scoring settings of a group in a legacy Kattis package.
 #[derive(Clone, Debug, Default)]
 pub struct LegacyRule {
     pub stop_on_reject: bool,
@@ -50,11 +51,13 @@ pub struct LegacyRule {
 }
 
 impl LegacyRule {
+    /// Whether this grader flag is set.
     pub fn has(&self, flag: &str) -> bool {
         self.grader_flags.iter().any(|given| given == flag)
     }
 
-    /// Of flags that conflict, the last one given wins. The first of `flags` is the default.
+    /// Returns whichever of these conflicting grader flags was given last, or the first of `flags`
+    /// if none was.
     pub fn last_of<'a>(&'a self, flags: &[&'a str]) -> &'a str {
         self.grader_flags
             .iter()
@@ -119,6 +122,7 @@ pub enum Credit {
     Points(f64),
 }
 
+/// The verdict and score of a case or a group.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grade {
     pub verdict: Verdict,

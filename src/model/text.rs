@@ -1,18 +1,18 @@
-//! Other people's bytes, as text that is safe and short enough to show.
+//! Turns untrusted bytes into text that is safe and short enough to show.
 
 use std::fmt::Write;
 use unicode_width::UnicodeWidthChar;
 
 /// The most characters shown of one line.
 const LINE_WIDTH: usize = 160;
-/// No more of a line is looked at, since this many bytes always fill the width.
+/// The most bytes read of one line, which is always enough to fill the width.
 const LINE_BYTES: usize = 8 * LINE_WIDTH;
 const TAB_AS_SPACES: &str = "    ";
 
 /// The Jaro-Winkler similarity above which one word may be a typo for another.
 const TYPO_SIMILARITY: f64 = 0.75;
 
-/// One line, with everything invisible or active in a terminal or CI log spelled out.
+/// Returns the bytes as one line, escaping whatever is invisible or would control a terminal or a CI log.
 pub fn visible(bytes: impl AsRef<[u8]>) -> String {
     let mut shown = String::new();
     for chunk in bytes.as_ref().utf8_chunks() {
@@ -34,7 +34,8 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
     shown
 }
 
-/// CI runners obey `##[`, `##vso[` and `##teamcity[` anywhere in a line.
+/// Whether a `[` after this text would start a CI command. Runners obey `##[`, `##vso[` and `##teamcity[`
+/// anywhere in a line.
 fn ends_in_log_marker(text: &str) -> bool {
     ["##", "##vso", "##teamcity"]
         .iter()
@@ -104,7 +105,7 @@ pub fn tail(bytes: &[u8], count: usize) -> String {
     lines.join("\n")
 }
 
-/// In lower case, with no accents, and with a space for everything but letters and digits.
+/// Returns the text in lower case, with no accents, and with a space for everything but letters and digits.
 pub fn unadorned(text: &str) -> String {
     use unicode_normalization::UnicodeNormalization;
     use unicode_normalization::char::is_combining_mark;
@@ -123,7 +124,7 @@ pub fn unadorned(text: &str) -> String {
         .collect()
 }
 
-/// `1 case`, `2 cases`.
+/// Formats a count with its noun: `1 case`, `2 cases`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -154,7 +155,7 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     (similarity > TYPO_SIMILARITY).then_some(best)
 }
 
-/// Whether the bytes are UTF-8 with no control character but white space, as no binary file is.
+/// Whether the bytes are text and not binary: UTF-8 with no control character except white space.
 pub fn is_text(bytes: &[u8]) -> bool {
     let is_odd = |character: char| {
         character == char::REPLACEMENT_CHARACTER

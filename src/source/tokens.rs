@@ -3,13 +3,14 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A family of languages with the same syntax for comments and strings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Syntax {
     /// Comments that start with `#` or `//`, and strings in either kind of quotes.
     #[default]
     Plain,
-    /// Also C++ and Java.
+    /// C, C++ and Java.
     C,
     Javascript,
     Python,
@@ -19,7 +20,7 @@ pub enum Syntax {
 /// The one token that stands for a string or character.
 pub const LITERAL: &str = "\"";
 
-/// The longer ones come first.
+/// The operators of several characters, longest first so that the first match is the longest.
 const OPERATORS: [&str; 28] = [
     "===", "!==", "<<=", ">>=", "**=", "//=", "->", "=>", "::", "++", "--", "<<", ">>", "<=", ">=",
     "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "**", "//",
@@ -30,21 +31,21 @@ pub struct Token<'a> {
     pub text: &'a str,
     /// Where it starts in the source, in bytes.
     pub offset: usize,
-    /// Where it ends. For a string that is after its text, or at its first piece of code.
+    /// Where it ends. A string ends after its text, or at its first interpolated expression.
     pub end: usize,
 }
 
-/// How the string that has just been opened goes on.
+/// The rules for scanning the rest of a string that has just been opened.
 #[derive(Clone, Default)]
 struct Literal {
     close: String,
     is_raw: bool,
     spans_lines: bool,
-    /// What opens a piece of code inside it, if anything does.
+    /// The text that opens an interpolated expression, such as `${`, if the string can have one.
     hole: Option<&'static str>,
 }
 
-/// A piece of code inside a string.
+/// An interpolated expression inside a string.
 struct Hole {
     literal: Literal,
     open_brackets: usize,
@@ -124,7 +125,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// C++ writes a thousand as `1'000`.
+    /// Returns the word or number at the current position. In C++ a number may have separators, as
+    /// in `1'000`.
     fn word(&self, first: char) -> &'a str {
         let has_separators = first.is_ascii_digit() && self.syntax == Syntax::C;
         let rest = self.rest();
@@ -132,10 +134,10 @@ impl<'a> Scanner<'a> {
         &rest[..end.unwrap_or(rest.len())]
     }
 
-    /// Counts brackets inside a hole, and returns its string if this character ends it.
+    /// Tracks brackets in an interpolated expression, and returns the enclosing string if `next` ends it.
     fn closed_hole(&mut self, next: char) -> Option<Literal> {
         let hole = self.holes.last_mut()?;
-        // What follows a colon in Python is a format, and so is text again.
+        // In Python a colon starts the format specification, which is text again.
         let is_an_end = next == '}' || (next == ':' && self.syntax == Syntax::Python);
         match next {
             _ if is_an_end && hole.open_brackets == 0 => {
@@ -162,7 +164,7 @@ impl<'a> Scanner<'a> {
         (has_blocks && rest.starts_with("/*")).then(|| self.block_comment_length())
     }
 
-    /// Only Rust's nest.
+    /// Returns the length of the block comment that starts here. Such comments nest only in Rust.
     fn block_comment_length(&self) -> usize {
         let rest = self.rest().as_bytes();
         let mut depth = 1;
@@ -179,7 +181,8 @@ impl<'a> Scanner<'a> {
         length
     }
 
-    /// The length of what opens a string or character here, with its prefix, and how that goes on.
+    /// If a string or character literal starts here, returns the length of its prefix and opening quote, and
+    /// the rules for scanning the rest.
     fn opening(&self) -> Option<(usize, Literal)> {
         let rest = self.rest();
         let prefix_length = rest
@@ -206,7 +209,7 @@ impl<'a> Scanner<'a> {
                     ..plain("\"")
                 },
             ),
-            // Otherwise it starts a lifetime.
+            // A quote that does not start a character literal starts a lifetime.
             (Syntax::Rust, '\'')
                 if !quoted.starts_with("'\\") && quoted.chars().nth(2) != Some('\'') =>
             {
@@ -252,7 +255,8 @@ impl<'a> Scanner<'a> {
         Some((prefix_length + length, literal))
     }
 
-    /// Where a value must come, JavaScript's slash starts a pattern rather than dividing.
+    /// Whether a value must come next, in which case JavaScript's `/` starts a regular expression,
+    /// not a division.
     fn expects_a_value(&self) -> bool {
         self.tokens.last().is_none_or(|last| {
             let ends_a_value = last.text.ends_with(is_in_a_word)
@@ -261,7 +265,8 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// Goes to the string's end, or into its next hole. One that is not closed ends with its line.
+    /// Advances to the string's end, or into its next interpolated expression. An unclosed string ends with
+    /// its line, unless it may span lines.
     fn skip_literal(&mut self, literal: Literal) {
         while let Some(next) = self.rest().chars().next() {
             let rest = self.rest();

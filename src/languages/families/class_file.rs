@@ -25,7 +25,7 @@ fn find_main(bytes: &[u8]) -> Option<ClassMember<'_>> {
     let _flags_class_and_superclass = class.take(6)?;
     let interface_count = class.number(2)?;
     let _interfaces = class.take(2 * interface_count)?;
-    // The two tables have one layout, and no field has the descriptor of a method.
+    // Both tables have the same layout, and no field has a method's descriptor, so one loop reads both.
     for _table in ["fields", "methods"] {
         let member_count = class.number(2)?;
         for _ in 0..member_count {
