@@ -362,8 +362,8 @@ fn an_earlier_term_neither_dilutes_common_code_nor_hides_a_namesake() {
     }
     site.write("old/s1/main.py", honest(1));
     let run = site.grade("similar class --earlier old");
- assert_eq!(above(&run, 0.5).len(), 1);
- assert_eq!(run.json()["similar"][0]["same_name"], true);
+    assert_eq!(above(&run, 0.5).len(), 1);
+    assert_eq!(run.json()["similar"][0]["same_name"], true);
 }
 
 #[test]
