@@ -8,7 +8,7 @@ use super::{first_error, own_build};
 use crate::exec::{
     Breach, Execution, Exit, Folder, Job, Runner, Sandbox, inherited_limit, make_traversable,
 };
-use crate::model::{Limits, MIB, OrBlame, Rejection, Result, bail, text};
+use crate::model::{Limits, MIB, OrBlame, Place, Rejection, Result, bail, text};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -216,7 +216,11 @@ fn failure_of(
     // A header or library that is missing today may be installed tomorrow.
     let lasting = ended_by_itself && !message.contains("No such file or directory");
     Ok(CompileFailure {
-        rejection: Rejection { message, lasting },
+        rejection: Rejection {
+            lasting,
+            place: Place::leading(&message),
+            ..Rejection::lasting(message)
+        },
         output,
         hit_a_limit: !ended_by_itself,
     })

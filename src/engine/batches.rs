@@ -2,6 +2,7 @@
 
 use super::cache::StoredBuild;
 use super::executor::Executor;
+use super::parts::parts_of;
 use super::plan::{Subject, Task};
 use super::prepared::{Origin, PreparedProblem};
 use crate::building::Recipe;
@@ -28,19 +29,10 @@ pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
         let Ok(Origin::Recipe(recipe)) = prepared.origin(task) else {
             continue;
         };
-        let has_plain_cases = prepared
-            .problem
-            .cases
+        let parts = parts_of(prepared.problem);
+        for recipe in parts
             .iter()
-            .any(|case| case.options.test.is_none());
-        let for_tests = prepared
-            .rules
-            .tests
-            .as_ref()
-            .map(|suite| recipe.for_tests(suite));
-        for recipe in for_tests
-            .into_iter()
-            .chain(has_plain_cases.then_some(*recipe))
+            .filter_map(|part| part.build_of(&recipe, prepared.rules))
         {
             let is_needed = recipe.compiles_in_batches()
                 && !executor.has_cached_build(&recipe, &prepared.rules.limits);

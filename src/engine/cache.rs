@@ -4,7 +4,7 @@
 use crate::building::is_as_handed_in;
 use crate::exec::make_traversable;
 use crate::files::{WholeFile, first_bytes, write_with_parents};
-use crate::model::{CaseResult, MIB, OrBlame, Result};
+use crate::model::{CaseResult, MIB, OrBlame, Rejection, Result};
 use blake3::Hash;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -29,7 +29,7 @@ pub struct Cache {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum StoredBuild {
     Files(Vec<(String, Vec<u8>)>),
-    Rejected(String),
+    Rejected(Rejection),
 }
 
 /// Sorts with the longest unused first.

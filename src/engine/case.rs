@@ -186,9 +186,9 @@ fn with_memory_check(mut plain: Judged, checked: Judged) -> Judged {
     plain.lasting &= checked.lasting;
     if found.hint.is_some_and(Hint::is_from_a_sanitizer) {
         let result = &mut plain.result;
-        (result.verdict, result.message, result.hint) = (found.verdict, found.message, found.hint);
+        result.verdict = found.verdict;
         (result.credit, result.output_digest, result.close) = (None, None, false);
-        result.evidence = found.evidence;
+        result.take_explanation(found);
     } else if has_passed && found.verdict == Verdict::Je {
         plain.result = found;
     } else if has_passed && matches!(found.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole) {

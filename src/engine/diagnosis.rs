@@ -7,7 +7,7 @@ use super::keys::digest;
 use super::prepared::PreparedProblem;
 use crate::building::{Built, Recipe, Shortcuts};
 use crate::languages::Probe;
-use crate::model::{Case, CaseResult, Hint, Verdict};
+use crate::model::{Case, CaseResult, Cause, Hint, OtherBuilds, Place, Verdict};
 use regex_lite::{Captures, Regex};
 use std::cell::OnceCell;
 use std::sync::LazyLock;
@@ -15,8 +15,7 @@ use std::sync::LazyLock;
 /// A program that never ends is watched for this long, to see what it prints.
 const EARLY_OUTPUT_SECONDS: f64 = 0.2;
 const UNSET_VARIABLES_NAMED: usize = 3;
-pub const PASSES_UNOPTIMISED: &str =
-    "it passes this case when it is built without optimisation (-O0)";
+const PASSES_UNOPTIMISED: &str = "it passes this case when it is built without optimisation (-O0)";
 
 static UNSET_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^(?<place>[^:\n/][^:\n]*:\d+):\d+: error: [‘'](?<name>[^’']+)[’'] (?<how>is|may be) used uninit").expect("the pattern is fixed")
@@ -29,21 +28,25 @@ struct Examiner<'x, 'a, 'e> {
     builds: [OnceCell<Option<Built>>; 5],
 }
 
+/// Whether anything fails, in a language that has further builds to offer.
+pub fn is_worthwhile(recipe: &Recipe, results: &[CaseResult]) -> bool {
+    results.iter().any(|result| result.verdict.is_failure())
+        && recipe.for_probe(Probe::Unoptimised).is_some()
+}
+
+/// `results` are those of the problem's first cases, which have inputs.
 pub fn examine(
     prepared: &PreparedProblem,
     recipe: &Recipe,
     results: &mut [CaseResult],
     log: Option<&ResultLog>,
 ) {
-    if recipe.for_probe(Probe::Unoptimised).is_none() {
-        return;
-    }
     let examiner = Examiner {
         prepared,
         recipe,
         builds: Default::default(),
     };
-    let has_failed = |&index: &usize| results[index].verdict.is_failure() && !results[index].test;
+    let has_failed = |&index: &usize| results[index].verdict.is_failure();
     let failures: Vec<usize> = (0..results.len()).filter(has_failed).collect();
     let smallest = failures.iter().min_by_key(|&&index| {
         results[index]
@@ -75,12 +78,10 @@ pub fn examine(
             )
         });
         if let Some(known) = stored.and_then(|(log, key)| log.get(&key)) {
-            (
-                result.hint,
-                result.diagnosis,
-                result.fragile,
-                result.evidence,
-            ) = (known.hint, known.diagnosis, known.fragile, known.evidence);
+            (result.hint, result.diagnosis, result.places) =
+                (known.hint, known.diagnosis, known.places);
+            (result.fragile, result.other_builds, result.evidence) =
+                (known.fragile, known.other_builds, known.evidence);
             continue;
         }
         examiner.examine(&prepared.problem.cases[index], result);
@@ -127,7 +128,7 @@ impl Examiner<'_, '_, '_> {
                 .is_some_and(|hint| !matches!(hint, Hint::NoOutput | Hint::OutputCutShort)),
             Verdict::Re => {
                 result.hint.is_some_and(Hint::is_from_a_sanitizer)
-                    || result.message.starts_with("exited")
+                    || matches!(result.cause, Some(Cause::ExitStatus { .. }))
             }
             _ => true,
         };
@@ -138,8 +139,11 @@ impl Examiner<'_, '_, '_> {
         let sanitized = self.run(Probe::Sanitized, case);
         let finding = sanitized
             .as_ref()
-            .filter(|found| found.verdict == Verdict::Re && found.message.contains(" at "));
+            .filter(|found| found.verdict == Verdict::Re && !found.places.is_empty());
+        let mut fault = None;
         if let Some(found) = finding {
+            fault = found.message.lines().next().map(String::from);
+            result.places.extend_from_slice(&found.places);
             lines.push(found.message.clone());
             // A division by zero or an exception is no matter of luck, and keeps its own hint.
             result.fragile = result.hint != Some(Hint::DivisionByZero)
@@ -156,9 +160,13 @@ impl Examiner<'_, '_, '_> {
         let passes_unoptimised = is_promising && self.passes(Probe::Unoptimised, case);
         if is_promising
             && !result.fragile
-            && let Some(line) = self.unset_variable(case, passes_unoptimised)
+            && let Some(suspects) = self.unset_variables(case, passes_unoptimised)
         {
-            lines.push(line);
+            for (line, place) in suspects {
+                fault.get_or_insert(line.clone());
+                lines.push(line);
+                result.places.extend(place);
+            }
             (result.hint, result.fragile) = (Some(Hint::Uninitialised), true);
         }
         if passes_unoptimised {
@@ -168,26 +176,36 @@ impl Examiner<'_, '_, '_> {
             result.fragile = true;
         }
         result.diagnosis = lines.join("\n");
+        result.other_builds = result.fragile.then_some(OtherBuilds {
+            passes_unoptimised,
+            fault,
+        });
     }
 
+    /// The variables that may be read before they are set, each in words and with its place.
     /// The compiler's suspicion counts only where another build shows that it matters on this case.
-    fn unset_variable(&self, case: &Case, passes_unoptimised: bool) -> Option<String> {
+    fn unset_variables(
+        &self,
+        case: &Case,
+        passes_unoptimised: bool,
+    ) -> Option<Vec<(String, Option<Place>)>> {
         let Built::Rejected(rejection) = self.built(Probe::UnsetVariables)? else {
             return None;
         };
         let in_words = |found: Captures| {
-            format!(
+            let words = format!(
                 "`{}` {} used uninitialised at {}",
                 &found["name"], &found["how"], &found["place"]
-            )
+            );
+            (words, Place::leading(&found["place"]))
         };
         let suspects = UNSET_VARIABLE
             .captures_iter(&rejection.message)
             .map(in_words);
-        let lines: Vec<String> = suspects.take(UNSET_VARIABLES_NAMED).collect();
+        let lines: Vec<_> = suspects.take(UNSET_VARIABLES_NAMED).collect();
         let is_the_cause =
             !lines.is_empty() && (passes_unoptimised || self.depends_on_unset_values(case));
-        is_the_cause.then(|| lines.join("\n"))
+        is_the_cause.then_some(lines)
     }
 
     fn depends_on_unset_values(&self, case: &Case) -> bool {
@@ -223,6 +241,10 @@ impl Examiner<'_, '_, '_> {
                 if found.verdict == Verdict::Ac && self.has_sanitizers() && !result.rerun =>
             {
                 result.fragile = true;
+                result.other_builds = Some(OtherBuilds {
+                    passes_unoptimised: true,
+                    fault: None,
+                });
                 result.diagnosis = format!(
                     "{PASSES_UNOPTIMISED}: look for an unset variable, an index out of range or a missing `return`"
                 );

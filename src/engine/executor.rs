@@ -8,7 +8,7 @@ use crate::frameworks::{InstalledFramework, find_framework};
 use crate::judging::{Concurrency, Tool, Worker};
 use crate::languages::{Language, Languages, Unbuildable};
 use crate::model::{
-    Blame, Code, Context, Framework, Limits, OrBlame, Problem, Rejection, Result, Rules, bail, text,
+    Blame, Code, Context, Framework, Limits, OrBlame, Problem, Result, Rules, bail, text,
 };
 use blake3::Hash;
 use std::collections::HashMap;
@@ -202,7 +202,7 @@ impl<'a> Executor<'a> {
         let stored = match &built {
             Built::Program(program) => program.build_folder().and_then(StoredBuild::of_folder),
             Built::Rejected(rejection) if rejection.lasting => {
-                Some(StoredBuild::Rejected(rejection.message.clone()))
+                Some(StoredBuild::Rejected(rejection.clone()))
             }
             Built::Rejected(_) => None,
         };
@@ -239,7 +239,7 @@ impl<'a> Executor<'a> {
 
     fn restore(&self, recipe: &Recipe, stored: StoredBuild) -> Result<Built> {
         match stored {
-            StoredBuild::Rejected(message) => Ok(Built::Rejected(Rejection::lasting(message))),
+            StoredBuild::Rejected(rejection) => Ok(Built::Rejected(rejection)),
             StoredBuild::Files(files) => self
                 .builder
                 .restore(recipe, |folder| StoredBuild::unpack(&files, folder)),

@@ -58,28 +58,9 @@ fn signature(result: &Outcome) -> blake3::Hash {
     for case in result.failures() {
         // Where the mistake has a name, the outputs may differ, as prompts are worded in many ways.
         let output = case.output_digest.filter(|_| case.hint.is_none());
-        failures.push((
-            &case.name,
-            case.verdict,
-            case.hint,
-            output,
-            kind_of_ending(case),
-        ));
+        failures.push((&case.name, case.verdict, case.hint, output, &case.cause));
     }
     digest(&failures)
-}
-
-/// The exception, signal or status of a crash, or what a program was doing at its timeout.
-fn kind_of_ending(case: &CaseResult) -> &str {
-    if !matches!(case.verdict, Verdict::Re | Verdict::Tle) {
-        return "";
-    }
-    let before_details = case
-        .message
-        .split([':', ',', ';', '\n'])
-        .next()
-        .unwrap_or_default();
-    before_details.split(" at ").next().unwrap_or_default()
 }
 
 fn suspect_case(results: &[&Outcome], index: usize) -> Option<SuspectCase> {

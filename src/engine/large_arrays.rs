@@ -3,7 +3,7 @@
 use super::prepared::PreparedProblem;
 use crate::building::{Built, Program, Recipe, Shortcuts};
 use crate::languages::Probe;
-use crate::model::{CaseResult, Hint, MIB, Rejection, Verdict};
+use crate::model::{Blame, CaseResult, Cause, Hint, MIB, Rejection, Verdict};
 
 /// What a linker says where a program's variables lie further apart than its code can reach.
 const OUT_OF_REACH: [&str; 3] = [
@@ -21,8 +21,12 @@ fn was_not_loaded(result: &CaseResult, program: &Program) -> bool {
         std::hint::black_box(room);
         reserved.is_err()
     };
-    result.message.contains("Cannot allocate memory")
-        || (result.message.contains("SIGSEGV") && program.static_size().is_some_and(is_refused))
+    let crashed = result.cause
+        == Some(Cause::Signal {
+            number: libc::SIGSEGV,
+        });
+    let did_not_start = result.blame == Some(Blame::Machine);
+    (crashed || did_not_start) && program.static_size().is_some_and(is_refused)
 }
 
 fn too_large(program: &Program, limit: u64) -> Option<CaseResult> {
@@ -47,6 +51,7 @@ pub fn explain(result: &mut CaseResult, program: &Program) {
     {
         (result.verdict, result.message, result.hint, result.blame) =
             (found.verdict, found.message, found.hint, None);
+        result.cause = None;
     }
 }
 

@@ -16,6 +16,7 @@ mod listing;
 mod merge;
 mod options;
 mod outcome;
+mod parts;
 mod plan;
 mod prepared;
 #[cfg(test)]
@@ -26,12 +27,11 @@ mod shard;
 mod skips;
 mod task;
 mod test_list;
+mod tester;
 mod time_limits;
-mod unit_tests;
 
 pub use cache::Cache;
 pub use case::CaseJudge;
-pub use diagnosis::PASSES_UNOPTIMISED;
 pub use executor::Executor;
 pub use grade::{Assignment, Grading};
 pub use merge::merge;

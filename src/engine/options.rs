@@ -1,6 +1,7 @@
 //! What the caller chooses about one grading, and how it hears of the progress.
 
 use super::shard::Shard;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -17,6 +18,37 @@ pub struct Options {
 pub trait Progress: Sync {
     fn add_work(&self, cases: usize);
     fn advance(&self, cases: usize);
+}
+
+/// The progress of one task, whose cases all count as done in the end, even those that never ran.
+pub(super) struct TaskProgress<'p> {
+    whole: &'p dyn Progress,
+    cases: usize,
+    done: AtomicUsize,
+}
+
+impl<'p> TaskProgress<'p> {
+    pub fn new(whole: &'p dyn Progress, cases: usize) -> Self {
+        Self {
+            whole,
+            cases,
+            done: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn finish(self) {
+        self.whole
+            .advance(self.cases.saturating_sub(self.done.into_inner()));
+    }
+}
+
+impl Progress for TaskProgress<'_> {
+    fn add_work(&self, _cases: usize) {}
+
+    fn advance(&self, cases: usize) {
+        self.done.fetch_add(cases, Ordering::Relaxed);
+        self.whole.advance(cases);
+    }
 }
 
 /// For a caller who shows no progress.

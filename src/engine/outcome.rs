@@ -1,17 +1,19 @@
 //! Grades tasks, each into its line of the report: a verdict, a score, and what may be shown.
 
 use super::disclosure::keep_what_may_be_shown;
-use super::options::{Options, Progress, Silent};
+use super::options::{Options, Progress, Silent, TaskProgress};
+use super::parts::{Measured, Part, parts_of};
 use super::plan::{Role, Subject, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::score;
 use super::task::TaskRun;
 use crate::building::{Recipe, Shortcuts};
 use crate::model::{
-    AuthorKey, CaseResult, Leftovers, Outcome, Points, Result, Source, Standing, Verdict, error,
-    text,
+    AuthorKey, CaseResult, Cause, Grade, Leftovers, Outcome, Points, Result, Source, Standing,
+    Verdict, error, text,
 };
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 /// A precompiled header costs about three compiles, and saves three quarters of each later one.
 const COMPILES_WORTH_PRECOMPILING: usize = 4;
@@ -66,18 +68,29 @@ fn grade(
     progress: &dyn Progress,
 ) -> Outcome {
     let mut outcome = blank_outcome(prepared, task);
-    let run = TaskRun::new(prepared, task, options, progress);
+    let parts = parts_of(prepared.problem);
+    let progress = TaskProgress::new(progress, prepared.problem.cases.len());
     let judged = prepared.origin(task).and_then(|origin| {
         if let Some(recipe) = origin.recipe() {
             record_language(&mut outcome, recipe, prepared);
         }
-        let cases = run.results(&origin, shortcuts)?;
+        let run = TaskRun::new(prepared, task.role, &origin, shortcuts, options, &progress);
+        let mut cases = run_cases(&parts, &run)?;
+        if matches!(task.role, Role::Student(_)) && !options.fail_fast {
+            for part in &parts {
+                part.explain(&run, &mut cases)?;
+            }
+        }
         match prepared.broken_module(&origin, &cases)? {
             Some(rejection) => Err(Unjudged::Rejected(rejection)),
             None => Ok((overall_verdict(prepared, &cases)?, cases)),
         }
     });
-    run.finish();
+    progress.finish();
+    let compile_error = match &judged {
+        Err(Unjudged::Rejected(rejection)) => rejection.place.clone(),
+        _ => None,
+    };
     match judged {
         Ok(judged) => {
             (outcome.verdict, outcome.cases) = judged;
@@ -92,14 +105,64 @@ fn grade(
         Subject::Source(source) => doubt_if_damaged(&mut outcome, source),
         _ => {}
     }
-    if let Err(error) = record_score(&mut outcome, prepared, task.role, options) {
-        record_unjudged(&mut outcome, Unjudged::Fault(error));
-    }
+    let grades = record_score(&mut outcome, prepared, task.role, options);
     keep_what_may_be_shown(&mut outcome, prepared.rules, task.role, options);
+    let scored = grades.and_then(|grades| {
+        let measured = Measured {
+            prepared,
+            outcome: &outcome,
+            grades: &grades,
+            compile_error: compile_error.as_ref(),
+        };
+        parts.iter().map(|part| part.score(&measured)).collect()
+    });
+    match scored {
+        Ok(scores) => outcome.parts = scores,
+        Err(error) => {
+            outcome.set_score(None);
+            record_unjudged(&mut outcome, Unjudged::Fault(error));
+        }
+    }
+    for case in &mut outcome.cases {
+        case.places = Vec::new();
+    }
     if let (Role::Student(_), Subject::Source(source)) = (task.role, task.subject) {
         outcome.files = super::listing::files_of(source, &outcome, prepared.executor.languages);
     }
     outcome
+}
+
+/// The result of every case. A program that one part rejects, as for want of a main function, gets CE
+/// on that part's cases. It is rejected as a whole only if no part can build it.
+fn run_cases(
+    parts: &[Box<dyn Part>],
+    run: &TaskRun,
+) -> std::result::Result<Vec<CaseResult>, Unjudged> {
+    let mut last_rejection = None;
+    let mut has_run = false;
+    for part in parts.iter().filter(|part| !part.cases().is_empty()) {
+        match part.run_cases(run) {
+            Ok(()) => has_run = true,
+            Err(Unjudged::Rejected(rejection)) => {
+                let places = rejection.place.iter().cloned().collect();
+                run.fill(
+                    part.cases(),
+                    &CaseResult {
+                        places,
+                        ..CaseResult::new(Verdict::Ce, &rejection.message)
+                    },
+                );
+                last_rejection = Some(rejection);
+            }
+            Err(other) => return Err(other),
+        }
+    }
+    match last_rejection.filter(|_| !has_run) {
+        Some(rejection) => Err(Unjudged::Rejected(rejection)),
+        None => Ok(run
+            .results()
+            .ok_or(error!(Machine, "a case got no result"))?),
+    }
 }
 
 fn gather_shared_causes(outcome: &mut Outcome) {
@@ -201,10 +264,17 @@ fn try_leftovers(
             subject: Subject::Source(source),
             ..*task
         };
-        let run = TaskRun::new(prepared, &trial, &options, &Silent);
-        let cases = prepared
-            .origin(&trial)
-            .and_then(|origin| run.results(&origin, Shortcuts::default()));
+        let cases = prepared.origin(&trial).and_then(|origin| {
+            let run = TaskRun::new(
+                prepared,
+                task.role,
+                &origin,
+                Shortcuts::default(),
+                &options,
+                &Silent,
+            );
+            run_cases(&parts_of(prepared.problem), &run)
+        });
         if cases.is_ok_and(|cases| cases.iter().all(|case| case.verdict == Verdict::Ac)) {
             outcome.passing_files.extend(source.entry.clone());
         }
@@ -227,8 +297,8 @@ fn doubt_if_damaged(outcome: &mut Outcome, source: &Source) {
 }
 
 fn seems_to_lack_a_file(outcome: &Outcome) -> bool {
-    // C goes on with a null pointer after it fails to open a file.
-    const SIGNS: [&str; 9] = [
+    // What compilers and runtimes say of a missing file.
+    const SIGNS: [&str; 8] = [
         "no such file",
         "not found",
         "no module",
@@ -237,7 +307,6 @@ fn seems_to_lack_a_file(outcome: &Outcome) -> bool {
         "cannot import",
         "does not exist",
         "undefined reference",
-        "sigsegv",
     ];
     let has_a_sign = |text: &str| {
         let text = text.to_lowercase();
@@ -249,7 +318,12 @@ fn seems_to_lack_a_file(outcome: &Outcome) -> bool {
         .filter(|case| case.verdict == Verdict::Re);
     (outcome.verdict == Verdict::Ce && has_a_sign(&outcome.message))
         || crashes.any(|case| {
-            has_a_sign(&case.message)
+            // C goes on with a null pointer after it fails to open a file.
+            case.cause
+                == Some(Cause::Signal {
+                    number: libc::SIGSEGV,
+                })
+                || has_a_sign(&case.message)
                 || case
                     .evidence
                     .as_ref()
@@ -263,31 +337,35 @@ fn record_unjudged(outcome: &mut Outcome, unjudged: Unjudged) {
     }
     (outcome.verdict, outcome.message) = match unjudged {
         Unjudged::Missing => (Verdict::Miss, String::new()),
-        Unjudged::Rejected(rejection) => (Verdict::Ce, rejection.message),
+        Unjudged::Rejected(rejection) => {
+            outcome.hidden_message = rejection.hidden_message;
+            (Verdict::Ce, rejection.message)
+        }
         Unjudged::Skipped(error) => (Verdict::Skip, error.to_string()),
         Unjudged::Fault(error) => (Verdict::Je, error.to_string()),
     };
 }
 
 /// Gives the score and, for one of the teacher's solutions, says whether it did as expected.
+/// Returns the grade of each group of cases.
 fn record_score(
     outcome: &mut Outcome,
     prepared: &PreparedProblem,
     role: Role,
     options: &Options,
-) -> Result<()> {
+) -> Result<BTreeMap<String, Grade>> {
     if outcome.verdict == Verdict::Skip {
-        return Ok(());
+        return Ok(BTreeMap::new());
     }
     let expectation = match role {
         Role::Solution(solution) => Some(&solution.expectation),
         // The cases after a failure were not run, so any score would be too low.
-        Role::Student(_) | Role::Reference if options.fail_fast => return Ok(()),
+        Role::Student(_) | Role::Reference if options.fail_fast => return Ok(BTreeMap::new()),
         Role::Student(_) | Role::Reference => None,
     };
     outcome.as_expected = expectation.map(|_| false);
     if outcome.has_judge_error() {
-        return Ok(());
+        return Ok(BTreeMap::new());
     }
     let grader = |arguments: &[String], input: &[u8]| prepared.ask_grader(arguments, input);
     let grades = if outcome.cases.is_empty() {
@@ -311,5 +389,5 @@ fn record_score(
         max_score: &prepared.max_score,
     };
     outcome.as_expected = expectation.map(|expectation| expectation.is_met(&standing));
-    Ok(())
+    Ok(grades)
 }

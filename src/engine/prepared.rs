@@ -6,15 +6,15 @@ use super::executor::Executor;
 use super::keys::{CaseKey, digest};
 use super::plan::{Role, Subject, Task};
 use super::score;
-use super::unit_tests::Tester;
 use crate::building::{Built, Program, Recipe, Shortcuts};
 use crate::files::{MAX_CODE_BYTES, read_code};
-use crate::judging::{Tool, way_for};
+use crate::judging::Tool;
 use crate::languages::Unbuildable;
 use crate::model::{
     Blame, CaseResult, Error, MIB, Points, Problem, Rejection, Result, Rules, Source, Verdict,
     bail, error,
 };
+use blake3::Hash;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -248,50 +248,28 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         Ok(None)
     }
 
-    /// There is none unless the problem has unit tests that can call this program.
-    pub fn tester(&self, origin: &Origin) -> Result<Option<Tester<'a, 'e>>> {
-        let (Some(suite), Some(recipe)) = (&self.rules.tests, origin.recipe()) else {
-            return Ok(None);
-        };
-        if suite
-            .framework()
-            .family()
-            .is_some_and(|family| family != recipe.language.family)
-        {
-            return Ok(None);
-        }
-        Tester::new(self.executor, self.rules, recipe).map(Some)
-    }
-
-    /// The stored results of this program under these rules, if there is a cache.
-    pub fn result_log(&self, origin: &Origin) -> Result<Option<ResultLog<'a>>> {
+    /// The stored results of this program under these rules, or `None` without a cache. `also` gives the
+    /// digests of whatever else they depend on.
+    pub fn result_log(
+        &self,
+        origin: &Origin,
+        also: impl FnOnce() -> Result<Vec<Hash>>,
+    ) -> Result<Option<ResultLog<'a>>> {
         let Some(cache) = &self.executor.cache else {
             return Ok(None);
         };
-        let build_key = |recipe: &Recipe| {
-            self.executor
-                .build_key(recipe, &self.rules.limits)
-                .map(<[u8; 32]>::from)
-        };
-        let mut builds = Vec::new();
-        for tool in way_for(self.rules).tools(self.rules) {
-            builds.push(build_key(&self.executor.tool_recipe(&tool, self.rules)?)?);
-        }
-        let mut builtin = "";
-        match origin {
-            Origin::Builtin(name) => builtin = name,
-            Origin::Recipe(recipe) => builds.push(build_key(recipe)?),
-        }
-        if let Some(tester) = self.tester(origin)? {
-            builds.push(tester.installed.digest);
-        }
+        let mut digests = also()?;
+        digests.push(match origin {
+            Origin::Builtin(name) => digest(name),
+            Origin::Recipe(recipe) => self.executor.build_key(recipe, &self.rules.limits)?,
+        });
+        let digests: Vec<_> = digests.iter().map(Hash::as_bytes).collect();
         // With the name in the key, one problem never has to read past another's results.
         let key = digest(&(
             self.executor.environment()?,
             &self.problem.name,
             self.rules,
-            builds,
-            builtin,
+            digests,
         ));
         Ok(Some(cache.results(&key)))
     }

@@ -110,6 +110,62 @@ pub fn grades(
     Ok(scorer.grades)
 }
 
+/// One case's share of its group's points.
+#[derive(Clone)]
+pub struct CaseShare {
+    pub worth: Points,
+    pub lost: Points,
+}
+
+/// The share of each of `count` cases. A case has none where its group's score is not simply added to
+/// the others. Without `results`, nothing has run and everything is lost.
+pub fn case_shares(
+    root: &Group,
+    count: usize,
+    results: &[CaseResult],
+    grades: &BTreeMap<String, Grade>,
+) -> Result<Vec<Option<CaseShare>>> {
+    let mut shares = vec![None; count];
+    let mut pending = vec![root];
+    while let Some(group) = pending.pop() {
+        let points = match &group.rule {
+            Rule::Each(points) | Rule::All(points) | Rule::PassFail(points) => points,
+            Rule::Sum => {
+                pending.extend(group.members.iter().filter_map(Member::as_group));
+                continue;
+            }
+            Rule::Least | Rule::Legacy(_) => continue,
+        };
+        let cases = group.cases();
+        let worth = points.share(cases.len());
+        let earned = grades
+            .get(&group.name)
+            .map(|grade| grade.score.clone())
+            .unwrap_or_default();
+        // Where a group is not scored case by case, those that fall short share its loss evenly.
+        let falls_short = |index: usize| {
+            results
+                .get(index)
+                .is_none_or(|result| result.verdict != Verdict::Ac || result.credit.is_some())
+        };
+        let short = cases.iter().filter(|&&index| falls_short(index)).count();
+        let even_loss = (points - &earned).share(if short == 0 { cases.len() } else { short });
+        let is_scored_by_case = matches!(group.rule, Rule::Each(_)) && !earned.is_zero();
+        for index in cases {
+            let lost = match results.get(index) {
+                _ if short > 0 && !falls_short(index) => Points::default(),
+                Some(result) if is_scored_by_case => &worth - &case_score(result, Some(&worth))?,
+                _ => even_loss.clone(),
+            };
+            shares[index] = Some(CaseShare {
+                worth: worth.clone(),
+                lost,
+            });
+        }
+    }
+    Ok(shares)
+}
+
 struct Scorer<'a> {
     root: &'a Group,
     cases: &'a [CaseResult],

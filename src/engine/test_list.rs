@@ -2,7 +2,7 @@
 
 use super::executor::Executor;
 use super::keys::digest;
-use super::unit_tests::Tester;
+use super::tester::Tester;
 use crate::building::Recipe;
 use crate::course::AwaitedTests;
 use crate::files::listing::code_of;
@@ -169,11 +169,11 @@ impl ReferenceRun<'_, '_> {
     ) -> Result<T> {
         let tester = Tester::new(self.executor, rules, &self.recipe)?;
         let work = || match tester.run(cases)? {
-            Ok(tested) => conclude(tested.found),
+            Ok(found) => conclude(found),
             Err(rejection) => bail!(
                 Course,
                 "the solver does not compile with its tests:\n{}",
-                rejection.message
+                rejection.whole_message()
             ),
         };
         let Some(cache) = &self.executor.cache else {

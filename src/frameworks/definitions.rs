@@ -2,7 +2,7 @@
 
 use crate::building::Recipe;
 use crate::files::copies::is_test_or_old;
-use crate::model::{TestSuite, text};
+use crate::model::{Place, TestSuite, text};
 use crate::source::{mentions, text_of, tokens, words};
 
 /// So many of an author's other sources are looked at.
@@ -12,9 +12,9 @@ const BEFORE_A_CALL: [&str; 12] = [
     "new", "return", "else", "throw", "in", "and", "or", "not", "if", "while", "assert", "yield",
 ];
 
-/// Each name with its `FILE:LINE`. Those of the starting file come first.
+/// Each name with its place. Those of the starting file come first.
 #[derive(Default)]
-pub struct Definitions(Vec<(String, String)>);
+pub struct Definitions(Vec<(String, Place)>);
 
 impl Definitions {
     pub fn of(recipe: &Recipe) -> Self {
@@ -48,23 +48,20 @@ impl Definitions {
             if is_a_word(name.text) && (is_method || ["def", "class"].contains(&before)) {
                 line += code[counted_to..name.offset].matches('\n').count();
                 counted_to = name.offset;
-                let (file, line) = recipe.cells.place(file, line);
-                self.0.push((
-                    name.text.into(),
-                    recipe.own_names().put_in(format!("{file}:{line}")),
-                ));
+                let place = recipe.own_names().of_place(recipe.cells.place(file, line));
+                self.0.push((name.text.into(), place));
             }
         }
     }
 
     /// The first function in this call that the program defines, with its place.
-    pub fn called_in(&self, call: &str) -> Option<&(String, String)> {
+    pub fn called_in(&self, call: &str) -> Option<&(String, Place)> {
         let defined = words(call).filter_map(|word| self.0.iter().find(|(name, _)| name == word));
         defined.min_by_key(|(name, _)| name.starts_with(char::is_uppercase))
     }
 
     /// The name that was probably meant to be this one. A name that the tests use is meant as it is.
-    pub fn nearest(&self, missing: &str, suite: &TestSuite) -> Option<&(String, String)> {
+    pub fn nearest(&self, missing: &str, suite: &TestSuite) -> Option<&(String, Place)> {
         let is_unused = |name: &&str| !suite.files.values().any(|text| mentions(text, name));
         let names = self.0.iter().map(|(name, _)| name.as_str());
         let meant = text::nearest(missing, names.filter(is_unused))?;

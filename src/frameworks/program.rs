@@ -5,7 +5,7 @@ use super::framework::harness_of;
 use super::harness::{InstalledFramework, Launcher, Selection, TestSetup};
 use crate::building::{Builder, Program, Recipe};
 use crate::exec::{Job, Runner};
-use crate::model::{Limits, MIB, Rejection, Result, Rules, TestSuite};
+use crate::model::{Limits, MIB, Place, Rejection, Result, Rules, TestSuite};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -111,9 +111,10 @@ impl<'a> TestProgram<'a> {
             .get_or_init(|| Definitions::of(self.recipe))
     }
 
-    /// `FILE:LINE` as the author knows it.
-    pub fn place(&self, file: &str, line: usize) -> String {
-        let (file, line) = self.recipe.cells.place(file, line);
-        self.program.own_name.put_in(format!("{file}:{line}"))
+    /// A line of a file in the build folder, as the author knows it.
+    pub fn place(&self, file: &str, line: usize) -> Place {
+        self.program
+            .own_name
+            .of_place(self.recipe.cells.place(file, line))
     }
 }

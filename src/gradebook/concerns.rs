@@ -1,6 +1,5 @@
 //! Gathers everything in a finished report that needs a person, each with what to do next.
 
-use crate::engine::PASSES_UNOPTIMISED;
 use crate::model::{
     AuthorKey, Blame, Concern, ConcernKind, Doubt, Note, Outcome, Person, PersonId, Report,
     StudentGrade, SuspectCase, Verdict, text,
@@ -162,20 +161,23 @@ fn fragile(result: &Outcome) -> Option<Concern> {
     let case = result
         .failures()
         .filter(|case| case.fragile)
-        .min_by_key(|case| case.diagnosis.is_empty())?;
+        .min_by_key(|case| case.other_builds.is_none())?;
     let verdict = case.verdict;
-    let place = case.diagnosis.lines().find(|line| line.contains(" at "));
-    let cause = place.map(|line| format!(": {line}")).unwrap_or_default();
-    let text = if case.diagnosis.contains(PASSES_UNOPTIMISED) {
-        format!(
-            "it gets {verdict}, but passes unoptimised, as it may on its author's machine{cause}"
-        )
-    } else if case.diagnosis.is_empty() {
-        format!(
+    let fault = case
+        .other_builds
+        .as_ref()
+        .and_then(|builds| builds.fault.as_ref());
+    let cause = fault.map(|fault| format!(": {fault}")).unwrap_or_default();
+    let text = match &case.other_builds {
+        Some(builds) if builds.passes_unoptimised => {
+            format!(
+                "it gets {verdict}, but passes unoptimised, as it may on its author's machine{cause}"
+            )
+        }
+        Some(_) => format!("it gets {verdict}, and a second build objects{cause}"),
+        None => format!(
             "it gets {verdict} on a hidden case, where another build does otherwise; --show-hidden says more"
-        )
-    } else {
-        format!("it gets {verdict}, and a second build objects{cause}")
+        ),
     };
     Some(about(
         result,

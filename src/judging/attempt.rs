@@ -142,6 +142,11 @@ impl<'t> Attempt<'t> {
         }
         let own_name = &self.program.own_name;
         result.message = own_name.put_in(result.message);
+        result.places = result
+            .places
+            .into_iter()
+            .map(|place| own_name.of_place(place))
+            .collect();
         if let Some(evidence) = &mut result.evidence {
             evidence.stderr = own_name.put_in(std::mem::take(&mut evidence.stderr));
         }
@@ -169,7 +174,7 @@ impl<'t> Attempt<'t> {
                 }
                 Ok(CaseResult::accepted())
             }
-            Ending::Decided(result) => Ok(result),
+            Ending::Decided(result) => Ok(*result),
         }
     }
 
@@ -270,10 +275,10 @@ impl<'t> Attempt<'t> {
             if failure.verdict != Verdict::Wa {
                 self.show_both_sides(&run);
             }
-            return Ok(Ending::Decided(failure));
+            return Ok(Ending::Decided(failure.into()));
         }
         if self.case.options.ignores_output {
-            return Ok(Ending::Decided(CaseResult::accepted()));
+            return Ok(Ending::Decided(CaseResult::accepted().into()));
         }
         if let Some(name) = output_file {
             return written_output(name, &job, &run);

@@ -10,7 +10,7 @@ use std::io::Read;
 pub(super) enum Ending {
     Normal(Finished),
     /// It has failed already, or its output is not to be looked at.
-    Decided(CaseResult),
+    Decided(Box<CaseResult>),
 }
 
 pub(super) struct Finished {
@@ -63,7 +63,9 @@ pub(super) fn written_output(name: &str, job: &Job, run: &Execution) -> Result<E
             ""
         };
         let message = format!("the program did not write {name}{instead}");
-        return Ok(Ending::Decided(CaseResult::new(Verdict::Wa, message)));
+        return Ok(Ending::Decided(
+            CaseResult::new(Verdict::Wa, message).into(),
+        ));
     };
     Ok(Ending::Normal(Finished {
         output: path.into(),

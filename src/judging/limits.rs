@@ -3,7 +3,7 @@
 use super::explain::examine_crash;
 use crate::exec::{Breach, Execution, Exit, Job, Refusal};
 use crate::model::{
-    CaseOptions, CaseResult, Clock, ExitStatus, Hint, MIB, Result, Verdict, bail, text,
+    Activity, CaseOptions, CaseResult, Cause, ExitStatus, Hint, MIB, Result, Verdict, bail, text,
 };
 use std::time::Duration;
 
@@ -118,27 +118,17 @@ pub fn failure_of(
         }
         Some(Breach::Cpu) if run.wanted_input && !job.converses => CaseResult {
             hint: Some(Hint::ReadPastEnd),
-            ..timeout(
-                Clock::Cpu,
-                format!(
-                    "kept asking for input, and used more than the limit of {} s of CPU time",
-                    rounded(allowed.timing.limit)
-                ),
-            )
+            ..CaseResult::timeout(Activity::AskingForInput, allowed.timing.limit)
         },
         Some(Breach::Cpu) => out_of_cpu_time(allowed.timing),
         _ if allowed.timing.is_over(run) => out_of_cpu_time(allowed.timing),
         Some(Breach::Wall) => {
-            let seconds = rounded(job.quota.wall.as_secs_f64());
-            let doing = if run.wanted_input {
-                "waiting for input"
+            let activity = if run.wanted_input {
+                Activity::WaitingForInput
             } else {
-                "sleeping"
+                Activity::Sleeping
             };
-            timeout(
-                Clock::Wall,
-                format!("was {doing} past the limit of {seconds} s of wall time"),
-            )
+            CaseResult::timeout(activity, job.quota.wall.as_secs_f64())
         }
         None if run.exit == Exit::Code(0) => return Ok(None),
         None if run.was_killed_from_outside() => bail!(
@@ -166,29 +156,15 @@ fn is_an_ordinary_exit(exit: Exit, stderr: &str, options: &CaseOptions) -> bool 
     let is_wrong_anyway =
         matches!(wanted, ExitStatus::Exactly(status) if i32::from(status) != code);
     let is_asked_for = |exception: &String| {
-        let name = exception
-            .split(' ')
-            .next()
-            .and_then(|name| name.rsplit('.').next());
+        let name = exception.rsplit('.').next();
         name.zip(options.stderr.as_ref())
             .is_some_and(|(name, text)| text.contains(name))
     };
     !crash.out_of_memory && (is_wrong_anyway || crash.exception.as_ref().is_none_or(is_asked_for))
 }
 
-fn timeout(clock: Clock, message: String) -> CaseResult {
-    CaseResult {
-        clock: Some(clock),
-        ..CaseResult::new(Verdict::Tle, message)
-    }
-}
-
 pub fn out_of_cpu_time(timing: &Timing) -> CaseResult {
-    let seconds = rounded(timing.limit);
-    timeout(
-        Clock::Cpu,
-        format!("was computing, and used more than the limit of {seconds} s of CPU time"),
-    )
+    CaseResult::timeout(Activity::Computing, timing.limit)
 }
 
 fn out_of_memory(run: &Execution, allowed: &Allowance) -> CaseResult {
@@ -208,9 +184,17 @@ fn crash(run: &Execution, stderr: &str, allowed: &Allowance) -> CaseResult {
     if crash.out_of_memory {
         return out_of_memory(run, allowed);
     }
-    let what = match crash.exception {
-        Some(exception) => format!("{exception}; {}", run.ending()),
-        None => run.ending(),
+    let what = match (&crash.exception, &crash.place) {
+        (Some(name), Some(place)) => format!("{name} at {place}; {}", run.ending()),
+        (Some(name), None) => format!("{name}; {}", run.ending()),
+        (None, _) => run.ending(),
+    };
+    let cause = match (crash.exception, run.exit) {
+        (Some(name), _) => Cause::Exception {
+            name: text::clip(&name, 200),
+        },
+        (None, Exit::Code(status)) => Cause::ExitStatus { status },
+        (None, Exit::Signal(number)) => Cause::Signal { number },
     };
     let mut message = text::clip(&text::visible(what), 200);
     let refused = refusals(run, stderr);
@@ -219,6 +203,8 @@ fn crash(run: &Execution, stderr: &str, allowed: &Allowance) -> CaseResult {
     }
     CaseResult {
         hint: crash.hint,
+        cause: Some(cause),
+        places: crash.place.into_iter().collect(),
         ..CaseResult::new(Verdict::Re, message)
     }
 }

@@ -2,7 +2,8 @@
 
 use super::language::Language;
 use crate::files::{decoded, first_bytes};
-use crate::model::names::{extension_of, folder_of, stem_of};
+use crate::model::Place;
+use crate::model::names::{extension_of, file_name_of, folder_of, stem_of};
 
 /// A Python file declares its encoding in its first two lines, so this much is searched for it.
 const ENCODING_DECLARATION_BYTES: usize = 200;
@@ -48,6 +49,14 @@ pub struct OwnName {
 }
 
 impl OwnName {
+    /// The place, under the author's name if it is in that file.
+    pub fn of_place(&self, mut place: Place) -> Place {
+        if file_name_of(&place.file) == self.staged {
+            place.file = format!("{}{}", folder_of(&place.file), self.own);
+        }
+        place
+    }
+
     /// The message, with the author's name wherever it points into that file.
     pub fn put_in(&self, message: String) -> String {
         if self.staged == self.own {

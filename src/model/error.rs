@@ -4,6 +4,7 @@
 //! can only end a command with status 2 or a result with JE. Only a [`Rejection`] becomes CE, and
 //! nothing converts the one into the other.
 
+use super::cause::Place;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -61,18 +62,33 @@ impl Error {
 }
 
 /// A program's own fault that keeps it from being built. For a student's program this is CE.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Rejection {
     pub message: String,
     /// False if another day might give another result, as when the compiler ran out of time.
     pub lasting: bool,
+    /// Where the first error is.
+    pub place: Option<Place>,
+    /// The whole message, where `message` leaves out what the compiler quoted from hidden tests.
+    pub hidden_message: String,
 }
 
 impl Rejection {
+    /// The message for staff.
+    pub fn whole_message(&self) -> &str {
+        if self.hidden_message.is_empty() {
+            &self.message
+        } else {
+            &self.hidden_message
+        }
+    }
+
     pub fn lasting(message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
             lasting: true,
+            place: None,
+            hidden_message: String::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 //! problem came in or how a program is run.
 
 pub mod answer;
+mod cause;
 mod comparison;
 mod concern;
 mod error;
@@ -11,6 +12,7 @@ mod grades;
 mod hint;
 mod moment;
 pub mod names;
+mod parts;
 mod person;
 mod points;
 mod problem;
@@ -24,6 +26,7 @@ mod unit_tests;
 mod units;
 mod verdict;
 
+pub use cause::{Activity, Cause, Place};
 pub use comparison::{Comparison, Mode, Tolerance};
 pub use concern::{Concern, ConcernKind};
 pub use error::{Blame, Context, Error, OrBlame, Rejection, Result};
@@ -33,6 +36,7 @@ pub use family::FamilyName;
 pub use grades::*;
 pub use hint::Hint;
 pub use moment::Moment;
+pub use parts::{Finding, PartScore};
 pub use person::{AuthorKey, Doubt, People, Person, PersonId};
 pub use points::{Points, exact_decimal};
 pub use problem::*;

@@ -10,6 +10,7 @@ use super::unit_tests::{ListedTest, TestSuite};
 use super::units::MIB;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
 /// One problem, whichever layout it was loaded from.
@@ -32,6 +33,20 @@ pub struct Problem {
     pub verdict_groups: Option<Group>,
     /// Why a package among others cannot be graded. It then has no cases.
     pub fault: Option<Error>,
+}
+
+impl Problem {
+    /// Where its cases of input and answer stand among its cases. They come first.
+    pub fn plain_cases(&self) -> Range<usize> {
+        0..self
+            .cases
+            .partition_point(|case| case.options.test.is_none())
+    }
+
+    /// Where its unit tests stand among its cases.
+    pub fn unit_tests(&self) -> Range<usize> {
+        self.plain_cases().end..self.cases.len()
+    }
 }
 
 /// All that decides a case's verdict, apart from the case and the program. Judging sees nothing

@@ -1,10 +1,12 @@
 //! The finished report. Its serialised form is the JSON report, and every other report is drawn
 //! from it, so hidden data is taken out before it gets here.
 
+use super::cause::{Activity, Cause, Place};
 use super::concern::{Concern, ConcernKind};
 use super::error::{Blame, Error};
 use super::grades::{Decisions, Receipt, StudentGrade};
 use super::hint::Hint;
+use super::parts::{Finding, PartScore};
 use super::person::{AuthorKey, People, Person};
 use super::points::Points;
 use super::scoring::Credit;
@@ -151,7 +153,13 @@ pub struct Outcome {
     pub blame: Option<Blame>,
     /// What concerns no single case: the compiler's message, or why nothing was run.
     pub message: String,
+    /// The compiler's whole message, where it quotes hidden tests. Only `--show-hidden` keeps it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hidden_message: String,
     pub cases: Vec<CaseResult>,
+    /// The score is their sum.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartScore>,
     /// A student's own code, for the page.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<SourceFile>,
@@ -170,6 +178,11 @@ pub struct CaseResult {
     pub memory_limit_kib: u64,
     pub cached: bool,
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    /// The lines that the message and the diagnosis point at. In a report they are in the findings.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<Place>,
     pub hint: Option<Hint>,
     /// What a closer look found. It changes no verdict.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -177,6 +190,9 @@ pub struct CaseResult {
     /// Whether it fails through undefined behaviour, so that another build or machine may do otherwise.
     #[serde(skip_serializing_if = "is_false")]
     pub fragile: bool,
+    /// What other builds of a fragile program showed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_builds: Option<OtherBuilds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// The teacher's words for a failure of this case.
@@ -214,6 +230,14 @@ pub struct CaseResult {
     pub output_digest: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OtherBuilds {
+    pub passes_unoptimised: bool,
+    /// The first fault that a sanitizer or the compiler found, in one line.
+    pub fault: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -363,6 +387,25 @@ impl CaseResult {
         if self.test { "test" } else { "case" }
     }
 
+    pub fn timeout(activity: Activity, limit_seconds: f64) -> Self {
+        let limit_ms = (limit_seconds * 1000.0).round() as u64;
+        let clock = match activity {
+            Activity::Computing | Activity::AskingForInput => Clock::Cpu,
+            Activity::WaitingForInput | Activity::Sleeping => Clock::Wall,
+        };
+        Self {
+            clock: Some(clock),
+            cause: Some(Cause::Timeout { activity, limit_ms }),
+            ..Self::new(Verdict::Tle, activity.words(limit_ms))
+        }
+    }
+
+    /// Takes over why and where another run of the same case failed, and keeps its own measurements.
+    pub fn take_explanation(&mut self, other: Self) {
+        (self.message, self.cause, self.places) = (other.message, other.cause, other.places);
+        (self.hint, self.evidence) = (other.hint, other.evidence);
+    }
+
     pub fn accepted() -> Self {
         Self::new(Verdict::Ac, "")
     }
@@ -409,6 +452,10 @@ impl Outcome {
     pub fn set_score(&mut self, score: Option<Points>) {
         self.score = score.as_ref().map(Points::to_f64);
         self.exact_score = score;
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.parts.iter().flat_map(|part| &part.findings)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {

@@ -128,3 +128,12 @@ pub struct Grade {
     pub verdict: Verdict,
     pub score: Points,
 }
+
+impl Member {
+    pub fn as_group(&self) -> Option<&Group> {
+        match self {
+            Self::Group(group) => Some(group),
+            Self::Case(_) => None,
+        }
+    }
+}

@@ -5,7 +5,7 @@ use crate::files::copies::is_test_or_old;
 use crate::files::{MAX_CODE_BYTES, first_bytes};
 use crate::languages::{Language, source_text};
 use crate::model::names::{file_name_of, folder_of, is_notebook, stem_of};
-use crate::model::{Rejection, Rules, Surroundings};
+use crate::model::{Place, Rejection, Rules, Surroundings};
 use crate::source::{Cells, LITERAL, Syntax, Token, tokens, words};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
@@ -81,7 +81,10 @@ pub fn breaches(program: &Written, rules: &Rules) -> Option<Rejection> {
     lines.extend(lacking.iter().map(|rule| {
         format!("{entry}: this problem requires `{rule}`, but the code does not use it")
     }));
-    (!lines.is_empty()).then(|| Rejection::lasting(lines.join("\n")))
+    (!lines.is_empty()).then(|| Rejection {
+        place: Place::leading(&lines[0]),
+        ..Rejection::lasting(lines.join("\n"))
+    })
 }
 
 fn occurrences(rule: &str, code: &[Token], syntax: Syntax) -> impl Iterator<Item = usize> {
@@ -105,8 +108,7 @@ fn place(program: &Written, file: &CodeFile, offset: usize) -> String {
     } else {
         &Cells::default()
     };
-    let (name, line) = cells.place(&file.name, line);
-    format!("{name}:{line}")
+    cells.place(&file.name, line).to_string()
 }
 
 /// The entry, and then every file that could be a part of its program.

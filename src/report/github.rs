@@ -52,15 +52,16 @@ fn escape_property(text: &str) -> String {
         .replace(',', "%2C")
 }
 
-/// The line of a compile error, from the compiler's first `FILE:LINE:`.
-fn first_faulty_line(result: &Outcome) -> Option<u32> {
-    if result.verdict != Verdict::Ce {
-        return None;
-    }
-    let file_name = result.source.as_ref()?.rsplit('/').next()?;
-    let marker = format!("{file_name}:");
-    let mut after_markers = result.message.split(&marker).skip(1);
-    after_markers.find_map(|rest| rest.split([':', '\n']).next()?.parse().ok())
+/// The line of a compile error, if that is in the file where the program starts.
+fn first_faulty_line(result: &Outcome) -> Option<usize> {
+    let source = result
+        .source
+        .as_ref()
+        .filter(|_| result.verdict == Verdict::Ce)?;
+    let mut places = result.findings().flat_map(|finding| &finding.places);
+    places
+        .find(|place| source.ends_with(&place.file))
+        .map(|place| place.line)
 }
 
 /// `used` is the number of bytes that the summary already holds.

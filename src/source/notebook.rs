@@ -1,7 +1,7 @@
 //! Reads a Jupyter notebook as a Python program: its code cells in order, without magics.
 
 use super::tokens::{Syntax, tokens};
-use crate::model::Rejection;
+use crate::model::{Place, Rejection};
 use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -143,13 +143,16 @@ fn in_place_of_magic(statement: &str) -> Option<&str> {
 
 impl Cells {
     /// The name and the line as the author knows them.
-    pub fn place(&self, file: &str, line: usize) -> (String, usize) {
+    pub fn place(&self, file: &str, line: usize) -> Place {
         match self.0.iter().rfind(|cell| cell.lines_before < line) {
-            Some(cell) => (
-                format!("{file}, cell {}", cell.number),
-                line - cell.lines_before,
-            ),
-            None => (file.into(), line),
+            Some(cell) => Place {
+                file: format!("{file}, cell {}", cell.number),
+                line: line - cell.lines_before,
+            },
+            None => Place {
+                file: file.into(),
+                line,
+            },
         }
     }
 
@@ -165,7 +168,7 @@ impl Cells {
                 .flatten()
                 .map(|part| part.as_str())
                 .collect();
-            let (file, line) = self.place(parts[0], parts[1].parse().unwrap_or(0));
+            let Place { file, line } = self.place(parts[0], parts[1].parse().unwrap_or(0));
             if found[0].starts_with('(') {
                 format!("({file}, line {line})")
             } else {

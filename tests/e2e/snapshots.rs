@@ -93,7 +93,20 @@ fn reports_of_a_class() {
     site.judge(&format!("--no-cache --class class {flags}"))
         .exits(2);
     let read = |name: &str| masked(&site, &site.read(name));
-    insta::assert_snapshot!("json", read("r.json"));
+    // The first snapshot is what scripts have always been able to rely on, and the second what has been added.
+    let added = Regex::new(
+        r#"(?m),\n {6}"parts": \[\n(?: {8}.*\n)* {6}\]|\n {10}"cause": \{\n(?: {12}.*\n)* {10}\},"#,
+    )
+    .unwrap();
+    let json = read("r.json");
+    insta::assert_snapshot!("json", added.replace_all(&json, ""));
+    let fields = added
+        .find_iter(&json)
+        .map(|field| field.as_str().split_whitespace().collect());
+    insta::assert_snapshot!(
+        "json_parts_and_causes",
+        fields.collect::<Vec<String>>().join("\n")
+    );
     insta::assert_snapshot!("junit", read("r.xml"));
     insta::assert_snapshot!(
         "csv",

@@ -189,7 +189,9 @@ fn visible_paths(problem: &Problem, folder: &Path) -> Result<BTreeSet<PathBuf>> 
     let mut paths: BTreeSet<PathBuf> = visible().flat_map(Case::paths).cloned().collect();
     let mut names: BTreeSet<&str> = visible().map(|case| case.name.as_str()).collect();
     // The settings of a test with parameters go by its bare name.
-    let tests = visible().filter(|case| case.options.test.is_some());
+    let tests = problem.cases[problem.unit_tests()]
+        .iter()
+        .filter(|case| !case.hidden);
     names.extend(tests.map(|case| without_values(&case.name)));
     for (name, pair) in pairs(folder)? {
         if let Some(settings) = pair.settings.filter(|_| names.contains(name.as_str())) {

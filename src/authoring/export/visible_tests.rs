@@ -18,10 +18,7 @@ pub struct VisibleTests<'s> {
 
 /// Each unit test with its case.
 pub fn tests_of(problem: &Problem) -> impl Iterator<Item = (&Case, &ListedTest)> {
-    let cases = problem
-        .cases
-        .iter()
-        .filter(|case| case.options.test.is_some());
+    let cases = problem.cases[problem.unit_tests()].iter();
     cases.zip(&problem.listed_tests)
 }
 

@@ -1,14 +1,15 @@
 //! Reads a failed run's signal and error output for what went wrong.
 
 use crate::exec::Exit;
-use crate::model::Hint;
+use crate::model::{Hint, Place};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Crash {
-    /// An uncaught exception or panic, with its place: `IndexError at main.py:3`.
+    /// The name of an uncaught exception, or `panic`.
     pub exception: Option<String>,
+    pub place: Option<Place>,
     pub hint: Option<Hint>,
     pub out_of_memory: bool,
 }
@@ -98,14 +99,6 @@ impl<'a> Exception<'a> {
             Hint::UncaughtException
         }
     }
-
-    fn name_and_place(&self) -> String {
-        if self.file.is_empty() {
-            self.name.into()
-        } else {
-            format!("{} at {}:{}", self.name, self.file, self.line)
-        }
-    }
 }
 
 pub fn exception_hint(name: &str, text: &str) -> Hint {
@@ -131,7 +124,8 @@ pub fn examine_crash(exit: Exit, stderr: &str) -> Crash {
     }
     if let Some(exception) = Exception::find(stderr) {
         crash.out_of_memory |= exception.is_out_of_memory();
-        crash.exception = Some(exception.name_and_place());
+        crash.exception = Some(exception.name.into());
+        crash.place = Place::parse(exception.file, exception.line);
         crash.hint = Some(exception.hint());
     }
     crash
@@ -152,10 +146,8 @@ mod tests {
     #[test]
     fn the_place_is_the_last_one_in_the_programs_own_files() {
         assert_eq!(
-            python("IndexError: list index out of range")
-                .exception
-                .as_deref(),
-            Some("IndexError at a.py:3")
+            python("IndexError: list index out of range").place,
+            Place::parse("a.py", "3")
         );
     }
 
@@ -205,8 +197,8 @@ mod tests {
             Some(Hint::UncaughtException)
         );
         assert_eq!(
-            java("java.util.ArrayDeque.pop").exception.as_deref(),
-            Some("java.util.NoSuchElementException at Main.java:4")
+            java("java.util.ArrayDeque.pop").place,
+            Place::parse("Main.java", "4")
         );
     }
 }

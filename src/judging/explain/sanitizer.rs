@@ -1,7 +1,7 @@
 //! Turns a sanitizer's report into a few lines: the kind of fault, and where in the author's code.
 
 use crate::building::Program;
-use crate::model::{CaseResult, Hint, Verdict, text};
+use crate::model::{CaseResult, Cause, Hint, Place, Verdict, text};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -54,13 +54,14 @@ pub fn memory_fault<'a>(stderr: &'a str, program: &Program) -> Option<MemoryFaul
     }
     let start = START.captures(stderr)?;
     let (before, report) = stderr.split_at(start.get(0)?.start());
-    let at = |from: &str| place_after(report, from, program).map(|place| format!(" at {place}"));
-    let place = at("")
-        .or(start
-            .name("place")
-            .map(|place| format!(" at {}", place.as_str())))
+    let named_place = || Place::leading(start.name("place")?.as_str());
+    let mut places = Vec::from_iter(place_after(report, "", program).or_else(named_place));
+    let place = places
+        .first()
+        .map(|place| format!(" at {place}"))
         .unwrap_or_default();
-    let (hint, mut lines) = match start.name("kind").map(|kind| kind.as_str()) {
+    let kind = start.name("kind").map(|kind| kind.as_str());
+    let (hint, mut lines) = match kind {
         None => (
             Hint::UndefinedBehaviour,
             vec![format!(
@@ -87,7 +88,10 @@ pub fn memory_fault<'a>(stderr: &'a str, program: &Program) -> Option<MemoryFaul
         ("freed", "freed by thread"),
         ("allocated", "allocated by thread"),
     ] {
-        lines.extend(at(heading).map(|place| format!("that memory was {event}{place}")));
+        if let Some(place) = place_after(report, heading, program) {
+            lines.push(format!("that memory was {event} at {place}"));
+            places.push(place);
+        }
     }
     let lines: Vec<String> = lines
         .iter()
@@ -95,6 +99,10 @@ pub fn memory_fault<'a>(stderr: &'a str, program: &Program) -> Option<MemoryFaul
         .collect();
     let result = CaseResult {
         hint: Some(hint),
+        cause: Some(Cause::Sanitizer {
+            fault: kind.unwrap_or("undefined-behaviour").into(),
+        }),
+        places,
         ..CaseResult::new(Verdict::Re, lines.join("\n"))
     };
     Some(MemoryFault { result, before })
@@ -141,7 +149,7 @@ fn leaked(report: &str) -> String {
 }
 
 /// The first frame in the author's own files, in the stack trace that follows this heading.
-fn place_after(report: &str, heading: &str, program: &Program) -> Option<String> {
+fn place_after(report: &str, heading: &str, program: &Program) -> Option<Place> {
     let is_frame = |line: &&str| line.trim_start().starts_with('#');
     let lines = report[report.find(heading)?..].lines();
     let mut trace = lines
@@ -149,10 +157,6 @@ fn place_after(report: &str, heading: &str, program: &Program) -> Option<String>
         .take_while(is_frame);
     trace.find_map(|line| {
         let frame = FRAME.captures(line)?;
-        Some(format!(
-            "{}:{}",
-            program.own_file(&frame["file"])?,
-            &frame["line"]
-        ))
+        Place::parse(&program.own_file(&frame["file"])?, &frame["line"])
     })
 }

@@ -4,7 +4,9 @@ use super::records::{FailureKind, TestFailure};
 use crate::frameworks::TestProgram;
 use crate::judging::attempt::LINES_SHOWN;
 use crate::judging::explain::{exception_hint, output_digest};
-use crate::model::{CaseResult, Clock, DiffRow, Difference, Evidence, Hint, Verdict, text};
+use crate::model::{
+    CaseResult, Cause, Clock, DiffRow, Difference, Evidence, Hint, Place, Verdict, text,
+};
 use crate::source::{mentions, words};
 
 pub fn result_of(failure: &TestFailure, printed: &[u8], tested: &TestProgram) -> CaseResult {
@@ -78,44 +80,46 @@ fn wrong(failure: &TestFailure, call: &str, said: &str, tested: &TestProgram) ->
     } else {
         "a check failed"
     };
-    let place = failure
-        .place
-        .as_ref()
-        .map(|(file, line)| format!("see {}", tested.place(file, *line)));
-    let definition = || {
-        tested
-            .definitions()
-            .called_in(call)
-            .map(|(name, place)| format!("`{name}` is at {place}"))
+    let (pointer, place) = match (
+        own_place(failure, tested),
+        tested.definitions().called_in(call),
+    ) {
+        (Some(place), _) => (format!(" (see {place})"), Some(place)),
+        (None, Some((name, place))) => (format!(" (`{name}` is at {place})"), Some(place.clone())),
+        (None, None) => (String::new(), None),
     };
-    let place = place.or_else(definition).map(|place| format!(" ({place})"));
     CaseResult {
+        places: place.into_iter().collect(),
         output_digest: Some(output_digest(
             failure.got.as_deref().unwrap_or(said).as_bytes(),
         )),
-        ..CaseResult::new(
-            Verdict::Wa,
-            joined(&format!("{what}{}", place.unwrap_or_default()), said),
-        )
+        ..CaseResult::new(Verdict::Wa, joined(&format!("{what}{pointer}"), said))
     }
+}
+
+/// The line of the program at which the failure arose.
+fn own_place(failure: &TestFailure, tested: &TestProgram) -> Option<Place> {
+    let (file, line) = failure.place.as_ref()?;
+    Some(tested.place(file, *line))
 }
 
 fn raised(failure: &TestFailure, said: &str, tested: &TestProgram) -> CaseResult {
     let name = text::visible(&failure.exception);
-    let place = failure
-        .place
-        .as_ref()
-        .map(|(file, line)| format!(" at {}", tested.place(file, *line)));
+    let place = own_place(failure, tested);
+    let at = place.as_ref().map(|place| format!(" at {place}"));
     let when = if failure.on_import {
         ", while the file was imported"
     } else {
         ""
     };
-    let message = joined(&format!("{name}{}{when}", place.unwrap_or_default()), said);
-    let (verdict, hint) = match name.rsplit('.').next().unwrap_or_default() {
-        "MemoryError" | "OutOfMemoryError" => (Verdict::Mle, None),
-        "TestTimedOutException" => (Verdict::Tle, None),
-        "TimeoutException" if said.contains("timed out after") => (Verdict::Tle, None),
+    let message = joined(&format!("{name}{}{when}", at.unwrap_or_default()), said);
+    // A program may have an exception of its own with one of these names, but not in these packages.
+    let (verdict, hint) = match name.as_str() {
+        "MemoryError" | "java.lang.OutOfMemoryError" => (Verdict::Mle, None),
+        "org.junit.runners.model.TestTimedOutException" => (Verdict::Tle, None),
+        "java.util.concurrent.TimeoutException" if said.contains("timed out after") => {
+            (Verdict::Tle, None)
+        }
         "EOFError" | "SystemExit" if failure.on_import => (Verdict::Re, Some(Hint::RunsOnImport)),
         "SystemExit" => (Verdict::Re, None),
         _ => (Verdict::Re, Some(exception_hint(&name, said))),
@@ -124,6 +128,10 @@ fn raised(failure: &TestFailure, said: &str, tested: &TestProgram) -> CaseResult
     CaseResult {
         hint,
         clock,
+        cause: Some(Cause::Exception {
+            name: text::clip(&name, 200),
+        }),
+        places: place.into_iter().collect(),
         ..CaseResult::new(verdict, message)
     }
 }
@@ -156,6 +164,7 @@ fn missing_name(failure: &TestFailure, tested: &TestProgram) -> Option<CaseResul
     };
     Some(CaseResult {
         hint: Some(Hint::MissingName),
+        cause: Some(Cause::MissingName),
         shared_cause: Some(text::clip(&text::visible(cause), 400)),
         ..CaseResult::new(Verdict::Re, "the test could not run")
     })

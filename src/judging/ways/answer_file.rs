@@ -19,7 +19,7 @@ impl Way for AnswerFile {
     fn judge(&self, attempt: &mut Attempt, worker: &mut Worker) -> Result<CaseResult> {
         let finished = match attempt.run(&mut worker.runner)? {
             Ending::Normal(finished) => finished,
-            Ending::Decided(result) => return Ok(result),
+            Ending::Decided(result) => return Ok(*result),
         };
         let Some(path) = &attempt.case.answer else {
             bail!(Course, "the case has no answer file")

@@ -20,7 +20,7 @@ impl Way for BuiltinChecker {
     fn judge(&self, attempt: &mut Attempt, worker: &mut Worker) -> Result<CaseResult> {
         let finished = match attempt.run(&mut worker.runner)? {
             Ending::Normal(finished) => finished,
-            Ending::Decided(result) => return Ok(result),
+            Ending::Decided(result) => return Ok(*result),
         };
         let name = attempt.rules.check.builtin.as_deref().unwrap_or_default();
         let Some(check) = builtin::find(name)?.check else {

@@ -47,7 +47,7 @@ fn run_and_check(
     // After the first pass, the input is the one that the checker wrote.
     let finished = match attempt.run_on(runner, &mut host.open(CaseFile::Input)?)? {
         Ending::Normal(finished) => finished,
-        Ending::Decided(result) => return Ok(result),
+        Ending::Decided(result) => return Ok(*result),
     };
     host.store(CaseFile::Output, &mut finished.open()?)?;
     let result = result_of(attempt, checker.check(host)?);

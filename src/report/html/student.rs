@@ -78,12 +78,11 @@ fn problem(row: &Row, result: &Outcome, reader: Reader) -> Markup {
             .as_ref()
             .map_or(u64::MAX, |evidence| evidence.input_bytes)
     });
-    let mut blame = vec![result.message.lines().next().unwrap_or_default()];
-    blame.extend(
-        failures
-            .iter()
-            .flat_map(|case| [case.message.as_str(), &case.diagnosis]),
-    );
+    let blame: Vec<_> = result
+        .findings()
+        .filter(|finding| reader == Reader::Staff || !finding.for_staff)
+        .flat_map(|finding| finding.places.clone())
+        .collect();
     html! {
         section.problem data-problem=(visible(&result.problem)) {
             h2 tabindex="-1" {

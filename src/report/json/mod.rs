@@ -1,6 +1,7 @@
 //! Writes the JSON report, and reads it back.
 
 mod labels;
+mod upgrade;
 
 use super::format::Format;
 use crate::files::decoded;
@@ -32,12 +33,15 @@ pub fn open(path: &Path) -> Result<Report> {
 /// Reads what a report has measured and what staff had decided. It has no people or grades yet.
 pub fn read(path: &Path) -> Result<Report> {
     let reader = BufReader::new(decoded(File::open(path).reading(Blame::CommandLine, path)?));
-    let report: Report = serde_json::from_reader(reader).or_blame(
+    let mut report: Report = serde_json::from_reader(reader).or_blame(
         Blame::CommandLine,
         format_args!("{} is not a report made with --json", path.display()),
     )?;
     match report.format {
-        REPORT_FORMAT => Ok(labels::as_measured(report)),
+        REPORT_FORMAT => {
+            upgrade::upgrade(&mut report);
+            Ok(labels::as_measured(report))
+        }
         0 => bail!(
             CommandLine,
             "{} is not a report made with --json: it has no `format`",

@@ -4,7 +4,7 @@ use super::executor::Executor;
 use crate::building::{Built, Recipe, Shortcuts};
 use crate::frameworks::{InstalledFramework, TestProgram};
 use crate::judging::{Concurrency, TestResults, Trial, Wanted, run_tests};
-use crate::model::{Case, Rejection, Result, Rules, TestSuite, bail};
+use crate::model::{Case, Rejection, Result, Rules, TestSuite, Verdict, bail};
 use std::sync::Arc;
 
 const LISTING_SECONDS: f64 = 30.0;
@@ -15,12 +15,6 @@ pub struct Tester<'a, 'e> {
     suite: &'a TestSuite,
     recipe: Recipe,
     pub installed: Arc<InstalledFramework>,
-}
-
-pub struct Tested {
-    pub found: TestResults,
-    /// Whether it took a second try, with nothing else running.
-    pub was_run_again: bool,
 }
 
 impl<'a, 'e> Tester<'a, 'e> {
@@ -40,7 +34,7 @@ impl<'a, 'e> Tester<'a, 'e> {
     }
 
     /// Runs the tests among these cases, or every test if there is none.
-    pub fn run(&self, cases: &[Case]) -> Result<std::result::Result<Tested, Rejection>> {
+    pub fn run(&self, cases: &[Case]) -> Result<std::result::Result<TestResults, Rejection>> {
         let Self {
             executor, rules, ..
         } = self;
@@ -76,16 +70,16 @@ impl<'a, 'e> Tester<'a, 'e> {
         let try_once = |concurrency| {
             executor.with_worker(concurrency, |worker| run_tests(&trial, &mut worker.runner))
         };
-        Ok(Ok(match try_once(Concurrency::Shared) {
-            Ok(found) if !found.doubtful => Tested {
-                found,
-                was_run_again: false,
-            },
-            _ => Tested {
-                found: try_once(Concurrency::Alone)?,
-                was_run_again: true,
-            },
-        }))
+        if let Ok(found) = try_once(Concurrency::Shared)
+            && !found.doubtful
+        {
+            return Ok(Ok(found));
+        }
+        let mut found = try_once(Concurrency::Alone)?;
+        for result in found.results.values_mut() {
+            result.rerun = result.verdict == Verdict::Tle;
+        }
+        Ok(Ok(found))
     }
 
     /// A compiler quotes the lines that it rejects, and they may be those of a hidden test.

@@ -1,0 +1,19 @@
+//! The kinds of part that a problem's score is made of. A new kind is a file here, and a line in
+//! [`KINDS`].
+
+mod cases;
+mod from_cases;
+mod part;
+mod unit_tests;
+
+pub use part::{Measured, Part};
+
+use crate::model::Problem;
+use part::PartKind;
+
+/// Parts are measured in this order. Unit tests come first, as a group of cases may require them.
+const KINDS: [PartKind; 2] = [unit_tests::parts_of, cases::parts_of];
+
+pub fn parts_of(problem: &Problem) -> Vec<Box<dyn Part>> {
+    KINDS.iter().flat_map(|kind| kind(problem)).collect()
+}
