@@ -277,6 +277,16 @@ impl Recipe {
         }
     }
 
+    /// Whether the build folder has a file of this name, as a compiler may give it, that came with the program.
+    pub fn is_authors_file(&self, name: &str) -> bool {
+        let mut files = self
+            .files
+            .keys()
+            .chain(self.surrounding_files())
+            .chain([&self.handed_entry]);
+        files.any(|file| file_name_of(file) == file_name_of(name) && !self.included.contains(file))
+    }
+
     pub fn surrounding_files(&self) -> impl Iterator<Item = &String> {
         self.surroundings
             .iter()

@@ -39,5 +39,8 @@ pub fn run(arguments: &ExportArguments) -> Result<Gate> {
     for line in &written.left_out {
         print_line(format!("left out of {line}"))?;
     }
+    for line in &written.warnings {
+        print_line(format!("check judge.toml: {line}"))?;
+    }
     Ok(Gate::Passed)
 }

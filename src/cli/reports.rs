@@ -8,7 +8,7 @@ use crate::gradebook;
 use crate::gradebook::{Gate, Upload};
 use crate::model::text::{some_of, visible};
 use crate::model::{Error, OrBlame, Points, Report, Result, bail};
-use crate::report::{Format, View, feedback, feedback_zip, github, json, terminal, upload};
+use crate::report::{Format, View, Views, feedback, github, json, terminal, upload};
 use crate::sites::Roster;
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -229,7 +229,10 @@ impl<'a> Reports<'a> {
             });
         }
         if let Some(folder) = &self.flags.feedback {
-            written.push(feedback::write(report, folder));
+            written.push(feedback::folder::write(
+                Views::of(report).for_each_student(),
+                folder,
+            ));
         }
         if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| is_for_github(report))
             && let Err(error) = append_summary(report, &view, path.as_ref())
@@ -259,7 +262,8 @@ impl<'a> Reports<'a> {
     }
 
     fn write_feedback_zip(&self, report: &Report, destination: &Destination) -> Result<()> {
-        let unplaced = feedback_zip::unplaced(report);
+        let all = Views::of(report).for_the_site();
+        let unplaced = feedback::zip::unplaced(&all);
         if !unplaced.is_empty() {
             let authors = visible(some_of(&unplaced, 10));
             self.print(|out| {
@@ -269,7 +273,7 @@ impl<'a> Reports<'a> {
                 )
             })?;
         }
-        destination.write(|out| feedback_zip::write(report, out))
+        destination.write(|out| feedback::zip::write(&all, out))
     }
 
     fn print_table(&self, report: &Report, view: &View) -> Result<()> {

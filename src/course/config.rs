@@ -308,15 +308,21 @@ impl Config {
 impl Settings {
     /// These settings, with `defaults` for what they leave out.
     pub fn over(mut self, defaults: &Self) -> Self {
+        // The keys are matched without `..`, so a new one does not compile until it has its place here.
         macro_rules! inherit {
-            ($($key:ident)*) => { $(self.$key = self.$key.or(defaults.$key.clone());)* };
+            ($($key:ident)*) => {
+                let Self { $($key,)* groups: _, test_list: _, late: _, problems: _, languages: _ } = defaults;
+                $(self.$key = self.$key.or($key.clone());)*
+            };
         }
-        inherit!(time_limit memory_limit output_limit compile_time_limit checker_time_limit);
-        inherit!(compare tolerance input_file output_file allow_processes hidden points scoring);
-        inherit!(clean_input ignore_case prompts exit_status files memory_check);
-        inherit!(allowed_languages forbid require build run);
-        inherit!(tests framework classpath test_build test_command test_one);
-        inherit!(solver generator checker interactor testlib);
+        inherit!(
+            time_limit memory_limit output_limit compile_time_limit checker_time_limit
+            compare tolerance input_file output_file allow_processes hidden points scoring
+            clean_input ignore_case prompts exit_status files memory_check
+            allowed_languages forbid require build run
+            tests framework classpath test_build test_command test_one
+            solver generator checker interactor testlib
+        );
         if self.groups.is_empty() {
             self.groups = defaults.groups.clone();
         }

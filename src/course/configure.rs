@@ -2,7 +2,7 @@
 
 use super::config::{Settings, ValidatorSetting, ValidatorTable};
 use super::loader::Loader;
-use super::{assignment, hiding, test_files};
+use super::{assignment, test_files};
 use crate::builtin;
 use crate::files::listing::code_of;
 use crate::model::{
@@ -205,30 +205,18 @@ fn tolerance_of(loader: &Loader, problem: &Problem, settings: &Settings) -> Resu
     Ok(tolerance.map(|bound| bound.0))
 }
 
-fn apply_hidden(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
+fn apply_hidden(loader: &Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
     // An empty list is how a teacher opens a package's secret cases.
     if settings.hidden.as_ref().is_some_and(Vec::is_empty) {
         for case in &mut problem.cases {
             case.hidden = false;
         }
     }
-    // A top-level pattern may be meant for other problems, and any pattern for tests still to come.
-    let must_match =
-        loader.own_settings(&problem.name).hidden.is_some() && problem.rules.tests.is_none();
-    for pattern in hiding::patterns(settings) {
-        let matcher = hiding::matcher(&pattern)?;
-        let mut is_used = false;
-        for case in &mut problem.cases {
-            let matches = hiding::matches_case(&matcher, &case.name);
-            case.hidden |= matches;
-            is_used |= matches;
-        }
-        if !is_used && must_match {
-            loader.notes.push(format!(
-                "{}: the `hidden` pattern {pattern} matches no case",
-                problem.name
-            ));
-        }
+    let patterns = loader.hidden_patterns(problem)?;
+    for case in &mut problem.cases {
+        case.hidden |= patterns
+            .iter()
+            .any(|pattern| pattern.hides_case(&case.name));
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use super::answers;
 use super::config::{Config, repository_root};
 use super::find::{Found, find_problems, unpack};
 use super::formats::{format_of, is_package};
+use super::hiding::{HiddenPattern, UnusedPattern, patterns_in, unused_patterns};
 use super::loader::{AwaitedTests, Loader};
 use super::problem_names::{self, NAMES_SHOWN};
 use super::request::{Purpose, Request};
@@ -29,6 +30,8 @@ pub struct Course {
     pub teachers_paths: Vec<PathBuf>,
     /// The problems that still lack the cases of their unit tests, and so their scoring.
     pub awaited_tests: Vec<AwaitedTests>,
+    /// Every `hidden` pattern of judge.toml.
+    hidden_patterns: Vec<HiddenPattern>,
 }
 
 pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
@@ -53,6 +56,10 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
     };
     let problems = load_problems(&wanted, &mut loader, unpacker)?;
 
+    let mut hidden_patterns = patterns_in(&config.top, None).context(config.name())?;
+    for (name, settings) in &config.top.problems {
+        hidden_patterns.extend(patterns_in(settings, Some(name)).context(config.name())?);
+    }
     let teachers_paths = loader
         .teachers_paths
         .iter()
@@ -71,6 +78,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         awaited_tests: loader.awaited_tests,
         languages,
         secrets,
+        hidden_patterns,
         teachers_paths,
     })
 }
@@ -184,6 +192,15 @@ pub fn load_late_rule(config: &Path) -> Result<Option<LateRule>> {
 }
 
 impl Course {
+    /// The `hidden` patterns that hide nothing. The problems' unit tests must be known.
+    pub fn unused_patterns(&self) -> Vec<UnusedPattern<'_>> {
+        unused_patterns(
+            &self.hidden_patterns,
+            &self.problems,
+            self.problems.len() == self.all_names.len(),
+        )
+    }
+
     /// Those of these paths that are a program's source, the settings or a case, and so no place for a report.
     pub fn inputs_among(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let is_an_input = |path: &&PathBuf| {
@@ -222,6 +239,7 @@ impl Course {
             secrets: Vec::new(),
             teachers_paths: Vec::new(),
             awaited_tests: Vec::new(),
+            hidden_patterns: Vec::new(),
         }
     }
 }

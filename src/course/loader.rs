@@ -1,10 +1,11 @@
 //! What every format needs while it loads a problem: the settings and the teacher's programs.
 
 use super::config::{Config, Settings};
+use super::hiding::{HiddenPattern, patterns_in};
 use super::request::{Overrides, Purpose};
 use crate::files::listing::{code_of, entries, name_of, source_at};
 use crate::languages::Languages;
-use crate::model::{Code, Result, Source, bail};
+use crate::model::{Code, Problem, Result, Source, bail};
 use crate::programs::gather;
 use crate::source::mentions;
 use std::path::{Path, PathBuf};
@@ -29,8 +30,7 @@ pub struct Loader<'a> {
 pub struct AwaitedTests {
     pub problem: String,
     pub(super) settings: Settings,
-    /// Whether `hidden` stands in the problem's own table, and so is meant to match.
-    pub(super) has_own_hidden: bool,
+    pub(super) hidden: Vec<HiddenPattern>,
     /// Each `NAME.case.toml` that is no case by itself, by NAME.
     pub(super) case_files: Vec<(String, PathBuf)>,
     pub(super) overrides: Overrides,
@@ -51,6 +51,25 @@ impl Loader<'_> {
 
     pub fn settings_with_defaults(&self, problem: &str) -> Settings {
         self.own_settings(problem).over(&self.config.top)
+    }
+
+    /// What a problem hides adds to what the top level hides, unless the problem says `hidden = []`.
+    /// A package ignores the top level.
+    pub fn hidden_patterns(&self, problem: &Problem) -> Result<Vec<HiddenPattern>> {
+        let own = self.own_settings(&problem.name);
+        let mut top = Settings {
+            hidden: self.config.top.hidden.clone(),
+            groups: self.config.top.groups.clone(),
+            ..Settings::default()
+        };
+        if own.hidden.as_ref().is_some_and(Vec::is_empty) {
+            top.hidden = None;
+        }
+        let mut patterns = patterns_in(&own, Some(&problem.name))?;
+        if !problem.rules.is_package {
+            patterns.extend(patterns_in(&top, None)?);
+        }
+        Ok(patterns)
     }
 
     /// A program that judge.toml names. Its path is recorded as the teacher's.

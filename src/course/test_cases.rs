@@ -1,19 +1,18 @@
 //! Makes a case of each unit test, once the solver has shown which tests there are.
 
 use super::case_settings::{self, NO_INPUT};
+use super::groups;
 use super::loader::AwaitedTests;
-use super::{groups, hiding};
 use crate::model::names::{stem_of, without_values};
 use crate::model::{Case, CaseOptions, Context, ListedTest, Problem, Result, bail, text};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 impl AwaitedTests {
-    /// Returns notes for the teacher.
-    pub fn add_to(&self, problem: &mut Problem, listed: &[ListedTest]) -> Result<Vec<String>> {
+    pub fn add_to(&self, problem: &mut Problem, listed: &[ListedTest]) -> Result<()> {
         self.complete(problem, listed).context(&self.place)
     }
 
-    fn complete(&self, problem: &mut Problem, listed: &[ListedTest]) -> Result<Vec<String>> {
+    fn complete(&self, problem: &mut Problem, listed: &[ListedTest]) -> Result<()> {
         let first = problem.cases.len();
         problem.listed_tests = listed.into();
         let has_several_files = listed.iter().any(|test| test.file != listed[0].file);
@@ -37,24 +36,12 @@ impl AwaitedTests {
                 ..Case::default()
             });
         }
-        let (plain, tests) = problem.cases.split_at_mut(first);
-        let mut notes = Vec::new();
-        for pattern in hiding::patterns(&self.settings) {
-            let matcher = hiding::matcher(&pattern)?;
-            let mut is_used = plain
+        let tests = &mut problem.cases[first..];
+        for (case, test) in tests.iter_mut().zip(listed) {
+            case.hidden = self
+                .hidden
                 .iter()
-                .any(|case| hiding::matches_case(&matcher, &case.name));
-            for (case, test) in tests.iter_mut().zip(listed) {
-                let matches = hiding::matches_test(&matcher, &case.name, &test.file);
-                case.hidden |= matches;
-                is_used |= matches;
-            }
-            if !is_used && self.has_own_hidden {
-                notes.push(format!(
-                    "{}: the `hidden` pattern {pattern} matches no case or test",
-                    self.problem
-                ));
-            }
+                .any(|pattern| pattern.hides_test(&case.name, &test.file));
         }
         self.apply_case_files(tests)?;
         describe(tests, listed);
@@ -63,9 +50,20 @@ impl AwaitedTests {
             suite.hidden = hidden
                 .filter_map(|case| case.options.test.clone())
                 .collect();
+            let files_with = |is_hidden: bool| -> BTreeSet<&String> {
+                let tests = tests
+                    .iter()
+                    .zip(listed)
+                    .filter(|(case, _)| case.hidden == is_hidden);
+                tests.map(|(_, test)| &test.file).collect()
+            };
+            suite.hidden_files = files_with(true)
+                .difference(&files_with(false))
+                .map(|file| file.to_string())
+                .collect();
         }
         problem.scoring = groups::scoring(&self.settings, &problem.cases)?;
-        Ok(notes)
+        Ok(())
     }
 
     fn apply_case_files(&self, tests: &mut [Case]) -> Result<()> {

@@ -60,6 +60,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
         commands,
         exported_framework: None,
         hidden: Default::default(),
+        hidden_files: Default::default(),
         hidden_run_last: false,
     };
     let solver = learn_the_subject(loader, problem, settings, &mut suite)?;

@@ -1,4 +1,5 @@
-//! Takes out of a result whatever its readers may not see, before any report is drawn from it.
+//! Takes hidden data out of a result before any report is drawn from it, unless `--show-hidden` was
+//! given. Students may well see the terminal and the JSON, as in CI.
 
 use super::options::Options;
 use super::plan::Role;
@@ -9,10 +10,17 @@ pub const FAILURES_WITH_EVIDENCE: usize = 10;
 
 pub fn keep_what_may_be_shown(outcome: &mut Outcome, rules: &Rules, role: Role, options: &Options) {
     let is_for_a_student = matches!(role, Role::Student(_)) && !options.show_hidden;
+    if !options.show_hidden {
+        outcome.hidden_message.clear();
+    }
     for case in &mut outcome.cases {
         let for_student = case.for_student.take();
-        if case.hidden && !options.show_hidden {
-            case.withhold();
+        if (case.hidden || case.for_staff) && !options.show_hidden {
+            // The digest tells wrong outputs apart, and leaves the report once they have been compared.
+            *case = CaseResult {
+                output_digest: case.output_digest,
+                ..case.without_data()
+            };
         } else if is_for_a_student && rules.is_package {
             keep_from_the_team(case, for_student, rules);
         } else if options.show_hidden && rules.is_package && case.verdict.is_failure() {

@@ -174,7 +174,8 @@ impl<'a> Grading<'a> {
     }
 
     fn closing_notes(&self) -> Vec<Note> {
-        let mut notes = Vec::new();
+        let unused_patterns = self.course.unused_patterns();
+        let mut notes: Vec<Note> = unused_patterns.iter().map(|unused| unused.note()).collect();
         for problem in &self.course.problems {
             let has_no_programs = problem.solver.is_none() && problem.solutions.is_empty();
             if self.class.authors.is_empty() && has_no_programs && problem.fault.is_none() {

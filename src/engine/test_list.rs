@@ -49,14 +49,16 @@ fn add_tests(
         if let Some(language) = executor.languages.of_file(&suite.subject) {
             executor.framework(language, &suite.frameworks(), &suite.classpath)?;
         }
-        return awaited.add_to(problem, &problem.listed_tests.clone());
+        awaited.add_to(problem, &problem.listed_tests.clone())?;
+        return Ok(Vec::new());
     }
     let solver = ReferenceRun {
         executor,
         recipe: recipe_of(executor, problem).context(&name)?,
     };
     let (listed, skipped) = solver.list(&problem.rules).context(&name)?;
-    let mut notes = awaited.add_to(problem, &listed)?;
+    awaited.add_to(problem, &listed)?;
+    let mut notes = Vec::new();
     if !skipped.is_empty() {
         notes.push(format!(
             "{name}: the solver skips {}, so nobody is graded on {}",

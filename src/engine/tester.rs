@@ -4,7 +4,8 @@ use super::executor::Executor;
 use crate::building::{Built, Recipe, Shortcuts};
 use crate::frameworks::{InstalledFramework, TestProgram};
 use crate::judging::{Concurrency, TestResults, Trial, Wanted, run_tests};
-use crate::model::{Case, Rejection, Result, Rules, TestSuite, Verdict, bail};
+use crate::model::names::file_name_of;
+use crate::model::{Case, Place, Rejection, Result, Rules, TestSuite, Verdict, bail};
 use std::sync::Arc;
 
 const LISTING_SECONDS: f64 = 30.0;
@@ -40,7 +41,7 @@ impl<'a, 'e> Tester<'a, 'e> {
         } = self;
         let program = match executor.build(&self.recipe, &rules.limits, Shortcuts::default())? {
             Built::Program(program) => *program,
-            Built::Rejected(rejection) => return Ok(Err(self.without_quotes(rejection))),
+            Built::Rejected(rejection) => return Ok(Err(self.without_hidden_lines(rejection))),
         };
         let mut tested = TestProgram::new(program, &self.recipe, self.suite, &self.installed);
         let linked = executor.with_worker(Concurrency::Shared, |worker| {
@@ -49,9 +50,24 @@ impl<'a, 'e> Tester<'a, 'e> {
         if let Some(rejection) = linked? {
             return Ok(Err(rejection));
         }
+        let mut found = self.run_fairly(&tested, &Vec::from_iter(cases), false)?;
+        if self.suite.may_run_hidden_code_first() {
+            self.explain_without_hidden_tests(&tested, cases, &mut found)?;
+        }
+        Ok(Ok(found))
+    }
+
+    /// Makes a try, and a second one alone if the machine may have decided the first.
+    fn run_fairly(
+        &self,
+        tested: &TestProgram,
+        cases: &[&Case],
+        is_visible_only: bool,
+    ) -> Result<TestResults> {
+        let limit = self.rules.limits.seconds;
         let mut wanted = Vec::new();
         for case in cases {
-            let seconds = case.options.seconds.unwrap_or(rules.limits.seconds);
+            let seconds = case.options.seconds.unwrap_or(limit);
             wanted.extend(
                 case.options
                     .test
@@ -59,40 +75,96 @@ impl<'a, 'e> Tester<'a, 'e> {
                     .map(|id| Wanted { id, seconds }),
             );
         }
-        // A test's own limit is not known until it has been listed.
-        let seconds = rules.limits.seconds.max(LISTING_SECONDS);
         let trial = Trial {
-            tested: &tested,
-            rules,
+            tested,
+            rules: self.rules,
             wanted: &wanted,
-            seconds,
+            // A test's own limit is not known until it has been listed.
+            seconds: limit.max(LISTING_SECONDS),
+            is_visible_only,
         };
         let try_once = |concurrency| {
-            executor.with_worker(concurrency, |worker| run_tests(&trial, &mut worker.runner))
+            self.executor
+                .with_worker(concurrency, |worker| run_tests(&trial, &mut worker.runner))
         };
         if let Ok(found) = try_once(Concurrency::Shared)
             && !found.doubtful
         {
-            return Ok(Ok(found));
+            return Ok(found);
         }
         let mut found = try_once(Concurrency::Alone)?;
         for result in found.results.values_mut() {
             result.rerun = result.verdict == Verdict::Tle;
         }
-        Ok(Ok(found))
+        Ok(found)
     }
 
-    /// A compiler quotes the lines that it rejects, and they may be those of a hidden test.
-    fn without_quotes(&self, mut rejection: Rejection) -> Rejection {
-        if self.suite.commands.is_some() && !self.suite.hidden.is_empty() {
-            let is_error = |line: &&str| line.contains("error") && !line.contains(" | ");
-            rejection.message = rejection
-                .message
-                .lines()
-                .filter(is_error)
-                .collect::<Vec<_>>()
-                .join("\n");
+    /// A program that keeps state can show, in a visible test's failure, what a hidden test gave it. So
+    /// such a failure is explained by a run without hidden tests, or else only to staff. No verdict changes.
+    fn explain_without_hidden_tests(
+        &self,
+        tested: &TestProgram,
+        cases: &[Case],
+        found: &mut TestResults,
+    ) -> Result<()> {
+        let verdict_of =
+            |case: &Case| Some(found.results.get(case.options.test.as_ref()?)?.verdict);
+        let fails = |case: &&Case| verdict_of(case).is_some_and(Verdict::is_failure);
+        let visible = cases.iter().filter(|case| !case.hidden);
+        let failing: Vec<&String> = visible
+            .clone()
+            .filter(fails)
+            .flat_map(|case| &case.options.test)
+            .collect();
+        // A timeout has little to show, and would take as long again.
+        let mut again: Vec<&Case> = visible
+            .filter(|case| verdict_of(case) != Some(Verdict::Tle))
+            .collect();
+        if let Some(commands) = &self.suite.commands {
+            again.retain(|case| commands.one.is_some() && fails(case));
         }
+        let mut clean = TestResults::default();
+        if again.iter().any(fails) {
+            clean = self.run_fairly(tested, &again, true)?;
+        }
+        for id in failing {
+            let Some(result) = found.results.get_mut(id) else {
+                continue;
+            };
+            match clean
+                .results
+                .remove(id)
+                .filter(|other| other.verdict == result.verdict)
+            {
+                Some(other) => result.take_explanation(other),
+                None => result.for_staff = true,
+            }
+        }
+        Ok(())
+    }
+
+    /// A compiler quotes the lines that it rejects, and their values. So where `test_build` compiles
+    /// hidden tests, a student gets only the errors that lie in their own files.
+    fn without_hidden_lines(&self, mut rejection: Rejection) -> Rejection {
+        if self.suite.commands.is_none() || self.suite.hidden.is_empty() {
+            return rejection;
+        }
+        let is_in_own_code = |line: &&str| {
+            let is_own = |place: Place| {
+                self.recipe.is_authors_file(&place.file)
+                    && !self.suite.files.contains_key(file_name_of(&place.file))
+            };
+            Place::leading(line).is_some_and(is_own) && line.contains(" error: ")
+        };
+        let own_errors: Vec<&str> = rejection.message.lines().filter(is_in_own_code).collect();
+        let message = if own_errors.is_empty() {
+            "the tests do not compile with this program: check that it has everything that the assignment asks for, \
+             with the right names and types".into()
+        } else {
+            own_errors.join("\n")
+        };
+        rejection.place = Place::leading(&message);
+        rejection.hidden_message = std::mem::replace(&mut rejection.message, message);
         rejection
     }
 }

@@ -25,6 +25,14 @@ pub struct Selection {
     pub rounds: Vec<Vec<String>>,
     /// The examples of a doctest that have ended an earlier run.
     pub fatal_steps: Vec<String>,
+    /// Whether the files that hold only hidden tests stay unloaded.
+    pub is_visible_only: bool,
+}
+
+impl Selection {
+    pub(super) fn loads(&self, file: &str, suite: &TestSuite) -> bool {
+        !self.is_visible_only || !suite.hidden_files.contains(file)
+    }
 }
 
 /// One program, with the tests that are to run it.

@@ -83,7 +83,11 @@ impl Launcher for CompiledTests {
             setup.build.display(),
             self.folder.path().display()
         );
-        plan.extend(self.classes.iter().map(|class| format!("class {class}\n")));
+        for (class, (file, _)) in self.classes.iter().zip(&setup.suite.tests) {
+            if selection.loads(file, setup.suite) {
+                plan += &format!("class {class}\n");
+            }
+        }
         for round in &selection.rounds {
             plan += "round\n";
             plan.extend(round.iter().map(|id| format!("test {id}\n")));

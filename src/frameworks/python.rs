@@ -102,7 +102,7 @@ impl Launcher for PythonHarness {
             "mark": selection.mark,
             "rounds": selection.rounds,
             "fatal_steps": selection.fatal_steps,
-            "tests": suite.tests,
+            "tests": Vec::from_iter(suite.tests.iter().filter(|(file, _)| selection.loads(file, suite))),
             "framework": suite.framework(),
             "sources": sources,
             "subject": suite.subject,

@@ -80,7 +80,12 @@ impl<'a> Row<'a> {
         self.results
             .iter()
             .copied()
-            .filter(|result| result.has_judge_error() && !self.is_settled(result))
+            .filter(|result| self.is_ungraded(result))
+    }
+
+    /// Whether the result has a JE that staff have not settled.
+    pub fn is_ungraded(&self, result: &Outcome) -> bool {
+        result.has_judge_error() && !self.is_settled(result)
     }
 
     /// Where staff have given a score, full marks pass.

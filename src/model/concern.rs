@@ -22,6 +22,8 @@ pub enum ConcernKind {
     UncertainMatch,
     /// The work is late, but it is not known by how much.
     LateUnknown,
+    /// A `hidden` pattern hides nothing.
+    UnusedPattern,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ pub mod answer;
 mod cause;
 mod comparison;
 mod concern;
+mod disclosure;
 mod error;
 mod expectation;
 mod family;

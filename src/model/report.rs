@@ -14,7 +14,6 @@ use super::similar::{Compared, SimilarPair, Similarity};
 use super::source_file::SourceFile;
 use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 
 pub const REPORT_FORMAT: u32 = 1;
 
@@ -200,7 +199,8 @@ pub struct CaseResult {
     pub advice: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub hidden: bool,
-    /// Whether `--show-hidden` has left in it what a package keeps from its contestants.
+    /// Whether its details are for staff although the case is visible: they hold what a package keeps
+    /// from its contestants, or what a hidden test may have left behind.
     #[serde(skip_serializing_if = "is_false")]
     pub for_staff: bool,
     /// Whether it is a unit test.
@@ -418,35 +418,16 @@ impl CaseResult {
                 .as_ref()
                 .is_some_and(|evidence| evidence.checker.contains(text))
     }
-
-    /// Takes out everything that a program or checker could have copied from the case's data.
-    pub fn withhold(&mut self) {
-        self.evidence = None;
-        self.diagnosis.clear();
-        self.message = match self.verdict {
-            Verdict::Ac => String::new(),
-            Verdict::Skip | Verdict::Tle => return,
-            Verdict::Je => "judge error on a hidden case; --show-hidden gives the details".into(),
-            verdict => format!("{} on a hidden {}", verdict.meaning(), self.noun()),
-        };
-    }
 }
 
 impl Outcome {
-    /// Even the result of a run with `--show-hidden` reaches its author without hidden data.
-    pub fn for_its_author(&self) -> Cow<'_, Self> {
-        let mut outcome = Cow::Borrowed(self);
-        for (index, case) in self.cases.iter().enumerate() {
-            if case.hidden {
-                outcome.to_mut().cases[index].withhold();
-            } else if case.for_staff {
-                let case = &mut outcome.to_mut().cases[index];
-                case.evidence = None;
-                case.diagnosis.clear();
-                case.message = case.verdict.meaning().into();
-            }
+    /// The message, with what it quotes from hidden tests if the report has that.
+    pub fn whole_message(&self) -> &str {
+        if self.hidden_message.is_empty() {
+            &self.message
+        } else {
+            &self.hidden_message
         }
-        outcome
     }
 
     pub fn set_score(&mut self, score: Option<Points>) {

@@ -24,7 +24,9 @@ pub struct TestSuite {
     pub exported_framework: Option<Framework>,
     /// The ids of the hidden tests.
     pub hidden: BTreeSet<String>,
-    /// Whether those run after the others, so that no visible failure can show what they left behind.
+    /// The test files that hold only hidden tests.
+    pub hidden_files: BTreeSet<String>,
+    /// Whether hidden tests run after the others, so that no visible failure can show what they left behind.
     pub hidden_run_last: bool,
 }
 
@@ -84,6 +86,12 @@ impl Framework {
 }
 
 impl TestSuite {
+    /// Whether a hidden test's code may run before a visible test, in the same process.
+    pub fn may_run_hidden_code_first(&self) -> bool {
+        let runs_in_order = self.hidden_run_last && self.commands.is_none();
+        !self.hidden.is_empty() && (!runs_in_order || !self.hidden_files.is_empty())
+    }
+
     /// Each one that must be installed.
     pub fn frameworks(&self) -> Vec<Framework> {
         let of_files = self.tests.iter().map(|(_, framework)| *framework);

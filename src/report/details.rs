@@ -97,7 +97,7 @@ impl Details {
 
     /// The result's own message, such as the compiler's, and this case of it.
     pub fn of_result(result: &Outcome, case: Option<&CaseResult>) -> Self {
-        let mut details = Self::new(&result.message);
+        let mut details = Self::new(result.whole_message());
         if let Some(case) = case {
             details.0.extend(Self::of_case(case).0);
         }

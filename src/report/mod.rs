@@ -6,17 +6,15 @@ mod changes;
 mod csv;
 mod details;
 pub mod feedback;
-pub mod feedback_zip;
 mod format;
 pub mod github;
 mod grade_story;
-mod gradescope;
 mod html;
 pub mod json;
 mod junit;
 mod markdown;
-mod notes;
 mod overview;
+mod person_view;
 mod remarks;
 pub mod similar;
 mod table;
@@ -25,6 +23,7 @@ pub mod upload;
 
 pub use format::{Format, View};
 pub use html::write_similar_page;
+pub use person_view::Views;
 
 /// Each one gets its flag from this list, in this order.
 pub const FORMATS: &[&Format] = &[
@@ -33,5 +32,5 @@ pub const FORMATS: &[&Format] = &[
     &csv::FORMAT,
     &markdown::FORMAT,
     &html::FORMAT,
-    &gradescope::FORMAT,
+    &feedback::gradescope::FORMAT,
 ];

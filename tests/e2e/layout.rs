@@ -122,3 +122,39 @@ fn no_files_import_each_other_in_a_circle() {
         remaining.keys()
     );
 }
+
+#[test]
+fn feedback_is_written_from_the_students_view_alone() {
+    let whole_report =
+        Regex::new(r"\b(Report|Row|rows|Outcome|PersonView|for_staff|gradebook)\b").unwrap();
+    for entry in fs::read_dir(shipped("src/report/feedback")).unwrap() {
+        let path = entry.unwrap().path();
+        let code = fs::read_to_string(&path).unwrap();
+        assert_eq!(
+            whole_report.find(&code).map(|found| found.as_str()),
+            None,
+            "{path:?}"
+        );
+    }
+}
+
+#[test]
+fn one_type_name_stands_for_one_type() {
+    let declaration =
+        Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?(?:struct|enum|trait|type) (\w+)").unwrap();
+    // The library's public names wrap inner types, and the portable runner stands in for Linux's.
+    let stand_ins = ["library.rs", "portable.rs"];
+    let mut homes = BTreeMap::new();
+    for entry in walkdir::WalkDir::new(shipped("src")).into_iter().flatten() {
+        let path = entry.path();
+        if path.extension().is_none_or(|extension| extension != "rs")
+            || stand_ins.iter().any(|name| path.ends_with(name))
+        {
+            continue;
+        }
+        for found in declaration.captures_iter(&fs::read_to_string(path).unwrap()) {
+            let other = homes.insert(found[1].to_string(), path.to_path_buf());
+            assert_eq!(other, None, "{} is in {path:?} too", &found[1]);
+        }
+    }
+}

@@ -33,6 +33,7 @@ mod programs;
 mod prompts;
 mod reports;
 mod scoring;
+mod secrecy;
 mod shards;
 mod similar;
 mod snapshots;

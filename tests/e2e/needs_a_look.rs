@@ -140,6 +140,6 @@ fn gradescope_gets_a_score_and_an_explanation_after_a_judge_error() {
     );
     assert_eq!(
         listed(&results["tests"], &["name", "score", "visibility"]),
-        "sum 66.67 visible, sum/1 null visible, sum/2 null visible, total null visible, Needs a look (for staff) null hidden"
+        "sum 66.67 visible, sum/1 null visible, sum/2 null visible, total null visible"
     );
 }

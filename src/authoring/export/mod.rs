@@ -27,6 +27,7 @@ pub struct Export {
     pub extras: Vec<String>,
     /// A line for each thing that students do not get.
     pub left_out: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// If one of the files exists already, none is written.
@@ -38,7 +39,17 @@ pub fn export(cases: &Path, settings: RunSettings, target: &Path) -> Result<Expo
         let executor = session.executor(&course.languages)?;
         add_all_tests(&executor, &mut course.problems, &course.awaited_tests)?;
     }
-    let export = gather(&course)?;
+    let mut export = gather(&course)?;
+    for unused in course.unused_patterns() {
+        let text = unused.note().text;
+        if unused.near_miss.is_some() {
+            bail!(
+                Course,
+                "nothing was written, as {text}; mend the pattern, or remove it"
+            );
+        }
+        export.warnings.push(text);
+    }
     refuse_unfit_target(target, cases, &export)?;
     for (name, bytes) in &export.files {
         write_new(&target.join(name), bytes)?;

@@ -3,13 +3,42 @@
 use crate::model::Problem;
 use toml::{Table, Value};
 
-const FOR_STAFF: [&str; 6] = [
-    "generator",
-    "hidden",
-    "late",
-    "testlib",
-    "problems",
-    "test_list",
+/// The keys that students get. Any other stays with staff, and so does one that is added later.
+const FOR_STUDENTS: [&str; 34] = [
+    "time_limit",
+    "memory_limit",
+    "output_limit",
+    "compile_time_limit",
+    "checker_time_limit",
+    "compare",
+    "tolerance",
+    "ignore_case",
+    "prompts",
+    "exit_status",
+    "files",
+    "memory_check",
+    "allowed_languages",
+    "forbid",
+    "require",
+    "build",
+    "run",
+    "tests",
+    "framework",
+    "classpath",
+    "test_build",
+    "test_command",
+    "test_one",
+    "input_file",
+    "output_file",
+    "allow_processes",
+    "clean_input",
+    "points",
+    "scoring",
+    "checker",
+    "interactor",
+    "groups",
+    "languages",
+    "solver",
 ];
 
 /// The problem's own table with the course's defaults, and without what concerns hidden cases.
@@ -26,7 +55,8 @@ pub fn for_students(config: &Table, problem: &Problem) -> Table {
             .as_str()
             .is_some_and(|name| name.starts_with("builtin:"))
     };
-    table.retain(|key, value| !FOR_STAFF.contains(&key) && (key != "solver" || is_builtin(value)));
+    table
+        .retain(|key, value| FOR_STUDENTS.contains(&key) && (key != "solver" || is_builtin(value)));
     if problem.cases.iter().any(|case| case.hidden) {
         drop_hidden_groups(&mut table, problem);
     }

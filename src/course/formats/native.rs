@@ -93,7 +93,7 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
         loader.awaited_tests.push(AwaitedTests {
             problem: name.into(),
             settings,
-            has_own_hidden: loader.own_settings(name).hidden.is_some(),
+            hidden: loader.hidden_patterns(&problem)?,
             case_files: test_settings,
             overrides: loader.overrides,
             place,

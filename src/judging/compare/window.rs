@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 /// A line and a column, both from 0.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Position {
     pub line: u64,
     pub column: u64,
 }
@@ -19,7 +19,7 @@ pub struct Window<'a, const REACH: usize> {
     /// Whether the stream has nothing more to read.
     pub at_end: bool,
     /// Where the buffer starts in the stream, with the column counted in bytes.
-    start: Place,
+    start: Position,
 }
 
 impl<'a, const REACH: usize> Window<'a, REACH> {
@@ -30,7 +30,7 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
             end: 0,
             position: 0,
             at_end: false,
-            start: Place::default(),
+            start: Position::default(),
         }
     }
 
@@ -73,13 +73,13 @@ impl<'a, const REACH: usize> Window<'a, REACH> {
 
     /// Returns the line and column in the stream of a buffer offset. `width` counts the columns in
     /// some bytes.
-    pub fn place(&self, offset: usize, width: fn(&[u8]) -> usize) -> Place {
+    pub fn place(&self, offset: usize, width: fn(&[u8]) -> usize) -> Position {
         let before = &self.buffer[..offset];
         let line = self.start.line + memchr::memchr_iter(b'\n', before).count() as u64;
         let column = match memchr::memrchr(b'\n', before) {
             Some(last) => width(&before[last + 1..]) as u64,
             None => self.start.column + width(before) as u64,
         };
-        Place { line, column }
+        Position { line, column }
     }
 }

@@ -29,13 +29,18 @@ pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Resul
         Some(_) => 0.0,
         None => sum,
     };
-    let ending = run_line(
-        trial,
-        &commands.all,
-        trial.longest_timing(start + together),
-        runner,
-        &mut found,
-    )?;
+    // The command for all the tests would run the hidden ones too.
+    let ending = if trial.is_visible_only {
+        CaseResult::default()
+    } else {
+        run_line(
+            trial,
+            &commands.all,
+            trial.longest_timing(start + together),
+            runner,
+            &mut found,
+        )?
+    };
     for wanted in trial.wanted {
         if found.results.contains_key(wanted.id) {
             continue;

@@ -34,6 +34,7 @@ pub fn run(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
             mark,
             rounds: rounds(trial, &left),
             fatal_steps: fatal_steps.clone(),
+            is_visible_only: trial.is_visible_only,
         };
         let job = job_for(trial, &selection, runner)?;
         let mut run = runner.run(&job, &mut trial.tested.plan(&selection).as_bytes())?;

@@ -21,6 +21,8 @@ pub struct Trial<'a> {
     pub wanted: &'a [Wanted<'a>],
     /// The limit of a test that is not among those.
     pub seconds: f64,
+    /// Whether no hidden test may run, or even be loaded. The wanted ones are then visible.
+    pub is_visible_only: bool,
 }
 
 #[derive(Default)]
@@ -38,6 +40,10 @@ pub struct TestResults {
 }
 
 impl Trial<'_> {
+    pub(super) fn has_no_hidden_tests(&self) -> bool {
+        self.is_visible_only || self.tested.suite.hidden.is_empty()
+    }
+
     fn timing(&self, seconds: f64) -> Timing {
         Timing::new(seconds * self.tested.program.language().time_factor)
     }
@@ -84,8 +90,8 @@ impl Trial<'_> {
         if result.verdict == Verdict::Re {
             result.message = format!("{ended}: {}", result.message);
         }
-        // Earlier tests have written there too, and they may be hidden ones.
-        if self.tested.suite.hidden.is_empty() && result.verdict == Verdict::Re {
+        // Earlier tests have written there too.
+        if self.has_no_hidden_tests() && result.verdict == Verdict::Re {
             let stderr = limits::stderr_excerpt(&stderr);
             result.evidence = Some(Box::new(Evidence {
                 stderr,

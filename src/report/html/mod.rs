@@ -8,13 +8,13 @@ mod source;
 mod student;
 
 use super::format::{Format, View};
+use super::person_view::{StudentView, Views};
 use super::remarks::{self, Conclusion};
-use crate::gradebook::{self, Row};
+use crate::gradebook::{self};
 use crate::model::text::visible;
 use crate::model::{Report, Similarity};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use std::io::{self, Write};
-use student::Reader;
 
 pub const FORMAT: Format = Format {
     flag: "html",
@@ -48,13 +48,11 @@ fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
         div #everyone {}
     };
     write!(out, "{}<body>{}", head(&title).0, opening.0)?;
-    let notes = super::notes::by_author(report);
+    let views = Views::of(report);
     // A browser skims a block of data far quicker than it builds elements, so each view waits in one.
     for row in &rows {
-        let notes = notes
-            .get(&row.results[0].author)
-            .map_or(&[][..], Vec::as_slice);
-        let view = student::view(row, notes, Reader::Staff);
+        let view =
+            html! { nav { a href="#" { "← The class" } } (student::view(&views.for_staff(row))) };
         writeln!(
             out,
             "{}",
@@ -68,12 +66,12 @@ fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     )
 }
 
-/// It has no script, no hidden data and nothing of anyone else's.
-pub fn own_page(row: &Row, notes: &[&str]) -> String {
-    let body = html! { body { main { (student::view(row, notes, Reader::Author)) } } };
+/// A student's own page. It has no script.
+pub fn own_page(view: &StudentView) -> String {
+    let body = html! { body { main { (student::view(view)) } } };
     format!(
         "{}{}</html>\n",
-        head(&visible(format!("Feedback for {}", row.label()))).0,
+        head(&visible(format!("Feedback for {}", view.label))).0,
         body.0
     )
 }

@@ -1,25 +1,17 @@
 //! One author's view: their grade and how it came about, each failure, and their source.
 
 use super::source;
-use crate::gradebook::Row;
 use crate::model::text::{visible, visible_lines};
 use crate::model::{CaseResult, DiffRow, Evidence, Outcome, Verdict};
-use crate::report::grade_story;
 use crate::report::overview::score_text;
+use crate::report::person_view::{PersonView, ResultView};
 use maud::{Markup, html};
 use similar::{ChangeTag, TextDiff};
-use std::borrow::Cow;
 
 /// So many failures of a problem start unfolded.
 const FAILURES_UNFOLDED: usize = 2;
 /// Lines with less in common are marked whole, as the letters that they share are chance.
 const LEAST_LIKENESS: f32 = 0.6;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reader {
-    Staff,
-    Author,
-}
 
 pub fn link(author: &str, problem: Option<&str>) -> String {
     let mut query = form_urlencoded::Serializer::new(String::new());
@@ -47,28 +39,23 @@ pub fn badge(result: &Outcome) -> &'static str {
     }
 }
 
-pub fn view(row: &Row, notes: &[&str], reader: Reader) -> Markup {
-    let story = row.grade.map(grade_story::of).unwrap_or_default();
+pub fn view(person: &PersonView) -> Markup {
     html! {
-        @if reader == Reader::Staff { nav { a href="#" { "← The class" } } }
         h1 tabindex="-1" {
-            (visible(row.label())) " "
-            @if row.id() != row.label() { small { (visible(row.id())) } " " }
-            @if row.is_late() { small.late { "late" } " " }
-            span.score { (score_text(row.total().as_ref(), &row.max_total())) }
+            (visible(&person.label)) " "
+            @if person.id != person.label { small { (visible(&person.id)) } " " }
+            @if person.is_late { small.late { "late" } " " }
+            span.score { (score_text(person.total.as_ref(), &person.max_total)) }
         }
-        @if !story.is_empty() { ol.story { @for line in story { li { (line) } } } }
-        @for note in notes { p.quiet { "Note: " (visible(note)) } }
-        @for result in &row.results { (problem(row, result, reader)) }
+        @if !person.story.is_empty() { ol.story { @for line in &person.story { li { (line) } } } }
+        @for note in &person.notes { p.quiet { "Note: " (visible(note)) } }
+        @for result in &person.results { (problem(result)) }
     }
 }
 
-fn problem(row: &Row, result: &Outcome, reader: Reader) -> Markup {
-    let shown = match reader {
-        Reader::Staff => Cow::Borrowed(result),
-        Reader::Author => result.for_its_author(),
-    };
-    let cases = &shown.cases;
+fn problem(view: &ResultView) -> Markup {
+    let result = &view.outcome;
+    let cases = &result.cases;
     let mut failures: Vec<&CaseResult> = cases
         .iter()
         .filter(|case| case.verdict.is_failure())
@@ -80,7 +67,6 @@ fn problem(row: &Row, result: &Outcome, reader: Reader) -> Markup {
     });
     let blame: Vec<_> = result
         .findings()
-        .filter(|finding| reader == Reader::Staff || !finding.for_staff)
         .flat_map(|finding| finding.places.clone())
         .collect();
     html! {
@@ -88,11 +74,11 @@ fn problem(row: &Row, result: &Outcome, reader: Reader) -> Markup {
             h2 tabindex="-1" {
                 (visible(&result.problem)) " " span class=(badge(result)) { (result.verdict.meaning()) }
                 @if let Some(expected) = &result.expected { " " small { "expected " (visible(expected)) } }
-                span.score { (score_text(row.score(result).as_ref(), &result.exact_max_score)) }
+                span.score { (score_text(view.score.as_ref(), &result.exact_max_score)) }
             }
             .sides {
                 div {
-                    @if !result.message.is_empty() { pre { (visible_lines(&result.message)) } }
+                    @if !result.message.is_empty() { pre { (visible_lines(result.whole_message())) } }
                     @for (number, case) in failures.iter().enumerate() { (failure(case, number < FAILURES_UNFOLDED)) }
                     @if !cases.is_empty() { (all_cases(cases, result.passed_cases())) }
                 }

@@ -1,12 +1,12 @@
 //! Gradescope's results.json: one student, with a scored test for each problem and a test for each
 //! of its visible cases.
 
-use super::details::Details;
-use super::feedback;
-use super::format::Format;
-use crate::gradebook::rows;
+use super::text::of_result;
 use crate::model::text::visible;
-use crate::model::{CaseResult, Concern, Outcome, Points, Report, Verdict};
+use crate::model::{CaseResult, Points, Verdict};
+use crate::report::details::Details;
+use crate::report::format::Format;
+use crate::report::person_view::{ResultView, StudentView, Views};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -14,48 +14,51 @@ pub const FORMAT: Format = Format {
     flag: "gradescope",
     help: "One student's results.json",
     is_for_one_student: true,
-    write: |report, _, out| write(report, out),
+    write: |report, _, out| {
+        write(
+            &Vec::from_iter(Views::of(report).for_each_student()),
+            report.seconds,
+            out,
+        )
+    },
 };
 
 /// Gradescope shows every test on one page.
 const CASES_SHOWN: usize = 200;
 
-fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+/// There are several views only where the teacher's own solutions were run. Nothing here is for staff
+/// alone, as Gradescope hides a student's total once any test is hidden.
+fn write(views: &[StudentView], seconds: f64, out: &mut dyn Write) -> io::Result<()> {
+    let all_results = || views.iter().flat_map(|view| &view.results);
     let mut tests = Vec::new();
-    for result in &report.results {
+    for result in all_results() {
         tests.push(problem_test(result));
-        let result = result.for_its_author();
         let shown = result
+            .outcome
             .cases
             .iter()
             .filter(|case| !case.hidden)
             .take(CASES_SHOWN);
-        tests.extend(shown.map(|case| case_test(&result.problem, case)));
+        tests.extend(shown.map(|case| case_test(&result.outcome.problem, case)));
     }
-    if !report.needs_a_look.is_empty() {
-        tests.push(staff_test(&report.needs_a_look));
-    }
-    // Gradescope refuses results without a score, so it gets what could be measured.
-    let measured: Points = report
-        .results
-        .iter()
-        .filter_map(|result| result.exact_score.clone())
-        .sum();
-    let rows = rows(report);
-    let measured = rows
-        .first()
-        .and_then(|row| row.total())
-        .filter(|_| rows.len() == 1)
-        .unwrap_or(measured);
-    let ungraded: Vec<&str> = rows
-        .iter()
-        .flat_map(|row| row.open_judge_errors())
-        .map(|result| result.problem.as_str())
+    // Gradescope refuses results without a score, so after a JE it gets what could be measured.
+    let measured = || {
+        all_results()
+            .filter_map(|result| result.outcome.exact_score.clone())
+            .sum()
+    };
+    let score = match views {
+        [only] => only.total.clone().unwrap_or_else(measured),
+        _ => measured(),
+    };
+    let ungraded = all_results().filter(|result| result.is_ungraded);
+    let ungraded: Vec<&str> = ungraded
+        .map(|result| result.outcome.problem.as_str())
         .collect();
     let results = json!({
-        "score": two_decimals(&measured),
-        "execution_time": report.seconds.ceil() as u64,
-        "output": opening_words(report, &ungraded),
+        "score": two_decimals(&score),
+        "execution_time": seconds.ceil() as u64,
+        "output": opening_words(views, &ungraded),
         // The default here would render HTML.
         "output_format": "text",
         "stdout_visibility": "hidden",
@@ -70,7 +73,7 @@ fn two_decimals(points: &Points) -> f64 {
     points.to_string().parse().unwrap_or_default()
 }
 
-fn opening_words(report: &Report, ungraded: &[&str]) -> String {
+fn opening_words(views: &[StudentView], ungraded: &[&str]) -> String {
     let mut lines = Vec::new();
     if !ungraded.is_empty() {
         lines.push(format!(
@@ -79,9 +82,10 @@ fn opening_words(report: &Report, ungraded: &[&str]) -> String {
             visible(ungraded.join(", "))
         ));
     }
-    lines.extend(report.grades.iter().flat_map(super::grade_story::of));
-    let own_notes = report.notes.iter().filter(|note| note.author.is_some());
-    lines.extend(own_notes.map(|note| visible(&note.text)));
+    for view in views {
+        lines.extend_from_slice(&view.story);
+        lines.extend(view.notes.iter().map(visible));
+    }
     lines.join("\n")
 }
 
@@ -96,12 +100,9 @@ fn test(name: &str, passed: bool, output: &str) -> Value {
     })
 }
 
-fn problem_test(result: &Outcome) -> Value {
-    let mut test = test(
-        &result.problem,
-        !result.fails(),
-        &feedback::of_result(result),
-    );
+fn problem_test(view: &ResultView) -> Value {
+    let result = &view.outcome;
+    let mut test = test(&result.problem, !result.fails(), &of_result(view));
     if let Some(score) = &result.exact_score {
         test["score"] = two_decimals(score).into();
         test["max_score"] = two_decimals(&result.exact_max_score).into();
@@ -121,22 +122,4 @@ fn case_test(problem: &str, case: &CaseResult) -> Value {
         case.verdict == Verdict::Ac,
         output.trim_end(),
     )
-}
-
-fn staff_test(concerns: &[Concern]) -> Value {
-    let line = |concern: &Concern| {
-        let problem = concern
-            .problem
-            .as_ref()
-            .map(|problem| format!("{problem}: "))
-            .unwrap_or_default();
-        visible(format!(
-            "{problem}{}. Next: {}.",
-            concern.text, concern.next
-        ))
-    };
-    let lines: Vec<String> = concerns.iter().map(line).collect();
-    let mut test = test("Needs a look (for staff)", false, &lines.join("\n"));
-    test["visibility"] = "hidden".into();
-    test
 }

@@ -1,0 +1,22 @@
+//! A text file and a page for each student, in one folder.
+
+use super::file_names::FileNames;
+use super::text::letter;
+use crate::files::WholeFile;
+use crate::model::{Error, Result};
+use crate::report::html::own_page;
+use crate::report::person_view::StudentView;
+use std::path::Path;
+
+pub fn write(views: impl Iterator<Item = StudentView>, folder: &Path) -> Result<()> {
+    let mut names = FileNames::default();
+    let mut faults = Vec::new();
+    for view in views {
+        let stem = names.claim_stem(&view.label);
+        for (extension, text) in [("txt", letter(&view)), ("html", own_page(&view))] {
+            let file = WholeFile::at(&folder.join(format!("{stem}.{extension}")));
+            faults.extend(file.write(|out| out.write_all(text.as_bytes())).err());
+        }
+    }
+    Error::all(faults)
+}

@@ -1,0 +1,187 @@
+//! One person's part of a report, for their own feedback or for the staff's page.
+
+use super::grade_story;
+use crate::gradebook::{GroupGrades, Row, rows};
+use crate::model::text::visible;
+use crate::model::{AuthorKey, Doubt, Outcome, Points, Report};
+use std::collections::HashMap;
+
+pub struct PersonView {
+    pub label: String,
+    pub id: String,
+    pub is_late: bool,
+    pub total: Option<Points>,
+    pub max_total: Points,
+    /// How the grade came about. It is empty if nothing has changed the measured score.
+    pub story: Vec<String>,
+    pub notes: Vec<String>,
+    pub results: Vec<ResultView>,
+}
+
+pub struct ResultView {
+    pub outcome: Outcome,
+    /// After lateness and adjustments.
+    pub score: Option<Points>,
+    /// Whether it has a JE that staff have not settled.
+    pub is_ungraded: bool,
+    /// The command that runs it again.
+    pub command: Option<String>,
+}
+
+/// All that a student may see. It is made only here, from an allow-list, and everything in `feedback/`
+/// is written from it alone.
+pub struct StudentView(PersonView);
+
+impl std::ops::Deref for StudentView {
+    type Target = PersonView;
+
+    fn deref(&self) -> &PersonView {
+        &self.0
+    }
+}
+
+/// The feedback that a course site gives to one student, or to a whole group.
+pub struct SiteFeedback {
+    /// How its file's name must start for the site to place it. It is empty if nothing says.
+    pub prefix: String,
+    pub view: StudentView,
+    /// Whether it leaves out something that changes one member's grade.
+    pub leaves_out_own_grades: bool,
+}
+
+/// Makes the views of one report.
+pub struct Views<'a> {
+    report: &'a Report,
+    notes: HashMap<&'a AuthorKey, Vec<String>>,
+}
+
+impl<'a> Views<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        let mut notes: HashMap<&AuthorKey, Vec<String>> = HashMap::new();
+        for note in &report.notes {
+            if let Some(author) = &note.author {
+                notes.entry(author).or_default().push(note.text.clone());
+            }
+        }
+        Self { report, notes }
+    }
+
+    pub fn for_staff(&self, row: &Row) -> PersonView {
+        self.view(row, Outcome::clone)
+    }
+
+    fn for_student(&self, row: &Row) -> StudentView {
+        StudentView(self.view(row, Outcome::for_its_author))
+    }
+
+    pub fn for_each_student(&self) -> impl Iterator<Item = StudentView> {
+        rows(self.report)
+            .into_iter()
+            .map(|row| self.for_student(&row))
+    }
+
+    /// A site gives one file to a whole group, so that holds nothing which concerns one member alone.
+    pub fn for_the_site(&self) -> Vec<SiteFeedback> {
+        let rows = rows(self.report);
+        let group_grades = GroupGrades::of(self.report);
+        let mut readers: HashMap<&str, Vec<&Row>> = HashMap::new();
+        for row in &rows {
+            readers.entry(prefix_of(row)).or_default().push(row);
+        }
+        let mut all = Vec::new();
+        for row in &rows {
+            let prefix = prefix_of(row);
+            let Some(members) = (if prefix.is_empty() {
+                Some(vec![row])
+            } else {
+                readers.remove(prefix)
+            }) else {
+                continue;
+            };
+            let may_be_a_group = !prefix.is_empty() && row.person.doubt == Some(Doubt::MayBeAGroup);
+            let mut feedback = SiteFeedback {
+                prefix: prefix.into(),
+                view: self.for_student(row),
+                leaves_out_own_grades: false,
+            };
+            if members.len() > 1 || may_be_a_group {
+                let ids: Vec<_> = members.iter().map(|member| &member.person.id).collect();
+                let grade = group_grades.shared_by(&ids);
+                let mut group = row.clone();
+                group.grade = grade.as_ref();
+                feedback.view = self.for_student(&group);
+                feedback.view.0.label.clone_from(&row.results[0].author.0);
+                feedback.leaves_out_own_grades = members
+                    .iter()
+                    .any(|member| story_of(member) != feedback.view.story);
+            }
+            all.push(feedback);
+        }
+        all
+    }
+
+    fn view(&self, row: &Row, shown: fn(&Outcome) -> Outcome) -> PersonView {
+        let result_view = |result: &&Outcome| ResultView {
+            outcome: shown(result),
+            score: row.score(result),
+            is_ungraded: row.is_ungraded(result),
+            command: repeat_command(self.report, result),
+        };
+        PersonView {
+            label: row.label().into(),
+            id: row.id().into(),
+            is_late: row.is_late(),
+            total: row.total(),
+            max_total: row.max_total(),
+            story: story_of(row),
+            notes: self
+                .notes
+                .get(&row.results[0].author)
+                .cloned()
+                .unwrap_or_default(),
+            results: row.results.iter().map(result_view).collect(),
+        }
+    }
+}
+
+fn story_of(row: &Row) -> Vec<String> {
+    row.grade.map(grade_story::of).unwrap_or_default()
+}
+
+/// How the name of this row's feedback must start, going by its latest attempt.
+fn prefix_of<'a>(row: &Row<'a>) -> &'a str {
+    let receipts = row.results.iter().map(|result| &result.receipt);
+    let latest = receipts.max_by_key(|receipt| receipt.time.map(|time| time.clock));
+    // A stored report could have been edited, and a name must not lead out of the zip's folder.
+    let is_plain = |prefix: &&str| {
+        !prefix.trim_end_matches('/').contains(['/', '\\']) && !prefix.starts_with(['.', '/'])
+    };
+    latest
+        .map(|receipt| receipt.feedback_prefix.as_str())
+        .filter(is_plain)
+        .unwrap_or_default()
+}
+
+fn repeat_command(report: &Report, result: &Outcome) -> Option<String> {
+    let source = result.source.as_deref()?;
+    let submission = if result.several_files {
+        source.rsplit_once('/').map_or(".", |(folder, _)| folder)
+    } else {
+        source
+    };
+    let mut words = vec!["judge".to_string(), "grade".to_string()];
+    words.extend_from_slice(&report.arguments);
+    words.extend(option_words("-p", "--problem", &result.problem));
+    words.extend(option_words("-s", "--submission", submission));
+    let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
+    Some(visible(command))
+}
+
+/// A value that starts with a dash would be taken for a flag if it stood alone.
+fn option_words(short: &str, long: &str, value: &str) -> Vec<String> {
+    if value.starts_with('-') {
+        vec![format!("{long}={value}")]
+    } else {
+        vec![short.into(), value.into()]
+    }
+}
