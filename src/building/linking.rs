@@ -1,8 +1,6 @@
-//! Finds out which of an author's other sources a program is compiled with, by asking the compiler.
-//!
-//! It starts with those in the program's own folder. If that fails, it adds the author's other
-//! sources, and then leaves out whichever the compiler finds fault with. So a broken scrap or an old
-//! version beside a right solution costs nothing.
+//! Compiles a program with the sources on its list of files. It starts with those that are its own. If
+//! that fails, it adds the spare ones, and then leaves out whichever the compiler finds fault with, so
+//! that a broken scrap beside a right solution costs nothing.
 
 use super::compiler::CompileFailure;
 use super::workspace::Library;

@@ -2,13 +2,16 @@
 
 use super::own_build::project_folder;
 use crate::files::copies::is_test_or_old;
+use crate::files::{MAX_CODE_BYTES, first_bytes};
 use crate::languages::{
     Language, Languages, OwnName, StartUpHook, Unbuildable, admit, for_rules, header_text,
     rejected, source_name, source_text,
 };
-use crate::model::names::{file_name_of, folder_of, is_notebook, shared_folders, stem_of};
-use crate::model::{Code, Rules, Surroundings};
-use crate::programs::{Written, breaches};
+use crate::model::names::{
+    file_name_of, folder_of, folders_down_to, is_notebook, shared_folders, stem_of,
+};
+use crate::model::{Code, FileRole, ProgramFile, Rules, Surroundings};
+use crate::programs::{CodeFile, RulesCheck};
 use crate::source::{Cells, notebook_program};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -38,8 +41,8 @@ pub struct Recipe {
     pub staged_entry: String,
     /// Whether unit tests call it, so that it needs no main function.
     pub is_tested: bool,
-    /// The author's other files that those tests name.
-    pub tested_files: Vec<String>,
+    /// The course's data files, where a program that runs from its source looks for them beside itself.
+    pub data_beside: BTreeMap<String, Vec<u8>>,
 }
 
 impl Recipe {
@@ -110,10 +113,18 @@ impl Recipe {
         if recipe.entry.is_empty() {
             recipe.entry = recipe.likeliest_entry()?;
         }
-        if !code.is_reference
-            && let Some(rejection) = breaches(&recipe.written(), rules)
-        {
-            return Err(Unbuildable::Rejected(rejection));
+        let has_rules = !rules.forbid.is_empty() || !rules.require.is_empty();
+        if has_rules && !code.is_reference {
+            let check = RulesCheck {
+                files: &recipe.code_files(),
+                language,
+                cells: &recipe.cells,
+                forbid: &rules.forbid,
+                require: &rules.require,
+            };
+            check
+                .rejection()
+                .map_or(Ok(()), |rejection| Err(Unbuildable::Rejected(rejection)))?;
         }
         recipe.staged_entry = recipe.entry.clone();
         recipe.project = recipe.project_folder();
@@ -126,6 +137,7 @@ impl Recipe {
             );
         }
         recipe.drop_textually_included();
+        recipe.lay_data_beside(rules);
         Ok(recipe)
     }
 
@@ -143,14 +155,89 @@ impl Recipe {
         }
     }
 
-    fn written(&self) -> Written<'_> {
-        Written {
-            language: &self.language,
-            entry: &self.entry,
-            handed_entry: &self.handed_entry,
-            files: &self.files,
-            surroundings: self.surroundings.as_ref(),
-            cells: &self.cells,
+    /// The author's files that concern this program. Of a teacher's program, every file is a part.
+    pub fn listed_files(&self) -> Vec<ProgramFile> {
+        if let Some(around) = &self.surroundings {
+            return around.files.clone();
+        }
+        let role_of = |name: &String| {
+            if *name == self.entry {
+                FileRole::Entry
+            } else {
+                FileRole::Imported
+            }
+        };
+        let own = self
+            .files
+            .keys()
+            .filter(|name| !self.included.contains(name));
+        own.map(|name| ProgramFile {
+            name: name.clone(),
+            role: role_of(name),
+        })
+        .collect()
+    }
+
+    /// The author's code in the program's language, with the entry first.
+    pub fn code_files(&self) -> Vec<CodeFile> {
+        let language = &self.language;
+        let code_file = |name: &str, role, text: &[u8]| CodeFile {
+            name: name.into(),
+            role,
+            text: String::from_utf8_lossy(text).into(),
+        };
+        let entry = if self.staged_entry.is_empty() {
+            &self.entry
+        } else {
+            &self.staged_entry
+        };
+        let own_name = if self.language.is_source(&self.handed_entry) {
+            &self.handed_entry
+        } else {
+            entry
+        };
+        let mut files = vec![code_file(own_name, FileRole::Entry, &self.files[entry])];
+        for ProgramFile { name, role } in self.listed_files() {
+            let is_code = language.is_source(&name)
+                || (language.links_sources() && language.is_header(&name));
+            if !is_code || is_notebook(&name) || role == FileRole::Entry || role > FileRole::Spare {
+                continue;
+            }
+            // A file that cannot be read is reported when it is laid out.
+            let saved = match &self.surroundings {
+                Some(around) => std::fs::File::open(&around.tree.files[&name])
+                    .and_then(|file| first_bytes(file, MAX_CODE_BYTES))
+                    .unwrap_or_default(),
+                None => self.files[&name].clone(),
+            };
+            files.push(code_file(&name, role, &source_text(&saved, language)));
+        }
+        files
+    }
+
+    /// A script may open a data file by its own path, which leads into the build folder. There the
+    /// course's file also takes the place of a stale copy in a folder above.
+    fn lay_data_beside(&mut self, rules: &Rules) {
+        if !self
+            .language
+            .run
+            .0
+            .iter()
+            .any(|word| word.contains("{main}"))
+        {
+            return;
+        }
+        for (name, content) in &rules.files {
+            for folder in folders_down_to(&self.entry) {
+                let path = format!("{folder}{name}");
+                let has_a_copy = self
+                    .surroundings
+                    .as_ref()
+                    .is_some_and(|around| around.tree.files.contains_key(&path));
+                if folder == folder_of(&self.entry) || has_a_copy {
+                    self.data_beside.insert(path, content.clone());
+                }
+            }
         }
     }
 
@@ -324,8 +411,14 @@ impl Recipe {
     /// Flags that let a header be found in any of the author's folders, after the system's. The
     /// nearest come first.
     pub fn header_folder_flags(&self) -> Vec<String> {
+        let listed = self.listed_files();
+        let is_old = |name: &str| {
+            listed
+                .iter()
+                .any(|file| file.role == FileRole::Old && file.name == name)
+        };
         let mut headers: Vec<&String> = self.files.keys().chain(self.surrounding_files()).collect();
-        headers.retain(|name| self.language.is_header(name));
+        headers.retain(|name| self.language.is_header(name) && !is_old(name));
         headers.sort_by_key(|name| {
             (
                 is_test_or_old(name),

@@ -10,6 +10,7 @@ use crate::exec::{Execution, Folder, Job, Quota, Runner, Sandbox};
 use crate::languages::{Language, OwnName};
 use crate::model::{Blame, MIB, OrBlame, Result};
 use crate::source::{Cells, text_of};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -222,6 +223,10 @@ impl Program {
     /// The author's own test inputs, by their names where the program starts.
     pub fn trial_inputs(&self) -> &[String] {
         &self.working_folder.trial_inputs
+    }
+
+    pub fn data_files(&self) -> &HashSet<String> {
+        &self.working_folder.data_files
     }
 
     /// Fills the job's working folder with the author's files and the teacher's data.

@@ -2,9 +2,9 @@
 
 use super::recipe::Recipe;
 use crate::languages::Language;
-use crate::model::names::{folder_of, stem_of};
+use crate::model::names::folder_of;
 use crate::model::{OwnCommands, TestSuite};
-use crate::source::mentions;
+use crate::programs::files_needed_by;
 use std::sync::Arc;
 
 impl Recipe {
@@ -24,17 +24,6 @@ impl Recipe {
         language.buffers_by_line = false;
         recipe.language = Arc::new(language);
         recipe.is_tested = true;
-        let is_called = |name: &&String| {
-            suite
-                .files
-                .values()
-                .any(|text| mentions(text, stem_of(name)))
-        };
-        recipe.tested_files = self
-            .surrounding_files()
-            .filter(is_called)
-            .cloned()
-            .collect();
         // Tests in a package can import nothing from a class that is in none.
         if let Some(package) = suite
             .package
@@ -47,11 +36,39 @@ impl Recipe {
                 .moved_into(package, &self.files[&self.entry]);
             recipe.files.insert(self.entry.clone(), moved);
         }
+        if suite.commands.is_none() && self.language.links_sources() {
+            recipe.add_helpers(suite);
+        }
         if suite.commands.is_some() {
             recipe.project = folder_of(&self.entry).into();
             recipe.lay_beside(suite);
         }
         recipe
+    }
+
+    /// Compiles the program with those of the tests' helpers that it uses and lacks, such as an interface.
+    fn add_helpers(&mut self, suite: &TestSuite) {
+        let own = self.code_files();
+        let mut files = suite.files.clone();
+        let is_a_test = |name: &String| suite.tests.iter().any(|(test, _)| test == name);
+        files.retain(|name, _| !is_a_test(name) && !self.is_authors_file(name));
+        let all_code: Vec<&str> = own
+            .iter()
+            .filter(|file| file.role.belongs())
+            .map(|file| file.text.as_str())
+            .collect();
+        files.insert(self.entry.clone(), all_code.join("\n").into());
+        let language = self.language.clone();
+        let package = language.quirks().package_of(&self.files[&self.entry]);
+        for name in files_needed_by(&self.entry, &files, &language) {
+            if name != self.entry {
+                let text = package.as_ref().map_or(files[name].clone(), |package| {
+                    language.quirks().moved_into(package, &files[name])
+                });
+                let staged = self.stage(&format!("{}{name}", folder_of(&self.entry)), &text, true);
+                self.included.push(staged);
+            }
+        }
     }
 
     /// The teacher's command names files, so the author's gets the solver's name if nothing has it.

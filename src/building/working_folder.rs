@@ -7,7 +7,7 @@ use super::recipe::Recipe;
 use crate::exec::Seed;
 use crate::languages::SUPPORT_FOLDER;
 use crate::model::MIB;
-use crate::model::names::{extension_of, file_name_of, folder_of, folders_down_to};
+use crate::model::names::{extension_of, file_name_of, folder_of, folders_down_to, path_from};
 use crate::source::text_of;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
@@ -28,6 +28,8 @@ pub struct WorkingFolder {
     pub seeds: Vec<Seed>,
     /// The likes of `input.txt`, which a contest program reads in place of standard input if it can.
     pub trial_inputs: Vec<String>,
+    /// All of the author's files that are not code, by their paths from the start.
+    pub data_files: HashSet<String>,
 }
 
 struct Planner<'a> {
@@ -100,6 +102,11 @@ impl WorkingFolder {
                 .seeds
                 .iter()
                 .filter_map(|seed| trial_input(seed, start))
+                .collect(),
+            data_files: files
+                .iter()
+                .filter(|name| !planner.is_code(name))
+                .map(|name| path_from(start, name).into())
                 .collect(),
             seeds: planner.seeds,
         }

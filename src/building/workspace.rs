@@ -1,14 +1,11 @@
 //! Lays a recipe's files out in a build folder, among everything else that their author handed in.
 
 use super::recipe::Recipe;
-use crate::files::copies::{first_name, is_test_or_old};
 use crate::files::{MAX_CODE_BYTES, write_with_parents};
-use crate::languages::{Language, header_text, source_name, source_text};
-use crate::model::names::{folder_of, shared_folders, stem_of};
-use crate::model::{Blame, OrBlame, Result, Surroundings};
+use crate::languages::{header_text, source_name, source_text};
+use crate::model::{Blame, FileRole, OrBlame, ProgramFile, Result, Surroundings};
 use crate::source::mentions;
-use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -37,9 +34,9 @@ pub struct Workspace {
 
 pub struct Library {
     pub name: String,
-    /// Whether it lies in the program's own folder, and so is meant to be a part of it.
+    /// Whether it is compiled from the start, and not only if the program fails without it.
     pub is_own: bool,
-    /// Whether the entry includes the header of its name, so that no other file can stand in for it.
+    /// Whether the program includes its header, so that no other file can stand in for it.
     pub is_needed: bool,
 }
 
@@ -75,6 +72,13 @@ impl Workspace {
             workspace.notice(text);
             write_with_parents(&folder.join(name), text)?;
         }
+        for (name, content) in &recipe.data_beside {
+            if !recipe.files.contains_key(name) {
+                place(&folder.join(name), &mut content.as_slice())?;
+                workspace.bytes += content.len() as u64;
+                workspace.entries += name.split('/').count();
+            }
+        }
         if let Some(surroundings) = &recipe.surroundings {
             workspace.add_surroundings(recipe, surroundings, folder)?;
         }
@@ -97,14 +101,25 @@ impl Workspace {
         folder: &Path,
     ) -> Result<()> {
         let tree = &surroundings.tree;
-        self.entries = tree.files.len() + tree.folders.len();
+        self.entries += tree.files.len() + tree.folders.len();
         for name in &tree.folders {
             _ = fs::create_dir_all(folder.join(name));
         }
-        let mut sources = Vec::new();
+        let roles: HashMap<&str, FileRole> = surroundings
+            .files
+            .iter()
+            .map(|file| (file.name.as_str(), file.role))
+            .collect();
+        // A teacher's command may run whatever tests it finds.
+        let runs_a_command = recipe.is_tested && recipe.language.own_commands.is_some();
+        let mut sources = HashMap::new();
         for (name, original) in &tree.files {
             let target = folder.join(name);
-            if name == BINARY || target.exists() {
+            let role = roles.get(name.as_str());
+            if name == BINARY
+                || target.exists()
+                || (runs_a_command && role == Some(&FileRole::Test))
+            {
                 continue;
             }
             let mut file = File::open(original).reading(Blame::Submission, original)?;
@@ -123,91 +138,54 @@ impl Workspace {
             };
             self.notice(&text);
             place(&target, &mut text.as_slice())?;
-            if is_source && may_be_library(name, &text, recipe, surroundings) {
-                sources.push((name, text));
+            if is_source && recipe.language.links_sources() && role.is_some() {
+                sources.insert(name, text);
             }
         }
-        for (name, text) in sources {
-            self.add_library(name, &text, recipe, surroundings, folder)?;
+        for file in &surroundings.files {
+            if let Some(text) = sources.get(&file.name) {
+                self.add_library(file, text, recipe, surroundings, folder)?;
+            }
         }
-        self.libraries.sort_by_key(|Library { name, is_own, .. }| {
-            (
-                !is_own,
-                is_test_or_old(name),
-                Reverse(shared_folders(name, &recipe.entry)),
-                name.len() - folder_of(name).len(),
-            )
-        });
-        self.mark_needed_libraries(recipe);
         Ok(())
-    }
-
-    /// Of the libraries that share a name, only the nearest is needed. The needed ones go first.
-    fn mark_needed_libraries(&mut self, recipe: &Recipe) {
-        let Some(entry) = recipe.files.get(&recipe.entry) else {
-            return;
-        };
-        let mut headers = included_stems(entry, &recipe.language);
-        for library in &mut self.libraries {
-            library.is_needed =
-                !is_test_or_old(&library.name) && headers.remove(stem_of(&library.name));
-            let is_tested =
-                recipe.tested_files.contains(&library.name) && !is_test_or_old(&library.name);
-            library.is_own |= library.is_needed || is_tested;
-        }
-        self.libraries.sort_by_key(|library| !library.is_needed);
     }
 
     fn add_library(
         &mut self,
-        name: &str,
+        file: &ProgramFile,
         text: &[u8],
         recipe: &Recipe,
         surroundings: &Surroundings,
         folder: &Path,
     ) -> Result<()> {
-        let staged = source_name(name, text, &recipe.language);
-        if staged != name {
+        let ProgramFile { name, role } = file;
+        let language = &recipe.language;
+        let is_in_own_folder = surroundings
+            .own_folder
+            .as_ref()
+            .is_some_and(|own| name.starts_with(own));
+        let is_own = match role {
+            FileRole::Imported => true,
+            FileRole::Called => is_in_own_folder || recipe.is_tested,
+            FileRole::Beside if language.starts_from_a_class() || !language.has_main(text) => true,
+            FileRole::Spare => false,
+            _ => return Ok(()),
+        };
+        let staged = source_name(name, text, language);
+        if staged != *name {
             // Another file has the name that this one needs, so it is another version of that class.
             if folder.join(&staged).exists() {
                 return Ok(());
             }
             place(&folder.join(&staged), &mut &*text)?;
         }
-        let is_in_own_folder = surroundings
-            .own_folder
-            .as_ref()
-            .is_some_and(|own| name.starts_with(own));
         self.libraries.push(Library {
             name: staged,
-            is_own: is_in_own_folder && !is_test_or_old(name),
-            is_needed: false,
+            is_own,
+            is_needed: *role == FileRole::Imported,
         });
         Ok(())
     }
-}
-
-/// The names, without folder and extension, of the headers in a source's `#include "…"` lines.
-fn included_stems(text: &[u8], language: &Language) -> HashSet<String> {
-    let text = String::from_utf8_lossy(text);
-    let includes = text
-        .lines()
-        .filter(|line| line.trim_start().starts_with('#') && line.contains("include"));
-    let names = includes.filter_map(|line| line.split('"').nth(1));
-    names
-        .filter(|name| language.is_header(name))
-        .map(|name| stem_of(name).into())
-        .collect()
-}
-
-fn may_be_library(name: &str, text: &[u8], recipe: &Recipe, surroundings: &Surroundings) -> bool {
-    let language = &recipe.language;
-    let first = first_name(name);
-    let is_another_copy = first == first_name(&recipe.handed_entry)
-        || (first != name && surroundings.tree.files.contains_key(&first));
-    // Any number of Java classes may have a main method.
-    let would_clash = !language.starts_from_a_class() && language.has_main(text);
-    language.links_sources() && !is_another_copy && !would_clash
 }
 
 fn place(target: &Path, content: &mut impl io::Read) -> Result<()> {

@@ -98,7 +98,7 @@ impl Loader<'_> {
                 .into_iter()
                 .filter(|(_, path)| path.is_file())
                 .collect();
-            source.files = gather(&name, &siblings, language, self.languages);
+            source.files = gather(&name, &siblings, language, &[]);
         }
         if lacks_testlib(&code_of(&source)?) {
             let Some(header) = self.testlib_header(testlib) else {

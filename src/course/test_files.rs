@@ -3,9 +3,9 @@
 use super::config::{OneOrMore, Settings};
 use super::loader::Loader;
 use super::request::Purpose;
-use crate::files::listing::{code_of, entries, name_of};
+use crate::files::listing::{code_of, entries, files_below, name_of};
 use crate::files::read_settings;
-use crate::frameworks::{framework_of, subject_of};
+use crate::frameworks::{framework_of, imported_packages, subject_of};
 use crate::model::names::stem_of;
 use crate::model::{
     Blame, Code, Framework, OrBlame, Problem, Result, Solver, TestCommands, TestList, TestSuite,
@@ -240,12 +240,42 @@ fn helpers(loader: &Loader, tests: &Paths, suite: &TestSuite, solver: &Code) -> 
                 .of_file(start)
                 .filter(|_| suite.commands.is_none())
             {
-                helpers.extend(gather(start, &beside, language, loader.languages));
+                // The solver may need a helper that the tests never name, such as an interface.
+                let solvers_code: Vec<&[u8]> = solver.files.values().map(Vec::as_slice).collect();
+                helpers.extend(gather(start, &beside, language, &solvers_code));
             }
         }
+        add_packages(&mut helpers, &path.with_file_name("."), suite, solver);
     }
     helpers.retain(|name, _| !tests.contains_key(name));
     helpers
+}
+
+/// Adds the Python packages in `folder` that the helpers import, unless students are to write them.
+fn add_packages(helpers: &mut Paths, folder: &Path, suite: &TestSuite, solver: &Code) {
+    let mut unread: Vec<PathBuf> = helpers.values().cloned().collect();
+    while let Some(file) = unread.pop() {
+        for package in imported_packages(suite, &text_of(&file)) {
+            let prefix = format!("{package}/");
+            let is_the_students = solver
+                .files
+                .keys()
+                .chain([&suite.subject])
+                .any(|name| name.starts_with(&prefix) || stem_of(name) == package);
+            if is_the_students || !folder.join(&package).is_dir() {
+                continue;
+            }
+            for (name, path) in files_below(&folder.join(&package), &[]).unwrap_or_default() {
+                if name.ends_with(".py")
+                    && helpers
+                        .insert(format!("{prefix}{name}"), path.clone())
+                        .is_none()
+                {
+                    unread.push(path);
+                }
+            }
+        }
+    }
 }
 
 fn files_beside(path: &Path) -> Paths {

@@ -1,46 +1,55 @@
 //! The student's own code, as a report shows it beside their result.
 
 use crate::languages::Languages;
-use crate::model::names::{is_notebook, stem_of};
-use crate::model::{Outcome, Source, SourceFile};
-use crate::source::{mentions, notebook_program, text_of};
+use crate::model::names::is_notebook;
+use crate::model::{FileRole, Outcome, ProgramFile, Source, SourceFile};
+use crate::source::{notebook_program, text_of};
 use std::path::Path;
 
-const MOST_FILES: usize = 8;
+const MOST_FILES: usize = 40;
+/// Of one file, and of a program's files together.
 const MOST_BYTES: usize = 64 << 10;
+const MOST_BYTES_IN_ALL: usize = 256 << 10;
+/// A report lists no more of a program's files than this.
+const MOST_LISTED: usize = 200;
 
-/// The starting file, and the author's other code that it or the result names.
-pub fn files_of(source: &Source, outcome: &Outcome, languages: &Languages) -> Vec<SourceFile> {
-    let mut files: Vec<SourceFile> = source
-        .files
-        .iter()
-        .take(MOST_FILES)
-        .map(|(name, path)| read(name, path))
-        .collect();
-    let said = outcome
-        .failures()
-        .flat_map(|case| [&case.message, &case.diagnosis])
-        .chain([&outcome.message]);
-    let mut words: String = said.map(|text| format!("{text}\n")).collect();
-    words.extend(files.iter().map(|file| file.text.as_str()));
-    let others = source
-        .surroundings
-        .iter()
-        .flat_map(|around| &around.tree.files);
-    let is_wanted = |name: &String| {
-        languages.is_code(name)
-            && !source.files.contains_key(name)
-            && mentions(words.as_bytes(), stem_of(name))
-    };
-    let wanted = others
-        .filter(|(name, _)| is_wanted(name))
-        .take(MOST_FILES - files.len());
-    files.extend(
-        wanted
-            .map(|(name, path)| read(name, path))
-            .collect::<Vec<_>>(),
-    );
-    files
+/// Gives the result the list of its program's files, and the text of as many as fit.
+pub fn add_files(outcome: &mut Outcome, source: &Source, languages: &Languages) {
+    let mut files = source.listed_files();
+    // A spare file that the compiler never asked for is some other program's.
+    files.retain(|(name, role, _)| *role != FileRole::Spare || is_pointed_at(outcome, name));
+    if files.len() > 1 {
+        let listed = files.iter().take(MOST_LISTED);
+        outcome.program_files = listed
+            .map(|&(name, role, _)| ProgramFile {
+                name: name.clone(),
+                role,
+            })
+            .collect();
+    }
+    files.retain(|(name, role, _)| {
+        *role == FileRole::Entry || (*role <= FileRole::Spare && languages.is_code(name))
+    });
+    files.sort_by_cached_key(|(name, role, _)| {
+        (*role != FileRole::Entry, !is_pointed_at(outcome, name))
+    });
+    let mut bytes = 0;
+    for (name, _, path) in files.into_iter().take(MOST_FILES) {
+        if bytes >= MOST_BYTES_IN_ALL {
+            break;
+        }
+        let file = read(name, path);
+        bytes += file.text.len();
+        outcome.files.push(file);
+    }
+}
+
+fn is_pointed_at(outcome: &Outcome, name: &str) -> bool {
+    let mut places = outcome
+        .findings()
+        .filter(|finding| !finding.for_staff)
+        .flat_map(|finding| &finding.places);
+    places.any(|place| place.is_in(name))
 }
 
 fn read(name: &str, path: &Path) -> SourceFile {

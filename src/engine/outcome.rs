@@ -127,7 +127,7 @@ fn grade(
         case.places = Vec::new();
     }
     if let (Role::Student(_), Subject::Source(source)) = (task.role, task.subject) {
-        outcome.files = super::listing::files_of(source, &outcome, prepared.executor.languages);
+        super::listing::add_files(&mut outcome, source, prepared.executor.languages);
     }
     outcome
 }

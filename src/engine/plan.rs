@@ -68,7 +68,7 @@ fn students_tasks<'a>(problems: &'a [Problem], authors: &'a [Author]) -> Vec<Tas
             let subject = match author.work.get(&problem.name) {
                 Some(Work::Handed(source)) => Subject::Source(source),
                 Some(Work::Missing(leftovers)) => Subject::Missing(leftovers),
-                Some(Work::Unclear(reason)) => Subject::Unclear(reason),
+                Some(Work::Unclear { reason, .. }) => Subject::Unclear(reason),
                 None => continue,
             };
             tasks.push(Task {

@@ -5,6 +5,7 @@ use regex_lite::Regex;
 use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
+const OLD_FOLDERS: [&str; 2] = ["old", "backup"];
 const UUID: &str = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
 /// What browsers, file managers and Canvas add to a name that is taken.
@@ -63,7 +64,8 @@ fn copy_number(suffix: &str) -> u64 {
 }
 
 pub fn is_test_or_old_folder(name: &str) -> bool {
-    ["test", "tests", "old", "backup"].contains(&folded(name).as_str())
+    let name = folded(name);
+    OLD_FOLDERS.contains(&name.as_str()) || name == "test" || name == "tests"
 }
 
 /// Whether it is a test or an old version, by its own name or a folder's.
@@ -74,6 +76,27 @@ pub fn is_test_or_old(path: &str) -> bool {
             .iter()
             .any(|end| stem.ends_with(end));
     is_test || folder_of(path).split('/').any(is_test_or_old_folder)
+}
+
+/// Whether it lies in a folder of old versions.
+pub fn is_old_version(path: &str) -> bool {
+    folder_of(path)
+        .split('/')
+        .any(|folder| OLD_FOLDERS.contains(&folded(folder).as_str()))
+}
+
+/// Whether a test framework would take it for a test, by its own name or a folder's. This is wider than
+/// [`is_test_or_old`], which must not pass over a solution that is called `test.py`.
+pub fn is_test(path: &str) -> bool {
+    let is_the_word =
+        |word: &str| ["test", "tests", "spec"].contains(&word.to_lowercase().as_str());
+    let stem = stem_of(path);
+    stem.split(['_', '-', '.']).any(is_the_word)
+        || stem.ends_with("Test")
+        || stem.ends_with("Tests")
+        || folder_of(path)
+            .split('/')
+            .any(|folder| is_the_word(folder.trim_matches('_')))
 }
 
 /// The same for names that differ only in letter case or in how their accents are stored.

@@ -1,11 +1,11 @@
 //! Where a program defines each of its names, going by its tokens. This only adds words to a failure.
 
 use crate::building::Recipe;
-use crate::files::copies::is_test_or_old;
+use crate::model::names::is_notebook;
 use crate::model::{Place, TestSuite, text};
-use crate::source::{mentions, text_of, tokens, words};
+use crate::source::{mentions, tokens, words};
 
-/// So many of an author's other sources are looked at.
+/// So many of a program's files are looked at.
 const MOST_FILES: usize = 50;
 /// A call follows these, where a definition would follow its type.
 const BEFORE_A_CALL: [&str; 12] = [
@@ -19,15 +19,8 @@ pub struct Definitions(Vec<(String, Place)>);
 impl Definitions {
     pub fn of(recipe: &Recipe) -> Self {
         let mut definitions = Self::default();
-        definitions.add(&recipe.entry, &recipe.files[&recipe.entry], recipe);
-        let others = recipe
-            .surroundings
-            .iter()
-            .flat_map(|around| &around.tree.files);
-        let sources =
-            others.filter(|(name, _)| recipe.language.is_source(name) && !is_test_or_old(name));
-        for (name, path) in sources.take(MOST_FILES) {
-            definitions.add(name, &text_of(path), recipe);
+        for file in recipe.code_files().iter().take(MOST_FILES) {
+            definitions.add(&file.name, file.text.as_bytes(), recipe);
         }
         definitions
     }
@@ -48,7 +41,14 @@ impl Definitions {
             if is_a_word(name.text) && (is_method || ["def", "class"].contains(&before)) {
                 line += code[counted_to..name.offset].matches('\n').count();
                 counted_to = name.offset;
-                let place = recipe.own_names().of_place(recipe.cells.place(file, line));
+                let place = if is_notebook(file) {
+                    recipe.cells.place(file, line)
+                } else {
+                    Place {
+                        file: file.into(),
+                        line,
+                    }
+                };
                 self.0.push((name.text.into(), place));
             }
         }

@@ -14,4 +14,4 @@ mod survey;
 pub use framework::find_framework;
 pub use harness::{InstalledFramework, Selection};
 pub use program::TestProgram;
-pub use survey::{framework_of, subject_of};
+pub use survey::{framework_of, imported_packages, subject_of};

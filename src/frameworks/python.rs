@@ -5,7 +5,8 @@ use crate::building::{Builder, Program, Toolchain, ask};
 use crate::exec::{Job, Runner};
 use crate::files::write_with_parents;
 use crate::model::names::{file_name_of, folder_of};
-use crate::model::{Framework, Limits, Result, bail};
+use crate::model::{FileRole, Framework, Limits, ProgramFile, Result, bail};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const PYTHON_START: &str = "judge_main.py";
@@ -108,10 +109,26 @@ impl Launcher for PythonHarness {
             "subject": suite.subject,
             "build": setup.build.to_string_lossy(),
             "entry": subject_of(setup).0.to_string_lossy(),
+            "own_modules": own_modules(setup),
             "search_path": search_path(setup.installed),
         });
         plan.to_string()
     }
+}
+
+/// The modules and packages beside the tested file that the program refers to.
+fn own_modules(setup: TestSetup) -> BTreeSet<String> {
+    let home = folder_of(&setup.recipe.entry);
+    let top_name = |file: &ProgramFile| {
+        let path = file.name.strip_prefix(home)?.strip_suffix(".py")?;
+        path.split('/').next().map(String::from)
+    };
+    let listed = setup.recipe.listed_files();
+    listed
+        .iter()
+        .filter(|file| file.role <= FileRole::Mentioned)
+        .filter_map(top_name)
+        .collect()
 }
 
 fn search_path(installed: &InstalledFramework) -> Vec<String> {

@@ -82,3 +82,21 @@ pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) 
         ),
     }
 }
+
+/// The top-level names that a file of these tests imports, if they are in Python.
+pub fn imported_packages(suite: &TestSuite, text: &[u8]) -> Vec<String> {
+    if suite.framework().family() != Some(FamilyName::Python) {
+        return Vec::new();
+    }
+    let text = String::from_utf8_lossy(text);
+    let import = pattern(r"(?m)^[\s>.]*(?:from +(\w+)|import +([\w., ]+))");
+    let lists = import
+        .captures_iter(&text)
+        .filter_map(|found| found.get(1).or(found.get(2)));
+    let names = lists.flat_map(|list| list.as_str().split(','));
+    names
+        .filter_map(|name| words(name.trim()).next())
+        .filter(|name| !name.is_empty())
+        .map(Into::into)
+        .collect()
+}

@@ -4,7 +4,7 @@
 use super::compare::compare;
 use super::ending::{Ending, Finished, printed_anything, written_output};
 use super::explain::memory_fault;
-use super::input::Feeding;
+use super::input::{Feeding, trial_files};
 use super::limits::{self, Allowance, Timing};
 use super::{effects, prompts};
 use crate::building::Program;
@@ -229,8 +229,8 @@ impl<'t> Attempt<'t> {
             runner.withhold_file(&job, name)?;
         }
         if self.feeding.hides_trial_inputs {
-            for name in self.program.trial_inputs() {
-                runner.withhold_file(&job, name)?;
+            for name in trial_files(self.rules, self.case, self.program) {
+                runner.withhold_file(&job, &name)?;
             }
         }
         for (name, content) in self.rules.files.iter().chain(&options.files) {

@@ -8,6 +8,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 
+const INPUT_BYTES_SEARCHED: u64 = 1 << 16;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum InputForm {
     /// In UTF-8, with LF line ends and a final one.
@@ -44,7 +46,7 @@ impl Feeding {
             let remark = "passes on the input as it was saved, with no final line break";
             fallbacks.push((Self { form, ..usual }, remark));
         }
-        if !program.trial_inputs().is_empty() {
+        if !trial_files(rules, case, program).is_empty() {
             let remark = "passes without the author's own input file beside it";
             fallbacks.push((
                 Self {
@@ -118,8 +120,28 @@ impl InputForm {
     }
 }
 
+/// The author's own files that may get in a case's way: their trial inputs, and any file at a path that
+/// the case names and does not give. The case may well be about a file that is not there.
+pub(super) fn trial_files(rules: &Rules, case: &Case, program: &Program) -> Vec<String> {
+    let mut files = program.trial_inputs().to_vec();
+    if program.data_files().is_empty() {
+        return files;
+    }
+    let input = File::open(&case.input).and_then(|file| first_bytes(file, INPUT_BYTES_SEARCHED));
+    let input = String::from_utf8_lossy(&input.unwrap_or_default()).into_owned();
+    let arguments = case.options.arguments.iter().map(String::as_str);
+    for word in arguments.chain(input.split_whitespace()) {
+        let path = word.trim_start_matches("./");
+        let is_given = rules.files.contains_key(path) || case.options.files.contains_key(path);
+        if program.data_files().contains(path) && !is_given {
+            files.push(path.into());
+        }
+    }
+    files
+}
+
 fn has_a_space(case: &Case) -> bool {
-    let start = File::open(&case.input).and_then(|file| first_bytes(file, 1 << 16));
+    let start = File::open(&case.input).and_then(|file| first_bytes(file, INPUT_BYTES_SEARCHED));
     start.is_ok_and(|start| start.contains(&b' '))
 }
 

@@ -140,6 +140,7 @@ impl Outcome {
             cases: self.cases.iter().map(CaseResult::for_its_author).collect(),
             parts: self.parts.iter().map(PartScore::for_its_author).collect(),
             files: self.files.clone(),
+            program_files: self.program_files.clone(),
             message,
             ..Self::default()
         }

@@ -59,3 +59,9 @@ pub fn joined(folder: &str, name: &str) -> String {
 pub fn without_values(name: &str) -> &str {
     name.split('[').next().unwrap_or(name)
 }
+
+/// The part of `name` that follows the folders which it shares with `other`.
+pub fn path_from<'n>(other: &str, name: &'n str) -> &'n str {
+    let shared = folders_down_to(name).rfind(|folder| other.starts_with(folder));
+    &name[shared.map_or(0, str::len)..]
+}

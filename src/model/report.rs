@@ -9,6 +9,7 @@ use super::hint::Hint;
 use super::parts::{Finding, PartScore};
 use super::person::{AuthorKey, People, Person};
 use super::points::Points;
+use super::program_files::ProgramFile;
 use super::scoring::Credit;
 use super::similar::{Compared, SimilarPair, Similarity};
 use super::source_file::SourceFile;
@@ -159,6 +160,9 @@ pub struct Outcome {
     /// The score is their sum.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartScore>,
+    /// What the program consists of, where that is more than one file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub program_files: Vec<ProgramFile>,
     /// A student's own code, for the page.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<SourceFile>,

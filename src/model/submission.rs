@@ -3,6 +3,7 @@
 use super::error::Result;
 use super::grades::Receipt;
 use super::person::AuthorKey;
+use super::program_files::{FileRole, ProgramFile};
 use super::report::Note;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,6 +22,24 @@ pub struct Source {
     pub surroundings: Option<Surroundings>,
 }
 
+impl Source {
+    /// The program's files with their roles and their paths.
+    pub fn listed_files(&self) -> Vec<(&String, FileRole, &PathBuf)> {
+        match &self.surroundings {
+            Some(around) => around
+                .files
+                .iter()
+                .map(|file| (&file.name, file.role, &around.tree.files[&file.name]))
+                .collect(),
+            None => self
+                .files
+                .iter()
+                .map(|(name, path)| (name, FileRole::Entry, path))
+                .collect(),
+        }
+    }
+}
+
 /// The rest of what a program's author handed in, among which it is built and run.
 #[derive(Clone, Debug, Serialize)]
 pub struct Surroundings {
@@ -29,6 +48,8 @@ pub struct Surroundings {
     pub tree: Arc<Tree>,
     /// The folder, ending in `/` unless it is the top, that holds nothing but this program.
     pub own_folder: Option<String>,
+    /// The files of the tree that concern this program, the surest parts first.
+    pub files: Vec<ProgramFile>,
 }
 
 /// All of an author's files, which their programs share.
@@ -37,6 +58,8 @@ pub struct Tree {
     pub files: BTreeMap<String, PathBuf>,
     /// With the empty ones, which a program may expect to write into.
     pub folders: BTreeSet<String>,
+    /// Each name that a later copy has taken from an earlier file, with that copy's own name.
+    pub superseded: BTreeMap<String, String>,
     /// Why some of the author's files are not among these.
     pub damage: Option<String>,
     /// It is worked out once, however many programs there are.
@@ -110,7 +133,11 @@ pub enum Work {
     Handed(Source),
     Missing(Arc<Leftovers>),
     /// Something was handed in, but only a person can say what to grade.
-    Unclear(String),
+    Unclear {
+        reason: String,
+        /// The files that may each be the solution.
+        rivals: Vec<String>,
+    },
 }
 
 /// An author's files that were matched to no problem.

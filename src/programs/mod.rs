@@ -1,7 +1,11 @@
 //! Which files make up a program, and whether their code keeps to the rules of a problem.
 
-mod companions;
+mod file_list;
+mod reach;
+mod teachers_files;
 mod token_rules;
 
-pub use companions::{gather, references};
-pub use token_rules::{Written, breaches, fault_in_rule};
+pub use file_list::{FileList, list_files};
+pub use reach::CodeIndex;
+pub use teachers_files::{files_needed_by, gather};
+pub use token_rules::{CodeFile, RulesCheck, fault_in_rule};

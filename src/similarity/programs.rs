@@ -3,9 +3,9 @@
 use super::fragments::{Fragment, fragments};
 use crate::files::{first_bytes, unterminated};
 use crate::languages::Languages;
-use crate::model::names::{folder_of, is_notebook, stem_of};
-use crate::model::{Author, MIB, Work};
-use crate::source::{Syntax, mentions, notebook_program};
+use crate::model::names::is_notebook;
+use crate::model::{Author, FileRole, MIB, Work};
+use crate::source::{Syntax, notebook_program};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -60,55 +60,31 @@ pub fn files_of(
         Some(Work::Handed(source)) => source,
         _ if is_only_problem => return author.code.clone(),
         // Of two rival files either could be a copy, so both are compared.
-        Some(Work::Unclear(reason)) => {
+        Some(Work::Unclear { rivals, .. }) => {
             return author
                 .code
                 .clone()
                 .into_iter()
-                .filter(|(name, _)| reason.contains(name))
+                .filter(|(name, _)| rivals.contains(name))
                 .collect();
         }
         _ => return CodePaths::new(),
     };
-    let mut files = source.files.clone();
-    let Some(around) = &source.surroundings else {
-        return files;
-    };
-    let entry = source.entry.as_deref().unwrap_or_default();
-    let is_another_problems = |name: &str| {
+    let starts_a_program = |name: &str| {
         author
             .work
             .values()
             .any(|work| matches!(work, Work::Handed(other) if other.files.contains_key(name)))
     };
-    let is_in_own_folder = |name: &str| {
-        around
-            .own_folder
-            .as_ref()
-            .is_some_and(|folder| name.starts_with(folder))
-    };
-    let mut nearby = CodePaths::new();
-    for (name, path) in around
-        .tree
-        .files
-        .iter()
-        .filter(|(name, _)| languages.is_code(name))
-    {
-        if is_in_own_folder(name) {
-            files.insert(name.clone(), path.clone());
-        } else if name.starts_with(folder_of(entry)) && !is_another_problems(name) {
-            nearby.insert(name.clone(), path.clone());
-        }
-    }
-    let mut unread = Vec::from_iter(source.files.clone());
-    while let Some((name, path)) = unread.pop().filter(|_| !nearby.is_empty()) {
-        let code = code_in(&name, &path).unwrap_or_default();
-        for (name, path) in nearby.extract_if(.., |name, _| mentions(&code, stem_of(name))) {
-            files.insert(name.clone(), path.clone());
-            unread.push((name, path));
-        }
-    }
+    let mut files = source.listed_files();
+    files.retain(|(name, role, _)| {
+        *role == FileRole::Entry
+            || (role.belongs() && languages.is_code(name) && !starts_a_program(name))
+    });
     files
+        .into_iter()
+        .map(|(name, _, path)| (name.clone(), path.clone()))
+        .collect()
 }
 
 fn code_in(name: &str, path: &Path) -> Option<Vec<u8>> {

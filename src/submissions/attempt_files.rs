@@ -9,8 +9,11 @@ use crate::files::copies::first_name;
 use crate::files::listing::{MAX_DEPTH, download_entries, is_compiled, is_litter, name_of};
 use crate::model::names::{extension_of, folder_of, joined, spelled_out, stem_of};
 use crate::model::{Blame, Receipt};
+use crate::source::text_of;
+use regex_lite::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 const MAX_FILES: usize = 20_000;
 /// A zip in a zip in a zip.
@@ -204,7 +207,10 @@ impl<'a> Collector<'a> {
     }
 
     fn add_file(&mut self, name: &str, path: &Path, origin: Container) {
-        if origin.unpacked.damaged.contains_key(path) || is_compiled(name) {
+        if origin.unpacked.damaged.contains_key(path)
+            || is_compiled(name)
+            || is_made_by_make(name, path)
+        {
             return;
         }
         if is_archive(path) {
@@ -290,6 +296,14 @@ impl<'a> Collector<'a> {
             },
         );
     }
+}
+
+/// Whether it is the list of headers that a compiler writes for make, which is no source in D.
+fn is_made_by_make(name: &str, path: &Path) -> bool {
+    static RULE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[^\n:]+:[\s\\]+\S+\.(?:c|cc|cpp|cxx|rs)\b").expect("the pattern is fixed")
+    });
+    extension_of(name) == "d" && RULE.is_match(&String::from_utf8_lossy(&text_of(path)))
 }
 
 fn is_cargo_output(folder: &Path) -> bool {

@@ -1,13 +1,12 @@
 //! Accounts for the files of an author's that no problem has a use for.
 
-use super::matching::{Matcher, problem_folder};
+use super::matching::problem_folder;
 use super::work::Assigner;
-use crate::files::copies::{first_name, is_test_or_old};
-use crate::model::names::{file_name_of, folder_of, stem_of};
+use crate::files::copies::is_test_or_old;
+use crate::model::names::file_name_of;
 use crate::model::text::some_of;
-use crate::model::{Author, Leftovers, Note, Work};
-use crate::source::{mentions, words};
-use std::collections::{HashMap, HashSet};
+use crate::model::{Author, FileRole, Leftovers, Note, Work};
+use std::collections::HashSet;
 
 /// So many unused programs are tried on each missing problem.
 const LEFTOVERS_TRIED: usize = 5;
@@ -15,7 +14,7 @@ const LEFTOVERS_TRIED: usize = 5;
 impl<'a> Assigner<'a> {
     /// The files of the latest attempt that no problem has a use for. With `is_complete`, when every
     /// problem has its work, only code is worth a mention.
-    pub(super) fn leftovers(&self, is_complete: bool) -> Leftovers {
+    pub(super) fn leftovers(&self, found: &[Option<Work>], is_complete: bool) -> Leftovers {
         let latest = &self.attempts[0];
         let graded: HashSet<&str> = self
             .course
@@ -43,59 +42,42 @@ impl<'a> Assigner<'a> {
         if left.is_empty() || latest.attempt.contents.cut_short.is_some() {
             return leftovers;
         }
-        let users = self.users_of_words(&latest.matcher);
+        let mut in_programs = HashSet::new();
+        for work in found.iter().flatten() {
+            if let Work::Handed(source) = work {
+                let is_named = |role| role <= FileRole::Mentioned || role == FileRole::Replaced;
+                in_programs.extend(
+                    source
+                        .listed_files()
+                        .into_iter()
+                        .filter(|(_, role, _)| is_named(*role))
+                        .map(|(.., path)| path),
+                );
+            }
+        }
+        let missing = self
+            .course
+            .problems
+            .iter()
+            .zip(found)
+            .find(|(_, work)| work.is_none());
         for path in left {
-            let is_named_elsewhere = |word: &str| {
-                users
-                    .get(word)
-                    .is_some_and(|files| files.iter().any(|user| *user != path))
-            };
-            let package = file_name_of(folder_of(path).trim_end_matches('/'));
-            let suites = self
-                .course
-                .problems
-                .iter()
-                .filter_map(|problem| problem.rules.tests.as_ref());
-            let is_tested = suites
-                .flat_map(|suite| suite.files.values())
-                .any(|text| mentions(text, stem_of(path)));
-            let is_part_of_a_program = is_tested
-                || is_named_elsewhere(stem_of(&first_name(path)))
-                || (stem_of(path) == "__init__" && is_named_elsewhere(package));
             let is_program = self.course.languages.of_file(path).is_some()
                 && !is_test_or_old(path)
                 && latest.matcher.may_start(path);
-            if is_program && leftovers.programs.len() < LEFTOVERS_TRIED && !is_complete {
-                leftovers.programs.push(self.source(latest, path, None));
+            if let Some((problem, _)) = missing
+                && is_program
+                && leftovers.programs.len() < LEFTOVERS_TRIED
+            {
+                leftovers
+                    .programs
+                    .push(self.source(latest, path, None, problem).0);
             }
-            if !is_part_of_a_program {
+            if !in_programs.contains(&latest.attempt.contents.files[path].path) {
                 leftovers.names.push(path.into());
             }
         }
         leftovers
-    }
-
-    /// For each word in the author's code, up to two of the files that have it. This only decides
-    /// which files a note mentions, never which ones a program gets.
-    fn users_of_words(&self, matcher: &Matcher<'a>) -> HashMap<String, Vec<&'a str>> {
-        let mut users: HashMap<String, Vec<&str>> = HashMap::new();
-        for path in matcher
-            .contents
-            .files
-            .keys()
-            .filter(|path| self.course.languages.is_source(path))
-        {
-            let text = matcher.text(path);
-            let text = String::from_utf8_lossy(&text);
-            let distinct: HashSet<&str> = words(&text).collect();
-            for word in distinct {
-                let files = users.entry(word.into()).or_default();
-                if files.len() < 2 {
-                    files.push(path);
-                }
-            }
-        }
-        users
     }
 
     pub(super) fn note_the_rest(&mut self, author: &Author, leftovers: &Leftovers) {
@@ -141,7 +123,7 @@ impl<'a> Assigner<'a> {
         if !author
             .work
             .values()
-            .any(|work| matches!(work, Work::Unclear(_)))
+            .any(|work| matches!(work, Work::Unclear { .. }))
         {
             for fault in &latest.contents.unreadable {
                 self.notes.push(Note::to_act_on(

@@ -20,7 +20,7 @@ const NAMES: [&str; 14] = [
 ];
 
 #[derive(Clone, Debug)]
-struct Student {
+struct MadeUpStudent {
     name: &'static str,
     id: usize,
     /// Whether they handed in the second problem too.
@@ -28,7 +28,7 @@ struct Student {
     attempts: usize,
 }
 
-impl Student {
+impl MadeUpStudent {
     fn problems(&self) -> &'static [&'static str] {
         &PROBLEMS[..1 + usize::from(self.did_both)]
     }
@@ -38,13 +38,13 @@ impl Student {
     }
 }
 
-fn class() -> impl Strategy<Value = Vec<Student>> {
+fn class() -> impl Strategy<Value = Vec<MadeUpStudent>> {
     let names = subsequence(NAMES.to_vec(), 4..=8).prop_shuffle();
     (names, 1000..900_000usize, any::<[(bool, bool); 8]>()).prop_map(|(names, first_id, habits)| {
         let student = |(index, name): (usize, &'static str)| {
             let (did_both, tried_again) = habits[index];
             // The first one always tries again, or no layout of attempts could be seen.
-            Student {
+            MadeUpStudent {
                 name,
                 id: first_id + index,
                 did_both,
@@ -56,8 +56,14 @@ fn class() -> impl Strategy<Value = Vec<Student>> {
 }
 
 /// Where a layout puts a student's file. Those that keep no attempts give every one the same place.
-fn place(layout: &str, shape: usize, student: &Student, problem: &str, attempt: usize) -> String {
-    let Student { name, id, .. } = student;
+fn place(
+    layout: &str,
+    shape: usize,
+    student: &MadeUpStudent,
+    problem: &str,
+    attempt: usize,
+) -> String {
+    let MadeUpStudent { name, id, .. } = student;
     let file = format!("{problem}.py");
     match (layout, shape % 3) {
         ("plain", 0) => format!("{name}/{file}"),
@@ -88,7 +94,7 @@ fn place(layout: &str, shape: usize, student: &Student, problem: &str, attempt: 
     }
 }
 
-fn write_class(folder: &Path, layout: &str, shape: usize, class: &[Student]) {
+fn write_class(folder: &Path, layout: &str, shape: usize, class: &[MadeUpStudent]) {
     let mut metadata = String::new();
     for student in class {
         for attempt in 1..=student.attempts {
@@ -96,7 +102,7 @@ fn write_class(folder: &Path, layout: &str, shape: usize, class: &[Student]) {
                 let path = folder.join(place(layout, shape, student, problem, attempt));
                 write_with_parents(&path, student.program(problem, attempt).as_bytes()).unwrap();
             }
-            let Student { name, id, .. } = student;
+            let MadeUpStudent { name, id, .. } = student;
             metadata += &format!(
                 "submission_{attempt}{id}:\n  :submitters:\n  - :name: {name}\n    :sid: '{id}'\n"
             );
@@ -148,7 +154,7 @@ proptest! {
                     let graded = match &author.unwrap().work[problem] {
                         Work::Handed(source) => source.files.values().next().and_then(|path| std::fs::read_to_string(path).ok()),
                         Work::Missing(_) => None,
-                        Work::Unclear(reason) => Some(reason.clone()),
+                        Work::Unclear { reason, .. } => Some(reason.clone()),
                     };
                     let latest = student.problems().contains(&problem).then(|| student.program(problem, student.attempts));
                     prop_assert_eq!(graded, latest, "{}", layout);

@@ -1,6 +1,7 @@
 //! The files that an author's programs run among, under the names that those programs use.
 
 use super::attempt_files::AttemptFiles;
+use super::off_limits::have_same_bytes;
 use crate::files::copies::{first_name, version_of};
 use crate::languages::Languages;
 use crate::model::Tree;
@@ -22,13 +23,17 @@ pub fn tree_of(contents: &AttemptFiles, languages: &Languages, starts_in_a_copy:
         .filter(|(name, _)| first_name(name) != **name)
         .collect();
     copies.sort_by_key(|(name, file)| (version_of(name).copy, file.sequence));
+    let mut superseded = BTreeMap::new();
     for (name, file) in copies {
         let first = first_name(name);
         let takes_the_name = contents.files.get(&first).is_none_or(|earlier| {
             languages.is_code(name) && (starts_in_a_copy || file.sequence > earlier.sequence)
         });
         if takes_the_name {
-            files.insert(first, file.path.clone());
+            let earlier = files.insert(first.clone(), file.path.clone());
+            if earlier.is_some_and(|earlier| !have_same_bytes(&earlier, &file.path)) {
+                superseded.insert(first, name.clone());
+            }
         }
     }
     let damage = (!contents.unreadable.is_empty()).then(|| contents.unreadable.join("; "));
@@ -36,6 +41,7 @@ pub fn tree_of(contents: &AttemptFiles, languages: &Languages, starts_in_a_copy:
         files,
         folders: contents.folders.clone(),
         damage,
+        superseded,
         ..Tree::default()
     }
 }

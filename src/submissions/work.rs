@@ -11,10 +11,12 @@ use crate::files::copies::{first_name, is_test_or_old, names_a_piece_of_work};
 use crate::model::names::{file_name_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{
-    Adjustment, Author, Note, Problem, Receipt, Result, Source, Surroundings, Tree, Work,
+    Adjustment, Author, FileRole, Note, Problem, ProgramFile, Receipt, Result, Source,
+    Surroundings, Tree, Work,
 };
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use crate::programs::{CodeIndex, FileList, list_files};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -30,12 +32,16 @@ pub struct HandedAttempt {
     pub folder: Option<PathBuf>,
 }
 
+/// An attempt's files for a program that starts in a first version, and for one that starts in a later copy.
+type Trees = [OnceCell<Arc<Tree>>; 2];
+
 /// One attempt, while its files are being matched.
 pub(super) struct Matched<'a> {
     pub(super) attempt: &'a HandedAttempt,
     pub(super) matcher: Matcher<'a>,
-    /// The files for a program that starts in a first version, and for one that starts in a later copy.
-    trees: [OnceCell<Arc<Tree>>; 2],
+    trees: &'a Trees,
+    /// The index of each of those trees, for each language that a program starts in.
+    indices: RefCell<HashMap<(bool, &'a str), CodeIndex<'a>>>,
 }
 
 pub(super) struct Assigner<'a> {
@@ -63,15 +69,17 @@ pub fn assign(
     for attempt in &mut attempts {
         drop_notepad_extensions(&mut attempt.contents, course);
     }
-    let matched = |attempt| Matched {
+    let trees = vec![Trees::default(); attempts.len()];
+    let matched = |(attempt, trees)| Matched {
         attempt,
         matcher: Matcher::new(&attempt.contents, &course.languages, names),
-        trees: Default::default(),
+        trees,
+        indices: RefCell::default(),
     };
     let mut assigner = Assigner {
         course,
         names,
-        attempts: attempts.iter().rev().map(matched).collect(),
+        attempts: attempts.iter().zip(&trees).rev().map(matched).collect(),
         accounted_for: HashSet::new(),
         top_folders: BTreeSet::new(),
         notes: Vec::new(),
@@ -92,7 +100,7 @@ pub fn assign(
     let is_complete = found
         .iter()
         .all(|work| matches!(work, Some(Work::Handed(_))));
-    let leftovers = Arc::new(assigner.leftovers(is_complete));
+    let leftovers = Arc::new(assigner.leftovers(&found, is_complete));
     for (problem, work) in course.problems.iter().zip(found) {
         let receipt = assigner
             .receipts
@@ -144,9 +152,11 @@ impl<'a> Assigner<'a> {
             let matched = &self.attempts[index];
             let contents = &matched.attempt.contents;
             if let Some(reason) = &contents.cut_short {
-                return Some(Work::Unclear(format!(
-                    "not all of the author's folder can be read: {reason}"
-                )));
+                let reason = format!("not all of the author's folder can be read: {reason}");
+                return Some(Work::Unclear {
+                    reason,
+                    rivals: Vec::new(),
+                });
             }
             let choice = matched.matcher.choose(problem, is_only_problem);
             self.accounted_for.extend(
@@ -158,7 +168,12 @@ impl<'a> Assigner<'a> {
             );
             let entry = match choice.entries[..] {
                 [] => match self.doubt_about(matched) {
-                    Some(doubt) => return Some(Work::Unclear(doubt)),
+                    Some(reason) => {
+                        return Some(Work::Unclear {
+                            reason,
+                            rivals: Vec::new(),
+                        });
+                    }
                     None => continue,
                 },
                 [entry] => entry,
@@ -167,13 +182,15 @@ impl<'a> Assigner<'a> {
                     let reason = format!(
                         "it is ambiguous which file to grade: {rivals}; a person must choose"
                     );
-                    return Some(Work::Unclear(reason));
+                    let rivals = choice.entries.iter().map(|name| name.to_string()).collect();
+                    return Some(Work::Unclear { reason, rivals });
                 }
             };
             let own_folder = matched
                 .matcher
                 .own_folder(entry, &problem.name, is_only_problem);
-            let source = self.source(matched, entry, own_folder);
+            let (source, notes) = self.source(matched, entry, own_folder, problem);
+            self.notes.extend(notes);
             self.receipts
                 .insert(problem.name.clone(), matched.attempt.receipt.clone());
             self.note_choice(problem, entry, &choice.passed_over, index);
@@ -198,7 +215,9 @@ impl<'a> Assigner<'a> {
             self.receipts
                 .insert(problem.name.clone(), matched.attempt.receipt.clone());
             let own_folder = matched.matcher.own_folder(entry, &problem.name, false);
-            return Ok(Work::Handed(self.source(matched, entry, own_folder)));
+            let (source, notes) = self.source(matched, entry, own_folder, problem);
+            self.notes.extend(notes);
+            return Ok(Work::Handed(source));
         }
         let names: Vec<&String> = self.attempts[0].attempt.contents.files.keys().collect();
         Err(not_in_the_download(
@@ -293,12 +312,14 @@ impl<'a> Assigner<'a> {
         }
     }
 
+    /// The program that starts in `entry`, with what must be said of its files.
     pub(super) fn source(
         &self,
-        matched: &Matched,
-        entry: &str,
+        matched: &Matched<'a>,
+        entry: &'a str,
         own_folder: Option<String>,
-    ) -> Source {
+        problem: &Problem,
+    ) -> (Source, Vec<Note>) {
         let HandedAttempt {
             contents, folder, ..
         } = matched.attempt;
@@ -319,16 +340,42 @@ impl<'a> Assigner<'a> {
             // It is then the same program, with the same cached results, wherever it lies.
             source.entry = Some(file_name_of(entry).into());
             source.files.insert(file_name_of(entry).into(), path);
-            return source;
+            return (source, Vec::new());
         }
         let is_later_copy = first_name(entry) != entry;
         let tree = matched.trees[usize::from(is_later_copy)]
             .get_or_init(|| Arc::new(tree_of(contents, &self.course.languages, is_later_copy)));
         source.files.insert(entry.into(), path);
+        let languages = &self.course.languages;
+        let mut indices = matched.indices.borrow_mut();
+        let list = match languages.of_file(entry) {
+            Some(language) => {
+                let new_index = || CodeIndex::on_disk(&tree.files, language);
+                let index = indices
+                    .entry((is_later_copy, &language.name))
+                    .or_insert_with(new_index);
+                list_files(
+                    index,
+                    tree,
+                    entry,
+                    own_folder.as_deref(),
+                    problem,
+                    languages,
+                )
+            }
+            None => FileList {
+                files: vec![ProgramFile {
+                    name: entry.into(),
+                    role: FileRole::Entry,
+                }],
+                notes: Vec::new(),
+            },
+        };
         source.surroundings = Some(Surroundings {
             tree: tree.clone(),
             own_folder,
+            files: list.files,
         });
-        source
+        (source, list.notes)
     }
 }

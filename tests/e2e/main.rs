@@ -29,6 +29,7 @@ mod needs_a_look;
 mod own_builds;
 mod packages;
 mod people;
+mod program_files;
 mod programs;
 mod prompts;
 mod reports;

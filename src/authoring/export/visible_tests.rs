@@ -1,11 +1,11 @@
 //! Parts a problem's visible unit tests from its hidden ones.
 
 use crate::course::PYTEST_FILES;
+use crate::frameworks::imported_packages;
 use crate::languages::Languages;
-use crate::model::names::{file_name_of, stem_of, without_values};
+use crate::model::names::{file_name_of, without_values};
 use crate::model::{Case, Framework, ListedTest, Problem, Result, TestList, TestSuite, bail};
-use crate::programs::references;
-use crate::source::mentions;
+use crate::programs::files_needed_by;
 use std::collections::HashSet;
 
 pub struct VisibleTests<'s> {
@@ -99,24 +99,40 @@ fn with_helpers<'s>(
     suite: &'s TestSuite,
     languages: &Languages,
 ) -> Vec<&'s str> {
-    let imports = |user: &str, name: &str| {
+    let mut needed = starts.to_vec();
+    let settings = suite
+        .files
+        .keys()
+        .map(String::as_str)
+        .filter(|name| PYTEST_FILES.contains(name));
+    needed.extend(settings.filter(|_| !starts.is_empty()));
+    let mut next = 0;
+    while let Some(&user) = needed.get(next) {
         let language = languages
             .of_file(user)
             .or(languages.of_file(&suite.subject));
-        language.is_some_and(|language| {
-            mentions(&references(&suite.files[user], language), stem_of(name))
-        })
-    };
-    let is_wanted = |name: &str, needed: &[&str]| {
-        let is_a_setting = PYTEST_FILES.contains(&name);
-        !needed.contains(&name)
-            && needed
-                .iter()
-                .any(|user| is_a_setting || imports(user, name))
-    };
-    let mut needed = starts.to_vec();
-    while let Some(name) = suite.files.keys().find(|name| is_wanted(name, &needed)) {
-        needed.push(name);
+        let mut used = language.map_or(Vec::new(), |language| {
+            files_needed_by(user, &suite.files, language)
+        });
+        // A package goes whole.
+        let packages = imported_packages(suite, &suite.files[user]);
+        let is_in_a_package = |name: &&str| {
+            name.split_once('/')
+                .is_some_and(|(top, _)| packages.iter().any(|package| package == top))
+        };
+        used.extend(
+            suite
+                .files
+                .keys()
+                .map(String::as_str)
+                .filter(is_in_a_package),
+        );
+        for name in suite.files.keys().map(String::as_str) {
+            if used.contains(&name) && !needed.contains(&name) {
+                needed.push(name);
+            }
+        }
+        next += 1;
     }
     needed
 }

@@ -64,7 +64,7 @@ impl StressTest {
         let authors = load_class(&handed_in, &course, &session.unpacker())?.authors;
         let source = match authors[0].work.get(&problem.name) {
             Some(Work::Handed(source)) => source,
-            Some(Work::Unclear(reason)) => {
+            Some(Work::Unclear { reason, .. }) => {
                 bail!(Submission, "{}: {reason}", self.submission.display())
             }
             _ => bail!(

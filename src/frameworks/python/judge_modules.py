@@ -8,7 +8,6 @@ import importlib.abc
 import importlib.machinery
 import importlib.util
 import os
-import re
 import sys
 import types
 import unittest
@@ -20,7 +19,8 @@ from judge_records import Plan
 # No file of a student's stands in for the frameworks, or for what every Python has loaded.
 RESERVED = {"pytest", "_pytest", "pluggy", "py", "unittest", "doctest", "conftest"}
 RESERVED |= {"abc", "codecs", "encodings", "io", "os", "site", "stat", "__main__", "__init__"}
-IMPORT = re.compile(r"^[\s>.]*(?:from|import)\s+(\w+)", re.MULTILINE)
+# The package under which a student's `random.py` is loaded, so that it is not the standard one.
+OWN_PACKAGE = "__student__"
 GUARDED_IMPORT = """
 try:
     pass
@@ -56,18 +56,26 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.home = os.path.dirname(plan.entry)
         self.subject = plan.subject.rpartition(".")[0].replace("/", ".")
         self.copy = os.path.join(self.folder, plan.subject)
-        self.own: set[str] = set()
+        # The student's modules that have the name of an installed one.
+        self.namesakes: set[str] = set()
+        self.usual_import = builtins.__import__
         self.missing_in_use: str | None = None
         # With this, pytest makes an `assert` say what it compared.
         self.rewrite: Callable[[ast.Module, str], None] | None = None
 
     def install(self) -> None:
         """From here on, the student's code can be imported."""
-        names = {os.path.splitext(name)[0] for name in os.listdir(self.home) if self.is_module(name)}
-        for_the_tests = {name for text in self.plan.sources.values() for name in IMPORT.findall(text)}
-        self.own = names - RESERVED - for_the_tests - set(sys.builtin_module_names)
+        top = self.subject.partition(".")[0]
+        names = set(self.plan.own_modules) - RESERVED - {top, *sys.builtin_module_names}
+        installed = {name for name in names if name in sys.modules or importlib.util.find_spec(name)}
+        self.namesakes = {name for name in installed if self.is_module(name)}
+        if self.namesakes:
+            spec = importlib.machinery.ModuleSpec(OWN_PACKAGE, None, is_package=True)
+            spec.submodule_search_locations = [self.home]
+            sys.modules[OWN_PACKAGE] = importlib.util.module_from_spec(spec)
+            builtins.__import__ = self.import_by_whose_code  # type: ignore[assignment]
         for name in list(sys.modules):
-            if name.partition(".")[0] in self.own | {self.subject.partition(".")[0]}:
+            if name.partition(".")[0] == top:
                 del sys.modules[name]
         sys.meta_path.insert(0, self)
         folder = self.home
@@ -78,7 +86,19 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         unittest.main = lambda *_, **__: None  # type: ignore[assignment]
 
     def is_module(self, name: str) -> bool:
-        return name.endswith(".py") or os.path.isfile(os.path.join(self.home, name, "__init__.py"))
+        path = os.path.join(self.home, name)
+        return os.path.isfile(f"{path}.py") or os.path.isfile(os.path.join(path, "__init__.py"))
+
+    def import_by_whose_code(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> types.ModuleType:
+        """Gives the student's code their own `random`, and all other code the standard one."""
+        top = name.partition(".")[0]
+        importer = (globals or {}).get("__file__") or ""
+        if level or top not in self.namesakes or not self.students_file(importer):
+            return self.usual_import(name, globals, locals, fromlist, level)
+        module = self.usual_import(f"{OWN_PACKAGE}.{name}", globals, locals, fromlist, 0)
+        return module if fromlist else sys.modules[f"{OWN_PACKAGE}.{top}"]
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
@@ -88,11 +108,20 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if self.subject.startswith(f"{name}."):
             levels = self.subject.count(".") - name.count(".") - 1
             return package_spec(name, os.path.normpath(self.home + "/.." * levels))
-        if f"{name}.py" in self.plan.sources:
-            file = os.path.join(self.folder, f"{name}.py")
-            return importlib.util.spec_from_file_location(name, file, loader=self)
-        if name in self.own:
-            return importlib.machinery.PathFinder.find_spec(name, [self.home])
+        return self.helper_spec(name)
+
+    def helper_spec(self, name: str) -> importlib.machinery.ModuleSpec | None:
+        """One of the teacher's modules or packages."""
+        stem = name.replace(".", "/")
+        for file in (f"{stem}.py", f"{stem}/__init__.py"):
+            if file in self.plan.sources:
+                inside: list[str] | None = [] if file.endswith("/__init__.py") else None
+                path = os.path.join(self.folder, file)
+                return importlib.util.spec_from_file_location(
+                    name, path, loader=self, submodule_search_locations=inside
+                )
+        if any(file.startswith(f"{stem}/") for file in self.plan.sources):
+            return importlib.machinery.ModuleSpec(name, None, is_package=True)
         return None
 
     def subject_spec(self) -> importlib.machinery.ModuleSpec | None:
@@ -123,7 +152,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: types.ModuleType) -> None:
         path = module.__file__ or ""
-        tree = ast.parse(self.plan.sources[os.path.basename(path)], path)
+        tree = ast.parse(self.plan.sources[os.path.relpath(path, self.folder)], path)
         if self.rewrite:
             self.rewrite(tree, path)
         self.execute(tree, path, vars(module))
@@ -150,9 +179,9 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return True
 
     def teachers_file(self, path: str | None) -> str | None:
-        folder, name = os.path.split(path or "")
+        name = (path or "").removeprefix(self.folder + "/")
         is_the_teachers = name in self.plan.sources and name != self.plan.subject
-        return name if folder == self.folder and is_the_teachers else None
+        return name if name != path and is_the_teachers else None
 
     def students_file(self, path: str) -> str | None:
         if path in (self.copy, self.plan.subject):

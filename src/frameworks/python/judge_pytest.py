@@ -62,7 +62,7 @@ class Plugin:
         self.modules.install()
 
         def rewrite(tree: ast.Module, path: str) -> None:
-            source = self.plan.sources[os.path.basename(path)].encode()
+            source = self.plan.sources[os.path.relpath(path, self.modules.folder)].encode()
             rewrite_asserts(tree, source, path, session.config)
 
         self.modules.rewrite = rewrite

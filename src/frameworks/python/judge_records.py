@@ -24,6 +24,7 @@ class Plan:
         self.subject: str = fields["subject"]
         self.build: str = fields["build"]
         self.entry: str = fields["entry"]
+        self.own_modules: list[str] = fields["own_modules"]
         self.search_path: list[str] = fields["search_path"]
         # The ids to run, in groups that follow each other. Without any, every test runs.
         self.rounds: list[list[str]] = fields["rounds"]

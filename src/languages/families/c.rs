@@ -4,7 +4,7 @@ use super::family::{Family, Probe, SupportFile};
 use crate::files::write_with_parents;
 use crate::languages::language::Language;
 use crate::model::Result;
-use crate::source::without_comments;
+use crate::source::{Syntax, tokens, without_comments};
 use regex_lite::Regex;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -36,6 +36,23 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
 pub struct C;
 
 impl Family for C {
+    /// The names in quotes after `#include`. Those in angle brackets are the system's.
+    fn imports(&self, text: &[u8]) -> Vec<u8> {
+        let text = String::from_utf8_lossy(text);
+        let includes = text
+            .lines()
+            .filter(|line| line.trim_start().starts_with('#') && line.contains("include"));
+        let names: Vec<&str> = includes.filter_map(|line| line.split('"').nth(1)).collect();
+        names.join("\n").into()
+    }
+
+    fn names_used(&self, text: &[u8]) -> Vec<String> {
+        let text = String::from_utf8_lossy(text);
+        let code = tokens(&text, Syntax::C);
+        let calls = code.windows(2).filter(|pair| pair[1].text == "(");
+        calls.map(|pair| pair[0].text.into()).collect()
+    }
+
     fn global_names(&self, text: &[u8]) -> Vec<String> {
         let code = without_comments(text);
         DEFINITION

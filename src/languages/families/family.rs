@@ -87,6 +87,11 @@ pub trait Family: Sync {
         Vec::new()
     }
 
+    /// The names that a source uses, and that may be another file's [`Family::global_names`].
+    fn names_used(&self, _text: &[u8]) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether a function is defined by its type and its name, rather than by a keyword.
     fn functions_follow_their_type(&self) -> bool {
         true

@@ -4,7 +4,7 @@ use super::class_file::declares_main;
 use super::family::Family;
 use crate::languages::language::Language;
 use crate::model::names::stem_of;
-use crate::source::without_comments;
+use crate::source::{without_comments, words};
 use std::path::Path;
 
 pub struct Java;
@@ -22,9 +22,13 @@ impl Family for Java {
         into_package(text, package)
     }
 
-    /// A class of the same package needs no import, so any word of the code can name one.
-    fn imports(&self, text: &[u8]) -> Vec<u8> {
-        without_comments(text).into()
+    /// An import names a class, and never a file.
+    fn imports(&self, _text: &[u8]) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn names_used(&self, text: &[u8]) -> Vec<String> {
+        words(&without_comments(text)).map(Into::into).collect()
     }
 
     fn global_names(&self, text: &[u8]) -> Vec<String> {

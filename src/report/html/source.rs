@@ -1,7 +1,7 @@
 //! A source file with its line numbers, and a mark on each line that a finding points at.
 
 use crate::model::text::visible;
-use crate::model::{Place, SourceFile};
+use crate::model::{Outcome, Place, SourceFile};
 use maud::{Markup, html};
 use std::collections::BTreeSet;
 
@@ -18,6 +18,26 @@ pub fn listing(file: &SourceFile, places: &[Place], has_failed: bool) -> Markup 
                     "\n"
                 }
             }
+        }
+    }
+}
+
+/// Names the program's files that the page does not show, and those that were left out of the program.
+pub fn other_files(result: &Outcome) -> Markup {
+    let mut unshown = Vec::new();
+    let mut left_out = Vec::new();
+    for file in &result.program_files {
+        match file.role.reason_to_leave_out() {
+            Some(reason) => left_out.push(format!("{} ({reason})", file.name)),
+            None if result.files.iter().all(|shown| shown.name != file.name) => {
+                unshown.push(file.name.clone())
+            }
+            None => {}
+        }
+    }
+    html! {
+        @for (title, names) in [("Not shown here: ", unshown), ("Left out of the program: ", left_out)] {
+            @if !names.is_empty() { p.quiet { (title) (visible(names.join(", "))) } }
         }
     }
 }

@@ -82,7 +82,10 @@ fn problem(view: &ResultView) -> Markup {
                     @for (number, case) in failures.iter().enumerate() { (failure(case, number < FAILURES_UNFOLDED)) }
                     @if !cases.is_empty() { (all_cases(cases, result.passed_cases())) }
                 }
-                div { @for file in &result.files { (source::listing(file, &blame, result.fails())) } }
+                div {
+                    @for file in &result.files { (source::listing(file, &blame, result.fails())) }
+                    (source::other_files(result))
+                }
             }
         }
     }

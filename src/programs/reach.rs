@@ -1,0 +1,338 @@
+//! Follows a program's imports and calls through the files around it. This reads the text of the code
+//! and runs no compiler, so it is a heuristic: each file that it reaches comes with how sure that is.
+
+use crate::files::copies::{first_name, is_old_version, is_test};
+use crate::languages::Language;
+use crate::model::FileRole;
+use crate::model::names::{
+    file_name_of, folder_of, is_notebook, path_from, shared_folders, stem_of,
+};
+use crate::source::{mentions, notebook_program, text_of, words};
+use std::cell::{OnceCell, RefCell};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// Files that go by their folder's name in an import.
+const FOLDER_MODULES: [&str; 3] = ["__init__", "mod", "index"];
+
+/// What one file's code refers to.
+#[derive(Default)]
+pub struct References {
+    /// The text of its imports.
+    imports: Vec<u8>,
+    names_used: BTreeSet<String>,
+    all_words: BTreeSet<String>,
+    defined: BTreeSet<String>,
+    has_main: bool,
+}
+
+impl References {
+    pub fn of(text: &[u8], language: &Language) -> Self {
+        let quirks = language.quirks();
+        Self {
+            imports: quirks.imports(text),
+            names_used: quirks.names_used(text).into_iter().collect(),
+            all_words: words(&String::from_utf8_lossy(text))
+                .map(Into::into)
+                .collect(),
+            defined: quirks.global_names(text).into_iter().collect(),
+            has_main: language.has_main(text),
+        }
+    }
+}
+
+/// Gives the code in the file of this name.
+type ReadCode<'a> = Box<dyn Fn(&str) -> Vec<u8> + 'a>;
+
+/// A set of files, indexed for the programs of one language. Each file is read at most once.
+pub struct CodeIndex<'a> {
+    pub language: &'a Language,
+    pub names: Vec<&'a str>,
+    read: ReadCode<'a>,
+    /// By the word that another file would name them by.
+    by_word: HashMap<&'a str, Vec<&'a str>>,
+    references: RefCell<HashMap<&'a str, Rc<References>>>,
+    /// The sources that can be linked into a program, by each name that they define.
+    definers: OnceCell<HashMap<String, Vec<&'a str>>>,
+}
+
+/// What a program leads to.
+#[derive(Default)]
+pub struct Reach<'a> {
+    pub roles: BTreeMap<&'a str, FileRole>,
+    /// Pairs of sources that define the same things, with the one that was taken first.
+    pub twins: BTreeSet<(&'a str, &'a str)>,
+}
+
+fn code_at(name: &str, path: &Path) -> Vec<u8> {
+    if !is_notebook(name) {
+        return text_of(path);
+    }
+    let json = std::fs::read(path).unwrap_or_default();
+    notebook_program(name, &json)
+        .map(|(code, _)| code)
+        .unwrap_or_default()
+}
+
+impl<'a> CodeIndex<'a> {
+    pub fn on_disk(files: &'a BTreeMap<String, PathBuf>, language: &'a Language) -> Self {
+        Self::new(
+            files.keys(),
+            language,
+            Box::new(|name| code_at(name, &files[name])),
+        )
+    }
+
+    pub fn in_memory(files: &'a BTreeMap<String, Vec<u8>>, language: &'a Language) -> Self {
+        Self::new(files.keys(), language, Box::new(|name| files[name].clone()))
+    }
+
+    fn new(
+        names: impl Iterator<Item = &'a String>,
+        language: &'a Language,
+        read: ReadCode<'a>,
+    ) -> Self {
+        let names: Vec<&str> = names.map(String::as_str).collect();
+        let mut by_word: HashMap<&str, Vec<&str>> = HashMap::new();
+        for &name in &names {
+            let is_its_folder = FOLDER_MODULES.contains(&stem_of(name))
+                && !folder_of(name).is_empty()
+                && !language.links_sources();
+            let known_as = if is_its_folder {
+                file_name_of(folder_of(name).trim_end_matches('/'))
+            } else {
+                stem_of(name)
+            };
+            // A name such as `my-list` is looked up by its first word, and then compared whole.
+            let first_word = words(known_as).find(|word| !word.is_empty());
+            by_word
+                .entry(first_word.unwrap_or_default())
+                .or_default()
+                .push(name);
+        }
+        by_word.remove("");
+        Self {
+            language,
+            names,
+            read,
+            by_word,
+            references: RefCell::default(),
+            definers: OnceCell::new(),
+        }
+    }
+
+    pub fn is_code(&self, name: &str) -> bool {
+        (self.language.is_source(name) && !is_notebook(name)) || self.language.is_header(name)
+    }
+
+    /// Whether it is a later copy that also stands under its first name.
+    pub fn is_a_copy(&self, name: &str) -> bool {
+        let first = first_name(name);
+        first != name && self.names.binary_search(&first.as_str()).is_ok()
+    }
+
+    /// Whether it is a source that can be compiled along with another's `main`. Any number of Java
+    /// classes may have a main method.
+    pub fn can_be_linked(&self, name: &'a str) -> bool {
+        let language = self.language;
+        language.links_sources()
+            && language.is_source(name)
+            && !self.is_a_copy(name)
+            && (language.starts_from_a_class() || !self.references_of(name).has_main)
+    }
+
+    fn references_of(&self, name: &'a str) -> Rc<References> {
+        let scan = || Rc::new(References::of(&(self.read)(name), self.language));
+        self.references
+            .borrow_mut()
+            .entry(name)
+            .or_insert_with(scan)
+            .clone()
+    }
+
+    fn definers_of(&self, name: &str) -> &[&'a str] {
+        let definers = self.definers.get_or_init(|| {
+            let mut definers: HashMap<String, Vec<&str>> = HashMap::new();
+            for &file in self.names.iter().filter(|file| self.can_be_linked(file)) {
+                for defined in &self.references_of(file).defined {
+                    definers.entry(defined.clone()).or_default().push(file);
+                }
+            }
+            definers
+        });
+        definers.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Everything that `entry` leads to, and that `callers` lead to from outside, as tests do.
+    pub fn reach(&self, entry: &'a str, callers: &[References]) -> Reach<'a> {
+        let mut walk = Walk {
+            index: self,
+            entry,
+            reach: Reach::default(),
+            pending: BTreeSet::new(),
+            defined: BTreeSet::new(),
+        };
+        walk.add(entry, FileRole::Entry);
+        for caller in callers {
+            walk.follow_names(caller, entry, FileRole::Called);
+        }
+        let mut unresolved: Vec<(Rc<References>, FileRole)> = Vec::new();
+        let mut callers = callers.iter();
+        // Every import is followed before any call, so that a call finds what is there already.
+        loop {
+            if let Some((role, name)) = walk.pending.pop_first() {
+                let references = self.references_of(name);
+                walk.follow_names(&references, name, role);
+                unresolved.push((references, role));
+            } else if let Some((references, role)) = unresolved.pop() {
+                walk.follow_calls(&references, role);
+            } else if let Some(caller) = callers.next() {
+                walk.follow_calls(caller, FileRole::Called);
+            } else {
+                return walk.reach;
+            }
+        }
+    }
+}
+
+struct Walk<'w, 'a> {
+    index: &'w CodeIndex<'a>,
+    entry: &'a str,
+    reach: Reach<'a>,
+    /// The files whose own references are still to be followed.
+    pending: BTreeSet<(FileRole, &'a str)>,
+    /// What the program's files define so far.
+    defined: BTreeSet<String>,
+}
+
+impl<'a> Walk<'_, 'a> {
+    fn add(&mut self, name: &'a str, role: FileRole) {
+        if self
+            .reach
+            .roles
+            .get(name)
+            .is_some_and(|known| *known <= role)
+        {
+            return;
+        }
+        self.reach.roles.insert(name, role);
+        if name == self.entry || self.index.is_code(name) {
+            self.pending.insert((role, name));
+            if role.is_used() {
+                self.defined
+                    .extend(self.index.references_of(name).defined.iter().cloned());
+            }
+        }
+    }
+
+    fn is_another_version_of_the_entry(&self, name: &str) -> bool {
+        name != self.entry && first_name(name) == first_name(self.entry)
+    }
+
+    /// Adds the files that `user` names. None of them is a surer part than `user` is itself.
+    fn follow_names(&mut self, references: &References, user: &str, users_role: FileRole) {
+        let imports = &references.imports;
+        let imported_words: BTreeSet<String> = words(&String::from_utf8_lossy(imports))
+            .map(Into::into)
+            .collect();
+        for word in &references.all_words {
+            let Some(namesakes) = self.index.by_word.get(word.as_str()) else {
+                continue;
+            };
+            let has_one_beside = |name: &str| {
+                namesakes.iter().any(|other| {
+                    folder_of(other) == folder_of(user) && file_name_of(other) == file_name_of(name)
+                })
+            };
+            for &name in namesakes {
+                let path = path_from(self.entry, name);
+                let names_its_path = !folder_of(path).is_empty()
+                    && words(folder_of(path))
+                        .all(|word| word.is_empty() || imported_words.contains(word));
+                let is_another_file = folder_of(name) != folder_of(user) && has_one_beside(name);
+                if self.is_another_version_of_the_entry(name)
+                    || ((is_another_file || is_old_version(path)) && !names_its_path)
+                {
+                    continue;
+                }
+                let is_whole_name = FOLDER_MODULES.contains(&stem_of(name))
+                    || words(stem_of(name)).all(|word| references.all_words.contains(word));
+                let role = match self.role_by_import(name, imports, imported_words.contains(word)) {
+                    Some(FileRole::Included) if users_role.is_used() => FileRole::Included,
+                    Some(role) => role.max(users_role),
+                    // The compiler and the linker go by imports and calls, and never by a mere word.
+                    None if self.index.language.links_sources() && self.index.is_code(name) => {
+                        continue;
+                    }
+                    None if is_whole_name && !is_test(path) && !self.index.is_a_copy(name) => {
+                        FileRole::Mentioned
+                    }
+                    None => continue,
+                };
+                self.add(name, role);
+            }
+        }
+    }
+
+    /// The role that these imports give a file, if they name it.
+    fn role_by_import(
+        &self,
+        name: &'a str,
+        imports: &[u8],
+        has_its_first_word: bool,
+    ) -> Option<FileRole> {
+        let language = self.index.language;
+        let is_named = has_its_first_word
+            && (FOLDER_MODULES.contains(&stem_of(name)) || mentions(imports, stem_of(name)));
+        if !is_named || !self.index.is_code(name) {
+            return None;
+        }
+        if !language.links_sources() || language.is_header(name) {
+            return Some(FileRole::Imported);
+        }
+        if mentions(imports, file_name_of(name)) {
+            return Some(FileRole::Included);
+        }
+        self.index.can_be_linked(name).then_some(FileRole::Imported)
+    }
+
+    /// For each name that is used and not yet defined, adds the nearest source that defines it.
+    fn follow_calls(&mut self, references: &References, users_role: FileRole) {
+        for used in &references.names_used {
+            if self.defined.contains(used) {
+                continue;
+            }
+            let mut definers = self.index.definers_of(used).to_vec();
+            definers.retain(|name| {
+                !is_old_version(path_from(self.entry, name))
+                    && !self.is_another_version_of_the_entry(name)
+            });
+            let is_a_test = |name: &str| is_test(path_from(self.entry, name));
+            definers.sort_by_key(|name| {
+                (
+                    is_a_test(name),
+                    Reverse(shared_folders(name, self.entry)),
+                    file_name_of(name).len(),
+                )
+            });
+            let Some((&chosen, others)) = definers.split_first() else {
+                continue;
+            };
+            let is_a_twin = |other: &&&'a str| {
+                !is_a_test(other)
+                    && self.index.references_of(other).defined
+                        == self.index.references_of(chosen).defined
+                    && (self.index.read)(other) != (self.index.read)(chosen)
+            };
+            let twins: Vec<_> = others
+                .iter()
+                .filter(is_a_twin)
+                .map(|&other| (chosen, other))
+                .collect();
+            self.reach.twins.extend(twins);
+            self.add(chosen, FileRole::Called.max(users_role));
+        }
+    }
+}
