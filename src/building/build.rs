@@ -4,22 +4,20 @@ use super::compiler::{Compiler, Extras};
 use super::linking::{compile_with_libraries, own_sources};
 use super::own_build;
 use super::precompiled::HeaderBuild;
+use super::proof::{self, TinyRun};
 use super::recipe::Recipe;
 use super::runnable::Program;
-use super::toolchain::{Toolchain, ToolchainVersion};
+use super::toolchain::Toolchain;
 use super::workspace::{Workspace, holds_sanitized_program};
 use crate::exec::{Folder, Runner, Sandbox};
 use crate::files::write_with_parents;
 use crate::languages::{Language, java};
-use crate::model::{Context, Limits, MIB, Rejection, Result, bail, text};
+use crate::model::{Context, Limits, Rejection, Result, bail};
 use crate::source::text_of;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-const ECHO_SECONDS: f64 = 10.0;
-const ECHO_MEMORY: u64 = 256 * MIB;
 
 pub enum Built {
     Program(Box<Program>),
@@ -81,47 +79,29 @@ impl<'a> Builder<'a> {
         self.toolchain(language).map(drop)
     }
 
-    pub fn identity(&self, language: &Language) -> Result<ToolchainVersion> {
-        self.toolchain(language)?.identity()
-    }
-
-    /// Fails if the language's own tiny program does not compile and run here.
+    /// Fails if the language does not work here, whatever the program.
     pub fn prove(&self, language: &Arc<Language>) -> Result<()> {
         let knowledge = self.knowledge(language);
         let proof = knowledge.proof.get_or_init(|| {
             let title = &language.title;
-            self.run_echo(language).context(format_args!(
+            proof::check(language, &|recipe| self.try_tiny(recipe)).context(format_args!(
                 "{title} does not work here, even for a tiny program"
             ))
         });
         proof.clone()
     }
 
-    fn run_echo(&self, language: &Arc<Language>) -> Result<()> {
-        let Some(recipe) = Recipe::echo(language) else {
-            return Ok(());
-        };
+    fn try_tiny(&self, recipe: &Recipe) -> Result<TinyRun> {
         let mut runner = Runner::new(self.sandbox)?;
-        let program = match self.compile(
+        match self.compile(
             &mut runner,
-            &recipe,
+            recipe,
             &Limits::default(),
             Shortcuts::default(),
         )? {
-            Built::Program(program) => program,
-            Built::Rejected(rejection) => bail!(Machine, "{}", rejection.message),
-        };
-        let job = program.job(runner.scratch()?, ECHO_SECONDS, ECHO_MEMORY, MIB);
-        let run = runner.run(&job, &mut b"echo\n".as_slice())?;
-        if !run.succeeded() || run.stdout.first(64).unwrap_or_default().trim_ascii() != b"echo" {
-            bail!(
-                Machine,
-                "it {}\n{}",
-                run.ending(),
-                text::tail(&run.stderr, 8)
-            );
+            Built::Program(program) => TinyRun::of(&program, &mut runner),
+            Built::Rejected(rejection) => Ok(TinyRun::Rejected(rejection.message)),
         }
-        Ok(())
     }
 
     /// Compiles the recipe. A rejection is returned only once the toolchain is proved to work.

@@ -434,27 +434,23 @@ impl Recipe {
         flags
     }
 
-    /// The language's tiny program that copies its input, which proves that the toolchain works.
-    pub fn echo(language: &Arc<Language>) -> Option<Self> {
-        if language.echo.is_empty() {
-            return None;
-        }
+    /// A program of this one source, to prove that the toolchain works. The language must have an extension.
+    pub fn tiny(language: &Arc<Language>, source: &str) -> Self {
         let stem = if language.starts_from_a_class() {
             "Main"
         } else {
             "main"
         };
-        let entry = format!("{stem}.{}", language.extensions.first()?);
-        let files = BTreeMap::from([(entry.clone(), language.echo.clone().into_bytes())]);
-        Some(Self {
+        let entry = format!("{stem}.{}", language.extensions[0]);
+        Self {
             language: Arc::new(Language {
                 own_commands: None,
                 ..Language::clone(language)
             }),
-            files,
+            files: BTreeMap::from([(entry.clone(), source.into())]),
             sources: vec![entry.clone()],
             entry,
             ..Self::default()
-        })
+        }
     }
 }

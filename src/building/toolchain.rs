@@ -1,12 +1,16 @@
 //! Finds a language's compiler and runtime, and the folders that they need to read.
 
+use super::installed::{hash_contents, hash_file, hash_stamps};
 use super::own_build;
 use crate::languages::Language;
-use crate::model::{Blame, OrBlame, OwnCommands, Result, bail};
+use crate::model::{Blame, OrBlame, OwnCommands, Result, ToolUsed, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
+
+/// The folder in which a conda environment lists its packages.
+const CONDA_LIST: &str = "conda-meta";
 
 #[derive(Debug, Default)]
 pub struct Toolchain {
@@ -18,7 +22,13 @@ pub struct Toolchain {
     version_arguments: Vec<String>,
     /// The language's `read` setting. The teacher's own headers and libraries may lie there.
     named_paths: Vec<String>,
-    identity: OnceLock<Result<ToolchainVersion>>,
+    /// The language's `packages` setting.
+    package_arguments: Vec<String>,
+    /// The system's paths in the language's commands and environment, such as a class path.
+    system_paths: Vec<PathBuf>,
+    /// What each of the language's own tools says of its version.
+    versions: OnceLock<Vec<Vec<u8>>>,
+    digest: OnceLock<Result<blake3::Hash>>,
 }
 
 #[derive(Debug)]
@@ -26,14 +36,6 @@ struct Executable {
     /// What the language's commands call it.
     word: String,
     path: PathBuf,
-}
-
-/// Tells one toolchain from another.
-#[derive(Clone, Debug)]
-pub struct ToolchainVersion {
-    pub version: String,
-    /// A hash of the tools' bytes, what they say of their version, and the files under `read`.
-    pub digest: blake3::Hash,
 }
 
 /// Runs one of the machine's own tools. Not from the current folder: that may be a student's, with
@@ -52,6 +54,8 @@ impl Toolchain {
         let mut toolchain = Self {
             version_arguments: language.version.0.clone(),
             named_paths: language.read.clone(),
+            package_arguments: language.packages.0.clone(),
+            system_paths: system_paths_in(language),
             ..Self::default()
         };
         for command in [&language.compile, &language.run] {
@@ -127,78 +131,83 @@ impl Toolchain {
             .unwrap_or_default()
     }
 
-    pub fn identity(&self) -> Result<ToolchainVersion> {
-        self.identity.get_or_init(|| self.identify()).clone()
-    }
-
-    fn identify(&self) -> Result<ToolchainVersion> {
-        let mut hasher = blake3::Hasher::new();
-        let mut version = String::new();
-        for Executable { path, .. } in &self.tools {
-            hash_file(&mut hasher, path).reading(Blame::Machine, path)?;
-        }
-        for Executable { path, .. } in &self.tools[..self.own_tools] {
-            let answer = match ask(path, &self.version_arguments) {
-                Some(output) => [output.stdout, output.stderr].concat(),
-                None => Vec::new(),
-            };
-            hasher.update(&answer);
-            if version.is_empty() {
-                version = version_line(&answer);
-            }
-        }
-        for path in &self.named_paths {
-            hash_tree(&mut hasher, path)?;
-        }
-        Ok(ToolchainVersion {
-            version,
-            digest: hasher.finalize(),
+    fn versions(&self) -> &[Vec<u8>] {
+        let version_of = |tool: &Executable| {
+            let answer =
+                ask(&tool.path, &self.version_arguments).filter(|output| output.status.success());
+            answer.map_or(Vec::new(), |output| [output.stdout, output.stderr].concat())
+        };
+        self.versions.get_or_init(|| {
+            self.tools[..self.own_tools]
+                .iter()
+                .map(version_of)
+                .collect()
         })
     }
+
+    /// Its first tool, which is the compiler or else the interpreter.
+    pub fn in_use(&self, language: &str) -> Option<ToolUsed> {
+        Some(ToolUsed {
+            language: language.into(),
+            version: version_line(self.versions().first()?),
+            path: self.tools[0].path.display().to_string(),
+        })
+    }
+
+    /// Tells one toolchain from another, and changes when one of its packages does.
+    pub fn digest(&self) -> Result<blake3::Hash> {
+        self.digest.get_or_init(|| self.compute_digest()).clone()
+    }
+
+    fn compute_digest(&self) -> Result<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        for Executable { path, .. } in &self.tools {
+            // Every virtual environment has the same interpreter, under a path of its own.
+            hasher.update(path.as_os_str().as_encoded_bytes());
+            hash_file(&mut hasher, path).reading(Blame::Machine, path)?;
+            if let Some(prefix) = path.ancestors().nth(2) {
+                hash_stamps(&mut hasher, &prefix.join(CONDA_LIST));
+            }
+        }
+        hasher.update(&self.versions().concat());
+        for path in &self.named_paths {
+            hash_contents(&mut hasher, path)?;
+        }
+        for path in self.package_folders().iter().chain(&self.system_paths) {
+            hash_stamps(&mut hasher, path);
+        }
+        Ok(hasher.finalize())
+    }
+
+    fn package_folders(&self) -> Vec<PathBuf> {
+        let runtime = self
+            .runtime()
+            .filter(|_| !self.package_arguments.is_empty());
+        let answer = runtime.and_then(|runtime| ask(runtime, &self.package_arguments));
+        let said = answer.map(|output| output.stdout).unwrap_or_default();
+        let lines = String::from_utf8_lossy(&said);
+        lines
+            .lines()
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+            .collect()
+    }
 }
 
-fn hash_file(hasher: &mut blake3::Hasher, path: &Path) -> std::io::Result<()> {
-    hasher.update_reader(std::fs::File::open(path)?)?;
-    Ok(())
-}
-
-/// Hashes the path of each file under `root`, and its bytes if they can be read.
-fn hash_tree(hasher: &mut blake3::Hasher, root: &str) -> Result<()> {
-    const MAX_ENTRIES: usize = 200_000;
-    // The kernel makes up these files as they are read, and some of them never end.
-    let is_the_kernels = |path: &Path| {
-        ["/proc", "/sys", "/dev"]
-            .iter()
-            .any(|folder| path.starts_with(folder))
-    };
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let leads_there = entry.path_is_symlink()
-            && entry
-                .path()
-                .canonicalize()
-                .is_ok_and(|real| is_the_kernels(&real));
-        !is_the_kernels(entry.path()) && !leads_there
-    };
-    let tree = walkdir::WalkDir::new(root)
-        .follow_links(true)
-        .sort_by_file_name();
-    let entries: Vec<_> = tree
-        .into_iter()
-        .filter_entry(is_wanted)
-        .flatten()
-        .take(MAX_ENTRIES + 1)
-        .collect();
-    if entries.len() > MAX_ENTRIES {
-        bail!(
-            Course,
-            "`read` names {root}, which holds more than {MAX_ENTRIES} files; name only what is needed"
-        );
-    }
-    for entry in entries.iter().filter(|entry| entry.file_type().is_file()) {
-        hasher.update(entry.path().as_os_str().as_encoded_bytes());
-        _ = hash_file(hasher, entry.path());
-    }
-    Ok(())
+/// Programs can read these without `read`, so nothing else would notice a change in them.
+fn system_paths_in(language: &Language) -> Vec<PathBuf> {
+    let commands = [
+        &language.compile.0,
+        &language.run.0,
+        &language.flags.0,
+        &language.environment,
+    ];
+    let words = commands.into_iter().flatten();
+    let pieces = words.flat_map(|word| word.split([':', '=', ',', ' ']));
+    pieces
+        .filter_map(|piece| Some(&piece[piece.find("/usr/")?..]))
+        .map(|path| path.trim_end_matches('*').into())
+        .collect()
 }
 
 /// The first line, not counting Java's notices such as "Picked up JAVA_TOOL_OPTIONS".

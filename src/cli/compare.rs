@@ -2,7 +2,7 @@
 
 use super::console;
 use crate::course::NonNegative;
-use crate::files::open_answer;
+use crate::files::{is_binary, open_answer};
 use crate::gradebook::Gate;
 use crate::judging::compare;
 use crate::model::{Blame, Comparison, Mode, OrBlame, Result, bail, error};
@@ -54,7 +54,10 @@ impl CompareArguments {
 }
 
 pub fn run(arguments: &CompareArguments) -> Result<Gate> {
-    let comparison = arguments.comparison()?;
+    let mut comparison = arguments.comparison()?;
+    if arguments.kattis.is_none() && arguments.answer.is_file() && is_binary(&arguments.answer) {
+        comparison = Comparison::native(Mode::Exact, None);
+    }
     let path = &arguments.output;
     // This answer is named on the command line, so no course is to blame for it.
     let mut answer = open_answer(&arguments.answer, comparison.keeps_bytes())

@@ -123,18 +123,18 @@ struct LanguageCheck {
 
 fn examine(builder: &Builder, language: &Arc<Language>) -> LanguageCheck {
     let finding = |state, detail| LanguageCheck { state, detail };
-    let version = match builder.identity(language) {
-        Ok(identity) => identity.version,
+    let tool = match builder.toolchain(language) {
+        Ok(toolchain) => toolchain.in_use(&language.title),
         Err(absence) => return finding(State::Missing, absence.to_string()),
     };
-    if language.echo.is_empty() {
-        return finding(
-            State::Untried,
-            format!("{version} (it has no `echo` program)"),
-        );
-    }
+    let tool = tool.map_or(String::new(), |tool| {
+        format!("{} at {}", tool.version, tool.path)
+    });
     match builder.prove(language) {
-        Ok(()) => finding(State::Working, version),
+        Ok(()) if language.echo.is_empty() => {
+            finding(State::Untried, format!("{tool} (it has no `echo` program)"))
+        }
+        Ok(()) => finding(State::Working, tool),
         Err(fault) => finding(State::Broken, fault.to_string()),
     }
 }

@@ -1,10 +1,27 @@
 //! Refuses answers that no right program could match, or that every program would.
 
-use crate::files::{first_bytes, open_data};
+use crate::files::{first_bytes, is_binary, open_data};
 use crate::model::answer::{MAX_LOOSE_BYTES, fault_in};
-use crate::model::{Blame, Case, MIB, OrBlame, Problem, Result, Rules, bail, text};
+use crate::model::{
+    Blame, Case, Comparison, MIB, Mode, OrBlame, Problem, Result, Rules, bail, text,
+};
 use std::io::{self, Read};
 use std::path::PathBuf;
+
+/// In an answer that is not text, no byte is white space. A package's format fixes its own comparison.
+pub fn compare_binary_as_bytes(problem: &mut Problem) {
+    if problem.rules.is_package {
+        return;
+    }
+    let cleans_input = problem.rules.clean_input;
+    for case in &mut problem.cases {
+        let comparison = &mut case.options.comparison;
+        if !comparison.keeps_bytes() && case.answer.as_deref().is_some_and(is_binary) {
+            *comparison = Comparison::native(Mode::Exact, None);
+            case.options.cleans_input = cleans_input.is_none() && !is_binary(&case.input);
+        }
+    }
+}
 
 pub fn check(problem: &Problem) -> Result<()> {
     check_answers_fit(problem)?;

@@ -149,7 +149,7 @@ fn load_problem(found: &Found, loader: &mut Loader, unpacker: &Unpacker) -> Resu
     } else {
         found.path.clone()
     };
-    let problem = (format_of(&folder).load)(loader, &found.name, &folder)?;
+    let mut problem = (format_of(&folder).load)(loader, &found.name, &folder)?;
     let is_awaited = |awaited: &AwaitedTests| awaited.problem == problem.name;
     if problem.rules.tests.is_some() && !loader.awaited_tests.iter().any(is_awaited) {
         bail!(
@@ -159,6 +159,7 @@ fn load_problem(found: &Found, loader: &mut Loader, unpacker: &Unpacker) -> Resu
         );
     }
     if loader.purpose != Purpose::Writing {
+        answers::compare_binary_as_bytes(&mut problem);
         answers::check(&problem)?;
     }
     // A link may lead anywhere, and answers must be out of reach there too. A package's are resolved.

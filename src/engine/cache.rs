@@ -7,13 +7,13 @@ use crate::files::{WholeFile, first_bytes, write_with_parents};
 use crate::model::{CaseResult, MIB, OrBlame, Rejection, Result};
 use blake3::Hash;
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
 const DEFAULT_MEBIBYTES: u64 = 1024;
@@ -135,6 +135,7 @@ impl Cache {
             key: *key,
             path,
             known,
+            kept: Mutex::default(),
             file: OnceLock::new(),
         }
     }
@@ -213,6 +214,8 @@ pub struct ResultLog<'a> {
     key: Hash,
     path: PathBuf,
     known: HashMap<String, CaseResult>,
+    /// The cases whose results this run has added.
+    kept: Mutex<HashSet<Hash>>,
     file: OnceLock<Option<File>>,
 }
 
@@ -223,7 +226,22 @@ impl ResultLog<'_> {
         Some(result)
     }
 
+    /// Replaces a case's result, if it has one here. A later record counts over an earlier one.
+    pub fn amend(&self, case: &Hash, result: &CaseResult) {
+        let was_kept = self.kept.lock().is_ok_and(|kept| kept.contains(case));
+        if was_kept || self.known.contains_key(case.to_hex().as_str()) {
+            self.keep(case, result);
+        }
+    }
+
+    pub fn forget_all(&self) {
+        _ = fs::remove_file(&self.path);
+    }
+
     pub fn keep(&self, case: &Hash, result: &CaseResult) {
+        if let Ok(mut kept) = self.kept.lock() {
+            kept.insert(*case);
+        }
         let Ok(body) = serde_json::to_string(&(case.to_hex().as_str(), result)) else {
             return;
         };

@@ -2,21 +2,16 @@
 //! problem's rules and nothing else of it.
 
 use super::executor::Executor;
+use super::tries::{Conditions, Judged, Tries, add_try};
 use crate::building::Program;
 use crate::judging::{Attempt, AttemptResult, Concurrency, Feeding, Way, Worker, way_for};
-use crate::model::{Blame, Case, CaseResult, Clock, Hint, Result, Rules, Verdict, error};
+use crate::model::{Case, CaseResult, Hint, Result, Rules, TryReason, Verdict, error};
 
 pub struct CaseJudge<'a, 'e> {
     executor: &'a Executor<'e>,
     rules: &'a Rules,
     way: &'static dyn Way,
     tools: Vec<Program>,
-}
-
-pub struct Judged {
-    pub result: CaseResult,
-    /// Whether another day would give the same verdict, so that it may be cached.
-    pub lasting: bool,
 }
 
 /// What is done with the program in one try.
@@ -40,57 +35,60 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     }
 
     pub fn judge(&self, program: &Program, case: &Case) -> Judged {
-        let (judged, feeding) = self.first_to_pass(program, case);
+        let fallbacks = || {
+            if self.way.feeds_the_input() {
+                Feeding::fallbacks(self.rules, case, program)
+            } else {
+                Vec::new()
+            }
+        };
+        let mut start =
+            |conditions, concurrency| self.judge_once(program, case, conditions, concurrency);
+        let mut tries = Tries::new(&mut start);
+        let counted = tries.decide(Feeding::usual(self.rules, case), fallbacks);
+        let judged = tries.conclude(counted.result);
         let ran_to_its_end = matches!(
             judged.result.verdict,
             Verdict::Ac | Verdict::Wa | Verdict::Re
         );
-        match &program.with_memory_check {
-            Some(checked) if ran_to_its_end => {
-                with_memory_check(judged, self.fed(checked, case, feeding))
-            }
-            _ => judged,
-        }
+        let Some(checked) = program
+            .with_memory_check
+            .as_ref()
+            .filter(|_| ran_to_its_end)
+        else {
+            return judged;
+        };
+        let mut start =
+            |conditions, concurrency| self.judge_once(checked, case, conditions, concurrency);
+        let mut tries = Tries::new(&mut start);
+        let found = tries.fairly(counted.conditions, TryReason::MemoryCheck);
+        with_memory_check(judged, tries.conclude(found.result))
     }
 
-    /// One try, for what it shows and never for a verdict.
-    pub fn probe_run(&self, program: &Program, case: &Case) -> CaseResult {
-        self.try_once(
+    /// One try in the usual way, for what it shows and never for a verdict.
+    pub fn probe_run(&self, program: &Program, case: &Case, may_start_warm: bool) -> CaseResult {
+        let conditions = Conditions {
+            feeding: Feeding::usual(self.rules, case),
+            may_start_warm,
+        };
+        self.judge_once(program, case, conditions, Concurrency::Shared)
+            .result
+    }
+
+    fn judge_once(
+        &self,
+        program: &Program,
+        case: &Case,
+        conditions: Conditions,
+        concurrency: Concurrency,
+    ) -> AttemptResult {
+        self.start(
             program,
             case,
-            Concurrency::Shared,
+            conditions,
+            concurrency,
             &mut |attempt, worker| self.way.judge(attempt, worker),
         )
-        .result
-    }
-
-    fn fed(&self, program: &Program, case: &Case, feeding: Feeding) -> Judged {
-        self.fairly(program, case, &mut |attempt, worker| {
-            attempt.feeding = feeding;
-            self.way.judge(attempt, worker)
-        })
-    }
-
-    /// Tries each fair way to feed the program. If none passes, the usual one counts.
-    fn first_to_pass(&self, program: &Program, case: &Case) -> (Judged, Feeding) {
-        let usual = Feeding::usual(self.rules, case);
-        let mut judged = self.fed(program, case, usual);
-        if matches!(judged.result.verdict, Verdict::Ac | Verdict::Je) || !self.way.feeds_the_input()
-        {
-            return (judged, usual);
-        }
-        for (feeding, remark) in Feeding::fallbacks(self.rules, case, program) {
-            let mut other = self.fed(program, case, feeding);
-            if other.result.verdict == Verdict::Ac {
-                other.result.message = remark.into();
-                return (other, feeding);
-            }
-            if other.result.blame == Some(Blame::Machine) {
-                return (other, feeding);
-            }
-            judged.lasting &= other.lasting;
-        }
-        (judged, usual)
     }
 
     /// What belongs in the case's answer file if this program is right, or else how it failed.
@@ -101,9 +99,18 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     ) -> std::result::Result<Vec<u8>, Box<CaseResult>> {
         let mut printed = Vec::new();
         let judged = if self.way.answer_is_printed() {
-            self.fairly(program, case, &mut |attempt, worker| {
-                attempt.run_unchecked(&mut worker.runner, &mut printed)
-            })
+            let mut start = |conditions, concurrency| {
+                self.start(
+                    program,
+                    case,
+                    conditions,
+                    concurrency,
+                    &mut |attempt, worker| attempt.run_unchecked(&mut worker.runner, &mut printed),
+                )
+            };
+            let mut tries = Tries::new(&mut start);
+            let counted = tries.decide(Feeding::usual(self.rules, case), Vec::new);
+            tries.conclude(counted.result)
         } else {
             // The answer stays empty, and the program only shows that the input can be solved.
             self.judge(program, case)
@@ -115,55 +122,17 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         }
     }
 
-    /// Makes a try, and a second one alone if the machine may have decided the first.
-    fn fairly(&self, program: &Program, case: &Case, work: RunOnce) -> Judged {
-        let first = self.try_once(program, case, Concurrency::Shared, work);
-        let was_doubtful = first.doubtful;
-        let AttemptResult {
-            mut result,
-            doubtful,
-            ..
-        } = if was_doubtful {
-            self.try_once(program, case, Concurrency::Alone, work)
-        } else {
-            first
-        };
-        result.rerun = was_doubtful;
-        let lasting = !doubtful && is_lasting(&result);
-        Judged { result, lasting }
-    }
-
-    fn try_once(
-        &self,
-        program: &Program,
-        case: &Case,
-        concurrency: Concurrency,
-        work: RunOnce,
-    ) -> AttemptResult {
-        // No crash is held against a program until it has happened in a cold start too.
-        let first = self.start(
-            program,
-            case,
-            concurrency,
-            concurrency == Concurrency::Shared,
-            work,
-        );
-        if first.was_warm && matches!(first.result.verdict, Verdict::Re | Verdict::Je) {
-            return self.start(program, case, concurrency, false, work);
-        }
-        first
-    }
-
     fn start(
         &self,
         program: &Program,
         case: &Case,
+        conditions: Conditions,
         concurrency: Concurrency,
-        is_warm: bool,
         work: RunOnce,
     ) -> AttemptResult {
         let mut attempt = Attempt::new(self.rules, &self.tools, program, case, concurrency);
-        attempt.is_warm = is_warm;
+        attempt.is_warm = conditions.may_start_warm;
+        attempt.feeding = conditions.feeding;
         let mut judged = self.executor.with_worker(concurrency, |worker| {
             let judged = work(&mut attempt, worker);
             attempt.rule_out_the_machine(judged, &worker.runner)
@@ -184,6 +153,7 @@ fn with_memory_check(mut plain: Judged, checked: Judged) -> Judged {
     let found = checked.result;
     let has_passed = plain.result.verdict == Verdict::Ac;
     plain.lasting &= checked.lasting;
+    add_try(&mut plain.result, TryReason::MemoryCheck, found.verdict);
     if found.hint.is_some_and(Hint::is_from_a_sanitizer) {
         let result = &mut plain.result;
         result.verdict = found.verdict;
@@ -201,17 +171,4 @@ fn with_memory_check(mut plain: Judged, checked: Judged) -> Judged {
         plain.lasting = false;
     }
     plain
-}
-
-/// Load may decide a timeout, and a module that is missing today may be installed by tomorrow.
-pub(super) fn is_lasting(result: &CaseResult) -> bool {
-    let depends_on_load =
-        result.verdict == Verdict::Tle && (result.rerun || result.clock == Some(Clock::Wall));
-    let stderr = result
-        .evidence
-        .as_ref()
-        .map_or("", |evidence| &evidence.stderr);
-    let says = |sign: &&str| stderr.contains(sign) || result.message.contains(sign);
-    let lacks_module = ["No module named", "Cannot find module"].iter().any(says);
-    result.verdict != Verdict::Je && !depends_on_load && !lacks_module
 }

@@ -107,7 +107,7 @@ impl Examiner<'_, '_, '_> {
         let Built::Program(program) = self.built(probe)? else {
             return None;
         };
-        Some(self.prepared.judge().ok()?.probe_run(program, case))
+        Some(self.prepared.judge().ok()?.probe_run(program, case, false))
     }
 
     /// Such a language also has undefined behaviour, so another build may do otherwise.

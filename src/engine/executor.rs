@@ -2,16 +2,16 @@
 
 use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest, recipe_digest, tree_digest, tree_stamps};
-use crate::building::{Builder, Built, Program, Recipe, Shortcuts};
+use crate::building::{Builder, Built, Program, Recipe, Shortcuts, system_packages};
 use crate::exec::{Sandbox, hard_limits, processor_name};
 use crate::frameworks::{InstalledFramework, find_framework};
 use crate::judging::{Concurrency, Tool, Worker};
 use crate::languages::{Language, Languages, Unbuildable};
 use crate::model::{
-    Blame, Code, Context, Framework, Limits, OrBlame, Problem, Result, Rules, bail, text,
+    Blame, Code, Context, Framework, Limits, OrBlame, Problem, Result, Rules, ToolUsed, bail, text,
 };
 use blake3::Hash;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
@@ -31,6 +31,8 @@ pub struct Executor<'a> {
     /// What a batch has compiled, by the digest of its recipe.
     ready: Mutex<HashMap<Hash, StoredBuild>>,
     frameworks_found: Mutex<HashMap<Hash, Result<Arc<InstalledFramework>>>>,
+    /// The languages of the graded programs, by their titles and commands.
+    languages_used: Mutex<HashMap<Hash, Arc<Language>>>,
 }
 
 impl Drop for Executor<'_> {
@@ -66,6 +68,7 @@ impl<'a> Executor<'a> {
             environment: OnceLock::new(),
             frameworks_found: Mutex::default(),
             ready: Mutex::default(),
+            languages_used: Mutex::default(),
         })
     }
 
@@ -104,7 +107,7 @@ impl<'a> Executor<'a> {
     }
 
     /// A digest of what every cached thing depends on: this very judge, how it isolates, the
-    /// processor, and the limits that the judge was started under.
+    /// processor, the limits that the judge was started under, and the system's packages.
     pub(super) fn environment(&self) -> Result<[u8; 32]> {
         let compute = || {
             let judge = file_digest(self.sandbox.executable(), Blame::Machine)?;
@@ -113,10 +116,36 @@ impl<'a> Executor<'a> {
                 self.sandbox.isolation(),
                 processor_name(),
                 hard_limits(),
+                system_packages().as_bytes(),
             ))
             .into())
         };
         self.environment.get_or_init(compute).clone()
+    }
+
+    pub(super) fn note_tool_of(&self, language: &Arc<Language>) {
+        let key = digest(&(&language.title, &language.compile, &language.run));
+        let mut used = self
+            .languages_used
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        used.entry(key).or_insert_with(|| language.clone());
+    }
+
+    /// The interpreter or compiler of each language that was noted.
+    pub(super) fn tools_used(&self) -> Vec<ToolUsed> {
+        let used = self
+            .languages_used
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let tool_of = |language: &Arc<Language>| {
+            self.builder
+                .toolchain(language)
+                .ok()?
+                .in_use(&language.title)
+        };
+        let tools: BTreeSet<ToolUsed> = used.values().filter_map(tool_of).collect();
+        tools.into_iter().collect()
     }
 
     /// What runs these frameworks here. It is looked for once.
@@ -137,7 +166,7 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn build_key(&self, recipe: &Recipe, limits: &Limits) -> Result<Hash> {
-        let toolchain = self.builder.identity(&recipe.language)?.digest;
+        let toolchain = self.builder.toolchain(&recipe.language)?.digest()?;
         Ok(digest(&(
             self.environment()?,
             toolchain.as_bytes(),

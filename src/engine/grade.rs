@@ -117,6 +117,7 @@ impl<'a> Grading<'a> {
         executor
             .pool
             .install(|| grade_tasks(&mut report, problems, &tasks, &timer))?;
+        report.tools = executor.tools_used();
         report.notes.extend(self.closing_notes());
         report.people = std::mem::take(&mut self.class.people);
         if report.shard.is_none() {

@@ -1,4 +1,4 @@
-//! What the results say of the class as a whole, and of the cases. No verdict is changed by it.
+//! What the results say of the class as a whole, and of the cases.
 
 use super::keys::digest;
 use crate::model::{CaseResult, Cluster, Hint, Outcome, Report, SuspectCase, Verdict};
@@ -8,8 +8,9 @@ use std::collections::HashMap;
 /// Fewer can agree by chance, or by copying.
 const FEWEST_TO_DOUBT_A_CASE: usize = 3;
 
-/// Fills in the clusters and the suspect cases.
+/// Excuses a failure to start that everyone shares, and fills in the clusters and the suspect cases.
 pub fn conclude(report: &mut Report) {
+    super::failed_starts::excuse(&mut report.results);
     let mut by_problem: HashMap<&str, Vec<&Outcome>> = HashMap::new();
     for result in &report.results {
         if result.expected.is_none() && !result.cases.is_empty() {

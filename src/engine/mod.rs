@@ -5,9 +5,11 @@
 mod batches;
 mod cache;
 mod case;
+mod chance;
 mod diagnosis;
 mod disclosure;
 mod executor;
+mod failed_starts;
 mod grade;
 mod insight;
 mod keys;
@@ -29,6 +31,7 @@ mod task;
 mod test_list;
 mod tester;
 mod time_limits;
+mod tries;
 
 pub use cache::Cache;
 pub use case::CaseJudge;

@@ -1,6 +1,7 @@
 //! Grades tasks, each into its line of the report: a verdict, a score, and what may be shown.
 
 use super::disclosure::keep_what_may_be_shown;
+use super::failed_starts;
 use super::options::{Options, Progress, Silent, TaskProgress};
 use super::parts::{Measured, Part, parts_of};
 use super::plan::{Role, Subject, Task};
@@ -74,8 +75,8 @@ fn grade(
         if let Some(recipe) = origin.recipe() {
             record_language(&mut outcome, recipe, prepared);
         }
-        let run = TaskRun::new(prepared, task.role, &origin, shortcuts, options, &progress);
-        let mut cases = run_cases(&parts, &run)?;
+        let mut run = TaskRun::new(prepared, task.role, &origin, shortcuts, options, &progress);
+        let mut cases = run_cases(&parts, &mut run)?;
         if matches!(task.role, Role::Student(_)) && !options.fail_fast {
             for part in &parts {
                 part.explain(&run, &mut cases)?;
@@ -104,6 +105,9 @@ fn grade(
         }
         Subject::Source(source) => doubt_if_damaged(&mut outcome, source),
         _ => {}
+    }
+    if matches!(task.role, Role::Student(_)) {
+        outcome.failed_start = failed_starts::of(&outcome);
     }
     let grades = record_score(&mut outcome, prepared, task.role, options);
     keep_what_may_be_shown(&mut outcome, prepared.rules, task.role, options);
@@ -136,7 +140,7 @@ fn grade(
 /// on that part's cases. It is rejected as a whole only if no part can build it.
 fn run_cases(
     parts: &[Box<dyn Part>],
-    run: &TaskRun,
+    run: &mut TaskRun,
 ) -> std::result::Result<Vec<CaseResult>, Unjudged> {
     let mut last_rejection = None;
     let mut has_run = false;
@@ -212,6 +216,7 @@ fn record_language(outcome: &mut Outcome, recipe: &Recipe, prepared: &PreparedPr
     let language = &recipe.language;
     let usual = prepared.executor.languages.called(&language.name);
     outcome.language = Some(language.name.clone());
+    prepared.executor.note_tool_of(language);
     outcome.runtime = usual
         .filter(|usual| usual.title != language.title)
         .map(|_| language.title.clone());
@@ -265,7 +270,7 @@ fn try_leftovers(
             ..*task
         };
         let cases = prepared.origin(&trial).and_then(|origin| {
-            let run = TaskRun::new(
+            let mut run = TaskRun::new(
                 prepared,
                 task.role,
                 &origin,
@@ -273,7 +278,7 @@ fn try_leftovers(
                 &options,
                 &Silent,
             );
-            run_cases(&parts_of(prepared.problem), &run)
+            run_cases(&parts_of(prepared.problem), &mut run)
         });
         if cases.is_ok_and(|cases| cases.iter().all(|case| case.verdict == Verdict::Ac)) {
             outcome.passing_files.extend(source.entry.clone());

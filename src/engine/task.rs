@@ -67,6 +67,18 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
         _ = self.slot(case).set(result);
     }
 
+    pub fn result_mut(&mut self, case: usize) -> Option<&mut CaseResult> {
+        self.known[self.prepared.originals[case]].get_mut()
+    }
+
+    pub fn has_passed(&self, mut cases: Range<usize>) -> bool {
+        cases.all(|case| {
+            self.slot(case)
+                .get()
+                .is_some_and(|result| result.verdict == Verdict::Ac)
+        })
+    }
+
     pub fn fill(&self, cases: Range<usize>, result: &CaseResult) {
         cases.for_each(|case| self.set(case, result.clone()));
     }

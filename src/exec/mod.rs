@@ -49,7 +49,7 @@ pub use isolation::Isolation;
 pub use job::{Breach, Execution, Exit, Job, Output, Piece, Quota, Refusal, Waits, WarmStart};
 pub use laps::LapLimits;
 pub use platform::processor_name;
-pub use resource_limits::{hard_limits, inherited_limit};
+pub use resource_limits::{hard_limits, inherited_file_limit, inherited_limit};
 pub use runner::Runner;
 pub use sandbox::Sandbox;
 pub use scratch::{Folder, make_traversable};

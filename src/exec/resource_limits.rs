@@ -117,8 +117,18 @@ pub fn inherited_limit(job: &Job, run: &Execution) -> Option<String> {
     let (_, flag, ..) = checks
         .into_iter()
         .find(|&(resource, _, needed, applies)| applies && is_too_low(resource, needed))?;
-    Some(format!(
+    Some(too_low(flag))
+}
+
+/// The same for the limit on a file's size alone, whatever the run did.
+pub fn inherited_file_limit(job: &Job) -> Option<String> {
+    let limit = hard_limit(Resource::Fsize)?;
+    (limit < job.quota.disk).then(|| too_low("-f"))
+}
+
+fn too_low(flag: &str) -> String {
+    format!(
         "the judge was started under a hard `ulimit {flag}` that leaves a program less than it is promised; \
          start the judge without that limit"
-    ))
+    )
 }

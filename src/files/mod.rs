@@ -9,7 +9,7 @@ mod write;
 pub mod yaml;
 
 pub use read::{
-    MAX_CODE_BYTES, cleaned, decoded, first_bytes, open_answer, open_data, read_code,
+    MAX_CODE_BYTES, cleaned, decoded, first_bytes, is_binary, open_answer, open_data, read_code,
     read_settings, unterminated,
 };
 pub use write::{WholeFile, write_new, write_with_parents};

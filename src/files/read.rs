@@ -42,6 +42,12 @@ pub fn open_data(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     })
 }
 
+/// Whether an answer is no text in any encoding that we read, as it has a zero byte near its start.
+pub fn is_binary(path: &Path) -> bool {
+    let start = File::open(path).and_then(|file| first_bytes(decoded(file), START_BYTES));
+    start.is_ok_and(|start| start.contains(&0))
+}
+
 /// Opens an answer for comparison. CR LF is not converted, as comparison treats the CR as white space.
 pub fn open_answer(path: &Path, keep_bytes: bool) -> Result<Box<dyn Read>> {
     let file = File::open(path).reading(Blame::Course, path)?;

@@ -1,7 +1,7 @@
 //! Runs pytest, unittest and doctest, through the harness in `python/`.
 
 use super::harness::{Harness, InstalledFramework, Launcher, Linked, Selection, TestSetup};
-use crate::building::{Builder, Program, Toolchain, ask};
+use crate::building::{Builder, Program, Toolchain, ask, hash_stamps};
 use crate::exec::{Job, Runner};
 use crate::files::write_with_parents;
 use crate::model::names::{file_name_of, folder_of};
@@ -64,7 +64,9 @@ impl Harness for PythonHarness {
         }
         installed.paths.push(folder.into());
         installed.version = version.into();
-        installed.digest = blake3::hash(version.as_bytes()).into();
+        let mut hasher = blake3::Hasher::new();
+        hash_stamps(&mut hasher, Path::new(folder));
+        installed.digest = hasher.finalize().into();
         Ok(())
     }
 

@@ -38,7 +38,7 @@ pub fn needs_a_look(report: &Report) -> Vec<Concern> {
             }
         }
     };
-    for concern_about in [judge_error, passing_files, fragile] {
+    for concern_about in [judge_error, passing_files, fragile, varies] {
         for result in &report.results {
             if let Some(concern) = concern_about(result) {
                 add(&result.author, concern);
@@ -184,6 +184,24 @@ fn fragile(result: &Outcome) -> Option<Concern> {
         ConcernKind::Fragile,
         text,
         "the fault is the program's; to forgive it, give a `score` with --adjust".into(),
+    ))
+}
+
+/// A fragile program has its own entry, and one that never passes has had no luck.
+fn varies(result: &Outcome) -> Option<Concern> {
+    let case = result.cases.iter().find(|case| case.varies)?;
+    let passed_once = case.tries.iter().any(|one| one.verdict == Verdict::Ac);
+    if fragile(result).is_some() || (result.passed_cases() == 0 && !passed_once) {
+        return None;
+    }
+    Some(about(
+        result,
+        ConcernKind::Varies,
+        format!(
+            "its output varies from run to run, as on case {}, so its score is partly chance",
+            case.name
+        ),
+        "each case's first try counts; to decide otherwise, give a `score` with --adjust".into(),
     ))
 }
 

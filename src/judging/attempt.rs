@@ -6,11 +6,12 @@ use super::ending::{Ending, Finished, printed_anything, written_output};
 use super::explain::memory_fault;
 use super::input::{Feeding, trial_files};
 use super::limits::{self, Allowance, Timing};
+use super::machine;
 use super::{effects, prompts};
 use crate::building::Program;
-use crate::exec::{Execution, Exit, Job, Runner, inherited_limit};
+use crate::exec::{Execution, Exit, Job, Runner};
 use crate::files::{first_bytes, open_data};
-use crate::model::{Case, CaseResult, Evidence, MIB, Result, Rules, Verdict, bail, text};
+use crate::model::{Case, CaseResult, Evidence, MIB, Result, Rules, Verdict, text};
 use std::fs;
 use std::io::{self, Read};
 use std::time::Duration;
@@ -19,8 +20,6 @@ use std::time::Duration;
 pub const LINES_SHOWN: usize = 8;
 const INPUT_BYTES_SHOWN: u64 = 2048;
 const DIALOGUE_BYTES: u64 = 8192;
-/// With less room than this, a write may well have failed.
-const FULL_DISK_BYTES: u64 = 256 << 10;
 /// A run under sanitizers is not judged on its time or memory, so it gets these multiples of the
 /// limits, and the margins on top.
 const CHECKED_TIME_FACTOR: f64 = 20.0;
@@ -52,8 +51,8 @@ pub struct Attempt<'t> {
     /// Whether the program may start warm, and whether its run was asked to.
     pub is_warm: bool,
     was_warm: bool,
-    /// A limit of the judge's own that may have made the program fail.
-    inherited_limit: Option<String>,
+    /// An error once a limit of the judge's own may have made the program fail.
+    inherited_limit: Result<()>,
     program: &'t Program,
     timing: Timing,
 }
@@ -88,7 +87,7 @@ impl<'t> Attempt<'t> {
             feeding: Feeding::usual(rules, case),
             is_warm: false,
             was_warm: false,
-            inherited_limit: None,
+            inherited_limit: Ok(()),
             program,
             timing: Timing::new(seconds * program.language().time_factor),
         }
@@ -106,20 +105,13 @@ impl<'t> Attempt<'t> {
         {
             return judged;
         }
-        if let Some(limit) = &self.inherited_limit {
-            bail!(Machine, "the program failed, but {limit}");
-        }
+        self.inherited_limit.clone()?;
         let result = judged?;
-        let room = runner.room();
-        if matches!(result.verdict, Verdict::Wa | Verdict::Re) && room < self.rules.limits.output {
-            // Another run may have filled the disk and cleaned up since, which a try alone will show.
+        if matches!(result.verdict, Verdict::Wa | Verdict::Re)
+            && machine::is_short_of_room(runner, self.rules.limits.output)
+        {
             self.doubtful = true;
-            if room < FULL_DISK_BYTES || self.evidence.stderr.contains("No space left on device") {
-                bail!(
-                    Machine,
-                    "the program failed, but the disk that holds its working folder is full; free some space"
-                );
-            }
+            machine::rule_out_a_full_disk(runner, &self.evidence.stderr)?;
         }
         Ok(result)
     }
@@ -291,11 +283,10 @@ impl<'t> Attempt<'t> {
     pub(super) fn failure_of(&mut self, run: &Execution, job: &Job) -> Result<Option<CaseResult>> {
         self.timing.note(run);
         self.doubtful = self.timing.is_doubtful(run);
-        self.inherited_limit = self
-            .inherited_limit
-            .take()
-            .or_else(|| inherited_limit(job, run));
         let stderr = self.program.stderr_of(run);
+        if self.inherited_limit.is_ok() {
+            self.inherited_limit = machine::rule_out_limits(job, run, &stderr);
+        }
         self.evidence.stderr = limits::stderr_excerpt(&stderr);
         if run.breach.is_none()
             && !run.succeeded()

@@ -3,7 +3,7 @@
 use crate::building::Program;
 use crate::exec::Piece;
 use crate::files::{first_bytes, open_data, unterminated};
-use crate::model::{Blame, Case, OrBlame, Result, Rules};
+use crate::model::{Blame, Case, OrBlame, Result, Rules, TryReason};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
@@ -38,22 +38,24 @@ impl Feeding {
         }
     }
 
-    /// What gets a try when the usual one fails, each with what to say if it passes.
-    pub fn fallbacks(rules: &Rules, case: &Case, program: &Program) -> Vec<(Self, &'static str)> {
+    /// What gets a try when the usual one fails, each with the reason for that try.
+    pub fn fallbacks(rules: &Rules, case: &Case, program: &Program) -> Vec<(Self, TryReason)> {
         let usual = Self::usual(rules, case);
         let mut fallbacks = Vec::new();
         for form in InputForm::fallbacks(rules, case) {
-            let remark = "passes on the input as it was saved, with no final line break";
-            fallbacks.push((Self { form, ..usual }, remark));
+            let reason = match form {
+                InputForm::AsSaved => TryReason::InputAsSaved,
+                _ => TryReason::NoFinalLineBreak,
+            };
+            fallbacks.push((Self { form, ..usual }, reason));
         }
         if !trial_files(rules, case, program).is_empty() {
-            let remark = "passes without the author's own input file beside it";
             fallbacks.push((
                 Self {
                     hides_trial_inputs: true,
                     ..usual
                 },
-                remark,
+                TryReason::WithoutOwnFiles,
             ));
         }
         if usual.typed_by.is_some() {
@@ -64,7 +66,7 @@ impl Feeding {
                         typed_by: Some(Piece::Word),
                         ..usual
                     },
-                    "",
+                    TryReason::TypedByWord,
                 ));
             }
             // What is right with nothing dropped is right, even if it cannot read from a pipe.
@@ -73,7 +75,7 @@ impl Feeding {
                     typed_by: None,
                     ..usual
                 },
-                "",
+                TryReason::NotTyped,
             ));
         }
         fallbacks
@@ -84,7 +86,7 @@ impl InputForm {
     fn usual(rules: &Rules, case: &Case) -> Self {
         let is_cleaned = rules
             .clean_input
-            .unwrap_or(!case.options.comparison.keeps_bytes());
+            .unwrap_or(case.options.cleans_input || !case.options.comparison.keeps_bytes());
         if is_cleaned {
             Self::Cleaned
         } else {

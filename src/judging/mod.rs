@@ -10,6 +10,7 @@ mod ending;
 mod explain;
 mod input;
 mod limits;
+mod machine;
 mod prompts;
 mod tokens;
 mod unit_tests;

@@ -89,6 +89,8 @@ language_keys! {
     /// Arguments that make a version manager's shim print the real program or its prefix.
     locate: Words,
     version: Words,
+    /// Arguments that make the runtime print the folders of its installed packages, one on each line.
+    packages: Words,
     /// Whether its compiler stops at a stray byte, even in a comment.
     needs_utf8: bool,
     /// Given to the compiler unless the problem uses named files.
@@ -263,6 +265,7 @@ impl Language {
             .collect();
         for (_, settings) in own {
             let sets_locate = settings.locate.is_some();
+            let sets_packages = settings.packages.is_some();
             // A teacher who names the tool means that one everywhere.
             if settings.compile.is_some() || settings.run.is_some() {
                 self.package_tool.clear();
@@ -271,6 +274,10 @@ impl Language {
             // Another tool need not understand the old one's arguments.
             if !sets_locate && self.tools() != built_in_tools && !self.quirks().tools_are_alike() {
                 self.locate = Words::default();
+            }
+            if !sets_packages && self.tools() != built_in_tools && !self.quirks().tools_are_alike()
+            {
+                self.packages = Words::default();
             }
         }
     }

@@ -16,6 +16,8 @@ pub enum ConcernKind {
     DoubtedAnswer,
     /// A program fails here, but may well work on its author's machine.
     Fragile,
+    /// A program gives different results on one case, so its score is partly luck.
+    Varies,
     NothingHandedIn,
     NotOnRoster,
     /// It is not certain who of the roster the author is.

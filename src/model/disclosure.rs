@@ -54,6 +54,8 @@ impl CaseResult {
             clock: self.clock,
             close: self.close,
             rerun: self.rerun,
+            tries: self.tries.clone(),
+            varies: self.varies,
             cached: self.cached,
             cause: timeout,
             message,

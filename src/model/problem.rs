@@ -192,6 +192,8 @@ pub struct CaseOptions {
     /// Must occur in the error output.
     pub stderr: Option<String>,
     pub ignores_output: bool,
+    /// Whether its input is cleaned although bytes are compared, as only its answer is not text.
+    pub cleans_input: bool,
     /// The id of the unit test that this case is, in place of an input and an answer.
     pub test: Option<String>,
 }

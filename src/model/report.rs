@@ -13,6 +13,7 @@ use super::program_files::ProgramFile;
 use super::scoring::Credit;
 use super::similar::{Compared, SimilarPair, Similarity};
 use super::source_file::SourceFile;
+use super::tries::Try;
 use super::verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,9 @@ pub struct Report {
     /// CASES and the flags that can change a verdict, for the commands that repeat a failure.
     pub arguments: Vec<String>,
     pub seconds: f64,
+    /// The interpreters and compilers that the programs were given to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<ToolUsed>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub download: Option<Download>,
     pub problems: Vec<ProblemSummary>,
@@ -70,6 +74,13 @@ pub struct ProblemSummary {
     /// Why it could not be graded at all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ToolUsed {
+    pub language: String,
+    pub path: String,
+    pub version: String,
 }
 
 /// How the class folder or archive was read.
@@ -156,6 +167,9 @@ pub struct Outcome {
     /// The compiler's whole message, where it quotes hidden tests. Only `--show-hidden` keeps it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hidden_message: String,
+    /// Set where the program seems not to have started. Only a shard's report keeps it, for the merge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_start: Option<FailedStart>,
     pub cases: Vec<CaseResult>,
     /// The score is their sum.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -221,6 +235,12 @@ pub struct CaseResult {
     pub close: bool,
     #[serde(skip_serializing_if = "is_false")]
     pub rerun: bool,
+    /// Every run of the case in order, where there was more than one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tries: Vec<Try>,
+    /// Whether two runs under the same conditions gave different results.
+    #[serde(skip_serializing_if = "is_false")]
+    pub varies: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub credit: Option<Credit>,
     /// Where the cause of a JE lies.
@@ -234,6 +254,16 @@ pub struct CaseResult {
     pub output_digest: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
+}
+
+/// How a program failed before it did anything, as a digest that is the same for the same failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailedStart {
+    /// It needs a module, header or library that is not there.
+    Lacks(u64),
+    /// Its runtime printed an error that points at none of its lines.
+    Says(u64),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -331,6 +361,15 @@ impl Report {
         };
         found.replace_authors(|key| self.people.label_of(&AuthorKey(key.into())).into());
         Some(found)
+    }
+}
+
+impl std::fmt::Display for ToolUsed {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.version.as_str() {
+            "" => write!(formatter, "{}", self.path),
+            version => write!(formatter, "{version} at {}", self.path),
+        }
     }
 }
 

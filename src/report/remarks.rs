@@ -5,7 +5,9 @@ use super::overview::{came_close, has_solutions};
 use super::{grade_story, similar};
 use crate::gradebook::{self, Gate};
 use crate::model::text::{counted, some_of, visible};
-use crate::model::{Cluster, Concern, Outcome, Report, SimilarPair, StudentGrade, Verdict};
+use crate::model::{
+    Cluster, Concern, Outcome, Report, SimilarPair, StudentGrade, ToolUsed, Verdict,
+};
 use std::collections::{BTreeSet, HashMap};
 
 pub const NEEDS_A_LOOK: &str = "Needs a look";
@@ -283,6 +285,13 @@ fn tally(report: &Report, view: &View) -> String {
         "accepted"
     };
     format!("{passed} of {judged} {how}")
+}
+
+/// Which interpreters and compilers were used, as in "Python 3.12.1 at /srv/venv/bin/python3".
+pub fn tools(report: &Report) -> Option<String> {
+    let of_tool = |tool: &ToolUsed| format!("{}: {tool}", tool.language);
+    let tools: Vec<String> = report.tools.iter().map(of_tool).collect();
+    (!tools.is_empty()).then(|| visible(tools.join("; ")))
 }
 
 /// How the run went, as in "72 cases in 0.08 s, 12 reused from the cache; isolation: landlock".

@@ -19,6 +19,9 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
     overview::verdict_table(report).write(out, "")?;
     if view.verbose {
         write_case_tables(report, out)?;
+        if let Some(tools) = remarks::tools(report) {
+            writeln!(out, "\n{tools}")?;
+        }
     }
     for failure in details::failures(report).iter().filter(|_| !view.quiet) {
         writeln!(out)?;

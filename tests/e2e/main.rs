@@ -6,6 +6,7 @@ mod as_in_a_shell;
 mod cache;
 mod case_settings;
 mod cases;
+mod chance;
 mod checkers;
 mod class;
 mod code_rules;
@@ -20,6 +21,7 @@ mod export;
 mod first_year;
 mod gradebooks;
 mod html;
+mod installed;
 mod languages;
 mod layout;
 #[cfg(target_os = "linux")]

@@ -10,6 +10,8 @@ fn masked(site: &Site, text: &str) -> String {
         (r"\d+ ms", "<ms>"),
         (r"in \d+\.\d\d s", "in <s>"),
         (r" +(<ms>|<s>|<MiB>|time\b|wall\b|memory\b)", " $1"),
+        (r#"(shell: |"path": ")[^"\n]*/sh\b"#, "$1<sh>"),
+        (r#""version": ".*""#, r#""version": "<version>""#),
         (r"isolation: \w+", "isolation: <level>"),
         (r#""isolation": "\w+""#, r#""isolation": "<level>""#),
         (

@@ -5,11 +5,12 @@ use super::part::{Measured, Part};
 use crate::building::{Program, Recipe};
 use crate::engine::cache::ResultLog;
 use crate::engine::case::CaseJudge;
+use crate::engine::plan::Role;
 use crate::engine::prepared::Unjudged;
 use crate::engine::task::TaskRun;
-use crate::engine::{diagnosis, large_arrays};
+use crate::engine::{chance, diagnosis, large_arrays};
 use crate::judging::way_for;
-use crate::model::{CaseResult, PartScore, Problem, Result, Rules};
+use crate::model::{CaseResult, PartScore, Problem, Result, Rules, TryReason};
 use std::ops::Range;
 
 struct Cases(Range<usize>);
@@ -33,7 +34,7 @@ impl Part for Cases {
     }
 
     /// The program is built only if some case has to run.
-    fn run_cases(&self, run: &TaskRun) -> std::result::Result<(), Unjudged> {
+    fn run_cases(&self, run: &mut TaskRun) -> std::result::Result<(), Unjudged> {
         let prepared = run.prepared;
         let log = log_of(run)?;
         for index in self.cases() {
@@ -41,7 +42,7 @@ impl Part for Cases {
                 run.set(index, result);
             }
         }
-        if run.is_complete() {
+        if run.is_complete() && self.repeats_due(run).is_empty() {
             return Ok(());
         }
         prepared.executor.warm_up(self.0.len(), prepared.rules);
@@ -61,6 +62,7 @@ impl Part for Cases {
         };
         let judge = prepared.judge()?;
         run.run_the_rest(&|index| run_case(run, index, &program, judge, log.as_ref()));
+        self.look_for_chance(run, &program, judge, log.as_ref());
         Ok(())
     }
 
@@ -69,13 +71,57 @@ impl Part for Cases {
         if let Some(recipe) = run.origin.recipe()
             && diagnosis::is_worthwhile(recipe, results)
         {
-            diagnosis::examine(run.prepared, recipe, results, log_of(run)?.as_ref());
+            let varies = results.iter().any(|result| result.varies);
+            let log = log_of(run)?.filter(|_| !varies);
+            diagnosis::examine(run.prepared, recipe, results, log.as_ref());
         }
         Ok(())
     }
 
     fn score(&self, measured: &Measured) -> Result<PartScore> {
         score_of("cases", self.cases(), measured)
+    }
+}
+
+impl Cases {
+    fn repeats_due(&self, run: &TaskRun) -> Vec<usize> {
+        if !matches!(run.role, Role::Student(_)) || run.has_passed(self.cases()) {
+            return Vec::new();
+        }
+        let results = run.results().unwrap_or_default();
+        let mut due = chance::repeats_due(results.get(self.cases()).unwrap_or_default());
+        // Cases that are alike share one result.
+        due.retain(|&index| run.prepared.originals[index] == index);
+        due
+    }
+
+    /// Repeats some failing cases. Nothing stays in the cache of a program whose output varies.
+    fn look_for_chance(
+        &self,
+        run: &mut TaskRun,
+        program: &Program,
+        judge: &CaseJudge,
+        log: Option<&ResultLog>,
+    ) {
+        let prepared = run.prepared;
+        for index in self.repeats_due(run) {
+            let Some(result) = run.result_mut(index) else {
+                continue;
+            };
+            let case = &prepared.problem.cases[index];
+            let may_start_warm = !chance::has_try(result, TryReason::ColdStart);
+            let again = judge.probe_run(program, case, may_start_warm);
+            chance::compare(result, &again);
+            if let Some(log) = log {
+                log.amend(&prepared.case_keys[index].digest, result);
+            }
+        }
+        let varies = self
+            .cases()
+            .any(|index| run.result_mut(index).is_some_and(|result| result.varies));
+        if let Some(log) = log.filter(|_| varies) {
+            log.forget_all();
+        }
     }
 }
 
@@ -101,7 +147,7 @@ fn run_case(
     large_arrays::explain(&mut judged.result, program);
     if let Some(log) = log {
         let key = &run.prepared.case_keys[index];
-        if judged.lasting && key.still_describes(case) {
+        if judged.lasting && !judged.result.varies && key.still_describes(case) {
             log.keep(&key.digest, &judged.result);
         }
     }

@@ -22,7 +22,7 @@ pub trait Part: Sync {
     }
 
     /// Gives each of its cases a result in `run`, from the cache or by running the program.
-    fn run_cases(&self, _run: &TaskRun) -> std::result::Result<(), Unjudged> {
+    fn run_cases(&self, _run: &mut TaskRun) -> std::result::Result<(), Unjudged> {
         Ok(())
     }
 

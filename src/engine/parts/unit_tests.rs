@@ -3,10 +3,10 @@
 use super::from_cases::score_of;
 use super::part::{Measured, Part};
 use crate::building::Recipe;
-use crate::engine::case::is_lasting;
 use crate::engine::prepared::Unjudged;
 use crate::engine::task::TaskRun;
 use crate::engine::tester::Tester;
+use crate::engine::tries::is_lasting;
 use crate::model::{PartScore, Problem, Rejection, Result, Rules, error};
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ impl Part for UnitTests {
         Some(recipe.for_tests(rules.tests.as_ref()?))
     }
 
-    fn run_cases(&self, run: &TaskRun) -> std::result::Result<(), Unjudged> {
+    fn run_cases(&self, run: &mut TaskRun) -> std::result::Result<(), Unjudged> {
         let prepared = run.prepared;
         let family = prepared
             .rules

@@ -99,6 +99,19 @@ def become(arguments: "list[str]") -> "dict[str, object]":
     return vars(main)
 
 
+def leave_tuples_to_a_cold_start() -> None:
+    """Before 3.12, `sys.exit(())` is a failure unless something catches it on the way, as this file does."""
+    usual_exit = sys.exit
+
+    def exit(status: object = None, /) -> None:
+        if isinstance(status, tuple):
+            os._exit(1)
+        usual_exit(status)  # type: ignore[arg-type]
+
+    if sys.version_info < (3, 12):
+        sys.exit = exit  # type: ignore[assignment]
+
+
 def exit_handlers() -> int:
     atexit = sys.modules.get("atexit")
     return atexit._ncallbacks() if atexit else 0
@@ -149,6 +162,7 @@ KEPT = [sys.modules.pop(name) for name in set(sys.modules) - COLD_MODULES], sys.
 for folder in set(sys.path_importer_cache) - COLD_FINDERS:
     del sys.path_importer_cache[folder]
 exec(sys.argv[1], {})  # noqa: S102
+leave_tuples_to_a_cold_start()
 PARENTS_HANDLERS, PARENTS_BLOCKS = exit_handlers(), sys.getallocatedblocks()
 # The collector would write to every object, and so copy each page in each child.
 gc.freeze()

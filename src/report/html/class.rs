@@ -22,6 +22,7 @@ pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Mark
     html! {
         h1 tabindex="-1" { (title) }
         p.quiet { (remarks::preamble(report)) }
+        @if let Some(tools) = remarks::tools(report) { p.quiet { (tools) } }
         (needs_a_person(report, rows))
         h2 { @if has_solutions(report) { "Solutions" } @else { "The class" } }
         .controls {
