@@ -1,18 +1,21 @@
 //! Runs the tests with the teacher's own command, and reads the JUnit XML or TAP that it writes.
 
 use super::failure::result_of;
-use super::records::{FailureKind, TestFailure};
+use super::records::{FailureKind, Reported, TestFailure};
 use super::trial::{START_SECONDS, TestResults, Trial};
 use super::{junit_xml, tap};
 use crate::exec::{Execution, Runner};
 use crate::files::first_bytes;
 use crate::judging::limits::{Timing, out_of_cpu_time};
 use crate::model::{CaseResult, ListedTest, MIB, Result, TestCommands, Verdict, text};
+use std::collections::HashMap;
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 const MAX_REPORT_BYTES: u64 = 16 * MIB;
-/// An id is a suite and a name, with this between them.
+/// An id is a suite and a name, with this between them. Where several tests have both in common, their
+/// groups and their number among such tests follow.
 const SEPARATOR: char = '\n';
 
 pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Result<TestResults> {
@@ -47,7 +50,8 @@ pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Resul
         }
         let mut own_ending = ending.clone();
         if let Some(one) = &commands.one {
-            let (suite, name) = wanted.id.split_once(SEPARATOR).unwrap_or_default();
+            let mut parts = wanted.id.split(SEPARATOR);
+            let (suite, name) = parts.next().zip(parts.next()).unwrap_or_default();
             let quoted = |word| shlex::try_quote(word).unwrap_or_default();
             let line = one
                 .replace("{suite}", &quoted(suite))
@@ -79,109 +83,52 @@ fn run_line(
     runner: &mut Runner,
     found: &mut TestResults,
 ) -> Result<CaseResult> {
-    let mut job = trial
-        .tested
-        .prepare(runner, trial.rules, timing.seconds_until_killed())?;
-    let report = job
+    let mut job = trial.job(runner, &timing)?;
+    let path = job
         .start_folder()
         .join(format!("report-{:x}.xml", fastrand::u128(..)));
-    job.command.push(
-        line.replace(
-            "{report}",
-            &shlex::try_quote(&report.to_string_lossy()).unwrap_or_default(),
-        )
-        .into(),
-    );
+    let quoted_path = shlex::try_quote(&path.to_string_lossy())
+        .unwrap_or_default()
+        .into_owned();
+    job.command
+        .push(line.replace("{report}", &quoted_path).into());
+    // GoogleTest's `TempDir` goes by this, and not by TMPDIR.
+    job.set_variable("TEST_TMPDIR", job.folder.clone().as_ref());
     (job.processes, job.builds, job.arranges_files) = (true, true, true);
-    job.quota.wall = timing.wall_limit();
-    if trial
-        .tested
-        .suite
-        .commands
-        .as_ref()
-        .is_some_and(|commands| commands.build.is_none())
-    {
+    let commands = trial.tested.suite.commands.as_ref();
+    if commands.is_some_and(|commands| commands.build.is_none()) {
         job.quota.memory = job.quota.memory.max(trial.rules.limits.compile_memory);
     }
     let run = runner.run(&job, &mut std::io::empty())?;
     found.doubtful |= timing.is_doubtful(&run);
-    // The judge must not follow a link that the program has put in the report's place.
-    let is_plain = fs::symlink_metadata(&report).is_ok_and(|file| file.is_file());
-    let written =
-        is_plain.then(|| first_bytes(fs::File::open(&report).ok()?, MAX_REPORT_BYTES).ok());
-    let text = String::from_utf8_lossy(&written.flatten().unwrap_or_default()).into_owned();
-    let build = trial
-        .tested
-        .program
-        .build_folder()
-        .map(|folder| format!("{}/", folder.display()));
-    let text = text.replace(&build.unwrap_or_default(), "");
-    let tests = if text.contains("<testsuite") {
+    let text = text_of_report(&path, trial);
+    let is_xml = text
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .starts_with('<')
+        || text.contains("\n<testsuite");
+    let report = if is_xml {
         junit_xml::read(&text)
     } else {
         tap::read(&text)
     };
-    // A file that cannot be loaded is reported as a failing test of its own.
-    let is_unknown = |test: &&super::records::Reported| {
-        !trial
-            .wanted
-            .iter()
-            .any(|wanted| wanted.id.ends_with(&format!("{SEPARATOR}{}", test.name)))
-    };
-    let was_not_loaded = tests
+    let messages: Vec<String> = report
+        .tests
         .iter()
-        .filter(is_unknown)
-        .any(|test| test.failure.is_some());
-    for test in tests {
-        let id = format!("{}{SEPARATOR}{}", test.suite, test.name);
-        let name = if test.suite.is_empty() {
-            test.name
-        } else {
-            format!("{}/{}", test.suite, test.name)
-        };
-        let own_timing = trial.timing_of(&id);
-        let time = Duration::try_from_secs_f64(test.seconds)
-            .unwrap_or_default()
-            .min(run.cpu);
-        let own_run = Execution {
-            cpu: time,
-            wall: time,
-            ..run.clone()
-        };
-        let kind = if test.is_skipped {
-            FailureKind::Skipped
-        } else {
-            FailureKind::Wrong
-        };
-        let mut result = match test.failure.or(test.is_skipped.then(String::new)) {
-            _ if own_timing.is_over(&own_run) => out_of_cpu_time(&own_timing),
-            Some(message) => result_of(
-                &TestFailure {
-                    kind,
-                    message,
-                    ..TestFailure::default()
-                },
-                b"",
-                trial.tested,
-            ),
-            None => CaseResult::accepted(),
-        };
-        found.doubtful |= result.verdict == Verdict::Tle;
-        found.skipped.extend(test.is_skipped.then(|| id.clone()));
-        trial.record_use(&mut result, &own_run, own_timing);
-        found.listed.push(ListedTest {
-            id: id.clone(),
-            name,
-            ..ListedTest::default()
-        });
-        // Of two tests with one name, a failure counts.
-        if found
-            .results
-            .get(&id)
-            .is_none_or(|known| known.verdict == Verdict::Ac)
-        {
-            found.results.insert(id, result);
-        }
+        .filter_map(|test| test.failure.clone())
+        .collect();
+    trial.rule_out_the_machine(&messages, &run, &job, runner, found)?;
+    found.obstacles.extend(
+        report
+            .incomplete
+            .map(|reason| CaseResult::new(Verdict::Re, reason)),
+    );
+    let ids = ids_of(&report.tests, trial);
+    let mut was_not_loaded = false;
+    for (test, id) in report.tests.into_iter().zip(ids) {
+        // A file that cannot be loaded is reported as a failing test of its own.
+        was_not_loaded |= test.failure.is_some() && !trial.seconds_by_id.contains_key(id.as_str());
+        add_test(test, id, trial, &run, found);
     }
     let mut ending = trial.death(&run, &job, &timing, "the test reported no result")?;
     if was_not_loaded && trial.tested.suite.hidden.is_empty() {
@@ -194,4 +141,105 @@ fn run_line(
     }
     trial.record_use(&mut ending, &run, timing);
     Ok(ending)
+}
+
+/// The report, without the path of the build folder, which differs from run to run.
+fn text_of_report(path: &Path, trial: &Trial) -> String {
+    // The judge must not follow a link that the program has put in the report's place.
+    let is_plain = fs::symlink_metadata(path).is_ok_and(|file| file.is_file());
+    let written = is_plain.then(|| first_bytes(fs::File::open(path).ok()?, MAX_REPORT_BYTES).ok());
+    let text = String::from_utf8_lossy(&written.flatten().unwrap_or_default()).into_owned();
+    match trial.tested.program.build_folder() {
+        Some(folder) => text.replace(&format!("{}/", folder.display()), ""),
+        None => text,
+    }
+}
+
+/// The solver's report says which tests need the longer kind of id.
+fn ids_of(tests: &[Reported], trial: &Trial) -> Vec<String> {
+    let one_line = |text: &str| text.replace(SEPARATOR, " ");
+    let short_id = |test: &Reported| {
+        format!(
+            "{}{SEPARATOR}{}",
+            one_line(&test.suite),
+            one_line(&test.name)
+        )
+    };
+    let mut namesakes: HashMap<String, usize> = HashMap::new();
+    for test in tests {
+        *namesakes.entry(short_id(test)).or_default() += 1;
+    }
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    let mut ids = Vec::new();
+    for test in tests {
+        let short = short_id(test);
+        let in_groups = format!("{short}{SEPARATOR}{}", one_line(&test.groups));
+        let number = seen.entry(in_groups.clone()).or_default();
+        *number += 1;
+        let long = format!("{in_groups}{SEPARATOR}{number}");
+        let is_long = if trial.wanted.is_empty() {
+            namesakes[&short] > 1
+        } else {
+            trial.seconds_by_id.contains_key(long.as_str())
+        };
+        ids.push(if is_long { long } else { short });
+    }
+    ids
+}
+
+fn add_test(test: Reported, id: String, trial: &Trial, run: &Execution, found: &mut TestResults) {
+    let has_namesakes = id.matches(SEPARATOR).count() > 1;
+    let owner = if has_namesakes && !test.groups.is_empty() {
+        test.groups
+    } else {
+        test.suite
+    };
+    let name = if owner.is_empty() {
+        test.name
+    } else {
+        format!("{owner}/{}", test.name)
+    };
+    let timing = trial.timing_of(&id);
+    let time = Duration::try_from_secs_f64(test.seconds)
+        .unwrap_or_default()
+        .min(run.cpu);
+    let own_run = Execution {
+        cpu: time,
+        wall: time,
+        ..run.clone()
+    };
+    let kind = if test.is_skipped {
+        FailureKind::Skipped
+    } else {
+        FailureKind::Wrong
+    };
+    let mut result = match test.failure.or(test.is_skipped.then(String::new)) {
+        _ if timing.is_over(&own_run) => out_of_cpu_time(&timing),
+        Some(message) => result_of(
+            &TestFailure {
+                kind,
+                message,
+                ..TestFailure::default()
+            },
+            b"",
+            trial.tested,
+        ),
+        None => CaseResult::accepted(),
+    };
+    found.doubtful |= result.verdict == Verdict::Tle;
+    found.skipped.extend(test.is_skipped.then(|| id.clone()));
+    trial.record_use(&mut result, &own_run, timing);
+    found.listed.push(ListedTest {
+        id: id.clone(),
+        name,
+        ..ListedTest::default()
+    });
+    // A framework may report one test twice, as for a failure and then for its teardown. A failure counts.
+    if found
+        .results
+        .get(&id)
+        .is_none_or(|known| known.verdict == Verdict::Ac)
+    {
+        found.results.insert(id, result);
+    }
 }

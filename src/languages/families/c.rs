@@ -110,6 +110,16 @@ impl Family for C {
         Ok(flags)
     }
 
+    fn end_of_test_file(&self, text: &[u8]) -> &'static str {
+        let signs = ["CaptureStd", "_DEATH", "EXPECT_EXIT", "ASSERT_EXIT"];
+        let has = |sign: &&str| memchr::memmem::find(text, sign.as_bytes()).is_some();
+        if has(&"gtest") && signs.iter().any(has) {
+            include_str!("googletest.cc")
+        } else {
+            ""
+        }
+    }
+
     fn tmpfile_source(&self) -> Option<SupportFile> {
         Some(SupportFile {
             name: ".tmpfile.c".into(),

@@ -129,6 +129,11 @@ pub trait Family: Sync {
         None
     }
 
+    /// Code to put at the end of one of the teacher's test files, so that its framework works here.
+    fn end_of_test_file(&self, _text: &[u8]) -> &'static str {
+        ""
+    }
+
     /// The library that the program in `entry` uses. `read` gives the text of an author's file.
     fn own_library(&self, _entry: &str, _read: &dyn Fn(&str) -> Vec<u8>) -> Option<OwnLibrary> {
         None
