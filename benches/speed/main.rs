@@ -24,6 +24,7 @@ fn main() {
         ("python", interpreted::class_of_python),
         ("java", interpreted::class_of_java),
         ("pytest", testing::class_under_pytest),
+        ("failures", testing::ten_times_the_failing_tests),
         ("roster", gradebook::large_roster),
         ("similar", similar::large_class),
         ("growth", scaling::ten_times_the_cases),

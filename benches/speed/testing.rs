@@ -44,3 +44,31 @@ pub fn class_under_pytest(bench: &Bench) {
         0.5,
     );
 }
+
+/// Every test fails, as explaining a failure is the dearest part.
+pub fn ten_times_the_failing_tests(bench: &Bench) {
+    let test = |number| {
+        format!(
+            "    def test_{number}(self):\n        self.assertEqual(same({number}), {number})\n"
+        )
+    };
+    for (name, count) in [("few", 1000), ("many", 10_000)] {
+        let tests: String = (0..count).map(test).collect();
+        let file = format!(
+            "import unittest\nfrom calc import same\nclass Same(unittest.TestCase):\n{tests}"
+        );
+        bench.write(&format!("{name}/cases/calc/test_calc.py"), file);
+        bench.write(&format!("{name}/calc.py"), "def same(n):\n    return n\n");
+        let settings = "[problems.calc]\ntests = 'cases/calc/test_calc.py'\nsolver = 'calc.py'\n";
+        bench.write(&format!("{name}/judge.toml"), settings);
+    }
+    bench.write("wrong/calc.py", "def same(n):\n    return -1\n");
+    let judge = |name: &str| {
+        bench.run(&format!(
+            "judge {name}/cases/ -s wrong --no-cache --min-score 0"
+        ))
+    };
+    let [few, many] = medians(3, [&|| judge("few"), &|| judge("many")]);
+    print_floor("1,000 failing unittest tests", few);
+    print_ratio("10,000 failing unittest tests", many, few, 12.0);
+}

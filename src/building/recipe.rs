@@ -197,6 +197,13 @@ impl Recipe {
             entry
         };
         let mut files = vec![code_file(own_name, FileRole::Entry, &self.files[entry])];
+        for (name, text) in self
+            .cells
+            .written_files()
+            .filter(|(name, _)| language.is_source(name))
+        {
+            files.push(code_file(name, FileRole::Imported, text.as_bytes()));
+        }
         for ProgramFile { name, role } in self.listed_files() {
             let is_code = language.is_source(&name)
                 || (language.links_sources() && language.is_header(&name));

@@ -24,6 +24,10 @@ impl Recipe {
         language.buffers_by_line = false;
         recipe.language = Arc::new(language);
         recipe.is_tested = true;
+        // A harness compiles a notebook cell by cell, so a syntax error costs only its cell.
+        if suite.commands.is_none() && !self.cells.is_empty() {
+            recipe.sources.retain(|name| *name != self.entry);
+        }
         // Tests in a package can import nothing from a class that is in none.
         if let Some(package) = suite
             .package
@@ -80,8 +84,11 @@ impl Recipe {
             self.files.insert(subject, self.files[&self.entry].clone());
         }
         for (name, text) in &suite.files {
-            self.files
-                .insert(format!("{}{name}", self.project), text.clone());
+            let mut text = text.clone();
+            if self.language.is_source(name) {
+                text.extend(self.language.quirks().end_of_test_file(&text).as_bytes());
+            }
+            self.files.insert(format!("{}{name}", self.project), text);
         }
     }
 }

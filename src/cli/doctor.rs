@@ -127,9 +127,7 @@ fn examine(builder: &Builder, language: &Arc<Language>) -> LanguageCheck {
         Ok(toolchain) => toolchain.in_use(&language.title),
         Err(absence) => return finding(State::Missing, absence.to_string()),
     };
-    let tool = tool.map_or(String::new(), |tool| {
-        format!("{} at {}", tool.version, tool.path)
-    });
+    let tool = tool.map_or(String::new(), |tool| tool.to_string());
     match builder.prove(language) {
         Ok(()) if language.echo.is_empty() => {
             finding(State::Untried, format!("{tool} (it has no `echo` program)"))

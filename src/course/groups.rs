@@ -65,6 +65,11 @@ fn is_inside(case: &Case, group: &str) -> bool {
         || (case.options.test.is_some() && (rest.is_empty() || rest.starts_with('[')))
 }
 
+pub fn is_in_a_group_with_points(settings: &Settings, case: &Case) -> bool {
+    let mut groups = settings.groups.iter();
+    groups.any(|(name, group)| group.points.is_some() && is_inside(case, name))
+}
+
 fn stated_points(groups: &Groups, name: &str) -> Option<Points> {
     groups.get(name)?.points.map(NonNegative::points)
 }

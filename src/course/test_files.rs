@@ -5,11 +5,13 @@ use super::loader::Loader;
 use super::request::Purpose;
 use crate::files::listing::{code_of, entries, files_below, name_of};
 use crate::files::read_settings;
-use crate::frameworks::{framework_of, imported_packages, subject_of};
+use crate::frameworks::{
+    framework_of, imported_packages, imports_junit_4, resources_named_in, subject_of,
+};
 use crate::model::names::stem_of;
 use crate::model::{
-    Blame, Code, Framework, OrBlame, Problem, Result, Solver, TestCommands, TestList, TestSuite,
-    bail, text,
+    Blame, Code, Framework, OrBlame, Problem, Result, Rules, Solver, TestCommands, TestList,
+    TestSuite, bail, text,
 };
 use crate::programs::gather;
 use crate::source::text_of;
@@ -59,6 +61,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
         tests,
         commands,
         exported_framework: None,
+        also_needs_junit_4: false,
         hidden: Default::default(),
         hidden_files: Default::default(),
         hidden_run_last: false,
@@ -74,6 +77,11 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
     }
     suite.files.extend(read_all(&helpers)?);
     loader.teachers_paths.extend(helpers.into_values());
+    suite.also_needs_junit_4 = suite.framework() == Framework::Junit5
+        && suite.files.values().any(|text| imports_junit_4(text));
+    for path in paths.values() {
+        add_resources(loader, &mut suite, path, &problem.rules)?;
+    }
     // The tests can only call code in the solver's language, so another one is told so as a CE.
     let language = loader.languages.of_file(&suite.subject);
     if problem.rules.languages.is_none() && problem.cases.is_empty() {
@@ -276,6 +284,37 @@ fn add_packages(helpers: &mut Paths, folder: &Path, suite: &TestSuite, solver: &
             }
         }
     }
+}
+
+/// Adds the files that Java tests load from the class path. Each lies beside the tests, among the
+/// problem's `files`, or in a folder `resources` of a Maven or Gradle project.
+fn add_resources(
+    loader: &mut Loader,
+    suite: &mut TestSuite,
+    test: &Path,
+    rules: &Rules,
+) -> Result<()> {
+    let folders_above = test
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| folder.starts_with(loader.config.folder()));
+    let mut folders = vec![test.with_file_name("")];
+    folders.extend(folders_above.map(|folder| folder.join("resources")));
+    for name in resources_named_in(suite, &text_of(test)) {
+        if let Some(content) = rules.files.get(&name) {
+            suite.files.insert(name, content.clone());
+        } else if let Some(path) = folders
+            .iter()
+            .map(|folder| folder.join(&name))
+            .find(|path| path.is_file())
+        {
+            suite
+                .files
+                .insert(name, std::fs::read(&path).reading(Blame::Course, &path)?);
+            loader.teachers_paths.push(path);
+        }
+    }
+    Ok(())
 }
 
 fn files_beside(path: &Path) -> Paths {

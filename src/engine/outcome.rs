@@ -14,7 +14,7 @@ use crate::model::{
     Verdict, error, text,
 };
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 /// A precompiled header costs about three compiles, and saves three quarters of each later one.
 const COMPILES_WORTH_PRECOMPILING: usize = 4;
@@ -170,17 +170,15 @@ fn run_cases(
 }
 
 fn gather_shared_causes(outcome: &mut Outcome) {
-    let mut causes: Vec<String> = Vec::new();
-    for cause in outcome
+    let causes: Vec<String> = outcome
         .cases
         .iter_mut()
         .filter_map(|case| case.shared_cause.take())
-    {
-        if !causes.contains(&cause) {
-            causes.push(cause);
-        }
-    }
-    outcome.message = causes.join("\n");
+        .collect();
+    let mut seen = HashSet::new();
+    let mut lines: Vec<&str> = causes.iter().flat_map(|cause| cause.lines()).collect();
+    lines.retain(|line| seen.insert(*line));
+    outcome.message = lines.join("\n");
 }
 
 fn blank_outcome(prepared: &PreparedProblem, task: &Task) -> Outcome {

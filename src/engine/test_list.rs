@@ -9,8 +9,8 @@ use crate::files::listing::code_of;
 use crate::judging::TestResults;
 use crate::languages::Unbuildable;
 use crate::model::{
-    Case, CaseResult, Context, Error, ListedTest, Problem, Result, Rules, Solver, Verdict, bail,
-    text,
+    Case, CaseResult, Context, Error, ListedTest, MOST_TESTS, Problem, Result, Rules, Solver,
+    Verdict, bail, text,
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -108,6 +108,9 @@ impl ReferenceRun<'_, '_> {
     /// The tests that it passes, and the ids of those that it skips.
     fn list(&self, rules: &Rules) -> Result<(Vec<ListedTest>, Vec<String>)> {
         self.remembered(rules, &[], |mut found| {
+            if found.listed.len() > MOST_TESTS {
+                bail!(Course, "it has more than {MOST_TESTS} tests, which is the most that a problem can have; split it");
+            }
             let mut seen: HashSet<String> = found.skipped.iter().cloned().collect();
             found.listed.retain(|test| seen.insert(test.id.clone()));
             if let Some(obstacle) = found.obstacles.first() {

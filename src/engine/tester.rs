@@ -54,6 +54,17 @@ impl<'a, 'e> Tester<'a, 'e> {
         if self.suite.may_run_hidden_code_first() {
             self.explain_without_hidden_tests(&tested, cases, &mut found)?;
         }
+        // They are stored with one of the results, and so come back from the cache with it.
+        let first_id = cases.iter().find_map(|case| case.options.test.as_ref());
+        if let Some(result) = first_id.and_then(|id| found.results.get_mut(id)) {
+            let causes = Vec::from_iter(
+                found
+                    .stopped_cells
+                    .drain(..)
+                    .chain(result.shared_cause.take()),
+            );
+            result.shared_cause = (!causes.is_empty()).then(|| causes.join("\n"));
+        }
         Ok(Ok(found))
     }
 
@@ -79,6 +90,10 @@ impl<'a, 'e> Tester<'a, 'e> {
             tested,
             rules: self.rules,
             wanted: &wanted,
+            seconds_by_id: wanted
+                .iter()
+                .map(|wanted| (wanted.id, wanted.seconds))
+                .collect(),
             // A test's own limit is not known until it has been listed.
             seconds: limit.max(LISTING_SECONDS),
             is_visible_only,

@@ -5,11 +5,11 @@ use super::harness::{Harness, InstalledFramework, Launcher, Linked, Selection, T
 use super::jars::add_jars;
 use super::stubs::{CompileError, errors_in, with_stubs};
 use crate::building::{Builder, Compiler, Extras, Program, Recipe, Toolchain};
-use crate::exec::{Folder, Job, Runner};
+use crate::exec::{Folder, Job, Runner, make_traversable};
 use crate::files::write_with_parents;
 use crate::languages::java;
 use crate::model::names::stem_of;
-use crate::model::{Framework, Limits, Rejection, Result, TestSuite, bail, text};
+use crate::model::{Framework, Limits, OrBlame, Rejection, Result, TestSuite, bail, text};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -162,6 +162,7 @@ impl TestCompiler<'_> {
         for name in sources.keys().map(String::as_str).chain([MESSAGES]) {
             _ = std::fs::remove_file(compiler.folder.path().join(name));
         }
+        self.add_resources(&compiler.folder.path().join("classes"))?;
         let classpath = format!(
             "{}/classes:{}",
             compiler.folder.path().display(),
@@ -174,6 +175,21 @@ impl TestCompiler<'_> {
             main_class,
             classpath,
         })))
+    }
+
+    /// A resource's name starts at the top of the class path or at the tests' package, so it goes to both.
+    fn add_resources(&self, classes: &Path) -> Result<()> {
+        let package = java::package_of(&self.recipe.files[&self.recipe.entry]).unwrap_or_default();
+        for (name, content) in self
+            .suite
+            .files
+            .iter()
+            .filter(|(name, _)| !name.ends_with(".java"))
+        {
+            write_with_parents(&classes.join(name), content)?;
+            write_with_parents(&classes.join(package.replace('.', "/")).join(name), content)?;
+        }
+        make_traversable(classes, 0o755).writing(classes)
     }
 
     /// Tests that share the solver's package are moved into the student's.

@@ -14,4 +14,6 @@ mod survey;
 pub use framework::find_framework;
 pub use harness::{InstalledFramework, Selection};
 pub use program::TestProgram;
-pub use survey::{framework_of, imported_packages, subject_of};
+pub use survey::{
+    framework_of, imported_packages, imports_junit_4, resources_named_in, subject_of,
+};

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const PYTHON_START: &str = "judge_main.py";
-const PYTHON_HARNESS: [(&str, &str); 7] = [
+const PYTHON_HARNESS: [(&str, &str); 11] = [
     (PYTHON_START, include_str!("python/judge_main.py")),
     ("judge_records.py", include_str!("python/judge_records.py")),
     ("judge_modules.py", include_str!("python/judge_modules.py")),
@@ -19,6 +19,19 @@ const PYTHON_HARNESS: [(&str, &str); 7] = [
     (
         "judge_unittest.py",
         include_str!("python/judge_unittest.py"),
+    ),
+    (
+        "judge_notebook.py",
+        include_str!("python/judge_notebook.py"),
+    ),
+    ("judge_missing.py", include_str!("python/judge_missing.py")),
+    (
+        "judge_gradescope.py",
+        include_str!("python/judge_gradescope.py"),
+    ),
+    (
+        "judge_statements.py",
+        include_str!("python/judge_statements.py"),
     ),
     ("judge_doctest.py", include_str!("python/judge_doctest.py")),
 ];
@@ -111,6 +124,7 @@ impl Launcher for PythonHarness {
             "subject": suite.subject,
             "build": setup.build.to_string_lossy(),
             "entry": subject_of(setup).0.to_string_lossy(),
+            "cells": (subject_of(setup).0 == setup.build.join(&setup.recipe.entry)).then_some(&setup.recipe.cells),
             "own_modules": own_modules(setup),
             "search_path": search_path(setup.installed),
         });

@@ -40,24 +40,33 @@ pub fn subject_of(suite: &TestSuite, entry: &str, solver: &[u8], problem: &str) 
         .map(|text| String::from_utf8_lossy(text))
         .collect();
     let tests = texts.join("\n");
-    let import = pattern(r"(?m)^[\s>.]*(?:from (\w[\w.]*) import (\([^)]*|.*)|import (\w[\w.]*))");
+    let import =
+        pattern(r"(?m)^[\s>.]*(?:from (\w[\w.]*) import (\([^)]*|.*)|import (\w[\w., ]*))");
     let defines = |name: &str| {
         let definition = format!(r"(?m)^(?:async def|def|class) {name}\b|^{name} *[:=]");
         !name.is_empty() && pattern(&definition).is_match(&String::from_utf8_lossy(solver))
     };
     // A module is the solver if it has the solver's name or the problem's, or else its functions.
     let mut candidates = Vec::new();
+    let mut imports = Vec::new();
     for found in import.captures_iter(&tests) {
-        let module = found
+        let modules = found
             .get(1)
             .or(found.get(3))
-            .map_or("", |name| name.as_str());
+            .map_or("", |list| list.as_str());
+        let imported = found.get(2).map_or("", |names| names.as_str());
+        let names = modules
+            .split(',')
+            .filter_map(|item| item.split_whitespace().next());
+        imports.extend(names.map(|module| (module, imported)));
+    }
+    imports.retain(|(module, _)| !module.starts_with("gradescope_utils"));
+    for (module, imported) in imports {
         let uses = pattern(&format!(r"\b{module}\.(\w+)"));
         let mut used: Vec<&str> = uses
             .captures_iter(&tests)
             .filter_map(|name| Some(name.get(1)?.as_str()))
             .collect();
-        let imported = found.get(2).map_or("", |names| names.as_str());
         used.extend(words(imported));
         let signs = [
             module.rsplit('.').next() == Some(stem_of(entry)),
@@ -98,5 +107,28 @@ pub fn imported_packages(suite: &TestSuite, text: &[u8]) -> Vec<String> {
         .filter_map(|name| words(name.trim()).next())
         .filter(|name| !name.is_empty())
         .map(Into::into)
+        .collect()
+}
+
+pub fn imports_junit_4(text: &[u8]) -> bool {
+    let import = pattern(
+        r"(?m)^\s*import +(?:static +)?(?:org\.junit\.(?:[A-Z*]|rules|runner|experimental|function)|junit\.framework)",
+    );
+    import.is_match(&String::from_utf8_lossy(text))
+}
+
+/// The paths of the files that a file of these tests loads from the class path, if they are in Java.
+pub fn resources_named_in(suite: &TestSuite, text: &[u8]) -> Vec<String> {
+    if suite.framework().family() != Some(FamilyName::Java) {
+        return Vec::new();
+    }
+    let text = String::from_utf8_lossy(text);
+    let uses =
+        pattern(r#"\bresources *= *(?:\{[^}]*|"[^"]*")|\bgetResource(?:AsStream)?\( *"[^"]*""#);
+    let lists = uses.find_iter(&text).map(|found| found.as_str());
+    let names = lists.flat_map(|list| list.split('"').skip(1).step_by(2));
+    names
+        .filter(|name| !name.contains(".."))
+        .map(|name| name.trim_start_matches('/').into())
         .collect()
 }

@@ -50,6 +50,8 @@ pub use similar::*;
 pub use source_file::SourceFile;
 pub use submission::*;
 pub use tries::{Try, TryReason};
-pub use unit_tests::{Framework, ListedTest, TestCommands, TestList, TestSuite};
+pub use unit_tests::{
+    Decorators, Framework, ListedTest, MOST_TESTS, TestCommands, TestList, TestSuite,
+};
 pub use units::MIB;
 pub use verdict::Verdict;

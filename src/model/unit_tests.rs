@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+/// The most unit tests that a problem can have.
+pub const MOST_TESTS: usize = 10_000;
+
 /// Part of the problem's `Rules`, and so of the cache key.
 #[derive(Clone, Debug, Serialize)]
 pub struct TestSuite {
@@ -22,6 +25,8 @@ pub struct TestSuite {
     pub commands: Option<TestCommands>,
     /// What ran these tests in the course that they were exported from, and so gave them their ids.
     pub exported_framework: Option<Framework>,
+    /// Whether a file of JUnit 5's tests, or a helper, imports from JUnit 4.
+    pub also_needs_junit_4: bool,
     /// The ids of the hidden tests.
     pub hidden: BTreeSet<String>,
     /// The test files that hold only hidden tests.
@@ -61,6 +66,19 @@ pub struct ListedTest {
     pub name: String,
     pub file: String,
     pub title: Option<String>,
+    #[serde(default)]
+    pub decorators: Decorators,
+}
+
+/// What the decorators of gradescope-utils say of a test.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Decorators {
+    pub weight: Option<f64>,
+    /// Whether its visibility is any but `visible`.
+    pub hidden: bool,
+    /// What a student is told in place of the details of its failure.
+    pub error_message: Option<String>,
 }
 
 impl Framework {
@@ -95,7 +113,11 @@ impl TestSuite {
     /// Each one that must be installed.
     pub fn frameworks(&self) -> Vec<Framework> {
         let of_files = self.tests.iter().map(|(_, framework)| *framework);
-        of_files.chain(self.exported_framework).collect()
+        let for_assertions = self.also_needs_junit_4.then_some(Framework::Junit4);
+        of_files
+            .chain(self.exported_framework)
+            .chain(for_assertions)
+            .collect()
     }
 
     /// The one that is started. JUnit 5 also runs the tests of JUnit 4, and pytest those of unittest.

@@ -188,6 +188,17 @@ fn notes(report: &Report) -> Vec<String> {
         }
         lines.extend(labels.iter().map(|label| format!("{label}: {}", note.text)));
     }
+    for (person, result) in report
+        .personal_results()
+        .filter(|(_, result)| result.verdict == Verdict::Ac)
+    {
+        lines.extend(
+            result
+                .message
+                .lines()
+                .map(|line| format!("{}: {line}", person.label)),
+        );
+    }
     for problem in &report.problems {
         if problem.time_limit_derived && problem.time_limit > 0.0 {
             let seconds = (problem.time_limit * 1000.0).round() / 1000.0;

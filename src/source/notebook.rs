@@ -10,8 +10,19 @@ use std::sync::LazyLock;
 /// These run the Python that follows them. After any other cell magic comes none to run.
 const WRAPPERS: [&str; 3] = ["time", "prun", "capture"];
 
+const WRITERS: [&str; 2] = ["writefile", "file"];
+
 static TRACEBACK_LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i)File "([^"]+\.ipynb)", line (\d+)|\(([^()]+\.ipynb), line (\d+)\)"#)
+        .expect("the pattern is fixed")
+});
+
+/// As in `files = !ls` or `best = %time search()`.
+static KEPT_MAGIC: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?<names>\w[\w., ]*)= *(?<magic>[!%].*)").expect("the pattern is fixed")
+});
+static RUN_MAGIC: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^%run +(?:-i +)?(?:\./)?(?<module>[A-Za-z_]\w*)\.py\b")
         .expect("the pattern is fixed")
 });
 
@@ -42,6 +53,10 @@ struct CellStart {
     lines_before: usize,
     /// Counted from 1, among cells of every kind.
     number: usize,
+    /// The words after `%%`, if it starts so.
+    magic: Vec<String>,
+    /// What `%%writefile` is to write.
+    file_text: Option<String>,
 }
 
 pub fn notebook_program(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rejection> {
@@ -56,9 +71,22 @@ pub fn notebook_program(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rej
             Some(CellSourceText::Lines(parts)) => parts.concat(),
             None => continue,
         };
+        let (first_line, body) = text
+            .trim_start()
+            .split_once('\n')
+            .unwrap_or((text.trim(), ""));
+        let magic = first_line
+            .strip_prefix("%%")
+            .and_then(shlex::split)
+            .unwrap_or_default();
+        let writes = magic
+            .first()
+            .is_some_and(|name| WRITERS.contains(&name.as_str()));
         starts.push(CellStart {
             lines_before: lines.len(),
             number,
+            file_text: writes.then(|| body.into()),
+            magic,
         });
         lines.extend(python_of(&text));
     }
@@ -92,9 +120,13 @@ fn python_of(cell: &str) -> Vec<String> {
             .unwrap_or(line)
             .trim_end_matches(['\r', '\n']);
         let magic = in_place_of_magic(line.trim_start()).filter(|_| starts_a_statement);
-        let replaced = if continues_a_magic { Some("") } else { magic };
+        let replaced = if continues_a_magic {
+            Some(String::new())
+        } else {
+            magic
+        };
         continues_a_magic =
-            replaced.is_some_and(|code| !code.ends_with('\\')) && line.ends_with('\\');
+            replaced.as_ref().is_some_and(|code| !code.ends_with('\\')) && line.ends_with('\\');
         lines.push(replaced.map_or(line.into(), |code| format!("{}{code}", indent_of(line))));
     }
     lines
@@ -124,24 +156,39 @@ fn statement_starts(cell: &str) -> HashSet<usize> {
 }
 
 /// A magic may be all that a block holds, so it cannot simply go.
-fn in_place_of_magic(statement: &str) -> Option<&str> {
+fn in_place_of_magic(statement: &str) -> Option<String> {
     let asks_for_help = statement.ends_with('?') && !statement.contains([' ', '#', '"', '\'']);
-    // Jupyter needs no mark before `pip`, and lets `files = !ls` keep what a command prints.
+    // Jupyter needs no mark before `pip`.
     let installs = statement.starts_with("pip install ") || statement.starts_with("conda install ");
-    let keeps_output = statement.split_once('=').is_some_and(|(name, value)| {
-        name.trim_end()
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || letter == '_')
-            && value.trim_start().starts_with(['!', '%'])
-    });
-    if !(statement.starts_with(['%', '!', '?']) || asks_for_help || installs || keeps_output) {
-        return None;
+    if let Some(kept) = KEPT_MAGIC.captures(statement) {
+        // No shell command runs here, so one prints no lines.
+        let value = timed_code(&kept["magic"]).unwrap_or("[]");
+        return Some(format!("{}= {value}", &kept["names"]));
     }
-    let timed = statement.strip_prefix("%time ").map(str::trim_start);
-    Some(timed.filter(|code| !code.is_empty()).unwrap_or("pass"))
+    if let Some(run) = RUN_MAGIC.captures(statement) {
+        return Some(format!("from {} import *", &run["module"]));
+    }
+    let is_a_magic = statement.starts_with(['%', '!', '?']) || asks_for_help || installs;
+    is_a_magic.then(|| timed_code(statement).unwrap_or("pass").into())
+}
+
+fn timed_code(magic: &str) -> Option<&str> {
+    let code = magic.strip_prefix("%time ")?.trim_start();
+    (!code.is_empty()).then_some(code)
 }
 
 impl Cells {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The name and the text of each file that a cell writes.
+    pub fn written_files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .iter()
+            .filter_map(|cell| Some((cell.magic.last()?.as_str(), cell.file_text.as_deref()?)))
+    }
+
     /// The name and the line as the author knows them.
     pub fn place(&self, file: &str, line: usize) -> Place {
         match self.0.iter().rfind(|cell| cell.lines_before < line) {
@@ -192,10 +239,14 @@ mod tests {
             ),
             ("%%time\n%time x = 1", "pass\nx = 1"),
             ("%%bash\nls", ""),
+            (
+                "a, b = %time f()\n%run tools.py",
+                "a, b = f()\nfrom tools import *",
+            ),
             ("    # note\nif a:\n    b", "    # note\nif a:\n    b"),
             (
                 "pip install a\nfiles = !ls\n!pip install a \\\nb\nc = 1",
-                "pass\npass\npass\n\nc = 1",
+                "pass\nfiles = []\npass\n\nc = 1",
             ),
             (
                 "x = (1\n  % 2\n  != 3)\ny = 1 \\\n % 2",

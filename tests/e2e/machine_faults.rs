@@ -44,7 +44,7 @@ fn a_limit_that_the_judge_inherited_is_named_and_forgotten() {
 }
 
 /// Runs the script with a small file system at small/, which only it can see.
-fn with_small_disk(site: &Site, script: &str) -> Option<Run> {
+pub fn with_small_disk(site: &Site, script: &str) -> Option<Run> {
     let unshare = if is_root() {
         "unshare -m"
     } else {

@@ -1,7 +1,7 @@
 //! Parts a problem's visible unit tests from its hidden ones.
 
 use crate::course::PYTEST_FILES;
-use crate::frameworks::imported_packages;
+use crate::frameworks::{imported_packages, resources_named_in};
 use crate::languages::Languages;
 use crate::model::names::{file_name_of, without_values};
 use crate::model::{Case, Framework, ListedTest, Problem, Result, TestList, TestSuite, bail};
@@ -127,6 +127,8 @@ fn with_helpers<'s>(
                 .map(String::as_str)
                 .filter(is_in_a_package),
         );
+        let resources = resources_named_in(suite, &suite.files[user]);
+        used.extend(resources.iter().map(String::as_str));
         for name in suite.files.keys().map(String::as_str) {
             if used.contains(&name) && !needed.contains(&name) {
                 needed.push(name);

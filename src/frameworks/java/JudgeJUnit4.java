@@ -1,19 +1,28 @@
 package judge.harness;
 
 import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
+import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 
 /** Runs test classes with JUnit 4. */
 public final class JudgeJUnit4 extends RunListener {
     private final JudgeRecords records;
+    /** The ids of the parameterised tests. Two of them may be equal, so the very object comes first. */
+    private final Map<Description, String> idsByObject = new IdentityHashMap<>();
+    private final Map<Description, String> idsByValue = new HashMap<>();
     private boolean isRunning;
     private String failure;
 
@@ -24,7 +33,8 @@ public final class JudgeJUnit4 extends RunListener {
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         JudgeRecords records = new JudgeRecords();
         JUnitCore core = new JUnitCore();
-        core.addListener(new JudgeJUnit4(records));
+        JudgeJUnit4 listener = new JudgeJUnit4(records);
+        core.addListener(listener);
         records.send("ready");
         Class<?>[] classes = new Class<?>[records.classes.size()];
         for (int index = 0; index < classes.length; index++) {
@@ -32,15 +42,43 @@ public final class JudgeJUnit4 extends RunListener {
         }
         records.send("loaded");
         if (records.rounds.isEmpty()) {
-            core.run(classes);
+            core.run(listener.numbered(classes, Collections.emptySet()));
         }
         for (List<String> round : records.rounds) {
-            core.run(Request.classes(classes).filterWith(only(new HashSet<>(round))));
+            Set<String> wanted = new HashSet<>(round);
+            Runner runner = listener.numbered(classes, wanted);
+            try {
+                listener.only(wanted).apply(runner);
+            } catch (NoTestsRemainException none) {
+                continue;
+            }
+            core.run(runner);
         }
         records.finish();
     }
 
-    private static Filter only(Set<String> ids) {
+    /** A parameter's text may come from the student's own toString, so its id has a number in that place. */
+    private Runner numbered(Class<?>[] classes, Set<String> wanted) {
+        Runner runner = Request.classes(classes).getRunner();
+        number(runner.getDescription(), new HashMap<>(), wanted);
+        return runner;
+    }
+
+    private void number(Description test, Map<String, Integer> counts, Set<String> wanted) {
+        test.getChildren().forEach(child -> number(child, counts, wanted));
+        String name = nameOf(test);
+        if (!test.isTest() || !name.contains("[")) {
+            return;
+        }
+        String method = name.substring(0, name.indexOf('['));
+        String numbered = method + "[#" + counts.merge(method, 1, Integer::sum) + "]";
+        // An exported list of tests may have the name as the id.
+        String id = wanted.contains(name) && !wanted.contains(numbered) ? name : numbered;
+        idsByObject.put(test, id);
+        idsByValue.put(test, id);
+    }
+
+    private Filter only(Set<String> ids) {
         return new Filter() {
             @Override
             public boolean shouldRun(Description test) {
@@ -55,7 +93,11 @@ public final class JudgeJUnit4 extends RunListener {
         };
     }
 
-    private static String idOf(Description test) {
+    private String idOf(Description test) {
+        return idsByObject.getOrDefault(test, idsByValue.getOrDefault(test, nameOf(test)));
+    }
+
+    private static String nameOf(Description test) {
         String method = test.getMethodName() == null ? "" : test.getMethodName().replaceAll("[\r\n]", " ");
         return JudgeRecords.simpleName(test.getClassName()).replace('$', '/') + "/" + method;
     }
@@ -65,7 +107,7 @@ public final class JudgeJUnit4 extends RunListener {
         isRunning = !"initializationError".equals(test.getMethodName());
         failure = null;
         if (isRunning) {
-            records.start(idOf(test), idOf(test), idOf(test).split("/")[0] + ".java", null);
+            records.start(idOf(test), nameOf(test), nameOf(test).split("/")[0] + ".java", null);
         }
     }
 

@@ -3,16 +3,23 @@ package judge.harness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.platform.engine.DiscoverySelector;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.LauncherDiscoveryRequest;
+import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
@@ -21,8 +28,12 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** Runs test classes on the JUnit Platform. */
 public final class JudgeJUnit5 implements TestExecutionListener {
+    private static final String JUNIT_4 = "[engine:junit-vintage]";
+
     private final JudgeRecords records;
     private final String packagePrefix;
+    /** The ids of JUnit 4's parameterised tests, by their unique ids. */
+    private final Map<String, String> numberedIds = new HashMap<>();
     private TestPlan plan;
 
     private JudgeJUnit5(JudgeRecords records) {
@@ -36,45 +47,85 @@ public final class JudgeJUnit5 implements TestExecutionListener {
         JudgeJUnit5 listener = new JudgeJUnit5(records);
         Launcher launcher = LauncherFactory.create();
         records.send("ready");
-        for (List<DiscoverySelector> round : listener.rounds(launcher)) {
-            launcher.execute(LauncherDiscoveryRequestBuilder.request().selectors(round).build(), listener);
+        List<DiscoverySelector> classes = new ArrayList<>();
+        records.classes.forEach(name -> classes.add(DiscoverySelectors.selectClass(name)));
+        if (records.rounds.isEmpty()) {
+            launcher.execute(listener.request(classes, Set.of()), listener);
+        } else {
+            Map<String, String> uniqueIds = listener.uniqueIdsIn(launcher.discover(listener.request(classes, Set.of())));
+            for (List<String> ids : records.rounds) {
+                launcher.execute(listener.request(selectors(ids, uniqueIds), new HashSet<>(ids)), listener);
+            }
         }
         records.finish();
     }
 
-    private List<List<DiscoverySelector>> rounds(Launcher launcher) {
-        List<DiscoverySelector> classes = new ArrayList<>();
-        records.classes.forEach(name -> classes.add(DiscoverySelectors.selectClass(name)));
-        if (records.rounds.isEmpty()) {
-            return List.of(classes);
-        }
-        TestPlan found = launcher.discover(LauncherDiscoveryRequestBuilder.request().selectors(classes).build());
+    private Map<String, String> uniqueIdsIn(TestPlan found) {
         Map<String, String> uniqueIds = new HashMap<>();
         for (TestIdentifier engine : found.getRoots()) {
-            found.getDescendants(engine).forEach(test -> uniqueIds.put(idOf(test), test.getUniqueId()));
+            found.getDescendants(engine).forEach(test -> uniqueIds.put(idOf(test.getUniqueId()), test.getUniqueId()));
         }
-        List<List<DiscoverySelector>> rounds = new ArrayList<>();
-        for (List<String> ids : records.rounds) {
-            List<DiscoverySelector> selectors = new ArrayList<>();
-            for (String id : ids) {
-                // The invocations of a parameterised test are not discovered, but its method is.
-                String known = id;
-                while (!uniqueIds.containsKey(known) && known.contains("/")) {
-                    known = known.substring(0, known.lastIndexOf('/'));
-                }
-                String rest = id.substring(known.length());
-                if (uniqueIds.containsKey(known) && rest.matches("(/\\[[\\w-]+:#\\d+\\])*")) {
-                    selectors.add(DiscoverySelectors.selectUniqueId(uniqueIds.get(known) + rest));
-                }
+        return uniqueIds;
+    }
+
+    private static List<DiscoverySelector> selectors(List<String> ids, Map<String, String> uniqueIds) {
+        Set<String> selected = new LinkedHashSet<>();
+        for (String wanted : ids) {
+            // JUnit 4's tests get new names at each discovery, so their class is selected, and then filtered.
+            String id = wanted.startsWith(JUNIT_4) ? wanted.split("/(?=\\[test:)")[0] : wanted;
+            // The invocations of a parameterised test are not discovered, but its method is.
+            String known = id;
+            while (!uniqueIds.containsKey(known) && known.contains("/")) {
+                known = known.substring(0, known.lastIndexOf('/'));
             }
-            rounds.add(selectors);
+            String rest = id.substring(known.length());
+            if (uniqueIds.containsKey(known) && rest.matches("(/\\[[\\w-]+:#\\d+\\])*")) {
+                selected.add(uniqueIds.get(known) + rest);
+            }
         }
-        return rounds;
+        List<DiscoverySelector> selectors = new ArrayList<>();
+        selected.forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id)));
+        return selectors;
+    }
+
+    /** Of JUnit 4's tests, it keeps those that are wanted, or all if none is. */
+    private LauncherDiscoveryRequest request(List<DiscoverySelector> selectors, Set<String> wanted) {
+        Set<TestDescriptor> numbered = new HashSet<>();
+        PostDiscoveryFilter filter = test -> {
+            TestDescriptor engine = test;
+            while (engine.getParent().isPresent()) {
+                engine = engine.getParent().get();
+            }
+            if (!engine.getUniqueId().toString().equals(JUNIT_4)) {
+                return FilterResult.includedIf(true);
+            }
+            if (numbered.add(engine)) {
+                number(engine, wanted);
+            }
+            return FilterResult.includedIf(wanted.isEmpty() || wanted.contains(idOf(test.getUniqueId().toString())));
+        };
+        return LauncherDiscoveryRequestBuilder.request().selectors(selectors).filters(filter).build();
+    }
+
+    /** A parameter's text may come from the student's own toString, so its id has a number in that place. */
+    private void number(TestDescriptor parent, Set<String> wanted) {
+        int count = 0;
+        for (TestDescriptor child : parent.getChildren()) {
+            count++;
+            String uniqueId = child.getUniqueId().toString();
+            numberedIds.remove(uniqueId);
+            // An exported list of tests may have the name as the id.
+            if (child.getUniqueId().getLastSegment().getValue().contains("[") && !wanted.contains(idOf(uniqueId))) {
+                numberedIds.put(uniqueId, idOf(parent.getUniqueId().toString()) + "/[test:" + count + "]");
+            }
+            number(child, wanted);
+        }
     }
 
     /** The package is the student's to choose, so no id has it, before a class or before a parameter. */
-    private String idOf(TestIdentifier test) {
-        return test.getUniqueId().replaceAll("(?<=[:(, L])" + Pattern.quote(packagePrefix), "");
+    private String idOf(String uniqueId) {
+        String plain = uniqueId.replaceAll("(?<=[:(, L])" + Pattern.quote(packagePrefix), "");
+        return numberedIds.getOrDefault(uniqueId, plain);
     }
 
     private void start(TestIdentifier test) {
@@ -96,7 +147,7 @@ public final class JudgeJUnit5 implements TestExecutionListener {
                 title = title == null ? null : title.replaceFirst("^\\[\\d+\\] ", "");
             }
         }
-        records.start(idOf(test), owner + "/" + name, owner.split("/")[0] + ".java", title);
+        records.start(idOf(test.getUniqueId()), owner + "/" + name, owner.split("/")[0] + ".java", title);
     }
 
     @Override
@@ -134,7 +185,7 @@ public final class JudgeJUnit5 implements TestExecutionListener {
         if (test.isTest()) {
             records.end(failure);
         } else if (failure != null) {
-            records.blocked(idOf(test), failure);
+            records.blocked(idOf(test.getUniqueId()), failure);
         }
     }
 }

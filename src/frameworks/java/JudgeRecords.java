@@ -26,7 +26,7 @@ public final class JudgeRecords {
     final List<List<String>> rounds = new ArrayList<>();
 
     private final PrintStream stream = new PrintStream(new FileOutputStream(FileDescriptor.out));
-    private final PrintStream stdout = System.out;
+    private final PrintStream stdout = new UnclosableStream(System.out);
     private String mark;
     private String studentClasses;
     private String testClasses;
@@ -34,6 +34,7 @@ public final class JudgeRecords {
 
     /** Each line of the plan is a word, a space and a value. */
     JudgeRecords() throws IOException {
+        System.setOut(stdout);
         BufferedReader plan = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = plan.readLine(); line != null; line = plan.readLine()) {
             String[] parts = line.split(" ", 2);
@@ -45,6 +46,18 @@ public final class JudgeRecords {
                 case "round": rounds.add(new ArrayList<>()); break;
                 default: rounds.get(rounds.size() - 1).add(parts[1]);
             }
+        }
+    }
+
+    /** The records share a file descriptor with System.out, so a program must not close that. */
+    private static final class UnclosableStream extends PrintStream {
+        UnclosableStream(PrintStream target) throws IOException {
+            super(target, true, "UTF-8");
+        }
+
+        @Override
+        public void close() {
+            flush();
         }
     }
 

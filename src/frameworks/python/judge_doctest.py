@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from judge_explain import failure_of
-from judge_modules import Modules, NotDefined
+from judge_missing import NotDefined
+from judge_modules import Modules
 from judge_records import Failure, Plan, Records
 
 IMPORTS = ("import ", "from ")
@@ -51,10 +52,10 @@ class Runner(doctest.DocTestRunner):
             if step in self.plan.fatal_steps:
                 continue
             self.records.send("step", id=step)
-            self.failure = self.modules.missing_in_use = None
+            self.failure = self.modules.usage.missing = None
             self.run_example(example, file, names)
-            if self.modules.missing_in_use:
-                self.failure = failure_of(NotDefined(self.modules.missing_in_use), self.modules)
+            if self.modules.usage.missing:
+                self.failure = failure_of(NotDefined(self.modules.usage.missing), self.modules)
             first = first or self.failure
         return first
 

@@ -19,7 +19,7 @@ def main() -> None:
         sys.setrecursionlimit(sys.getrecursionlimit() + 1)
     plan = Plan.read()
     records = Records(plan)
-    modules = Modules(plan)
+    modules = Modules(plan, records)
     code = [name for name, kind in plan.tests if kind != "doctest"]
     texts = [name for name, kind in plan.tests if kind == "doctest"]
     if texts:

@@ -14,44 +14,22 @@ import unittest
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from judge_records import Plan
+import judge_gradescope
+from judge_missing import MissingNames, Usage, watch_expected_errors
+from judge_notebook import Notebook
+from judge_records import Plan, Records
 
 # No file of a student's stands in for the frameworks, or for what every Python has loaded.
 RESERVED = {"pytest", "_pytest", "pluggy", "py", "unittest", "doctest", "conftest"}
 RESERVED |= {"abc", "codecs", "encodings", "io", "os", "site", "stat", "__main__", "__init__"}
 # The package under which a student's `random.py` is loaded, so that it is not the standard one.
 OWN_PACKAGE = "__student__"
-GUARDED_IMPORT = """
-try:
-    pass
-except ImportError as _error:
-    if not _is_missing(_error, {module!r}, {name!r}, {known_as!r}):
-        raise
-"""
-
-
-class NotDefined(BaseException):
-    """A test used a name that the student lacks. It is no Exception, so no test expects it."""
-
-
-class Builtins(dict):  # type: ignore[type-arg]
-    """Python looks here last, so it hears of each use of a name whose import has failed."""
-
-    def __init__(self, modules: Modules) -> None:
-        super().__init__(vars(builtins))
-        self.modules = modules
-        self.missing: dict[str, str] = {}
-
-    def __missing__(self, name: str) -> Any:
-        if name not in self.missing:
-            raise KeyError(name)
-        self.modules.missing_in_use = self.missing[name]
-        raise NotDefined(self.missing[name])
 
 
 class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, records: Records) -> None:
         self.plan = plan
+        self.records = records
         self.folder = os.getcwd()
         self.home = os.path.dirname(plan.entry)
         self.subject = plan.subject.rpartition(".")[0].replace("/", ".")
@@ -59,7 +37,8 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         # The student's modules that have the name of an installed one.
         self.namesakes: set[str] = set()
         self.usual_import = builtins.__import__
-        self.missing_in_use: str | None = None
+        self.usual_import_module = importlib.import_module
+        self.usage = Usage(self.students_file)
         # With this, pytest makes an `assert` say what it compared.
         self.rewrite: Callable[[ast.Module, str], None] | None = None
 
@@ -73,7 +52,10 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             spec = importlib.machinery.ModuleSpec(OWN_PACKAGE, None, is_package=True)
             spec.submodule_search_locations = [self.home]
             sys.modules[OWN_PACKAGE] = importlib.util.module_from_spec(spec)
-            builtins.__import__ = self.import_by_whose_code  # type: ignore[assignment]
+            builtins.__import__ = self.import_by_whose_code
+            importlib.import_module = self.import_module_by_whose_code
+        if any("gradescope_utils" in source for source in self.plan.sources.values()):
+            judge_gradescope.install([self.folder, self.home])
         for name in list(sys.modules):
             if name.partition(".")[0] == top:
                 del sys.modules[name]
@@ -99,6 +81,12 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             return self.usual_import(name, globals, locals, fromlist, level)
         module = self.usual_import(f"{OWN_PACKAGE}.{name}", globals, locals, fromlist, 0)
         return module if fromlist else sys.modules[f"{OWN_PACKAGE}.{top}"]
+
+    def import_module_by_whose_code(self, name: str, package: str | None = None) -> types.ModuleType:
+        is_theirs = self.students_file(sys._getframe(1).f_code.co_filename)
+        if is_theirs and name.partition(".")[0] in self.namesakes:
+            name = f"{OWN_PACKAGE}.{name}"
+        return self.usual_import_module(name, package)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
@@ -126,6 +114,9 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def subject_spec(self) -> importlib.machinery.ModuleSpec | None:
         name, entry = self.subject, self.plan.entry
+        if self.plan.cells:
+            notebook = Notebook(self.plan, self.records)
+            return importlib.util.spec_from_file_location(name, self.copy, loader=notebook)
         if os.path.basename(entry) == os.path.basename(self.plan.subject):
             return importlib.util.spec_from_file_location(name, entry)
         for folder in (os.path.join(self.home, name.rpartition(".")[2]), self.home):
@@ -152,31 +143,21 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: types.ModuleType) -> None:
         path = module.__file__ or ""
-        tree = ast.parse(self.plan.sources[os.path.relpath(path, self.folder)], path)
+        source = self.plan.sources[os.path.relpath(path, self.folder)]
+        tree = ast.parse(source, path)
+        if "/autograder/" in source:
+            judge_gradescope.redirect_folders(tree, self.folder)
+        if "aises" in source or "except" in source:
+            watch_expected_errors(tree)
         if self.rewrite:
             self.rewrite(tree, path)
         self.execute(tree, path, vars(module))
 
     def execute(self, tree: ast.Module, path: str, names: dict[str, Any]) -> None:
         """A name that cannot be imported is left undefined, and so costs only the tests that use it."""
-        tree.body = [guarded for statement in tree.body for guarded in guard(statement)]
-        names["_is_missing"] = lambda *details: self.is_missing(names, *details)
+        names["_missing"] = MissingNames(self.usage, names, path)
+        names["_missing"].guard_imports(tree)
         exec(compile(tree, path, "exec", dont_inherit=True), names)  # noqa: S102
-
-    def is_missing(
-        self, names: dict[str, Any], error: ImportError, module: str, name: str, known_as: str
-    ) -> bool:
-        file = getattr(sys.modules.get(module), "__file__", None) or ""
-        lacks_the_file = isinstance(error, ModuleNotFoundError) and error.name == module
-        if not lacks_the_file and not self.students_file(file):
-            return False
-        if not isinstance(names["__builtins__"], Builtins):
-            names["__builtins__"] = Builtins(self)
-        # Python's own `sum`, or one that another import has brought, must not stand in for it.
-        names["__builtins__"].pop(known_as, None)
-        names.pop(known_as, None)
-        names["__builtins__"].missing[known_as] = f"{module}.py" if lacks_the_file else name
-        return True
 
     def teachers_file(self, path: str | None) -> str | None:
         name = (path or "").removeprefix(self.folder + "/")
@@ -203,22 +184,3 @@ def package_spec(name: str, folder: str) -> importlib.machinery.ModuleSpec | Non
     spec.submodule_search_locations = [folder]
     return spec
 
-
-def guard(statement: ast.stmt) -> list[ast.stmt]:
-    """For an import, one that may fail for each of its names."""
-    if not isinstance(statement, (ast.Import, ast.ImportFrom)):
-        return [statement]
-    source = statement.module if isinstance(statement, ast.ImportFrom) else None
-    if source == "__future__" or statement.names[0].name == "*" or getattr(statement, "level", None):
-        return [statement]
-    guarded = []
-    for alias in statement.names:
-        known_as = alias.asname or alias.name.partition(".")[0]
-        text = GUARDED_IMPORT.format(module=source or alias.name, name=alias.name, known_as=known_as)
-        attempt = ast.parse(text).body[0]
-        assert isinstance(attempt, ast.Try)
-        attempt.body = [ast.ImportFrom(source, [alias], 0) if source else ast.Import([alias])]
-        for node in ast.walk(attempt):
-            ast.copy_location(node, statement)
-        guarded.append(attempt)
-    return list(guarded)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import configparser
 import contextlib
 import gc
 import importlib
 import os
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Generator
@@ -15,13 +17,19 @@ from typing import Any
 
 import pytest
 from _pytest.assertion.rewrite import rewrite_asserts
-from judge_explain import failure_of, shown, skipped
-from judge_modules import Modules, NotDefined
+from judge_explain import failure_of, skipped
+from judge_gradescope import decorators_of, share_earned
+from judge_missing import NotDefined
+from judge_modules import Modules
 from judge_records import Failure, Plan, Records
+from judge_statements import shown
 
 Wrapper = Generator[None, Any, None]
 # These serve only flags of the command line, and each takes time to set up.
 UNUSED_PLUGINS = ["pastebin", "setuponly", "setupplan", "faulthandler", "terminalprogress"]
+# The options that choose tests or decide whether one passes. The rest shape a report or stop a run early.
+OPTIONS_WITH_A_VALUE = ("-m", "-k", "-W", "--deselect", "--pythonwarnings", "--asyncio-mode")
+PLAIN_OPTIONS = ("--runxfail", "--strict-markers")
 NO_PLUGIN_SEARCH = "PYTEST_DISABLE_PLUGIN_AUTOLOAD"
 # A warm parent that finds no plugin spares each child the search through every installed package.
 may_have_plugins = True
@@ -105,20 +113,22 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         self.failure, self.has_passed, self.compared = None, False, None
-        self.modules.missing_in_use = None
+        self.modules.usage.missing = None
         # Nobody reads pytest's own account of a failure, which takes longer than most tests.
         item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
-        title = getattr(getattr(item, "function", None), "__doc__", None)
-        self.records.start(self.ids[item], title, item.nodeid)
+        function = getattr(item, "function", None)
+        title = getattr(function, "__doc__", None)
+        self.records.start(self.ids[item], title, item.nodeid, decorators_of(function))
         given = getattr(getattr(item, "callspec", None), "params", {})
         self.parameters = {name: shown(value) for name, value in given.items()}
         outcome = yield
         if outcome.excinfo:
             # The session is over, as after pytest.exit(), and the judge starts another.
             os._exit(0)
-        if self.modules.missing_in_use and not self.failure:
-            self.failure = failure_of(NotDefined(self.modules.missing_in_use), self.modules)
-        self.records.end(self.failure or (None if self.has_passed else skipped("it gave no result")))
+        if self.modules.usage.missing and not self.failure:
+            self.failure = failure_of(NotDefined(self.modules.usage.missing), self.modules)
+        failure = self.failure or (None if self.has_passed else skipped("it gave no result"))
+        self.records.end(failure, share_earned(function))
 
     def pytest_assertrepr_compare(self, left: object, right: object) -> None:
         self.compared = (left, right)
@@ -164,17 +174,33 @@ def end_quick_start() -> None:
     gc.enable()
 
 
+def teachers_options(settings: str) -> list[str]:
+    """What counts here of `addopts` in the teacher's pytest.ini."""
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser.read_string(settings)
+    words = iter(shlex.split(parser.get("pytest", "addopts", fallback="")))
+    options = []
+    for word in words:
+        if word in OPTIONS_WITH_A_VALUE:
+            options += [word, next(words, "")]
+        elif word in PLAIN_OPTIONS or word.startswith(OPTIONS_WITH_A_VALUE):
+            options.append(word)
+    return options
+
+
 def run(files: list[str], plan: Plan, records: Records, modules: Modules) -> None:
     for name in [*files, "pytest.ini", "__init__.py"]:
         with contextlib.suppress(FileNotFoundError):
             os.remove(name)
     for name in files:
         Path(name).write_bytes(b"")
-    Path("pytest.ini").write_text(plan.sources.get("pytest.ini", "[pytest]\n"), encoding="utf-8")
+    settings = plan.sources.get("pytest.ini", "[pytest]\n")
+    Path("pytest.ini").write_text(settings, encoding="utf-8")
     options = ["-c", "pytest.ini", "--rootdir=.", "--confcutdir=.", "--noconftest", "--capture=no"]
     options += ["--tb=no", "-p", "no:cacheprovider", "-o", "addopts=", "-o", "pythonpath="]
     options += ["--continue-on-collection-errors", "--no-header", "--no-summary"]
     options += [f"-pno:{name}" for name in UNUSED_PLUGINS]
+    options += teachers_options(settings)
     plugin = Plugin(plan, records, modules)
     begin_quick_start()
     sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115

@@ -24,6 +24,8 @@ class Plan:
         self.subject: str = fields["subject"]
         self.build: str = fields["build"]
         self.entry: str = fields["entry"]
+        # Where each cell starts, if the entry is a notebook.
+        self.cells: list[dict[str, Any]] = fields["cells"] or []
         self.own_modules: list[str] = fields["own_modules"]
         self.search_path: list[str] = fields["search_path"]
         # The ids to run, in groups that follow each other. Without any, every test runs.
@@ -74,14 +76,20 @@ class Records:
     def loaded(self) -> None:
         self.send("loaded")
 
-    def start(self, test: str, title: str | None, known_as: str = "") -> None:
+    def start(
+        self, test: str, title: str | None, known_as: str = "", decorators: dict[str, Any] | None = None
+    ) -> None:
         file, _, name = (known_as or test).partition("::")
         lines = (title or "").strip().splitlines()
         name = name.replace("::", "/")
-        self.send("start", True, id=test, name=name, file=file, title=lines[0] if lines else None)
+        title = lines[0] if lines else None
+        self.send("start", True, id=test, name=name, file=file, title=title, decorators=decorators or {})
 
-    def end(self, failure: Failure | None) -> None:
-        self.send("end", True, failure=failure)
+    def end(self, failure: Failure | None, share: float | None = None) -> None:
+        """`share` is the part of its points that a test with partial credit has given."""
+        if failure is None and share is not None and share < 1:
+            failure = {"kind": "wrong", "message": f"it earns {share:.0%} of this test's points"}
+        self.send("end", True, failure=failure, share=share)
 
     def blocked(self, prefix: str, failure: Failure) -> None:
         """No test whose id starts with the prefix can run."""

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from judge_explain import failure_of, skipped
-from judge_modules import Modules, NotDefined
+from judge_gradescope import decorators_of, share_earned
+from judge_missing import NotDefined
+from judge_modules import Modules
 from judge_records import Failure, Plan, Records
 
 
@@ -23,16 +25,16 @@ class Result(unittest.TestResult):
 
     def startTest(self, test: unittest.TestCase) -> None:
         self.running, self.failure, self.has_passed = test, None, False
-        self.modules.missing_in_use = None
-        self.records.start(self.ids[id(test)], test.shortDescription())
+        self.modules.usage.missing = None
+        self.records.start(self.ids[id(test)], test.shortDescription(), "", decorators_of(method_of(test)))
 
     def stopTest(self, test: unittest.TestCase) -> None:
-        if self.modules.missing_in_use and not self.failure:
-            self.fail(test, failure_of(NotDefined(self.modules.missing_in_use), self.modules))
+        if self.modules.usage.missing and not self.failure:
+            self.fail(test, failure_of(NotDefined(self.modules.usage.missing), self.modules))
         if not self.has_passed:
             self.fail(test, skipped("it gave no result"))
         self.running = None
-        self.records.end(self.failure)
+        self.records.end(self.failure, share_earned(method_of(test)))
 
     def fail(self, test: unittest.TestCase, failure: Failure) -> None:
         # Some versions of Python do not start a test that is to be skipped.
@@ -65,6 +67,10 @@ class Result(unittest.TestResult):
 
     def addExpectedFailure(self, test: unittest.TestCase, err: Any) -> None:
         self.fail(test, skipped("it is expected to fail"))
+
+
+def method_of(test: unittest.TestCase) -> object:
+    return getattr(test, test._testMethodName, None)
 
 
 def flattened(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:

@@ -1,7 +1,7 @@
 //! Runs the tests under one of our harnesses: all in one process, and again from the next test on
 //! whenever one of them ends that process.
 
-use super::failure::result_of;
+use super::failure::{result_of, stopped_cell};
 use super::records::{self, FailureKind, LAP_SIGN, Record, TestFailure};
 use super::trial::{START_SECONDS, TestResults, Trial};
 use crate::exec::{Breach, Execution, Job, LapLimits, Output, Runner};
@@ -9,12 +9,17 @@ use crate::frameworks::Selection;
 use crate::judging::attempt::LINES_SHOWN;
 use crate::judging::limits::{self, Timing};
 use crate::model::names::without_values;
-use crate::model::{Blame, CaseResult, ListedTest, OrBlame, Result, Verdict, bail, text};
+use crate::model::{
+    Blame, CaseResult, Credit, ListedTest, MOST_TESTS, OrBlame, Result, Verdict, bail, text,
+};
 use std::time::Duration;
 
-const MOST_TESTS: usize = 10_000;
+/// Each statement of a notebook that has to be stopped takes a whole time limit, and a new start.
+const MOST_STOPPED_STATEMENTS: usize = 8;
 /// A test's start and its end each begin a lap, and a doctest may have to run earlier ones again.
 const LAPS_PER_TEST: usize = 3;
+
+const CELLS_NAMED: usize = 12;
 
 pub fn run(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
     let mut found = TestResults::default();
@@ -50,9 +55,17 @@ pub fn run(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
             progress: FrameworkProgress::default(),
         };
         session.read(&output, &selection.mark)?;
-        let order = selection.rounds.concat();
-        fatal_steps.extend(session.finish_open_tests(&order)?);
-        if trial.wanted.is_empty() {
+        let messages = std::mem::take(&mut session.progress.messages);
+        let statement = session
+            .fatal_statement()
+            .filter(|_| fatal_steps.len() < MOST_STOPPED_STATEMENTS);
+        let must_restart = statement.is_some();
+        match statement {
+            Some(statement) => fatal_steps.push(statement),
+            None => fatal_steps.extend(session.finish_open_tests(&selection.rounds.concat())?),
+        }
+        trial.rule_out_the_machine(&messages, &run, &job, runner, &mut found)?;
+        if trial.wanted.is_empty() && !must_restart {
             return Ok(found);
         }
     }
@@ -71,10 +84,7 @@ fn rounds(trial: &Trial, left: &[&str]) -> Vec<Vec<String>> {
 fn job_for(trial: &Trial, selection: &Selection, runner: &mut Runner) -> Result<Job> {
     let start = trial.longest_timing(START_SECONDS);
     let each = trial.longest_timing(0.0);
-    let mut job = trial
-        .tested
-        .prepare(runner, trial.rules, start.seconds_until_killed())?;
-    job.quota.wall = start.wall_limit();
+    let mut job = trial.job(runner, &start)?;
     let tests = if trial.wanted.is_empty() {
         MOST_TESTS
     } else {
@@ -97,6 +107,10 @@ struct FrameworkProgress {
     lap: usize,
     running: Option<String>,
     step: Option<String>,
+    /// The statement of a notebook that is running.
+    statement: Option<String>,
+    /// Those of the failures so far.
+    messages: Vec<String>,
     /// Each prefix of ids, with why those tests could not start.
     blocked: Vec<(String, TestFailure)>,
     last_printed: String,
@@ -132,6 +146,7 @@ impl FrameworkRun<'_> {
                     name,
                     file,
                     title,
+                    decorators,
                 }) => {
                     printed.clear();
                     self.progress.running = Some(id.clone());
@@ -140,9 +155,14 @@ impl FrameworkRun<'_> {
                         name,
                         file,
                         title,
+                        decorators,
                     });
                 }
-                Some(Record::End { failure }) => self.end(failure.as_ref(), &printed),
+                Some(Record::End { failure, share }) => self.end(failure.as_ref(), share, &printed),
+                Some(Record::Statement { id }) => self.progress.statement = id,
+                Some(Record::Stopped { place, exception }) => {
+                    self.note_stopped_cell(&place, exception)
+                }
                 Some(Record::Blocked { id, failure }) => self.block(id, failure),
                 Some(Record::Step { id }) => self.progress.step = Some(id),
                 Some(Record::Loaded) => self.progress.is_loaded = true,
@@ -171,13 +191,32 @@ impl FrameworkRun<'_> {
         }
     }
 
-    fn end(&mut self, failure: Option<&TestFailure>, printed: &[u8]) {
+    fn note_stopped_cell(&mut self, (file, line): &(String, usize), exception: Option<String>) {
+        let words = stopped_cell(&self.trial.tested.place(file, *line), exception.as_deref());
+        if !self.found.stopped_cells.contains(&words)
+            && self.found.stopped_cells.len() < CELLS_NAMED
+        {
+            self.found.stopped_cells.push(words);
+        }
+    }
+
+    /// The statement of a notebook in which the run ended. The next start leaves its cell there.
+    fn fatal_statement(&mut self) -> Option<String> {
+        let statement = self.progress.statement.take()?;
+        self.found.doubtful |= self.lap().breach == Some(Breach::Wall) && self.lap().was_crowded();
+        Some(statement)
+    }
+
+    fn end(&mut self, failure: Option<&TestFailure>, share: Option<f64>, printed: &[u8]) {
         let Some(id) = self.progress.running.take() else {
             return;
         };
         let timing = self.trial.timing_of(&id);
         let lap = self.lap();
-        let result = match failure {
+        self.progress
+            .messages
+            .extend(failure.map(|failure| failure.message.clone()));
+        let mut result = match failure {
             _ if timing.is_over(&lap) => {
                 self.found.doubtful = true;
                 limits::out_of_cpu_time(&timing)
@@ -185,6 +224,13 @@ impl FrameworkRun<'_> {
             Some(failure) => result_of(failure, printed, self.trial.tested),
             None => CaseResult::accepted(),
         };
+        if result.verdict != Verdict::Tle && failure.is_none_or(|failure| failure.missing.is_none())
+        {
+            let is_plain_pass = |share: &f64| result.verdict == Verdict::Ac && *share >= 1.0;
+            result.credit = share
+                .filter(|share| !is_plain_pass(share))
+                .map(|share| Credit::Share(share.clamp(0.0, 1.0)));
+        }
         // A framework's own timeout goes by the clock on the wall.
         self.found.doubtful |= result.verdict == Verdict::Tle && lap.was_crowded();
         if failure.is_some_and(|failure| failure.kind == FailureKind::Skipped) {
@@ -197,6 +243,7 @@ impl FrameworkRun<'_> {
     /// A failure outside any test costs those that cannot start and, if it came as a class was torn
     /// down, the last one that ran.
     fn block(&mut self, prefix: String, mut failure: TestFailure) {
+        self.progress.messages.push(failure.message.clone());
         // The line that failed, or the values in its message, may be a hidden test's.
         if !self.trial.tested.suite.hidden.is_empty() && !failure.on_import {
             let TestFailure {

@@ -31,6 +31,19 @@ pub fn result_of(failure: &TestFailure, printed: &[u8], tested: &TestProgram) ->
     result
 }
 
+/// Says where a notebook's cell stopped, and why.
+pub fn stopped_cell(place: &Place, exception: Option<&str>) -> String {
+    let why = match exception {
+        Some("EOFError") => "as it asks for input".into(),
+        Some(name) => format!("with {}", text::clip(&text::visible(name), 60)),
+        None => "as it does not end within the limits".into(),
+    };
+    format!(
+        "{} stops at its line {} {why}; the later cells still run",
+        place.file, place.line
+    )
+}
+
 fn shown(text: &str) -> String {
     text::head(text.as_bytes(), LINES_SHOWN)
 }

@@ -1,6 +1,7 @@
 //! What is said of each test, and how a harness's records are picked out of its standard output. All
 //! the rest of that is what the program printed.
 
+use crate::model::Decorators;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -15,9 +16,13 @@ pub enum Record {
         name: String,
         file: String,
         title: Option<String>,
+        #[serde(default)]
+        decorators: Decorators,
     },
     End {
         failure: Option<TestFailure>,
+        /// The share of its points that the test has given, if it gives partial credit.
+        share: Option<f64>,
     },
     /// No test whose id starts with this one can run.
     Blocked {
@@ -27,6 +32,15 @@ pub enum Record {
     /// One example of a doctest begins.
     Step {
         id: String,
+    },
+    /// A statement of a notebook begins. Without an id, the notebook has ended.
+    Statement {
+        id: Option<String>,
+    },
+    /// A notebook's cell has stopped at this file and line. Without an exception, it was stopped by us.
+    Stopped {
+        place: (String, usize),
+        exception: Option<String>,
     },
     Lap,
     Done,
@@ -94,8 +108,19 @@ pub fn entries<'a>(output: &'a [u8], mark: &str) -> Vec<OutputPiece<'a>> {
 #[derive(Debug, Default, PartialEq)]
 pub struct Reported {
     pub suite: String,
+    /// The groups around it that `suite` does not name, such as `describe` blocks.
+    pub groups: String,
     pub name: String,
     pub seconds: f64,
     pub failure: Option<String>,
+    /// Whether it was skipped, or is marked as still to do.
     pub is_skipped: bool,
+}
+
+/// What a teacher's command has written.
+#[derive(Debug, Default)]
+pub struct CommandReport {
+    pub tests: Vec<Reported>,
+    /// Why the report is known to lack some tests.
+    pub incomplete: Option<String>,
 }

@@ -1,9 +1,10 @@
 //! One try of a program at a problem's unit tests: what is asked, and what is found.
 
-use crate::exec::{Execution, Job, inherited_limit};
+use crate::exec::{Execution, Job, Runner};
 use crate::frameworks::TestProgram;
 use crate::judging::limits::{self, Allowance, Timing};
-use crate::model::{CaseOptions, CaseResult, Evidence, ListedTest, Result, Rules, Verdict, bail};
+use crate::judging::machine;
+use crate::model::{CaseOptions, CaseResult, Evidence, ListedTest, Result, Rules, Verdict};
 use std::collections::HashMap;
 
 /// What a framework gets, on top of one test's limit, to start and to load the tests.
@@ -19,6 +20,8 @@ pub struct Trial<'a> {
     pub rules: &'a Rules,
     /// Without any, every test runs, in order to list them.
     pub wanted: &'a [Wanted<'a>],
+    /// The limit of each of those, by its id.
+    pub seconds_by_id: HashMap<&'a str, f64>,
     /// The limit of a test that is not among those.
     pub seconds: f64,
     /// Whether no hidden test may run, or even be loaded. The wanted ones are then visible.
@@ -35,6 +38,8 @@ pub struct TestResults {
     pub skipped: Vec<String>,
     /// Why some tests could not even start.
     pub obstacles: Vec<CaseResult>,
+    /// Each cell of a notebook that did not run to its end, in words.
+    pub stopped_cells: Vec<String>,
     /// Whether load may have decided one of the results.
     pub doubtful: bool,
 }
@@ -49,8 +54,7 @@ impl Trial<'_> {
     }
 
     pub(super) fn timing_of(&self, id: &str) -> Timing {
-        let wanted = self.wanted.iter().find(|wanted| wanted.id == id);
-        self.timing(wanted.map_or(self.seconds, |wanted| wanted.seconds))
+        self.timing(self.seconds_by_id.get(id).copied().unwrap_or(self.seconds))
     }
 
     /// That of the slowest test, and so many seconds more.
@@ -72,10 +76,8 @@ impl Trial<'_> {
         timing: &Timing,
         ended: &str,
     ) -> Result<CaseResult> {
-        if let Some(limit) = inherited_limit(job, run) {
-            bail!(Machine, "the program failed, but {limit}");
-        }
         let stderr = self.tested.program.stderr_of(run);
+        machine::rule_out_limits(job, run, &stderr)?;
         let limits = &self.rules.limits;
         let allowed = Allowance {
             timing,
@@ -99,6 +101,40 @@ impl Trial<'_> {
             }));
         }
         Ok(result)
+    }
+
+    /// The job that starts the framework. Listing may meet any number of tests, so it gets more memory.
+    pub(super) fn job(&self, runner: &mut Runner, timing: &Timing) -> Result<Job> {
+        let mut job = self
+            .tested
+            .prepare(runner, self.rules, timing.seconds_until_killed())?;
+        job.quota.wall = timing.wall_limit();
+        if self.wanted.is_empty() {
+            job.quota.memory = job.quota.memory.max(self.rules.limits.compile_memory);
+        }
+        Ok(job)
+    }
+
+    /// Fails if the machine may have made a test of this run fail. `messages` are those of its failures.
+    /// The runner must be as the run left it.
+    pub(super) fn rule_out_the_machine(
+        &self,
+        messages: &[String],
+        run: &Execution,
+        job: &Job,
+        runner: &Runner,
+        found: &mut TestResults,
+    ) -> Result<()> {
+        if messages.is_empty() && run.succeeded() {
+            return Ok(());
+        }
+        let said = messages.concat() + &String::from_utf8_lossy(&run.stderr);
+        machine::rule_out_limits(job, run, &said)?;
+        if machine::is_short_of_room(runner, self.rules.limits.output) {
+            found.doubtful = true;
+            machine::rule_out_a_full_disk(runner, &said)?;
+        }
+        Ok(())
     }
 
     pub(super) fn record_use(&self, result: &mut CaseResult, run: &Execution, mut timing: Timing) {

@@ -70,6 +70,13 @@ pub fn of_result(view: &ResultView) -> String {
             headline(result, case),
             Details::of_result(result, case).plain("    ")
         );
+    } else {
+        text.extend(
+            result
+                .message
+                .lines()
+                .map(|line| format!("Note: {}\n", visible(line))),
+        );
     }
     text
 }
