@@ -158,7 +158,9 @@ impl<'a> Builder<'a> {
         let read = |name: &str| text_of(&folder.join(name));
         if let Some(library) = language.quirks().own_library(&recipe.entry, &read) {
             if let Some(failure) = compiler.run(runner, &library.command, &Extras::default())? {
-                return Ok(Some(failure.rejection));
+                // A program that does without its library is not held up by it.
+                let alone = compiler.run(runner, &command, &Extras::default())?;
+                return Ok(alone.map(|_| failure.rejection));
             }
             command.extend(library.link_arguments);
         }

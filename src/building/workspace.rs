@@ -118,7 +118,7 @@ impl Workspace {
             let role = roles.get(name.as_str());
             if name == BINARY
                 || target.exists()
-                || (runs_a_command && role == Some(&FileRole::Test))
+                || (runs_a_command && matches!(role, Some(FileRole::Test | FileRole::Old)))
             {
                 continue;
             }
@@ -169,6 +169,12 @@ impl Workspace {
             FileRole::Called => is_in_own_folder || recipe.is_tested,
             FileRole::Beside if language.starts_from_a_class() || !language.has_main(text) => true,
             FileRole::Spare => false,
+            // An `#if` may switch the include off, and a name that sounds like a test's may be a part of the program.
+            FileRole::Included | FileRole::Test
+                if !language.starts_from_a_class() && !language.has_main(text) =>
+            {
+                false
+            }
             _ => return Ok(()),
         };
         let staged = source_name(name, text, language);

@@ -28,6 +28,24 @@ pub struct References {
     has_main: bool,
 }
 
+/// Whose code refers to a file.
+#[derive(Clone, Copy, PartialEq)]
+enum User {
+    Program(FileRole),
+    /// Code from outside, such as the teacher's tests. It never leads to the author's own tests.
+    Caller,
+}
+
+impl User {
+    /// Nothing that it leads to is a surer part of the program than this.
+    fn role(self) -> FileRole {
+        match self {
+            Self::Program(role) => role,
+            Self::Caller => FileRole::Called,
+        }
+    }
+}
+
 impl References {
     pub fn of(text: &[u8], language: &Language) -> Self {
         let quirks = language.quirks();
@@ -66,6 +84,30 @@ pub struct Reach<'a> {
     pub twins: BTreeSet<(&'a str, &'a str)>,
 }
 
+/// The name of the folder that a file is directly in.
+fn own_folder_of(name: &str) -> &str {
+    file_name_of(folder_of(name).trim_end_matches('/'))
+}
+
+/// The path by which an import knows a file: without its extension, or else its folder's.
+fn imported_as<'n>(name: &'n str, language: &Language) -> &'n str {
+    let folder = folder_of(name);
+    if FOLDER_MODULES.contains(&stem_of(name)) && !folder.is_empty() && !language.links_sources() {
+        folder.trim_end_matches('/')
+    } else {
+        &name[..folder.len() + stem_of(name).len()]
+    }
+}
+
+/// Whether an import gives this file's folder as well as its name.
+fn spells_out(imports: &[u8], name: &str) -> bool {
+    !folder_of(name).is_empty()
+        && mentions(
+            imports,
+            &format!("{}/{}", own_folder_of(name), stem_of(name)),
+        )
+}
+
 fn code_at(name: &str, path: &Path) -> Vec<u8> {
     if !is_notebook(name) {
         return text_of(path);
@@ -97,14 +139,7 @@ impl<'a> CodeIndex<'a> {
         let names: Vec<&str> = names.map(String::as_str).collect();
         let mut by_word: HashMap<&str, Vec<&str>> = HashMap::new();
         for &name in &names {
-            let is_its_folder = FOLDER_MODULES.contains(&stem_of(name))
-                && !folder_of(name).is_empty()
-                && !language.links_sources();
-            let known_as = if is_its_folder {
-                file_name_of(folder_of(name).trim_end_matches('/'))
-            } else {
-                stem_of(name)
-            };
+            let known_as = file_name_of(imported_as(name, language));
             // A name such as `my-list` is looked up by its first word, and then compared whole.
             let first_word = words(known_as).find(|word| !word.is_empty());
             by_word
@@ -176,7 +211,7 @@ impl<'a> CodeIndex<'a> {
         };
         walk.add(entry, FileRole::Entry);
         for caller in callers {
-            walk.follow_names(caller, entry, FileRole::Called);
+            walk.follow_names(caller, entry, User::Caller);
         }
         let mut unresolved: Vec<(Rc<References>, FileRole)> = Vec::new();
         let mut callers = callers.iter();
@@ -184,12 +219,12 @@ impl<'a> CodeIndex<'a> {
         loop {
             if let Some((role, name)) = walk.pending.pop_first() {
                 let references = self.references_of(name);
-                walk.follow_names(&references, name, role);
+                walk.follow_names(&references, name, User::Program(role));
                 unresolved.push((references, role));
             } else if let Some((references, role)) = unresolved.pop() {
-                walk.follow_calls(&references, role);
+                walk.follow_calls(&references, User::Program(role));
             } else if let Some(caller) = callers.next() {
-                walk.follow_calls(caller, FileRole::Called);
+                walk.follow_calls(caller, User::Caller);
             } else {
                 return walk.reach;
             }
@@ -232,7 +267,8 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// Adds the files that `user` names. None of them is a surer part than `user` is itself.
-    fn follow_names(&mut self, references: &References, user: &str, users_role: FileRole) {
+    fn follow_names(&mut self, references: &References, user: &str, whose: User) {
+        let users_role = whose.role();
         let imports = &references.imports;
         let imported_words: BTreeSet<String> = words(&String::from_utf8_lossy(imports))
             .map(Into::into)
@@ -246,13 +282,23 @@ impl<'a> Walk<'_, 'a> {
                     folder_of(other) == folder_of(user) && file_name_of(other) == file_name_of(name)
                 })
             };
+            let is_spelled_out = |name: &str| spells_out(imports, name);
+            let has_one_spelled_out = namesakes.iter().any(|name| is_spelled_out(name));
             for &name in namesakes {
                 let path = path_from(self.entry, name);
                 let names_its_path = !folder_of(path).is_empty()
                     && words(folder_of(path))
                         .all(|word| word.is_empty() || imported_words.contains(word));
                 let is_another_file = folder_of(name) != folder_of(user) && has_one_beside(name);
+                let is_elsewhere = has_one_spelled_out
+                    && !is_spelled_out(name)
+                    && folder_of(name) != folder_of(user)
+                    && namesakes.iter().any(|other| {
+                        is_spelled_out(other) && file_name_of(other) == file_name_of(name)
+                    });
                 if self.is_another_version_of_the_entry(name)
+                    || is_elsewhere
+                    || (whose == User::Caller && is_test(path))
                     || ((is_another_file || is_old_version(path)) && !names_its_path)
                 {
                     continue;
@@ -285,7 +331,9 @@ impl<'a> Walk<'_, 'a> {
     ) -> Option<FileRole> {
         let language = self.index.language;
         let is_named = has_its_first_word
-            && (FOLDER_MODULES.contains(&stem_of(name)) || mentions(imports, stem_of(name)));
+            && language
+                .quirks()
+                .names_in_imports(imports, imported_as(name, language));
         if !is_named || !self.index.is_code(name) {
             return None;
         }
@@ -295,11 +343,14 @@ impl<'a> Walk<'_, 'a> {
         if mentions(imports, file_name_of(name)) {
             return Some(FileRole::Included);
         }
-        self.index.can_be_linked(name).then_some(FileRole::Imported)
+        // A header's source has its name, but so may the test of that source.
+        let is_its_source =
+            self.index.can_be_linked(name) && !is_test(folder_of(path_from(self.entry, name)));
+        is_its_source.then_some(FileRole::Imported)
     }
 
     /// For each name that is used and not yet defined, adds the nearest source that defines it.
-    fn follow_calls(&mut self, references: &References, users_role: FileRole) {
+    fn follow_calls(&mut self, references: &References, whose: User) {
         for used in &references.names_used {
             if self.defined.contains(used) {
                 continue;
@@ -310,9 +361,16 @@ impl<'a> Walk<'_, 'a> {
                     && !self.is_another_version_of_the_entry(name)
             });
             let is_a_test = |name: &str| is_test(path_from(self.entry, name));
+            definers.retain(|name| whose != User::Caller || !is_a_test(name));
+            // A package's name, as in `import b.Helper`, tells two classes of one name apart.
+            let names_its_folder = |name: &str| references.all_words.contains(own_folder_of(name));
+            let is_named_among = definers
+                .iter()
+                .all(|name| !folder_of(path_from(self.entry, name)).is_empty());
             definers.sort_by_key(|name| {
                 (
                     is_a_test(name),
+                    is_named_among && !names_its_folder(name),
                     Reverse(shared_folders(name, self.entry)),
                     file_name_of(name).len(),
                 )
@@ -332,7 +390,7 @@ impl<'a> Walk<'_, 'a> {
                 .map(|&other| (chosen, other))
                 .collect();
             self.reach.twins.extend(twins);
-            self.add(chosen, FileRole::Called.max(users_role));
+            self.add(chosen, FileRole::Called.max(whose.role()));
         }
     }
 }

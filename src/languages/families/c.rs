@@ -4,10 +4,9 @@ use super::family::{Family, Probe, SupportFile};
 use crate::files::write_with_parents;
 use crate::languages::language::Language;
 use crate::model::Result;
-use crate::source::{Syntax, tokens, without_comments};
-use regex_lite::Regex;
+use crate::model::names::{file_name_of, stem_of};
+use crate::source::{LITERAL, Syntax, tokens, without_comments};
 use std::path::Path;
-use std::sync::LazyLock;
 
 /// The folder of our own files in a build folder. No author's is called this, as names with a dot first are left out.
 pub const SUPPORT_FOLDER: &str = ".support";
@@ -28,22 +27,26 @@ const SANITIZER_SETTINGS: [&str; 2] = [
     "UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1",
 ];
 
-/// A function's definition, going by lines that start at the margin.
-static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^\w[^;(){}]*\b(\w+)\s*\([^;{}]*\{").expect("the pattern is fixed")
-});
-
 pub struct C;
 
 impl Family for C {
     /// The names in quotes after `#include`. Those in angle brackets are the system's.
     fn imports(&self, text: &[u8]) -> Vec<u8> {
         let text = String::from_utf8_lossy(text);
-        let includes = text
-            .lines()
-            .filter(|line| line.trim_start().starts_with('#') && line.contains("include"));
-        let names: Vec<&str> = includes.filter_map(|line| line.split('"').nth(1)).collect();
+        let code = tokens(&text, Syntax::C);
+        let includes = code.windows(3).filter(|three| {
+            [three[0].text, three[1].text, three[2].text] == ["#", "include", LITERAL]
+        });
+        let names: Vec<&str> = includes
+            .map(|three| text[three[2].offset..three[2].end].trim_matches('"'))
+            .collect();
         names.join("\n").into()
+    }
+
+    fn names_in_imports(&self, imports: &[u8], path: &str) -> bool {
+        String::from_utf8_lossy(imports)
+            .lines()
+            .any(|line| stem_of(line) == file_name_of(path))
     }
 
     fn names_used(&self, text: &[u8]) -> Vec<String> {
@@ -54,11 +57,7 @@ impl Family for C {
     }
 
     fn global_names(&self, text: &[u8]) -> Vec<String> {
-        let code = without_comments(text);
-        DEFINITION
-            .captures_iter(&code)
-            .map(|found| found[1].into())
-            .collect()
+        functions_defined_in(&without_comments(text))
     }
 
     fn print_as_on_a_terminal(&self, language: &mut Language) {
@@ -126,6 +125,43 @@ impl Family for C {
             text: include_str!("tmpfile.c").into(),
         })
     }
+}
+
+/// The functions that are defined outside any class or function, be it in a namespace.
+fn functions_defined_in(code: &str) -> Vec<String> {
+    let lines: Vec<&str> = code
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'))
+        .collect();
+    let code = lines.join("\n");
+    let mut names = Vec::new();
+    let mut depth = 0usize;
+    // The tokens since the last declaration ended.
+    let mut head: Vec<&str> = Vec::new();
+    for token in tokens(&code, Syntax::C) {
+        match token.text {
+            "{" if depth == 0 && (head.contains(&"namespace") || head == ["extern"]) => {}
+            "{" => {
+                let name = head
+                    .windows(2)
+                    .find(|pair| pair[1] == "(")
+                    .map(|pair| pair[0]);
+                names.extend(
+                    name.filter(|_| depth == 0 && !head.contains(&"="))
+                        .map(String::from),
+                );
+                depth += 1;
+            }
+            "}" => depth = depth.saturating_sub(1),
+            ";" => {}
+            other => {
+                head.push(other);
+                continue;
+            }
+        }
+        head.clear();
+    }
+    names
 }
 
 fn probe_flags(probe: Probe) -> &'static [&'static str] {

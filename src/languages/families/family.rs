@@ -3,6 +3,7 @@
 
 use crate::exec::{Job, WarmStart};
 use crate::languages::language::Language;
+use crate::model::names::file_name_of;
 use crate::source::mentions;
 use std::path::Path;
 
@@ -79,7 +80,16 @@ pub trait Family: Sync {
             !is_comment && KEYWORDS.iter().any(|word| mentions(line, word))
         };
         let lines = text.split_inclusive(|&byte| byte == b'\n');
-        lines.filter(is_an_import).collect::<Vec<_>>().concat()
+        let imports = lines.filter(is_an_import).collect::<Vec<_>>().concat();
+        // `node:test` is one of Node's own modules, and never a file.
+        String::from_utf8_lossy(&imports)
+            .replace("node:", "node_")
+            .into()
+    }
+
+    /// Whether these [`Family::imports`] name the file at this path, which has no extension.
+    fn names_in_imports(&self, imports: &[u8], path: &str) -> bool {
+        mentions(imports, file_name_of(path))
     }
 
     /// The names that a source defines, and that other files can use without importing it.

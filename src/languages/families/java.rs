@@ -5,6 +5,7 @@ use super::family::Family;
 use crate::languages::language::Language;
 use crate::model::names::stem_of;
 use crate::source::{without_comments, words};
+use std::collections::HashSet;
 use std::path::Path;
 
 pub struct Java;
@@ -28,7 +29,19 @@ impl Family for Java {
     }
 
     fn names_used(&self, text: &[u8]) -> Vec<String> {
-        words(&without_comments(text)).map(Into::into).collect()
+        let code = without_comments(text);
+        // `Node.class` declares nothing.
+        let code = code.replace(".class", "");
+        let all: Vec<&str> = words(&code).filter(|word| !word.is_empty()).collect();
+        let declarations = all
+            .windows(2)
+            .filter(|pair| ["class", "enum", "interface", "record"].contains(&pair[0]));
+        // A nested class hides any other file's class of that name.
+        let declared: HashSet<&str> = declarations.map(|pair| pair[1]).collect();
+        all.iter()
+            .filter(|word| !declared.contains(*word))
+            .map(|word| word.to_string())
+            .collect()
     }
 
     fn global_names(&self, text: &[u8]) -> Vec<String> {

@@ -5,13 +5,60 @@ use super::family::{Family, Probe, StartUpHook, SupportFile};
 use crate::exec::{Job, WarmStart};
 use crate::languages::language::Language;
 use crate::model::names::folder_of;
+use regex_lite::Regex;
+use std::path::Path;
+use std::sync::LazyLock;
 
+const DEEPEST_PACKAGE: usize = 20;
 /// The flags with which a warm start is known to act as a cold one does.
 const PLAIN_FLAGS: [&str; 5] = ["-B", "-s", "-u", "-X", "utf8"];
+
+/// An import statement, as in a doctest too, or a module that is imported by its name in quotes.
+static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let start = r"(?:^[ \t>.]*|[;:] *)";
+    let forms = [
+        format!(r"{start}from +(?<package>[\w.]+) +import *(?<members>\([^)]*|[^#;\n]*)"),
+        format!(r"{start}import +(?<modules>[\w., ]+)"),
+        r#"(?:import_module|__import__|importorskip)\( *["'](?<quoted>[\w.]+)"#.into(),
+    ];
+    Regex::new(&format!("(?m){}", forms.join("|"))).expect("the pattern is fixed")
+});
 
 pub struct Python;
 
 impl Family for Python {
+    /// A line for each path that may be imported. `from a.b import c` gives `a`, `a/b` and `a/b/c`.
+    fn imports(&self, text: &[u8]) -> Vec<u8> {
+        let text = String::from_utf8_lossy(text);
+        let mut paths = String::new();
+        for found in IMPORT.captures_iter(&text) {
+            let part = |name: &str| found.name(name).map_or("", |part| part.as_str());
+            let list = [
+                part("members").trim_start_matches('('),
+                part("modules"),
+                part("quoted"),
+            ]
+            .concat();
+            for item in list
+                .split(',')
+                .filter_map(|item| item.split_whitespace().next())
+            {
+                let dotted = format!("{}.{item}", part("package"));
+                let steps: Vec<&str> = dotted.split('.').filter(|step| !step.is_empty()).collect();
+                for length in 1..=steps.len().min(DEEPEST_PACKAGE) {
+                    paths += &(steps[..length].join("/") + "\n");
+                }
+            }
+        }
+        paths.into()
+    }
+
+    fn names_in_imports(&self, imports: &[u8], path: &str) -> bool {
+        String::from_utf8_lossy(imports)
+            .lines()
+            .any(|line| Path::new(path).ends_with(line))
+    }
+
     fn functions_follow_their_type(&self) -> bool {
         false
     }
@@ -33,7 +80,8 @@ impl Family for Python {
     fn start_up_hook(&self, entry: &str, text: &[u8]) -> Option<StartUpHook> {
         let mut hook = include_str!("sitecustomize.py").to_string();
         let mut lines = text.split(|&byte| byte == b'\n');
-        if lines.any(|line| line.trim_ascii_start().starts_with(b"from .")) {
+        // An indented one is most likely in a `try`, with a plain import to fall back on.
+        if lines.any(|line| line.starts_with(b"from .")) {
             hook += "start_inside_a_package()\n";
         }
         let name = format!(".startup/{}sitecustomize.py", folder_of(entry));
