@@ -346,3 +346,81 @@ fn a_package_of_helpers_beside_the_tests_is_used_and_exported() {
     site.judge("export handout").exits(0);
     site.grade("handout/cases --class class").gives("AC, WA");
 }
+
+#[test]
+fn an_include_leads_only_to_the_source_of_its_own_name() {
+    if lacks(&["gcc"]) {
+        return;
+    }
+    let site = Site::with_sum();
+    let wrong = C_ADD.replace('+', "-");
+    let including = |header: &str| C_MAIN.replace("funcs.h", header);
+    let declared = "int add(int, int);";
+    write_all(
+        &site,
+        &[
+            ("class/a/sum.c", &including("util-new.h")),
+            ("class/a/util-new.h", declared),
+            ("class/a/util-new.c", &wrong),
+            ("class/a/util.c", C_ADD),
+            ("class/b/sum.c", &including("two/f.h")),
+            ("class/b/two/f.h", declared),
+            ("class/b/two/f.c", C_ADD),
+            ("class/b/one/f.c", &wrong),
+            ("class/c/sum.c", C_MAIN),
+            ("class/c/funcs.h", declared),
+            ("class/c/src/funcs.c", C_ADD),
+            ("class/c/tests/funcs.c", "#include <absent.h>\n"),
+            ("class/d/sum.c", C_MAIN),
+            (
+                "class/d/funcs.h",
+                "#if 0\n#include \"add.c\"\n#endif\nint add(int, int);",
+            ),
+            ("class/d/add.c", C_ADD),
+            ("class/e/sum.c", C_MAIN),
+            (
+                "class/e/funcs.h",
+                "extern int zero;\n#define add(a, b) (a + b + zero)\n",
+            ),
+            ("class/e/spec.c", "int zero;\n"),
+        ],
+    );
+    site.grade("--class class --layout plain")
+        .gives("WA, AC, AC, AC, AC");
+}
+
+#[test]
+fn a_word_in_the_teachers_tests_makes_no_stray_file_a_part_of_the_program() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let tests = "import unittest\nfrom calc import add\nclass Calc(unittest.TestCase):\n    def test_add(self): self.assertEqual(add(1, 2), 3)\n";
+    let solver = "from math import gcd\ndef add(a, b): return a + b\n";
+    let site = calc(tests, solver);
+    site.write(
+        "judge.toml",
+        format!("forbid = ['sorted']\n{}", site.read("judge.toml")),
+    );
+    write_all(
+        &site,
+        &[
+            ("a/calc.py", solver),
+            ("a/add.py", "sorted([])"),
+            ("a/gcd.py", "sorted([])"),
+        ],
+    );
+    site.grade("-s a").gives("AC");
+}
+
+#[test]
+fn a_relative_import_with_a_fallback_loads_its_module_once() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let site = Site::with_sum();
+    let main = format!(
+        "try:\n    from .state import kept\nexcept ImportError:\n    from state import kept\nimport state\n{READS_TWO}kept += [a, b]\nprint(sum(state.kept))\n"
+    );
+    write_all(&site, &[("a/sum.py", &main), ("a/state.py", "kept = []\n")]);
+    site.grade("-s a").gives("AC");
+}
