@@ -28,6 +28,7 @@
 //!     assert_eq!(result.verdict(), Verdict::Ac);
 //!     assert_eq!(result.score(), Some(100.0));
 //! }
+//! assert_eq!(report.grades().next().and_then(|grade| grade.score()), Some(100.0));
 //! assert!(report.passed());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -59,7 +60,7 @@ mod sites;
 mod source;
 mod submissions;
 
-pub use library::{Course, ProblemResult, Report};
+pub use library::{Course, FinalGrade, ProblemResult, Report};
 pub use model::{Blame, Error, Verdict};
 
 use gradebook::Gate;

@@ -5,7 +5,7 @@ use crate::course::Purpose;
 use crate::engine::{Assignment, Grading, Options, RunSettings, Session, Silent};
 use crate::files::WholeFile;
 use crate::gradebook::{self, Gate};
-use crate::model::{self, Error, Outcome, Verdict, bail};
+use crate::model::{self, Error, Outcome, StudentGrade, Verdict, bail};
 use crate::report::json;
 use crate::submissions::HandedIn;
 use std::path::{Path, PathBuf};
@@ -118,9 +118,35 @@ impl Report {
             .map(|(person, result)| ProblemResult(result, &person.label))
     }
 
+    /// Each person's grade for the whole assignment.
+    pub fn grades(&self) -> impl Iterator<Item = FinalGrade<'_>> {
+        self.0.grades.iter().map(FinalGrade)
+    }
+
     /// Whether `judge` would exit with status 0: everything is accepted, or is as expected.
     pub fn passed(&self) -> bool {
         gradebook::gate(&self.0, None) == Gate::Passed
+    }
+}
+
+/// One person's grade, after lateness and the staff's adjustments.
+#[derive(Clone, Copy, Debug)]
+pub struct FinalGrade<'a>(&'a StudentGrade);
+
+impl<'a> FinalGrade<'a> {
+    /// The person's label, as in their results.
+    pub fn author(self) -> &'a str {
+        &self.0.author
+    }
+
+    /// There is none while something is left for staff to decide, which must not be taken for 0.
+    pub fn score(self) -> Option<f64> {
+        self.0.total.rounded
+    }
+
+    /// The points that the assignment is worth.
+    pub fn max_score(self) -> f64 {
+        self.0.total.max_score
     }
 }
 
@@ -144,7 +170,8 @@ impl<'a> ProblemResult<'a> {
         self.0.verdict
     }
 
-    /// There is no score after a judge error, which must not be taken for a score of 0.
+    /// It is the score as measured; [`Report::grades`] has the final one. There is none after a judge error,
+    /// which must not be taken for a score of 0.
     pub fn score(self) -> Option<f64> {
         self.0.score
     }

@@ -1,7 +1,8 @@
 //! `judge grade`, the default command.
 
 use super::console::Bar;
-use super::reports::{Inputs, ReportFlags, Reports};
+use super::inputs::{self, Inputs};
+use super::reports::{ReportFlags, Reports};
 use super::run_flags::RunFlags;
 use crate::engine::{Assignment, Grading, Options, Shard};
 use crate::gradebook;
@@ -56,7 +57,7 @@ pub struct GradeArguments {
 
 pub fn run(arguments: &GradeArguments) -> Result<Gate> {
     let mut decisions = Decisions::default();
-    let roster = arguments.reports.grades.read_into(&mut decisions)?;
+    arguments.reports.grades.read_into(&mut decisions)?;
     // These may lie in the class's folder, but are no authors of it.
     let to_compare_with = [&arguments.starter[..], &arguments.earlier].concat();
     let assignment = Assignment {
@@ -77,17 +78,20 @@ pub fn run(arguments: &GradeArguments) -> Result<Gate> {
         keeps_digests: arguments.similar,
     };
     let grading = Grading::load(&assignment, arguments.run.settings())?;
-    let mut files = assignment.handed_in.paths();
-    files.push(arguments.cases.clone());
-    files.extend(to_compare_with);
-    files.extend(grading.course.config_path.clone());
-    files.extend(grading.course.inputs_among(&arguments.reports.paths()));
+    let mut paths = assignment.handed_in.paths();
+    paths.extend(to_compare_with);
+    paths.extend(grading.course.inputs(&arguments.reports.paths()));
+    paths.extend(arguments.reports.grades.inputs().cloned());
     let inputs = Inputs {
-        files,
-        roster,
-        reports: Vec::new(),
+        paths: paths.clone(),
+        ..Inputs::default()
     };
-    let reports = Reports::reserve(&arguments.reports, grading.author_count(), inputs)?;
+    let reports = Reports::reserve(
+        &arguments.reports,
+        grading.author_count(),
+        &assignment.handed_in.decisions,
+        inputs,
+    )?;
     let search = Search {
         course: &grading.course,
         unpacker: &grading.session.unpacker(),
@@ -105,6 +109,7 @@ pub fn run(arguments: &GradeArguments) -> Result<Gate> {
         (report.similar, report.compared) = (Some(found.similar), found.compared);
         similarity::add_shared_outputs(&mut report);
     }
+    inputs::remember(&mut report, &paths);
     gradebook::compute_grades(&mut report)?;
     reports.write(&report)
 }

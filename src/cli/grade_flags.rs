@@ -2,7 +2,7 @@
 
 use crate::gradebook::{Missing, read_adjustments};
 use crate::model::{Adjustment, Decisions, Result, bail};
-use crate::sites::{Roster, read_roster};
+use crate::sites::read_roster;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -15,10 +15,10 @@ pub struct GradeFlags {
     #[arg(long, value_name = "NAME", requires = "roster")]
     column: Option<String>,
     /// The grades, in the form that the roster's site imports
-    #[arg(long, value_name = "FILE", requires = "roster")]
+    #[arg(long, value_name = "FILE")]
     pub upload: Option<PathBuf>,
     /// What --upload does with those who handed in nothing
-    #[arg(long, value_name = "WHAT", default_value = "skip", requires = "roster")]
+    #[arg(long, value_name = "WHAT", default_value = "skip")]
     pub missing: Missing,
     /// Each author's feedback, named for the site's bulk upload
     #[arg(long, value_name = "FILE")]
@@ -30,22 +30,33 @@ pub struct GradeFlags {
 
 impl GradeFlags {
     /// Puts what the flags name in place of the decisions that there were.
-    pub fn read_into(&self, decisions: &mut Decisions) -> Result<Option<Roster>> {
+    pub fn read_into(&self, decisions: &mut Decisions) -> Result<()> {
         if let Some(path) = &self.adjust {
             let adjustments = read_adjustments(path)?;
             refuse_dropped_files(&decisions.adjustments, &adjustments, path)?;
             decisions.adjustments = adjustments;
         }
-        let Some(path) = &self.roster else {
-            return Ok(None);
-        };
-        let roster = read_roster(path, self.column.as_deref())?;
-        if let (Err(obstacle), Some(_)) = (&roster.form, &self.upload) {
-            return Err(obstacle.clone());
+        if let Some(path) = &self.roster {
+            let roster = read_roster(path, self.column.as_deref())?;
+            if let (Err(obstacle), Some(_)) = (&roster.form, &self.upload) {
+                return Err(obstacle.clone());
+            }
+            decisions.roster_site = roster.format.site.into();
+            decisions.roster = roster.students;
+            decisions.upload_form = roster.form.ok();
         }
-        decisions.roster_site = roster.format.site.into();
-        decisions.roster.clone_from(&roster.students);
-        Ok(Some(roster))
+        if self.upload.is_some() && decisions.upload_form.is_none() {
+            bail!(
+                CommandLine,
+                "--upload needs the site's export of the gradebook: give it with --roster"
+            );
+        }
+        Ok(())
+    }
+
+    /// The files that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.roster.iter().chain(&self.adjust)
     }
 }
 

@@ -1,6 +1,7 @@
 //! `judge merge`.
 
-use super::reports::{Inputs, ReportFlags, Reports};
+use super::inputs::{self, Inputs};
+use super::reports::{ReportFlags, Reports};
 use crate::course::load_late_rule;
 use crate::engine;
 use crate::gradebook::{self, Gate};
@@ -29,16 +30,20 @@ pub fn run(arguments: &MergeArguments) -> Result<Gate> {
     if let Some(config) = &arguments.config {
         report.decisions.late = load_late_rule(config)?;
     }
-    let roster = arguments.reports.grades.read_into(&mut report.decisions)?;
-    gradebook::compute_grades(&mut report)?;
-    let inputs = Inputs {
-        files: arguments.config.iter().cloned().collect(),
+    let mut inputs = Inputs {
         reports: arguments.shards.clone(),
-        roster,
+        ..Inputs::default()
     };
+    inputs::remember(
+        &mut report,
+        arguments.reports.grades.inputs().chain(&arguments.config),
+    );
+    inputs.add_those_of(&report);
+    arguments.reports.grades.read_into(&mut report.decisions)?;
+    gradebook::compute_grades(&mut report)?;
     let students = gradebook::rows(&report)
         .iter()
         .filter(|row| !row.is_solution())
         .count();
-    Reports::reserve(&arguments.reports, students, inputs)?.write(&report)
+    Reports::reserve(&arguments.reports, students, &report.decisions, inputs)?.write(&report)
 }

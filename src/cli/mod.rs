@@ -11,6 +11,7 @@ mod file_flags;
 mod grade;
 mod grade_flags;
 mod init;
+mod inputs;
 mod merge;
 mod reports;
 mod run_flags;

@@ -3,15 +3,15 @@
 use super::console;
 use super::file_flags::FileFlags;
 use super::grade_flags::GradeFlags;
+use super::inputs::Inputs;
 use crate::files::WholeFile;
 use crate::gradebook;
 use crate::gradebook::{Gate, Upload};
 use crate::model::text::{some_of, visible};
-use crate::model::{Error, OrBlame, Points, Report, Result, bail};
+use crate::model::{Decisions, Error, OrBlame, Points, Report, Result, bail};
 use crate::report::{Format, View, Views, feedback, github, json, terminal, upload};
-use crate::sites::Roster;
+use crate::sites::roster_format_called;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -61,44 +61,28 @@ impl ReportFlags {
         files.chain(others.into_iter().flatten()).cloned().collect()
     }
 
-    /// A report may be written anew from itself, so `reports` may only be the file of --json.
-    fn refuse_to_replace(&self, inputs: &[PathBuf], reports: &[PathBuf]) -> Result<()> {
-        let identity = |path: &PathBuf| {
-            fs::metadata(path)
-                .ok()
-                .filter(fs::Metadata::is_file)
-                .map(|file| (file.dev(), file.ino()))
-        };
-        let formats = self
-            .files
-            .0
-            .iter()
-            .map(|(format, path)| (format.flag, path));
-        let others = [
-            ("upload", &self.grades.upload),
-            ("feedback-zip", &self.grades.feedback_zip),
-        ];
-        for (flag, output) in formats.chain(
-            others
+    /// Each file that is to be written, after its flag.
+    fn outputs(&self) -> Vec<(&str, OutputKind, &PathBuf)> {
+        let formats = self.files.0.iter();
+        let mut outputs: Vec<_> = formats
+            .map(|(format, path)| (format.flag, OutputKind::Report(format), path))
+            .collect();
+        let GradeFlags {
+            upload,
+            feedback_zip,
+            ..
+        } = &self.grades;
+        outputs.extend(
+            upload
                 .iter()
-                .filter_map(|(flag, path)| Some((*flag, path.as_ref()?))),
-        ) {
-            let reports = reports.iter().chain(&self.since).filter(|_| flag != "json");
-            let mut read = inputs
+                .map(|path| ("upload", OutputKind::Upload, path)),
+        );
+        outputs.extend(
+            feedback_zip
                 .iter()
-                .chain(&self.grades.roster)
-                .chain(&self.grades.adjust)
-                .chain(reports);
-            if identity(output).is_some_and(|file| read.any(|input| identity(input) == Some(file)))
-            {
-                bail!(
-                    CommandLine,
-                    "--{flag} would replace {}, which is an input: give it another file",
-                    output.display()
-                );
-            }
-        }
-        Ok(())
+                .map(|path| ("feedback-zip", OutputKind::FeedbackZip, path)),
+        );
+        outputs
     }
 }
 
@@ -132,25 +116,31 @@ impl Destination {
     }
 }
 
-/// What the command reads, which no output may replace.
-#[derive(Default)]
-pub struct Inputs {
-    pub files: Vec<PathBuf>,
-    pub reports: Vec<PathBuf>,
-    pub roster: Option<Roster>,
-}
-
 pub struct Reports<'a> {
     flags: &'a ReportFlags,
     destinations: Vec<Destination>,
     earlier: Option<Report>,
-    roster: Option<Roster>,
+    inputs: Inputs,
 }
 
 impl<'a> Reports<'a> {
     /// Fails now, before any work is done, if a report could not be written afterwards.
-    pub fn reserve(flags: &'a ReportFlags, students: usize, inputs: Inputs) -> Result<Self> {
-        flags.refuse_to_replace(&inputs.files, &inputs.reports)?;
+    pub fn reserve(
+        flags: &'a ReportFlags,
+        students: usize,
+        decisions: &Decisions,
+        mut inputs: Inputs,
+    ) -> Result<Self> {
+        inputs.paths.extend(flags.grades.inputs().cloned());
+        inputs.reports.extend(flags.since.clone());
+        inputs.upload_header = decisions
+            .upload_form
+            .iter()
+            .flat_map(|form| form.header.clone())
+            .collect();
+        for (flag, _, path) in flags.outputs() {
+            inputs.protect_from(flag, path)?;
+        }
         for (format, _) in &flags.files.0 {
             if format.is_for_one_student && students > 1 {
                 bail!(
@@ -166,27 +156,7 @@ impl<'a> Reports<'a> {
             tempfile::tempfile_in(folder).writing(folder)?;
         }
         let mut destinations: Vec<Destination> = Vec::new();
-        let mut wanted: Vec<_> = flags
-            .files
-            .0
-            .iter()
-            .map(|(format, path)| (OutputKind::Report(format), path))
-            .collect();
-        wanted.extend(
-            flags
-                .grades
-                .upload
-                .iter()
-                .map(|path| (OutputKind::Upload, path)),
-        );
-        wanted.extend(
-            flags
-                .grades
-                .feedback_zip
-                .iter()
-                .map(|path| (OutputKind::FeedbackZip, path)),
-        );
-        for (content, path) in wanted {
+        for (_, content, path) in flags.outputs() {
             let is_stdout = path == "-" || path == "/dev/stdout";
             let file = if is_stdout {
                 None
@@ -206,7 +176,7 @@ impl<'a> Reports<'a> {
             flags,
             destinations,
             earlier,
-            roster: inputs.roster,
+            inputs,
         })
     }
 
@@ -232,6 +202,7 @@ impl<'a> Reports<'a> {
             written.push(feedback::folder::write(
                 Views::of(report).for_each_student(),
                 folder,
+                &|path| self.inputs.protect_from("feedback", path),
             ));
         }
         if let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| is_for_github(report))
@@ -245,10 +216,10 @@ impl<'a> Reports<'a> {
     }
 
     fn write_upload(&self, report: &Report, destination: &Destination) -> Result<()> {
-        let (Some(roster), Some(path)) = (&self.roster, &self.flags.grades.upload) else {
+        let Some(path) = &self.flags.grades.upload else {
             return Ok(());
         };
-        let planned = Upload::plan(report, roster, self.flags.grades.missing)?;
+        let planned = Upload::plan(report, self.flags.grades.missing)?;
         let lines: Vec<String> = planned.summary().iter().map(visible).collect();
         self.print(|out| {
             writeln!(
@@ -258,7 +229,13 @@ impl<'a> Reports<'a> {
                 lines.join("\n    ")
             )
         })?;
-        destination.write(|out| upload::write(&planned, roster.format, out))
+        destination.write(|out| {
+            upload::write(
+                &planned,
+                roster_format_called(&report.decisions.roster_site),
+                out,
+            )
+        })
     }
 
     fn write_feedback_zip(&self, report: &Report, destination: &Destination) -> Result<()> {

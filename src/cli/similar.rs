@@ -1,6 +1,7 @@
 //! `judge similar`.
 
 use super::console;
+use super::inputs::Inputs;
 use crate::course::{Course, Purpose, load_languages};
 use crate::engine::{RunSettings, Session};
 use crate::files::WholeFile;
@@ -121,28 +122,32 @@ fn reserve(
     arguments: &SimilarArguments,
     course: &Course,
 ) -> Result<Vec<(Writer, Option<WholeFile>)>> {
-    let formats: [(Writer, _); 3] = [
-        (similar::write_json, &arguments.json),
-        (similar::write_csv, &arguments.csv),
-        (write_similar_page, &arguments.html),
+    let formats: [(&str, Writer, _); 3] = [
+        ("json", similar::write_json, &arguments.json),
+        ("csv", similar::write_csv, &arguments.csv),
+        ("html", write_similar_page, &arguments.html),
     ];
-    let inputs = || {
-        [&arguments.class]
-            .into_iter()
-            .chain(&arguments.starter)
-            .chain(&arguments.earlier)
-            .chain(&arguments.config)
+    let asked: Vec<PathBuf> = formats
+        .iter()
+        .filter_map(|(_, _, path)| (*path).clone())
+        .collect();
+    let mut inputs = Inputs {
+        paths: course.inputs(&asked),
+        ..Inputs::default()
     };
+    let named = [&arguments.class]
+        .into_iter()
+        .chain(&arguments.starter)
+        .chain(&arguments.earlier);
+    inputs.paths.extend(named.chain(&arguments.config).cloned());
     let mut outputs: Vec<(Writer, Option<WholeFile>)> = Vec::new();
-    for (write, path) in formats {
+    for (flag, write, path) in formats {
         let Some(path) = path else { continue };
+        inputs.protect_from(flag, path)?;
         let file = (path != "-")
             .then(|| WholeFile::reserve(path))
             .transpose()?;
-        if inputs().any(|input| Some(WholeFile::at(input)) == file)
-            || !course.inputs_among(std::slice::from_ref(path)).is_empty()
-            || outputs.iter().any(|(_, other)| *other == file)
-        {
+        if outputs.iter().any(|(_, other)| *other == file) {
             bail!(
                 CommandLine,
                 "{} is in use already: give each report a file of its own",

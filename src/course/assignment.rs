@@ -24,6 +24,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
     for name in settings.files.iter().flatten() {
         let path = loader.config.folder().join(name);
         given_files::add(&mut rules.files, &path, form).context("`files`")?;
+        loader.given_paths.push(path);
     }
     for case in &mut problem.cases {
         case.options.exit_status = settings.exit_status.map(|status| status.0);

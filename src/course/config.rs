@@ -4,7 +4,7 @@ use crate::files::read_settings;
 use crate::languages::{LanguageSettings, Words};
 use crate::model::{
     Blame, Error, ExitStatus, Framework, LateRule, MIB, Mode, Moment, Points, Protocol, Result,
-    bail, error, text,
+    Zone, bail, error, text,
 };
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
@@ -174,6 +174,10 @@ pub struct GroupSettings {
 pub struct LateSettings {
     due: Due,
     percent_per_day: Percent,
+    zone: Option<Zone>,
+    #[serde(default)]
+    grace_minutes: u32,
+    max_days: Option<u32>,
 }
 
 /// A date of TOML's own, or one in quotes.
@@ -297,6 +301,9 @@ impl Config {
         Some(LateRule {
             due: late.due.0,
             percent_per_day: Points::written_as(late.percent_per_day.0),
+            zone: late.zone.clone(),
+            grace_minutes: late.grace_minutes,
+            max_days: late.max_days,
         })
     }
 

@@ -28,6 +28,8 @@ pub struct Course {
     pub secrets: Vec<PathBuf>,
     /// The folders that never hold a student's work.
     pub teachers_paths: Vec<PathBuf>,
+    /// What the problems' `files` name.
+    given_paths: Vec<PathBuf>,
     /// The problems that still lack the cases of their unit tests, and so their scoring.
     pub awaited_tests: Vec<AwaitedTests>,
     /// Every `hidden` pattern of judge.toml.
@@ -51,6 +53,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         purpose: request.purpose,
         new_case: request.new_case,
         notes: [layout.notes, name_notes].concat(),
+        given_paths: Vec::new(),
         teachers_paths: vec![request.cases.into()],
         awaited_tests: Vec::new(),
     };
@@ -75,6 +78,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         late: config.late_rule(),
         config_path: config.path.clone(),
         notes: loader.notes,
+        given_paths: loader.given_paths,
         awaited_tests: loader.awaited_tests,
         languages,
         secrets,
@@ -202,8 +206,8 @@ impl Course {
         )
     }
 
-    /// Those of these paths that are a program's source, the settings or a case, and so no place for a report.
-    pub fn inputs_among(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+    /// The course's files and folders, and those of `paths` that are a linked case or are named like code.
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let is_an_input = |path: &&PathBuf| {
             // A report is written to where a link leads, so both names count.
             let Ok(real) = path.canonicalize() else {
@@ -220,7 +224,17 @@ impl Course {
                 |name: &String| self.languages.is_code(name) || name == "judge.toml";
             names.iter().any(is_named_like_one) || known.any(is_this)
         };
-        paths.iter().filter(is_an_input).cloned().collect()
+        let own = self
+            .teachers_paths
+            .iter()
+            .chain(&self.given_paths)
+            .chain(&self.config_path);
+        paths
+            .iter()
+            .filter(is_an_input)
+            .chain(own)
+            .cloned()
+            .collect()
     }
 
     /// Problems that have only their names, which is enough to read a class by.
@@ -238,6 +252,7 @@ impl Course {
             config_path: None,
             notes: Vec::new(),
             secrets: Vec::new(),
+            given_paths: Vec::new(),
             teachers_paths: Vec::new(),
             awaited_tests: Vec::new(),
             hidden_patterns: Vec::new(),

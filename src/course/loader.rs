@@ -23,6 +23,8 @@ pub struct Loader<'a> {
     pub notes: Vec<String>,
     /// The teacher's cases and programs, wherever they lie.
     pub teachers_paths: Vec<PathBuf>,
+    /// What the problems' `files` name.
+    pub given_paths: Vec<PathBuf>,
     pub awaited_tests: Vec<AwaitedTests>,
 }
 

@@ -150,6 +150,7 @@ fn absorb_details(merged: &mut Report, shard: &Report) -> Result<()> {
             "the shards were given different --roster, --adjust or [late]; give each the same, or give them to the merge alone"
         );
     }
+    merged.inputs.extend_from_slice(&shard.inputs);
     merged.tools.extend_from_slice(&shard.tools);
     merged.tools.sort();
     merged.tools.dedup();

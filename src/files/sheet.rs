@@ -72,6 +72,12 @@ impl Sheet {
             else {
                 continue;
             };
+            if let Some(line) = line_of_unclosed_quote(text, delimiter.into()) {
+                bail!(
+                    CommandLine,
+                    "{name}, line {line}: a quotation mark opens a cell and is not closed; close it, or remove it"
+                );
+            }
             let mut sheet = Self {
                 name,
                 header: header.cells,
@@ -151,6 +157,41 @@ fn rows_of(text: &str, delimiter: u8) -> impl Iterator<Item = SheetRow> {
         .flatten()
         .map(row)
         .filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
+}
+
+/// A cell that opens with a quotation mark runs on to the next one, and so can swallow rows. That has
+/// happened if there is none, or if it stands on a later line and does not end a cell.
+fn line_of_unclosed_quote(text: &str, delimiter: char) -> Option<usize> {
+    let ends_a_cell = |rest: &str| rest.is_empty() || rest.starts_with([delimiter, '\n']);
+    let mut rest = text;
+    while !rest.is_empty() {
+        if let Some(inside) = rest.strip_prefix('"') {
+            let closed = closing_quote_in(inside).filter(|&end| {
+                !inside[..end].contains('\n')
+                    || ends_a_cell(inside[end + 1..].trim_start_matches(' '))
+            });
+            let Some(end) = closed else {
+                return Some(text[..text.len() - rest.len()].matches('\n').count() + 1);
+            };
+            rest = &inside[end + 1..];
+        }
+        rest = rest
+            .split_once([delimiter, '\n'])
+            .map_or("", |(_, next)| next);
+    }
+    None
+}
+
+/// Two quotation marks in a row stand for one.
+fn closing_quote_in(inside: &str) -> Option<usize> {
+    let mut start = 0;
+    loop {
+        let found = start + inside[start..].find('"')?;
+        if !inside[found + 1..].starts_with('"') {
+            return Some(found);
+        }
+        start = found + 2;
+    }
 }
 
 /// `="007"` and `'007` are how people keep a spreadsheet from changing an id.

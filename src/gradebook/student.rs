@@ -2,8 +2,8 @@
 
 use super::trace::{Timeliness, Tracer};
 use crate::model::{
-    Adjustment, Concern, ConcernKind, Enrolled, Moment, Outcome, Person, Points, ProblemGrade,
-    Report, Result, StudentGrade, Verdict,
+    Adjustment, Concern, ConcernKind, Enrolled, Outcome, Person, Points, ProblemGrade, Report,
+    Result, StudentGrade, Verdict,
 };
 use crate::people::GivenAdjustment;
 use crate::sites::site_called;
@@ -44,7 +44,7 @@ impl<'a> Student<'a> {
     }
 
     /// When this result's work came and was due. A row for its problem comes first, then one for the total,
-    /// and then the site's record.
+    /// and then the site's record. A site's deadline counts only where it is later than the rule's.
     fn timeliness(&self, result: Option<&Outcome>, report: &'a Report) -> Option<Timeliness<'a>> {
         let rule = report
             .decisions
@@ -54,16 +54,20 @@ impl<'a> Student<'a> {
         let mut rows = result.map_or(Vec::new(), |result| self.rows_for(Some(&result.problem)));
         rows.extend(self.rows_for(None));
         let decided = || rows.iter();
+        let on_the_site = [
+            self.enrolled().and_then(|student| student.due),
+            result.and_then(|result| result.receipt.due),
+        ];
+        let latest = on_the_site
+            .into_iter()
+            .flatten()
+            .fold(rule.due, |latest, due| rule.later_of(due, latest));
         let due = decided()
             .find_map(|adjustment| adjustment.due)
-            .or(self.enrolled().and_then(|student| student.due));
+            .unwrap_or(latest);
         let handed_in = decided().find_map(|adjustment| adjustment.handed_in);
         let on_record =
             result.and_then(|result| result.receipt.time.or_else(|| self.enrolled()?.handed_in));
-        let due = due.map_or(rule.due, |due| Moment {
-            offset: due.offset.or(rule.due.offset),
-            ..due
-        });
         Some(Timeliness {
             rule,
             due,
@@ -178,7 +182,7 @@ impl<'a> Student<'a> {
             return concern(
                 ConcernKind::LateUnknown,
                 "may be late, but the time is in UTC, so nothing is taken off",
-                "give `due` its offset, as in 2026-03-02T12:00:00-05:00",
+                "give [late] a `zone`, such as \"America/New_York\", or `due` its offset",
             );
         }
         let site = report

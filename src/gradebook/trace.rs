@@ -12,7 +12,7 @@ pub struct Timeliness<'a> {
 
 impl Timeliness<'_> {
     pub fn days_late(&self) -> Option<u64> {
-        self.handed_in?.days_after(self.due)
+        self.rule.days_late(self.handed_in?, self.due)
     }
 }
 
@@ -104,8 +104,7 @@ impl Tracer {
         else {
             return;
         };
-        let percent = (&lateness.rule.percent_per_day * &Points::whole(days as usize))
-            .min(Points::whole(100));
+        let percent = lateness.rule.percent_off(days);
         let lost = (score * &percent).share(100);
         self.trace.score = Some(score - &lost);
         let days = counted(days as usize, "day");

@@ -3,10 +3,13 @@
 
 use crate::files::sheet::number;
 use crate::model::text::{counted, some_of};
-use crate::model::{Doubt, PersonId, Points, Report, Result, StudentGrade, bail};
-use crate::sites::{Roster, UploadCell, UploadForm};
+use crate::model::{
+    Doubt, PersonId, Points, Report, Result, StudentGrade, UploadCell, UploadForm, bail,
+};
+use crate::sites::roster_format_called;
 use std::collections::{BTreeMap, HashMap};
 
+const NAMES_SHOWN: usize = 10;
 /// What Blackboard has in place of a grade.
 const UNGRADED: [&str; 2] = ["Needs Grading", "In Progress"];
 
@@ -24,14 +27,21 @@ pub struct Upload<'a> {
     pub form: &'a UploadForm,
     pub rows: Vec<(&'a [UploadCell], Points)>,
     problems: Vec<&'a str>,
-    changed: Vec<&'a str>,
+    /// Each with the old grade and the new.
+    changed: Vec<String>,
+    /// Those whose grade is above the column's maximum, each with the reason.
+    above_the_maximum: Vec<String>,
     /// By reason, those who get no grade or not their whole one.
     exceptions: BTreeMap<String, Vec<&'a str>>,
 }
 
 impl<'a> Upload<'a> {
-    pub fn plan(report: &'a Report, roster: &'a Roster, missing: Missing) -> Result<Self> {
-        let form = roster.form.as_ref().map_err(Clone::clone)?;
+    pub fn plan(report: &'a Report, missing: Missing) -> Result<Self> {
+        let decisions = &report.decisions;
+        let Some(form) = &decisions.upload_form else {
+            bail!(CommandLine, "there is no roster to upload to")
+        };
+        let quirks = &roster_format_called(&decisions.roster_site).quirks;
         if report.grades.is_empty() {
             bail!(
                 CommandLine,
@@ -56,9 +66,10 @@ impl<'a> Upload<'a> {
                 .map(|problem| problem.name.as_str())
                 .collect(),
             changed: Vec::new(),
+            above_the_maximum: Vec::new(),
             exceptions: BTreeMap::new(),
         };
-        for (student, (cells, existing)) in roster.students.iter().zip(&form.rows) {
+        for (student, (cells, existing)) in decisions.roster.iter().zip(&form.rows) {
             let Some(grade) = grades.get(&PersonId::Roster(student.id.clone())) else {
                 continue;
             };
@@ -97,8 +108,7 @@ impl<'a> Upload<'a> {
                     continue;
                 }
             };
-            if let (Some(reason), Some(most)) =
-                (roster.format.quirks.refuses_extra_points, &form.points)
+            if let (Some(reason), Some(most)) = (quirks.refuses_extra_points, &form.points)
                 && score > *most
             {
                 score = most.clone();
@@ -108,10 +118,21 @@ impl<'a> Upload<'a> {
                     .or_default()
                     .push(&grade.author);
             }
+            let maximum = Points::written_as(grade.total.max_score);
+            if let Some(total) = grade.total.score.as_ref().filter(|total| {
+                **total > maximum && score > *form.points.as_ref().unwrap_or(&maximum)
+            }) {
+                let author = quoted(&grade.author);
+                upload.above_the_maximum.push(format!(
+                    "{author} gets {score}, as added `points` make {total} out of {maximum}"
+                ));
+            }
             let is_a_grade = !is_blank && !UNGRADED.contains(&existing.as_str());
             if is_a_grade && number(existing).is_none_or(|old| old.to_string() != score.to_string())
             {
-                upload.changed.push(&grade.author);
+                upload
+                    .changed
+                    .push(format!("{} ({existing} to {score})", quoted(&grade.author)));
             }
             upload.rows.push((cells, score));
         }
@@ -137,7 +158,13 @@ impl<'a> Upload<'a> {
             some_of(&self.problems, 20)
         ));
         if !self.changed.is_empty() {
-            lines.push(format!("changed: {}", names(&self.changed)));
+            lines.push(format!("changed: {}", some_of(&self.changed, NAMES_SHOWN)));
+        }
+        if !self.above_the_maximum.is_empty() {
+            lines.push(format!(
+                "above the column's maximum: {}",
+                some_of(&self.above_the_maximum, NAMES_SHOWN)
+            ));
         }
         lines.extend(
             self.exceptions
@@ -149,18 +176,19 @@ impl<'a> Upload<'a> {
 }
 
 fn names(authors: &[&str]) -> String {
-    // A roster's names often have a comma of their own.
-    let quoted: Vec<String> = authors
-        .iter()
-        .map(|name| {
-            if name.contains(',') {
-                format!("\"{name}\"")
-            } else {
-                name.to_string()
-            }
-        })
-        .collect();
-    some_of(&quoted, 10)
+    some_of(
+        &Vec::from_iter(authors.iter().copied().map(quoted)),
+        NAMES_SHOWN,
+    )
+}
+
+/// A roster's names often have a comma of their own.
+fn quoted(name: &str) -> String {
+    if name.contains(',') {
+        format!("\"{name}\"")
+    } else {
+        name.into()
+    }
 }
 
 fn scaled(score: &Points, grade: &StudentGrade, form: &UploadForm) -> Option<Points> {

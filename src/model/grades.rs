@@ -1,6 +1,7 @@
 //! What staff have decided, and the grades that follow from that and from what was measured. A report
 //! keeps the two apart, so a decision needs no rerun and a rerun loses no decision.
 
+use super::lateness::LateRule;
 use super::moment::Moment;
 use super::points::Points;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,9 @@ use serde::{Deserialize, Serialize};
 pub struct Receipt {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<Moment>,
+    /// The deadline that the site had for this author.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Moment>,
     /// How a file's name must start for the site's bulk upload to give it to this author.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub feedback_prefix: String,
@@ -27,12 +31,27 @@ pub struct Decisions {
     /// The site whose export the roster is, or `plain`.
     pub roster_site: String,
     pub roster: Vec<Enrolled>,
+    /// There is none where the roster has no one column that takes grades.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upload_form: Option<UploadForm>,
+}
+
+/// The upload, before the grades are filled in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UploadForm {
+    pub title: String,
+    pub points: Option<Points>,
+    pub header: Vec<String>,
+    /// For each student of the roster, their cells and the grade that the site has now.
+    pub rows: Vec<(Vec<UploadCell>, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LateRule {
-    pub due: Moment,
-    pub percent_per_day: Points,
+#[serde(rename_all = "lowercase")]
+pub enum UploadCell {
+    Id(String),
+    Text(String),
+    Grade,
 }
 
 /// One row of the adjustments.

@@ -1,6 +1,5 @@
 //! A time as a course site or a person writes it.
 
-use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use std::sync::LazyLock;
 const MONTHS: [&str; 12] = [
     "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
 ];
-const SECONDS_IN_A_DAY: u64 = 24 * 3600;
+
 const CLOCK: &str = r"(?:,?(?:[ t_-]| at )(?<hour>\d\d?)[:.-](?<minute>\d\d)(?:[:.-](?<second>\d\d)(?:\.\d+)?)? ?(?:(?<half>[ap])\.?m\.?)? ?(?<zone>z|utc|[+-]\d\d:?\d\d)?)?";
 const DATES: [&str; 5] = [
     r"(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)",
@@ -94,23 +93,6 @@ impl Moment {
         .ok()?;
         Some(Self { clock, offset })
     }
-
-    /// The days that have begun since `due`. Without both offsets, the two are read off one clock.
-    /// There is no answer where this one is in UTC, which is seldom a course's clock.
-    pub fn days_after(self, due: Self) -> Option<u64> {
-        const WIDEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
-        let gap = self.clock.duration_since(due.clock);
-        let days = |gap: SignedDuration| {
-            u64::try_from(gap.as_secs())
-                .unwrap_or(0)
-                .div_ceil(SECONDS_IN_A_DAY)
-        };
-        match (self.offset, due.offset) {
-            (Some(own), Some(dues)) => Some(days(gap - SignedDuration::from_mins(own - dues))),
-            (Some(0), None) if days(gap + WIDEST_OFFSET) > 0 => None,
-            _ => Some(days(gap)),
-        }
-    }
 }
 
 impl fmt::Display for Moment {
@@ -165,25 +147,5 @@ mod tests {
         }
         assert!(Moment::parse("3/2/2026").unwrap_err().contains("month"));
         assert!(Moment::parse("2026-02-30").is_err());
-    }
-
-    #[test]
-    fn each_day_counts_once_it_has_begun() {
-        for (time, due, days) in [
-            ("2026-03-02 12:00", "2026-03-02 12:00", Some(0)),
-            ("2026-03-02 12:00:01", "2026-03-02 12:00", Some(1)),
-            ("2026-03-03 12:00", "2026-03-02 12:00", Some(1)),
-            ("2026-03-02 23:59", "2026-03-02", Some(0)),
-            ("2026-03-02 19:00:00.5 Z", "2026-03-02 12:00-08:00", Some(0)),
-            ("2026-03-02 19:00 Z", "2026-03-02 12:00", None),
-        ] {
-            assert_eq!(
-                Moment::parse(time)
-                    .unwrap()
-                    .days_after(Moment::parse(due).unwrap()),
-                days,
-                "{time}"
-            );
-        }
     }
 }

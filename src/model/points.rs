@@ -103,10 +103,12 @@ impl iter::Sum for Points {
     }
 }
 
-/// At most two decimals, for people.
+/// At most two decimals, for people. A half is rounded away from zero.
 impl fmt::Display for Points {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let rounded = format!("{:.2}", self.to_f64());
+        let hundred = BigInt::from(100);
+        let exact = Self((&self.0 * &hundred).round() / hundred);
+        let rounded = format!("{:.2}", exact.to_f64());
         formatter.pad(rounded.trim_end_matches('0').trim_end_matches('.'))
     }
 }

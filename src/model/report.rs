@@ -35,6 +35,9 @@ pub struct Report {
     /// CASES and the flags that can change a verdict, for the commands that repeat a failure.
     pub arguments: Vec<String>,
     pub seconds: f64,
+    /// The files and folders that it was made from, which no later output may replace.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<String>,
     /// The interpreters and compilers that the programs were given to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolUsed>,

@@ -2,7 +2,8 @@
 
 use super::csv::as_text;
 use crate::gradebook::Upload;
-use crate::sites::{RosterFormat, UploadCell};
+use crate::model::UploadCell;
+use crate::sites::RosterFormat;
 use std::io::{self, Write};
 
 pub fn write(upload: &Upload, format: &RosterFormat, out: &mut dyn Write) -> io::Result<()> {

@@ -45,6 +45,7 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
             attempt: groups["time"].into(),
             is_receipt: file.is_none(),
             receipt: Receipt {
+                due: None,
                 time: Moment::parse(&groups["time"]).ok(),
                 feedback_prefix: format!("{}_attempt_{}_", &groups["key"], &groups["time"]),
                 student_number: None,

@@ -47,6 +47,7 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
         let own_part = &name[..name.len() - file.name.len()];
         let is_a_number = |part: &&str| part.bytes().all(|byte| byte.is_ascii_digit());
         file.receipt = Receipt {
+            due: None,
             time: sortable_time(&groups).and_then(|time| Moment::parse(&time).ok()),
             feedback_prefix: format!("{own_part}{}", if file.name.is_empty() { "/" } else { "" }),
             student_number: groups["author"]

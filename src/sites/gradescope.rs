@@ -7,6 +7,7 @@ use crate::model::{Blame, MIB, Moment, OrBlame, Receipt, Result, bail};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
 pub const SITE: Site = Site {
@@ -16,6 +17,7 @@ pub const SITE: Site = Site {
 };
 
 const METADATA: &str = "submission_metadata.yml";
+const AUTOGRADER_METADATA: &str = "submission_metadata.json";
 /// It holds the output of every earlier autograder run, so it is far larger than a settings file.
 const MAX_METADATA_BYTES: u64 = 512 * MIB;
 
@@ -35,6 +37,24 @@ struct Submitter {
     student_id: Option<String>,
     #[serde(rename = ":email")]
     email: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct AutograderMetadata {
+    created_at: Option<Moment>,
+    #[serde(default)]
+    users: Vec<AutograderUser>,
+}
+
+#[derive(Deserialize)]
+struct AutograderUser {
+    /// With their extension, if they have one.
+    assignment: Option<OwnDeadline>,
+}
+
+#[derive(Deserialize)]
+struct OwnDeadline {
+    due_date: Option<Moment>,
 }
 
 /// Each member of a group gets the group's folder.
@@ -99,7 +119,34 @@ fn read_metadata(path: &Path) -> Result<BTreeMap<String, Submission>> {
         );
     }
     // The limit of size stands in for the parser's own, which a large class passes.
-    let options = serde_saphyr::options! { budget: None };
-    let parsed = serde_saphyr::from_str_with_options(&String::from_utf8_lossy(&bytes), options);
-    parsed.or_blame(Blame::Submission, format_args!("cannot read {METADATA}"))
+    let options = serde_saphyr::options! {
+        budget: None,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+    };
+    let text = String::from_utf8_lossy(&bytes);
+    let documents: Vec<BTreeMap<String, Submission>> =
+        serde_saphyr::from_multiple_with_options(&text, options)
+            .or_blame(Blame::Submission, format_args!("cannot read {METADATA}"))?;
+    Ok(documents.into_iter().flatten().collect())
+}
+
+/// Inside an autograder, a file beside the submission's folder says when it came and when it was due.
+pub fn receipt_beside(submission: &Path) -> Result<Receipt> {
+    let path = submission.with_file_name(AUTOGRADER_METADATA);
+    if !submission.ends_with("submission") || !path.is_file() {
+        return Ok(Receipt::default());
+    }
+    let metadata: AutograderMetadata = serde_json::from_reader(BufReader::new(
+        File::open(&path).reading(Blame::Machine, &path)?,
+    ))
+    .reading(Blame::Machine, &path)?;
+    let own_deadlines = metadata
+        .users
+        .into_iter()
+        .filter_map(|user| user.assignment?.due_date);
+    Ok(Receipt {
+        time: metadata.created_at,
+        due: own_deadlines.max_by_key(|due| due.clock),
+        ..Receipt::default()
+    })
 }

@@ -11,9 +11,8 @@ mod properties;
 mod rosters;
 mod site;
 
-pub use rosters::{
-    Roster, RosterFormat, UploadCell, UploadForm, read_roster, roster_format_called,
-};
+pub use gradescope::receipt_beside;
+pub use rosters::{RosterFormat, read_roster, roster_format_called};
 pub use site::{Site, SiteFile};
 
 /// Each one is a value of `--layout`. Where two fit the same names, the earlier one wins.

@@ -14,6 +14,7 @@ use crate::model::{
     Work, bail, text,
 };
 use crate::people::{AuthorCard, resolve_people};
+use crate::sites::receipt_beside;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -160,6 +161,7 @@ impl ClassLoader<'_> {
         let mut member = DownloadAuthor::new(label, &origin);
         member.parts.push(AuthorEntry {
             path: path.into(),
+            receipt: receipt_beside(path)?,
             ..AuthorEntry::default()
         });
         self.add_member(member, &Unpacked::default());

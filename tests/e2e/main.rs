@@ -21,8 +21,10 @@ mod export;
 mod first_year;
 mod gradebooks;
 mod html;
+mod inputs;
 mod installed;
 mod languages;
+mod lateness;
 mod layout;
 #[cfg(target_os = "linux")]
 mod machine_faults;

@@ -9,7 +9,7 @@ mod moodle;
 mod plain;
 mod roster;
 
-pub use roster::{Roster, RosterFormat, UploadCell, UploadForm};
+pub use roster::{Roster, RosterFormat};
 
 use crate::files::sheet::Sheet;
 use crate::model::Result;

@@ -17,6 +17,7 @@ pub const FORMAT: RosterFormat = RosterFormat {
     },
 };
 
+const WORDS_FOR_NO: &str = "no nein non não nee nej nei ei nie ne nem nu ez hayır tidak không όχι нет ні не לא لا 否 いいえ 아니오";
 const EXTENSION: &str = "Extension granted until:";
 
 /// In any language, it has "Last modified (submission)" and then "Last modified (grade)".
@@ -81,9 +82,13 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
         .split(" - ")
         .find_map(|part| part.trim().strip_prefix(EXTENSION));
     let own_due = extension.unwrap_or(row.cell(sheet.column(&["Due date"])));
-    let is_locked = row
-        .cell(sheet.column(&["Grade can be changed"]))
-        .eq_ignore_ascii_case("No");
+    // In any language, that column stands just before the time of the submission.
+    let before_the_times =
+        modified_columns(&sheet.header).and_then(|(submission, _)| submission.checked_sub(1));
+    let can_be_changed = row.cell(sheet.column(&["Grade can be changed"]).or(before_the_times));
+    let is_locked = WORDS_FOR_NO
+        .split(' ')
+        .any(|word| word == can_be_changed.to_lowercase());
     Some(Enrolled {
         id: identifier[prefix.len()..].into(),
         other_ids: [

@@ -1,7 +1,7 @@
 //! What is common to every export: students in rows, and the assignment in one of the columns.
 
 use crate::files::sheet::{Sheet, SheetRow, number};
-use crate::model::{Enrolled, Points, Result, bail, error, text};
+use crate::model::{Enrolled, Points, Result, UploadCell, UploadForm, bail, error, text};
 use std::collections::HashMap;
 
 const GROUP_TITLES: [&str; 3] = ["group", "group name", "team"];
@@ -69,27 +69,11 @@ pub enum CellSource {
     Grade,
 }
 
-#[derive(Clone, Debug)]
-pub enum UploadCell {
-    Id(String),
-    Text(String),
-    Grade,
-}
-
 pub struct Roster {
     pub format: &'static RosterFormat,
     pub students: Vec<Enrolled>,
     /// Why nothing can be uploaded, if that is so.
     pub form: Result<UploadForm>,
-}
-
-/// The upload, before the grades are filled in.
-pub struct UploadForm {
-    pub title: String,
-    pub points: Option<Points>,
-    pub header: Vec<String>,
-    /// For each student, their cells and the grade that the site has now.
-    pub rows: Vec<(Vec<UploadCell>, String)>,
 }
 
 /// The cells of these columns that are not empty.
@@ -154,8 +138,7 @@ impl Roster {
         if students.is_empty() {
             bail!(CommandLine, "{} lists no students", sheet.name);
         }
-        let form =
-            assignment.and_then(|assignment| UploadForm::new(export, sheet, assignment, &rows));
+        let form = assignment.and_then(|assignment| upload_form(export, sheet, assignment, &rows));
         Ok(Self {
             format: export,
             students,
@@ -179,54 +162,50 @@ fn check_id(sheet: &Sheet, row: &SheetRow, id: &str) -> Result<()> {
     Ok(())
 }
 
-impl UploadForm {
-    fn new(
-        export: &RosterFormat,
-        sheet: &Sheet,
-        assignment: GradeColumn,
-        rows: &[&SheetRow],
-    ) -> Result<Self> {
-        let GradeColumn {
-            column,
-            title,
-            points,
-            obstacle,
-            ..
-        } = assignment;
-        let is_worthless = points
-            .as_ref()
-            .is_some_and(Points::is_zero)
-            .then(|| "it is worth 0 points on the site".into());
-        if let Some(obstacle) = obstacle.or(is_worthless) {
-            bail!(
-                CommandLine,
-                "{}: no grades can be uploaded to {title}, as {obstacle}",
-                sheet.name
-            );
-        }
-        let sources = (export.upload_columns)(sheet);
-        let title_of = |source: &CellSource| match *source {
-            CellSource::Id(column) | CellSource::Text(column) => sheet.header[column].clone(),
-            CellSource::Grade => {
-                column.map_or(title.clone(), |column| sheet.header[column].clone())
-            }
-        };
-        let row_of = |row: &&SheetRow| {
-            let cell = |source: &CellSource| match *source {
-                CellSource::Id(column) => UploadCell::Id(row.cells[column].clone()),
-                CellSource::Text(column) => UploadCell::Text(row.cells[column].clone()),
-                CellSource::Grade => UploadCell::Grade,
-            };
-            (sources.iter().map(cell).collect(), row.cell(column).into())
-        };
-        let header = sources.iter().map(title_of).collect();
-        Ok(Self {
-            header,
-            rows: rows.iter().map(row_of).collect(),
-            title,
-            points,
-        })
+fn upload_form(
+    export: &RosterFormat,
+    sheet: &Sheet,
+    assignment: GradeColumn,
+    rows: &[&SheetRow],
+) -> Result<UploadForm> {
+    let GradeColumn {
+        column,
+        title,
+        points,
+        obstacle,
+        ..
+    } = assignment;
+    let is_worthless = points
+        .as_ref()
+        .is_some_and(Points::is_zero)
+        .then(|| "it is worth 0 points on the site".into());
+    if let Some(obstacle) = obstacle.or(is_worthless) {
+        bail!(
+            CommandLine,
+            "{}: no grades can be uploaded to {title}, as {obstacle}",
+            sheet.name
+        );
     }
+    let sources = (export.upload_columns)(sheet);
+    let title_of = |source: &CellSource| match *source {
+        CellSource::Id(column) | CellSource::Text(column) => sheet.header[column].clone(),
+        CellSource::Grade => column.map_or(title.clone(), |column| sheet.header[column].clone()),
+    };
+    let row_of = |row: &&SheetRow| {
+        let cell = |source: &CellSource| match *source {
+            CellSource::Id(column) => UploadCell::Id(row.cells[column].clone()),
+            CellSource::Text(column) => UploadCell::Text(row.cells[column].clone()),
+            CellSource::Grade => UploadCell::Grade,
+        };
+        (sources.iter().map(cell).collect(), row.cell(column).into())
+    };
+    let header = sources.iter().map(title_of).collect();
+    Ok(UploadForm {
+        header,
+        rows: rows.iter().map(row_of).collect(),
+        title,
+        points,
+    })
 }
 
 fn choose(
