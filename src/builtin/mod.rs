@@ -1,4 +1,4 @@
-//! The built-in problems: each one's solver, checker, generator and shrinker. They work on bytes,
+//! The built-in problems: each one's solver, checker, generator and shrinker, and SQLite. They work on bytes,
 //! and know nothing of courses, cases or running programs.
 
 mod input;
@@ -7,6 +7,7 @@ mod maze;
 mod numbers;
 mod pawn;
 mod problem;
+pub mod sql;
 
 pub use input::{MAX_INPUT_BYTES, whole_input};
 pub use problem::Builtin;

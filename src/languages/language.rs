@@ -111,6 +111,13 @@ language_keys! {
     echo: String,
 }
 
+impl LanguageSettings {
+    /// Whether it describes a language by itself.
+    pub fn is_whole(&self) -> bool {
+        self.extensions.is_some() && self.run.is_some()
+    }
+}
+
 impl Language {
     pub fn named(name: &str) -> Self {
         Self {

@@ -18,4 +18,4 @@ pub use families::{Probe, SUPPORT_FOLDER, StartUpHook, java};
 pub use language::{Language, LanguageSettings, Words, is_called_main};
 pub use placeholders::fault_in_command;
 pub use staging::{OwnName, header_text, source_name, source_text};
-pub use table::Languages;
+pub use table::{Languages, OWN_BINARY, SQL};

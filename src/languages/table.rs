@@ -1,9 +1,11 @@
 //! The table of languages, as judge.toml leaves it, and telling a file's language.
 
-use super::language::{Language, LanguageSettings};
+use super::language::{Language, LanguageSettings, Words};
 use super::placeholders;
+use crate::builtin::sql;
 use crate::model::names::extension_of;
 use crate::model::{Result, bail};
+use crate::source::Syntax;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,6 +17,13 @@ const OTHER_SOURCES: &[&str] = &[
     "jl", "kt", "lisp", "lua", "m", "ml", "nim", "p", "pas", "php", "pl", "plg", "py2", "r", "rb",
     "rkt", "scala", "scm", "sh", "swift", "ts", "vb", "zig",
 ];
+
+pub const SQL: &str = "sql";
+/// Stands for the judge's own binary in a command.
+pub const OWN_BINARY: &str = "{judge}";
+/// A whole table of one of these names in judge.toml takes nothing from the built-in one, so that a
+/// course which has set the language up by itself keeps its own commands.
+const REPLACED_WHOLE: [&str; 2] = ["go", "r"];
 
 /// All known languages. Those that judge.toml adds come first, so that they win when two
 /// languages claim one extension.
@@ -34,6 +43,12 @@ impl Languages {
             toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
         let mut languages = Vec::new();
         for (name, settings) in built_in {
+            let is_own = |(own, settings): (&String, &LanguageSettings)| {
+                own.eq_ignore_ascii_case(&name) && settings.is_whole()
+            };
+            if REPLACED_WHOLE.contains(&name.as_str()) && changes.iter().any(is_own) {
+                continue;
+            }
             let mut language = Language::named(&name);
             language.apply(settings);
             language.take_changes(&mut changes);
@@ -59,6 +74,22 @@ impl Languages {
             for_packages,
             by_problem: BTreeMap::new(),
         })
+    }
+
+    /// Only a course with a `database` gets it, as elsewhere a `.sql` file is a program's data.
+    pub fn add_sql(&mut self) {
+        let words = [OWN_BINARY, sql::ARGUMENT, "{main}"];
+        self.table.insert(
+            0,
+            Arc::new(Language {
+                title: "SQL".into(),
+                extensions: vec!["sql".into()],
+                run: Words(words.map(String::from).into()),
+                syntax: Syntax::Sql,
+                needs_utf8: true,
+                ..Language::named(SQL)
+            }),
+        );
     }
 
     /// Applies a problem's own `languages` tables, for that problem alone.
@@ -148,7 +179,7 @@ fn validate(language: &Language) -> Result<()> {
     if language.extensions.is_empty() || language.run.0.is_empty() {
         bail!(
             Course,
-            "[languages.{name}] is not built in (c, cpp, java, javascript, python, rust), \
+            "[languages.{name}] is not built in (c, cpp, go, java, javascript, python, r, rust), \
              so it needs `extensions` and `run`"
         );
     }

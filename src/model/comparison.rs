@@ -18,6 +18,8 @@ pub enum Mode {
     Contains,
     /// Each line of the answer is a pattern for that line of the output
     Regex,
+    /// The same lines, in any order
+    Rows,
 }
 
 impl Mode {

@@ -15,6 +15,7 @@ pub enum Syntax {
     Javascript,
     Python,
     Rust,
+    Sql,
 }
 
 /// The one token that stands for a string or character.
@@ -154,6 +155,7 @@ impl<'a> Scanner<'a> {
         let rest = self.rest();
         let is_line_comment = match self.syntax {
             Syntax::Python => rest.starts_with('#'),
+            Syntax::Sql => rest.starts_with("--"),
             Syntax::Plain => rest.starts_with('#') || rest.starts_with("//"),
             Syntax::C | Syntax::Javascript | Syntax::Rust => rest.starts_with("//"),
         };

@@ -2,7 +2,7 @@
 
 use super::loose::mismatch_at;
 use super::mismatch::Mismatch;
-use super::{contains, numbers, patterns, stream};
+use super::{contains, numbers, patterns, rows, stream};
 use crate::files::first_bytes;
 use crate::model::answer::MAX_LOOSE_BYTES;
 use crate::model::{Comparison, MIB, Mode};
@@ -20,6 +20,7 @@ pub fn compare(
         Mode::Numbers => numbers::compare,
         Mode::Contains => contains::compare,
         Mode::Regex => patterns::compare,
+        Mode::Rows => rows::compare,
         Mode::Tokens | Mode::Lines | Mode::Exact if comparison.ignore_case_beyond_ascii => {
             let answer = folded(first_bytes(answer, u64::MAX)?, comparison);
             let output = folded(first_bytes(output, u64::MAX)?, comparison);
@@ -141,6 +142,33 @@ mod tests {
             &[
                 ("area 3.14\n", "area 9, area 3.1416", ""),
                 ("area 3.14\n", "area 3.3", "is not in"),
+            ],
+        );
+    }
+
+    #[test]
+    fn rows() {
+        check(
+            Comparison::native(Mode::Rows, None),
+            &[
+                ("a|1\nb|2\n", "b|2 \r\na|1", ""),
+                ("a\na\nb\n", "a\nb\nb\n", "the row `a` is missing"),
+                (
+                    "a\n",
+                    "b\na\n",
+                    "line 1, column 1: the row `b` is not in the answer",
+                ),
+                ("a b\nc\n", "a\nb c\n", "missing"),
+                ("\n", "", ""),
+                ("a\n\nb\n", "a\nb\n", "missing"),
+            ],
+        );
+        check(
+            Comparison::native(Mode::Rows, Some(0.01)),
+            &[
+                ("9.999|b\n2.0|a\n", "2.001|a\n10.0|b\n", ""),
+                ("1.0|b\n1.001|a\n", "1.001|b\n1.0|a\n", ""),
+                ("1.5|a\n", "1.6|a\n", "missing"),
             ],
         );
     }

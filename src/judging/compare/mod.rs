@@ -10,6 +10,7 @@ mod numbers;
 mod patterns;
 #[cfg(test)]
 mod plain_comparer;
+mod rows;
 mod stream;
 mod window;
 

@@ -115,6 +115,9 @@ pub trait Family: Sync {
     /// Changes the language so that its programs print each line at once, as on a terminal.
     fn print_as_on_a_terminal(&self, _language: &mut Language) {}
 
+    /// Changes the language so that its programs run without their sources.
+    fn compile_to_files(&self, _language: &mut Language) {}
+
     /// The language of a program's second build, which checks its use of memory.
     fn with_memory_check(&self, _language: &Language) -> Option<Language> {
         None

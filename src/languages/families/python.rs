@@ -71,6 +71,14 @@ impl Family for Python {
         language.environment.push("PYTHONUNBUFFERED=1".into());
     }
 
+    fn compile_to_files(&self, language: &mut Language) {
+        let script = "import py_compile, sys\nfor name in sys.argv[1:]: py_compile.compile(name, name + 'c', doraise=True)";
+        let interpreter = language.run.0[0].as_str();
+        language.compile.0 = [interpreter, "-I", "-S", "-c", script, "{sources}"]
+            .map(String::from)
+            .into();
+    }
+
     fn for_probe(&self, language: &Language, probe: Probe) -> Option<Language> {
         let mut probed = (probe == Probe::Unoptimised).then(|| language.clone())?;
         self.print_as_on_a_terminal(&mut probed);
