@@ -8,7 +8,7 @@ use super::proof::{self, TinyRun};
 use super::recipe::Recipe;
 use super::runnable::Program;
 use super::toolchain::Toolchain;
-use super::workspace::{Workspace, holds_sanitized_program};
+use super::workspace::{Workspace, holds_sanitized_program, remove_sources};
 use crate::exec::{Folder, Runner, Sandbox};
 use crate::files::write_with_parents;
 use crate::languages::{Language, java};
@@ -320,8 +320,11 @@ impl<'a> Builder<'a> {
             };
             class = found;
         }
+        if recipe.hides_source {
+            remove_sources(folder.path(), language)?;
+        }
         let toolchain = self.toolchain(&recipe.language)?;
-        let program = Program::new(recipe, toolchain, folder, &class);
+        let program = Program::new(recipe, toolchain, folder, &class, self.sandbox.executable());
         Ok(Built::Program(Box::new(program)))
     }
 }

@@ -3,7 +3,7 @@
 use super::recipe::Recipe;
 use super::runnable::Program;
 use crate::exec::{Exit, Runner};
-use crate::languages::Language;
+use crate::languages::{Language, OWN_BINARY};
 use crate::model::{MIB, Result, bail, text};
 use std::sync::Arc;
 
@@ -67,7 +67,7 @@ impl TinyRun {
 /// The language's `echo` program must work. Without one, an empty program and a nonsensical one are
 /// tried: a tool that fails both with the same words has not come as far as reading them.
 pub fn check(language: &Arc<Language>, try_out: &dyn Fn(&Recipe) -> Result<TinyRun>) -> Result<()> {
-    if language.extensions.is_empty() {
+    if language.extensions.is_empty() || language.run.0[0] == OWN_BINARY {
         return Ok(());
     }
     let run = |source: &str| try_out(&Recipe::tiny(language, source));

@@ -41,6 +41,8 @@ pub struct Recipe {
     pub staged_entry: String,
     /// Whether unit tests call it, so that it needs no main function.
     pub is_tested: bool,
+    /// Whether its sources are removed once they are compiled, as a student's tests will run it.
+    pub hides_source: bool,
     /// The course's data files, where a program that runs from its source looks for them beside itself.
     pub data_beside: BTreeMap<String, Vec<u8>>,
 }
@@ -397,7 +399,10 @@ impl Recipe {
         let own: Vec<String> = self
             .files
             .keys()
-            .filter(|name| !self.included.contains(name))
+            .filter(|name| {
+                !(self.included.contains(name)
+                    || self.hides_source && self.language.is_source(name))
+            })
             .cloned()
             .collect();
         let has_data = own

@@ -7,7 +7,7 @@ use super::working_folder::WorkingFolder;
 use super::workspace::{BINARY, holds_sanitized_program};
 use crate::builtin;
 use crate::exec::{Execution, Folder, Job, Quota, Runner, Sandbox};
-use crate::languages::{Language, OwnName};
+use crate::languages::{Language, OWN_BINARY, OwnName};
 use crate::model::{Blame, MIB, OrBlame, Result};
 use crate::source::{Cells, text_of};
 use std::collections::HashSet;
@@ -28,6 +28,8 @@ pub struct Program {
     /// The build folder, or the judge's binary for a built-in solver.
     home: PathBuf,
     build: Option<Folder>,
+    /// The judge's binary, where that is what interprets the program.
+    own_binary: Option<PathBuf>,
     /// The teacher's data files, each with its name in the working folder.
     data: Vec<(String, PathBuf)>,
     working_folder: WorkingFolder,
@@ -140,7 +142,13 @@ fn hook_path(recipe: &Recipe, build: &Path) -> Option<(&'static str, String)> {
 }
 
 impl Program {
-    pub fn new(recipe: &Recipe, toolchain: Arc<Toolchain>, build: Folder, class: &str) -> Self {
+    pub fn new(
+        recipe: &Recipe,
+        toolchain: Arc<Toolchain>,
+        build: Folder,
+        class: &str,
+        judge: &Path,
+    ) -> Self {
         let language = &recipe.language;
         let own = language.own_commands.as_ref();
         let mut command = expand(
@@ -155,6 +163,10 @@ impl Program {
             own.and_then(|own| own_build::target(own, &build.path().join(&recipe.project)));
         if let Some(target) = &target {
             command[0] = target.to_string_lossy().into();
+        }
+        let own_binary = (command[0] == OWN_BINARY).then(|| judge.to_path_buf());
+        if own_binary.is_some() {
+            command[0] = judge.to_string_lossy().into();
         }
         let included = build.path().join(recipe.included_folder());
         Self {
@@ -176,6 +188,7 @@ impl Program {
                 || (language.own_build().is_some() && holds_sanitized_program(build.path())),
             with_memory_check: None,
             build: Some(build),
+            own_binary,
         }
     }
 
@@ -194,6 +207,7 @@ impl Program {
             toolchain: Arc::default(),
             home: sandbox.executable().into(),
             build: None,
+            own_binary: None,
             data: Vec::new(),
             working_folder: WorkingFolder::default(),
             hook_path: None,
@@ -259,8 +273,13 @@ impl Program {
             job.set_variable(variable, path.as_ref());
         }
         Job {
-            granted: vec![self.home.clone().into()],
-            trusted: self.build.is_none(),
+            granted: self
+                .own_binary
+                .iter()
+                .chain([&self.home])
+                .map(Into::into)
+                .collect(),
+            trusted: self.build.is_none() || self.own_binary.is_some(),
             // The search for leaks runs in a process of its own.
             processes: self.language.allow_processes
                 || self.starts_processes

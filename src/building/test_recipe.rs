@@ -8,6 +8,19 @@ use crate::programs::files_needed_by;
 use std::sync::Arc;
 
 impl Recipe {
+    /// The same program, with only its compiled code left in its build folder.
+    pub fn without_source(&self) -> Self {
+        let mut language = Language::clone(&self.language);
+        self.language.quirks().compile_to_files(&mut language);
+        // It is then the student's tests that may not compile, and not the teacher's.
+        Self {
+            language: Arc::new(language),
+            hides_source: true,
+            is_reference: false,
+            ..self.clone()
+        }
+    }
+
     pub fn for_tests(&self, suite: &TestSuite) -> Self {
         let mut recipe = self.clone();
         let mut language = Language::clone(&self.language);

@@ -1,12 +1,12 @@
 //! Finds a language's compiler and runtime, and the folders that they need to read.
 
 use super::installed::{hash_contents, hash_file, hash_stamps};
+use super::locating::{ask, behind_shim, installation_of, interpreter_of, named_by_its_manager};
 use super::own_build;
 use crate::languages::Language;
 use crate::model::{Blame, OrBlame, OwnCommands, Result, ToolUsed, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 /// The folder in which a conda environment lists its packages.
@@ -24,8 +24,10 @@ pub struct Toolchain {
     named_paths: Vec<String>,
     /// The language's `packages` setting.
     package_arguments: Vec<String>,
-    /// The system's paths in the language's commands and environment, such as a class path.
-    system_paths: Vec<PathBuf>,
+    /// The system's paths in the language's commands, such as a class path, and its scripts' packages.
+    package_paths: Vec<PathBuf>,
+    /// Those that run its tools which are scripts.
+    interpreters: Vec<PathBuf>,
     /// What each of the language's own tools says of its version.
     versions: OnceLock<Vec<Vec<u8>>>,
     digest: OnceLock<Result<blake3::Hash>>,
@@ -38,24 +40,13 @@ struct Executable {
     path: PathBuf,
 }
 
-/// Runs one of the machine's own tools. Not from the current folder: that may be a student's, with
-/// a file that tells a version manager what to run.
-pub fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
-    Command::new(tool)
-        .args(arguments)
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .output()
-        .ok()
-}
-
 impl Toolchain {
     pub fn find(language: &Language) -> Result<Self> {
         let mut toolchain = Self {
             version_arguments: language.version.0.clone(),
             named_paths: language.read.clone(),
             package_arguments: language.packages.0.clone(),
-            system_paths: system_paths_in(language),
+            package_paths: system_paths_in(language),
             ..Self::default()
         };
         for command in [&language.compile, &language.run] {
@@ -99,17 +90,54 @@ impl Toolchain {
             );
         };
         let found = std::path::absolute(&found).unwrap_or(found);
-        let path = behind_shim(&found, locate).unwrap_or(found);
+        let path = behind_shim(&found, locate)
+            .or_else(|| named_by_its_manager(&found))
+            .unwrap_or(found);
         let real = path.canonicalize().reading(Blame::Machine, &path)?;
         for location in [&path, &real] {
             let folders = installation_of(location);
             self.readable.extend(folders.into_iter().map(Into::into));
         }
+        self.add_what_a_script_needs(&real);
         self.tools.push(Executable {
             word: word.into(),
             path,
         });
         Ok(())
+    }
+
+    /// A script needs its interpreter, and the packages that it was installed with.
+    fn add_what_a_script_needs(&mut self, tool: &Path) {
+        let Some(interpreter) = interpreter_of(tool) else {
+            return;
+        };
+        let real = interpreter.canonicalize().unwrap_or_default();
+        self.readable.extend(
+            [&interpreter, &real]
+                .into_iter()
+                .flat_map(|path| installation_of(path))
+                .map(Into::into),
+        );
+        self.interpreters.push(interpreter);
+        let modules = tool
+            .ancestors()
+            .filter(|folder| folder.ends_with("node_modules"))
+            .last();
+        self.readable.extend(modules.map(Into::into));
+        self.package_paths.extend(modules.map(Into::into));
+        if let Some(prefix) = tool
+            .ancestors()
+            .nth(2)
+            .filter(|prefix| *prefix != Path::new("/usr"))
+        {
+            let versions = std::fs::read_dir(prefix.join("lib"))
+                .into_iter()
+                .flatten()
+                .flatten();
+            self.package_paths.extend(versions.flat_map(|entry| {
+                ["site-packages", "dist-packages"].map(|name| entry.path().join(name))
+            }));
+        }
     }
 
     pub fn path_of(&self, word: &str) -> Option<&Path> {
@@ -126,13 +154,21 @@ impl Toolchain {
 
     /// The value of PATH for its programs.
     pub fn search_path(&self) -> OsString {
-        let own = self.tools.iter().filter_map(|tool| tool.path.parent());
+        let all = self
+            .tools
+            .iter()
+            .map(|tool| &tool.path)
+            .chain(&self.interpreters);
+        let own = all.filter_map(|path| path.parent());
         std::env::join_paths(own.chain(["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new)))
             .unwrap_or_default()
     }
 
     fn versions(&self) -> &[Vec<u8>] {
         let version_of = |tool: &Executable| {
+            if self.version_arguments.is_empty() {
+                return Vec::new();
+            }
             let answer =
                 ask(&tool.path, &self.version_arguments).filter(|output| output.status.success());
             answer.map_or(Vec::new(), |output| [output.stdout, output.stderr].concat())
@@ -173,7 +209,7 @@ impl Toolchain {
         for path in &self.named_paths {
             hash_contents(&mut hasher, path)?;
         }
-        for path in self.package_folders().iter().chain(&self.system_paths) {
+        for path in self.package_folders().iter().chain(&self.package_paths) {
             hash_stamps(&mut hasher, path);
         }
         Ok(hasher.finalize())
@@ -215,46 +251,4 @@ fn version_line(answer: &[u8]) -> String {
     let answer = String::from_utf8_lossy(answer);
     let line = answer.lines().find(|line| !line.starts_with("Picked up"));
     line.unwrap_or_default().into()
-}
-
-/// A pyenv or rustup shim forks and is slow, so it is asked once for the real program.
-fn behind_shim(tool: &Path, locate: &[String]) -> Option<PathBuf> {
-    if locate.is_empty() {
-        return None;
-    }
-    let output = ask(tool, locate).filter(|output| output.status.success())?;
-    let said = PathBuf::from(String::from_utf8(output.stdout).ok()?.trim());
-    let real = if said.is_dir() {
-        said.join("bin").join(tool.file_name()?)
-    } else {
-        said
-    };
-    (real.is_absolute() && real.is_file()).then_some(real)
-}
-
-/// What a tool needs to read: the prefix that it is installed under. If that prefix holds other
-/// things too, as a home folder does, only its usual folders for software are given.
-fn installation_of(tool: &Path) -> Vec<PathBuf> {
-    let Some(prefix) = tool
-        .parent()
-        .filter(|folder| folder.ends_with("bin"))
-        .and_then(Path::parent)
-    else {
-        return vec![tool.into()];
-    };
-    let home = dirs::home_dir().unwrap_or_default();
-    let is_shared = ["/", "/usr", "/usr/local", "/opt", "/tmp"]
-        .map(Path::new)
-        .contains(&prefix)
-        || prefix == home
-        || [".local", ".cargo"]
-            .iter()
-            .any(|name| prefix.ends_with(name));
-    if is_shared {
-        ["bin", "lib", "lib64", "libexec", "include"]
-            .map(|part| prefix.join(part))
-            .into()
-    } else {
-        vec![prefix.into()]
-    }
 }

@@ -2,7 +2,7 @@
 
 use super::recipe::Recipe;
 use crate::files::{MAX_CODE_BYTES, write_with_parents};
-use crate::languages::{header_text, source_name, source_text};
+use crate::languages::{Language, header_text, source_name, source_text};
 use crate::model::{Blame, FileRole, OrBlame, ProgramFile, Result, Surroundings};
 use crate::source::mentions;
 use std::collections::HashMap;
@@ -63,6 +63,16 @@ pub fn holds_sanitized_program(build: &Path) -> bool {
     entries
         .filter(is_built)
         .any(|entry| is_sanitized(entry.path()))
+}
+
+/// Leaves only what was compiled from them.
+pub fn remove_sources(build: &Path, language: &Language) -> Result<()> {
+    for entry in walkdir::WalkDir::new(build).into_iter().flatten() {
+        if entry.file_type().is_file() && language.is_source(&entry.file_name().to_string_lossy()) {
+            fs::remove_file(entry.path()).writing(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 impl Workspace {
