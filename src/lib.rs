@@ -49,6 +49,7 @@ mod gradebook;
 mod judging;
 mod languages;
 mod library;
+mod linting;
 mod model;
 mod people;
 mod programs;
@@ -91,6 +92,11 @@ pub fn init() {
 
 fn serve_if_asked(arguments: &[OsString]) {
     exec::serve_if_helper(arguments);
+    if let [_, flag, program, ..] = arguments
+        && flag == builtin::sql::ARGUMENT
+    {
+        std::process::exit(builtin::sql::run(program.as_ref()));
+    }
     if let [_, flag, problem, ..] = arguments
         && flag == builtin::SOLVER_ARGUMENT
     {

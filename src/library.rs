@@ -115,6 +115,7 @@ impl Report {
     pub fn results(&self) -> impl Iterator<Item = ProblemResult<'_>> {
         self.0
             .personal_results()
+            .filter(|(_, result)| !result.is_the_whole_assignments())
             .map(|(person, result)| ProblemResult(result, &person.label))
     }
 

@@ -3,12 +3,13 @@
 use super::console::{self, print_line};
 use crate::building::Builder;
 use crate::course::load_languages;
-use crate::exec::{Isolation, Sandbox};
+use crate::exec::{Isolation, Runner, Sandbox};
 use crate::frameworks::find_framework;
 use crate::gradebook::Gate;
 use crate::languages::Language;
+use crate::linting::{Linter, ready_linters};
 use crate::model::text::visible_lines;
-use crate::model::{Framework, Result};
+use crate::model::{Framework, Limits, LinterSetup, Result};
 use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -87,6 +88,11 @@ pub fn run(arguments: &DoctorArguments) -> Result<Gate> {
         };
         print_line(format!("{:<12}{:<9}{detail}", framework.title(), state.name()).trim_end())?;
     }
+    let linters: Vec<String> = Vec::from_iter(ready_linters())
+        .par_iter()
+        .map(|name| examine_linter(&builder, name))
+        .collect();
+    linters.into_iter().try_for_each(print_line)?;
     let any_broken = findings
         .iter()
         .any(|finding| finding.state == State::Broken);
@@ -135,4 +141,23 @@ fn examine(builder: &Builder, language: &Arc<Language>) -> LanguageCheck {
         Ok(()) => finding(State::Working, tool),
         Err(fault) => finding(State::Broken, fault.to_string()),
     }
+}
+
+/// Only a course that names a linter needs it, so none decides the exit status.
+fn examine_linter(builder: &Builder, name: &str) -> String {
+    let setup = LinterSetup {
+        name: Some(name.into()),
+        ..LinterSetup::default()
+    };
+    let prove = |linter: &Linter| {
+        linter.prove(None, &Limits::default(), &mut Runner::new(builder.sandbox)?)
+    };
+    let (state, detail) = match Linter::find(&setup, builder) {
+        Err(absence) => (State::Missing, absence.to_string()),
+        Ok(linter) => match prove(&linter) {
+            Ok(()) => (State::Working, linter.description()),
+            Err(fault) => (State::Broken, fault.to_string()),
+        },
+    };
+    format!("{name:<12}{:<9}{detail}", state.name())
 }

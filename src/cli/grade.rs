@@ -78,6 +78,12 @@ pub fn run(arguments: &GradeArguments) -> Result<Gate> {
         keeps_digests: arguments.similar,
     };
     let grading = Grading::load(&assignment, arguments.run.settings())?;
+    // A faulty mark is refused before anything runs.
+    gradebook::share_out_marks(
+        &assignment.handed_in.decisions.marks,
+        &grading.class.people,
+        &grading.summaries(),
+    )?;
     let mut paths = assignment.handed_in.paths();
     paths.extend(to_compare_with);
     paths.extend(grading.course.inputs(&arguments.reports.paths()));

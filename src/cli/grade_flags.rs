@@ -1,6 +1,6 @@
 //! The flags that lead from measured results to a course site's gradebook.
 
-use crate::gradebook::{Missing, read_adjustments};
+use crate::gradebook::{Missing, read_adjustments, read_marks};
 use crate::model::{Adjustment, Decisions, Result, bail};
 use crate::sites::read_roster;
 use std::path::{Path, PathBuf};
@@ -23,16 +23,25 @@ pub struct GradeFlags {
     /// Each author's feedback, named for the site's bulk upload
     #[arg(long, value_name = "FILE")]
     pub feedback_zip: Option<PathBuf>,
-    /// A CSV of the staff's decisions: author, problem, score, points, file, due, handed_in, reason
+    /// A CSV of the staff's decisions: author, problem, score, points, file, due, handed_in, reason; repeatable
     #[arg(long, value_name = "FILE")]
-    pub adjust: Option<PathBuf>,
+    adjust: Vec<PathBuf>,
+    /// A marker's CSV, or a folder of them: author, problem, part, item, points, score, file, line, comment; repeatable
+    #[arg(long, value_name = "PATH")]
+    marks: Vec<PathBuf>,
 }
 
 impl GradeFlags {
     /// Puts what the flags name in place of the decisions that there were.
     pub fn read_into(&self, decisions: &mut Decisions) -> Result<()> {
-        if let Some(path) = &self.adjust {
-            let adjustments = read_adjustments(path)?;
+        if !self.marks.is_empty() {
+            decisions.marks = read_marks(&self.marks)?;
+        }
+        if let Some(path) = self.adjust.last() {
+            let mut adjustments = Vec::new();
+            for path in &self.adjust {
+                adjustments.extend(read_adjustments(path)?);
+            }
             refuse_dropped_files(&decisions.adjustments, &adjustments, path)?;
             decisions.adjustments = adjustments;
         }
@@ -56,7 +65,7 @@ impl GradeFlags {
 
     /// The files that it reads.
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        self.roster.iter().chain(&self.adjust)
+        self.roster.iter().chain(&self.adjust).chain(&self.marks)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::inputs::{self, Inputs};
 use super::reports::{ReportFlags, Reports};
-use crate::course::load_late_rule;
+use crate::course::load_staff_settings;
 use crate::engine;
 use crate::gradebook::{self, Gate};
-use crate::model::Result;
+use crate::model::{PartSummary, Report, Result, WHOLE_ASSIGNMENT, bail};
 use crate::report::json;
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ pub struct MergeArguments {
     /// The report of every shard, or one whole report
     #[arg(required = true, value_name = "REPORT.json")]
     shards: Vec<PathBuf>,
-    /// The settings whose [late] applies [default: the rule that the report was made with]
+    /// The settings whose [late] and rubrics apply [default: those that the report was made with]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
@@ -28,7 +28,11 @@ pub fn run(arguments: &MergeArguments) -> Result<Gate> {
     }
     let mut report = engine::merge(shards)?;
     if let Some(config) = &arguments.config {
-        report.decisions.late = load_late_rule(config)?;
+        let settings = load_staff_settings(config)?;
+        report.decisions.late = settings.late;
+        for (problem, rubrics) in settings.rubrics {
+            replace_rubrics(&mut report, &problem, rubrics)?;
+        }
     }
     let mut inputs = Inputs {
         reports: arguments.shards.clone(),
@@ -46,4 +50,25 @@ pub fn run(arguments: &MergeArguments) -> Result<Gate> {
         .filter(|row| !row.is_solution())
         .count();
     Reports::reserve(&arguments.reports, students, &report.decisions, inputs)?.write(&report)
+}
+
+fn replace_rubrics(report: &mut Report, problem: &str, rubrics: Vec<PartSummary>) -> Result<()> {
+    let Some(summary) = report
+        .problems
+        .iter_mut()
+        .find(|summary| summary.name == problem)
+    else {
+        if problem == WHOLE_ASSIGNMENT {
+            bail!(
+                CommandLine,
+                "this report was made without the assignment's [parts]; grade again"
+            );
+        }
+        return Ok(());
+    };
+    summary
+        .parts
+        .retain(|part| part.rubric.is_none() && rubrics.iter().all(|new| new.name != part.name));
+    summary.parts.extend(rubrics);
+    Ok(())
 }

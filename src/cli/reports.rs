@@ -43,22 +43,17 @@ impl ReportFlags {
     /// Every file and folder that the reports are written to or read from.
     pub fn paths(&self) -> Vec<PathBuf> {
         let files = self.files.0.iter().map(|(_, path)| path);
-        let GradeFlags {
-            roster,
-            adjust,
-            upload,
-            feedback_zip,
-            ..
-        } = &self.grades;
         let others = [
             &self.feedback,
             &self.since,
-            roster,
-            adjust,
-            upload,
-            feedback_zip,
+            &self.grades.upload,
+            &self.grades.feedback_zip,
         ];
-        files.chain(others.into_iter().flatten()).cloned().collect()
+        files
+            .chain(others.into_iter().flatten())
+            .chain(self.grades.inputs())
+            .cloned()
+            .collect()
     }
 
     /// Each file that is to be written, after its flag.

@@ -3,7 +3,8 @@
 use super::config::{Prompts, Settings};
 use super::given_files::{self, GivenForm};
 use super::loader::Loader;
-use crate::languages::fault_in_command;
+use crate::builtin::sql;
+use crate::languages::{SQL, fault_in_command};
 use crate::model::{Context, OwnCommands, Problem, Result, bail, text};
 use crate::programs::fault_in_rule;
 
@@ -24,6 +25,15 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
     for name in settings.files.iter().flatten() {
         let path = loader.config.folder().join(name);
         given_files::add(&mut rules.files, &path, form).context("`files`")?;
+        loader.given_paths.push(path);
+    }
+    if let Some(relative) = &settings.database {
+        let path = loader.config.folder().join(relative);
+        rules.files.insert(
+            sql::DATABASE_FILE.into(),
+            sql::database_at(&path).context("`database`")?,
+        );
+        rules.languages.get_or_insert(vec![SQL.into()]);
         loader.given_paths.push(path);
     }
     for case in &mut problem.cases {
@@ -60,7 +70,7 @@ fn own_commands(settings: &Settings) -> Result<Option<OwnCommands>> {
     Ok(Some(OwnCommands { build, run }))
 }
 
-fn token_rules(key: &str, rules: Option<&[String]>) -> Result<Vec<String>> {
+pub fn token_rules(key: &str, rules: Option<&[String]>) -> Result<Vec<String>> {
     let rules = rules.unwrap_or_default();
     for rule in rules {
         if let Some(fault) = fault_in_rule(rule) {

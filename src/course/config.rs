@@ -8,7 +8,9 @@ use crate::model::{
 };
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use toml::Spanned;
 
 /// Declares a number that is checked as it is read, from judge.toml or from a flag.
 macro_rules! bounded_number {
@@ -50,6 +52,12 @@ bounded_number!(
 );
 bounded_number!(Percent, 0.0..=100.0, "must be a number, from 0 to 100");
 bounded_number!(NonNegative, 0.0..=1e15, "must be a number, from 0 to 1e15");
+
+bounded_number!(
+    SignedPoints,
+    -1e15..=1e15,
+    "must be a number, from -1e15 to 1e15"
+);
 
 impl Mebibytes {
     pub fn bytes(self) -> u64 {
@@ -106,6 +114,10 @@ pub struct Settings {
     /// The folder that holds testlib.h.
     pub testlib: Option<String>,
     pub late: Option<LateSettings>,
+    pub database: Option<String>,
+    pub starter: Option<String>,
+    /// Those at the top level are the whole assignment's, and no default for the problems.
+    pub parts: BTreeMap<String, Spanned<PartSettings>>,
     pub groups: BTreeMap<String, GroupSettings>,
     pub problems: BTreeMap<String, Settings>,
     pub languages: BTreeMap<String, LanguageSettings>,
@@ -167,6 +179,43 @@ pub struct GroupSettings {
     pub scoring: Option<Scoring>,
     pub requires: Vec<String>,
     pub hidden: bool,
+}
+
+/// One `[parts.NAME]`. Which keys it has says which kind of part it is.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PartSettings {
+    pub points: NonNegative,
+    pub rubric: Option<Vec<Spanned<ItemSettings>>>,
+    pub start: Option<RubricStart>,
+    pub linter: Option<String>,
+    pub linter_config: Option<String>,
+    pub linter_command: Option<Words>,
+    pub per_finding: Option<NonNegative>,
+    pub most_per_rule: Option<NonZeroUsize>,
+    pub allow_silencing: Option<bool>,
+    pub forbid: Option<Vec<String>>,
+    pub require: Option<Vec<String>>,
+    pub memory_check: Option<bool>,
+    pub student_tests: Option<String>,
+    pub faulty: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ItemSettings {
+    pub id: String,
+    pub points: SignedPoints,
+    pub text: String,
+    pub most: Option<NonZeroUsize>,
+    pub choice: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RubricStart {
+    Full,
+    Zero,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -247,6 +296,7 @@ impl<'de> Deserialize<'de> for ValidatorSetting {
 pub struct Config {
     pub path: Option<PathBuf>,
     pub top: Settings,
+    text: String,
 }
 
 impl Config {
@@ -279,6 +329,7 @@ impl Config {
         Ok(Self {
             path: Some(path),
             top,
+            text,
         })
     }
 
@@ -294,6 +345,22 @@ impl Config {
         self.path
             .as_ref()
             .map_or("judge.toml".into(), |path| path.display().to_string())
+    }
+
+    /// The file and the line at which this value starts, for a message.
+    pub fn place_of<T>(&self, value: &Spanned<T>) -> String {
+        let before = self.text.get(..value.span().start).unwrap_or_default();
+        format!("{}, line {}", self.name(), before.matches('\n').count() + 1)
+    }
+
+    /// Whether anything is graded besides cases, so that there need be none.
+    pub fn has_parts(&self) -> bool {
+        !self.top.parts.is_empty()
+            || self
+                .top
+                .problems
+                .values()
+                .any(|problem| !problem.parts.is_empty())
     }
 
     pub fn late_rule(&self) -> Option<LateRule> {
@@ -318,7 +385,7 @@ impl Settings {
         // The keys are matched without `..`, so a new one does not compile until it has its place here.
         macro_rules! inherit {
             ($($key:ident)*) => {
-                let Self { $($key,)* groups: _, test_list: _, late: _, problems: _, languages: _ } = defaults;
+                let Self { $($key,)* groups: _, test_list: _, late: _, parts: _, problems: _, languages: _ } = defaults;
                 $(self.$key = self.$key.or($key.clone());)*
             };
         }
@@ -328,7 +395,7 @@ impl Settings {
             clean_input ignore_case prompts exit_status files memory_check
             allowed_languages forbid require build run
             tests framework classpath test_build test_command test_one
-            solver generator checker interactor testlib
+            solver generator checker interactor testlib database starter
         );
         if self.groups.is_empty() {
             self.groups = defaults.groups.clone();

@@ -2,7 +2,7 @@
 
 use super::config::{Settings, ValidatorSetting, ValidatorTable};
 use super::loader::Loader;
-use super::{assignment, test_files};
+use super::{assignment, parts, test_files};
 use crate::builtin;
 use crate::files::listing::code_of;
 use crate::model::{
@@ -12,7 +12,8 @@ use crate::model::{
 /// `settings` is the table of the problem, with the defaults that apply to it.
 pub fn configure(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
     let place = format!("{}, problem {}", loader.config.name(), problem.name);
-    apply(loader, problem, settings).context(place)
+    apply(loader, problem, settings).context(place)?;
+    parts::apply(loader, problem, settings)
 }
 
 fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {

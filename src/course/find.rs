@@ -25,7 +25,7 @@ pub struct Found {
 
 /// What CASES holds.
 pub struct FoundProblems {
-    /// The problems in natural order. There is at least one.
+    /// The problems in natural order. There is at least one, unless the assignment has parts.
     pub problems: Vec<Found>,
     /// Whether CASES is itself the one problem.
     pub is_single: bool,
@@ -47,6 +47,19 @@ pub fn find_problems(
     config: &Config,
     unpacker: &Unpacker,
 ) -> Result<FoundProblems> {
+    if !request.cases.exists() {
+        let mut search = ProblemSearch {
+            problems: Vec::new(),
+            is_contest: false,
+            notes: Vec::new(),
+        };
+        search.add_tested_problems(request.cases, config);
+        return Ok(FoundProblems {
+            problems: search.problems,
+            is_single: false,
+            notes: Vec::new(),
+        });
+    }
     let root = open_root(request.cases, unpacker)?;
     if formats::is_package(&root.path) {
         return Ok(FoundProblems::single(root));
@@ -76,6 +89,11 @@ pub fn find_problems(
         (None, Some(first)) => Ok(FoundProblems {
             is_single: first.path == root.path,
             problems: search.problems,
+            notes: search.notes,
+        }),
+        (None, None) if config.has_parts() => Ok(FoundProblems {
+            problems: Vec::new(),
+            is_single: false,
             notes: search.notes,
         }),
         (None, None) => bail!(
@@ -212,7 +230,7 @@ impl ProblemSearch {
         Ok(())
     }
 
-    /// Adds the problems that have unit tests in judge.toml, as they need no folder.
+    /// Adds the problems that have unit tests or parts in judge.toml, as they need no folder.
     fn add_tested_problems(&mut self, root: &Path, config: &Config) {
         // If CASES is one problem's folder, the other problems are not wanted.
         if lies_in_cases_folder(root) {
@@ -220,7 +238,7 @@ impl ProblemSearch {
         }
         for (name, settings) in &config.top.problems {
             let is_found = self.problems.iter().any(|found| found.name == *name);
-            if has_tests(settings) && !is_found {
+            if (has_tests(settings) || !settings.parts.is_empty()) && !is_found {
                 self.problems.push(Found {
                     name: name.clone(),
                     path: root.join(name),

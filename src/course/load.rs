@@ -6,16 +6,20 @@ use super::find::{Found, find_problems, unpack};
 use super::formats::{format_of, is_package};
 use super::hiding::{HiddenPattern, UnusedPattern, patterns_in, unused_patterns};
 use super::loader::{AwaitedTests, Loader};
+use super::parts;
 use super::problem_names::{self, NAMES_SHOWN};
 use super::request::{Purpose, Request};
 use crate::files::archive::{Unpacker, is_zip};
 use crate::files::listing::name_of;
 use crate::languages::Languages;
-use crate::model::{Case, Context, Error, LateRule, Problem, Result, bail, text};
+use crate::model::{Case, Context, Error, LateRule, PartSummary, Problem, Result, bail, text};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub struct Course {
     pub problems: Vec<Problem>,
+    /// The problem that stands for the whole assignment, if that has parts. No file is matched to it.
+    pub whole: Option<Problem>,
     /// Each problem's folder, or its archive.
     pub folders: Vec<PathBuf>,
     /// Every problem's name, even of those that were not asked for.
@@ -37,8 +41,7 @@ pub struct Course {
 }
 
 pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
-    check_cases_path(request.cases)?;
-    let config = Config::load(request.config, request.cases)?;
+    let config = config_for(request)?;
     let languages = languages_of(&config)?;
     let layout = find_problems(request, &config, unpacker)?;
     let name_notes = problem_names::check(&layout, request, &config)?;
@@ -59,6 +62,13 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
     };
     let problems = load_problems(&wanted, &mut loader, unpacker)?;
 
+    // A run on some of the problems gives only a part of the grade.
+    let whole = if request.problems.is_empty() {
+        parts::of_the_assignment(&mut loader, &problems)?
+    } else {
+        None
+    };
+
     let mut hidden_patterns = patterns_in(&config.top, None).context(config.name())?;
     for (name, settings) in &config.top.problems {
         hidden_patterns.extend(patterns_in(settings, Some(name)).context(config.name())?);
@@ -75,6 +85,7 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         problems,
         folders: wanted.into_iter().map(|found| found.path).collect(),
         all_names,
+        whole,
         late: config.late_rule(),
         config_path: config.path.clone(),
         notes: loader.notes,
@@ -85,6 +96,23 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
         hidden_patterns,
         teachers_paths,
     })
+}
+
+/// An assignment that has only parts needs no folder of cases.
+fn config_for(request: &Request) -> Result<Config> {
+    if request.cases == "cases/" && !request.cases.exists() {
+        let config = Config::load(request.config, ".".as_ref())?;
+        let has_only_parts = config
+            .top
+            .problems
+            .values()
+            .all(|problem| !problem.parts.is_empty());
+        if config.has_parts() && has_only_parts {
+            return Ok(config);
+        }
+    }
+    check_cases_path(request.cases)?;
+    Config::load(request.config, request.cases)
 }
 
 fn check_cases_path(cases: &Path) -> Result<()> {
@@ -180,6 +208,10 @@ fn languages_of(config: &Config) -> Result<Languages> {
     let folder = std::path::absolute(config.folder().join(".")).unwrap_or_default();
     let mut languages =
         Languages::new(config.top.languages.clone(), &folder).context(config.name())?;
+    let mut all_settings = config.top.problems.values().chain([&config.top]);
+    if all_settings.any(|settings| settings.database.is_some()) {
+        languages.add_sql();
+    }
     for (problem, settings) in &config.top.problems {
         let changed = languages.change_for(problem, settings.languages.clone(), &folder);
         changed.context(format_args!("{}, problem {problem}", config.name()))?;
@@ -192,8 +224,19 @@ pub fn load_languages(config: Option<&Path>) -> Result<Languages> {
     languages_of(&Config::load(config, ".".as_ref())?)
 }
 
-pub fn load_late_rule(config: &Path) -> Result<Option<LateRule>> {
-    Ok(Config::load(Some(config), ".".as_ref())?.late_rule())
+/// The settings that change a grade without a new run.
+pub struct StaffSettings {
+    pub late: Option<LateRule>,
+    /// The parts that are marked by hand, by their problems' names.
+    pub rubrics: BTreeMap<String, Vec<PartSummary>>,
+}
+
+pub fn load_staff_settings(config: &Path) -> Result<StaffSettings> {
+    let config = Config::load(Some(config), ".".as_ref())?;
+    Ok(StaffSettings {
+        late: config.late_rule(),
+        rubrics: parts::rubrics_in(&config)?,
+    })
 }
 
 impl Course {
@@ -246,6 +289,7 @@ impl Course {
         Self {
             problems: names.iter().map(problem).collect(),
             all_names: names,
+            whole: None,
             languages,
             folders: Vec::new(),
             late: None,

@@ -21,6 +21,8 @@ pub struct Sheet {
 pub struct SheetRow {
     pub line: u64,
     pub cells: Vec<String>,
+    /// The cells that have several lines, by their columns. In `cells` they are on one.
+    long_cells: Vec<(usize, String)>,
 }
 
 /// A column's title as it is compared, whatever its letter case and separators.
@@ -114,6 +116,19 @@ impl Sheet {
         position(&self.header, titles)
     }
 
+    /// The number in the column with this title, unless the cell is empty.
+    pub fn points(&self, row: &SheetRow, title: &str) -> Result<Option<Points>> {
+        match row.cell(self.column(&[title])) {
+            "" => Ok(None),
+            cell => number(cell).map(Some).ok_or_else(|| {
+                self.fault(
+                    row,
+                    format_args!("`{title}` is `{cell}`, but must be a plain number, such as 7.5"),
+                )
+            }),
+        }
+    }
+
     pub fn place(&self, row: &SheetRow) -> String {
         format!("{}, line {}", self.name, row.line)
     }
@@ -124,6 +139,12 @@ impl Sheet {
 }
 
 impl SheetRow {
+    /// A cell with its line breaks.
+    pub fn lines(&self, column: Option<usize>) -> &str {
+        let long = self.long_cells.iter().find(|(own, _)| Some(*own) == column);
+        long.map_or(self.cell(column), |(_, text)| text)
+    }
+
     /// Empty where there is no such column.
     pub fn cell(&self, column: Option<usize>) -> &str {
         column
@@ -147,9 +168,19 @@ fn rows_of(text: &str, delimiter: u8) -> impl Iterator<Item = SheetRow> {
             .iter()
             .take_while(|&&byte| byte == b'\n')
             .count();
+        let long_cells = record
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| cell.contains('\n'));
         SheetRow {
             line: line + skipped as u64,
-            cells: record.iter().map(value_of).collect(),
+            cells: record
+                .iter()
+                .map(|cell| value_of(cell).replace(['\n', '\t'], " "))
+                .collect(),
+            long_cells: long_cells
+                .map(|(column, cell)| (column, value_of(cell)))
+                .collect(),
         }
     };
     reader
@@ -210,7 +241,7 @@ fn value_of(cell: &str) -> String {
         .filter(|inner| !inner.contains('"'))
         .or(marked)
         .unwrap_or(cell);
-    value.replace(['\u{a0}', '\n', '\t'], " ")
+    value.replace('\u{a0}', " ")
 }
 
 /// A number with a decimal point or a decimal comma. `1,000` could be either, and is none.

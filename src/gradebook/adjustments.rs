@@ -1,7 +1,7 @@
 //! Reads the file in which staff keep their decisions.
 
-use crate::files::sheet::{Sheet, SheetRow, number, position, title_key};
-use crate::model::{Adjustment, Moment, Points, Result, bail, text};
+use crate::files::sheet::{Sheet, SheetRow, position, title_key};
+use crate::model::{Adjustment, Moment, Result, bail, text};
 use std::path::Path;
 
 const COLUMNS: [&str; 8] = [
@@ -51,17 +51,6 @@ pub fn read_adjustments(path: &Path) -> Result<Vec<Adjustment>> {
 
 fn adjustment_of(sheet: &Sheet, row: &SheetRow) -> Result<Adjustment> {
     let cell = |title: &str| Some(row.cell(sheet.column(&[title]))).filter(|cell| !cell.is_empty());
-    let points = |title: &str| -> Result<Option<Points>> {
-        let read = |cell: &str| {
-            number(cell).ok_or_else(|| {
-                sheet.fault(
-                    row,
-                    format_args!("`{title}` is `{cell}`, but must be a plain number, such as 7.5"),
-                )
-            })
-        };
-        cell(title).map(read).transpose()
-    };
     let moment = |title: &str| {
         cell(title)
             .map(Moment::parse)
@@ -75,8 +64,8 @@ fn adjustment_of(sheet: &Sheet, row: &SheetRow) -> Result<Adjustment> {
             .ok_or_else(|| sheet.fault(row, "this row has no `author`"))?
             .into(),
         problem: cell("problem").map(Into::into),
-        score: points("score")?,
-        points: points("points")?,
+        score: sheet.points(row, "score")?,
+        points: sheet.points(row, "points")?,
         file: cell("file").map(|file| file.replace('\\', "/").trim_start_matches("./").into()),
         due: moment("due")?,
         handed_in: moment("handed_in")?,

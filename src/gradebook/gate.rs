@@ -45,13 +45,20 @@ fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
     let (unbounded, bounded): (Vec<&Outcome>, Vec<&Outcome>) =
         row.results.iter().partition(|result| result.unbounded);
     let total = if unbounded.is_empty() {
-        row.total()
+        row.total().or_else(|| row.grade?.total.so_far.clone())
     } else {
         bounded.iter().map(|result| row.score(result)).sum()
     };
+    // A part that is still to be marked counts on neither side, so that a gate in CI can be passed.
+    let parts = row.grade.iter().flat_map(|grade| &grade.parts);
+    let scored_parts = parts
+        .filter(|part| part.exact_score.is_some())
+        .map(|part| &part.exact_max_score);
     let max_total: Points = bounded
         .iter()
-        .map(|result| result.exact_max_score.clone())
+        .map(|result| &result.exact_max_score)
+        .chain(scored_parts)
+        .cloned()
         .sum();
     let is_scored = !row.is_solution() && !max_total.is_zero();
     match (min_percent, total) {

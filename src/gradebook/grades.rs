@@ -1,6 +1,7 @@
 //! Works out every grade of a report, and what needs a look, from its results and its decisions.
 
 use super::concerns::{about_identity, needs_a_look};
+use super::marks;
 use super::student::Student;
 use crate::model::names::file_name_of;
 use crate::model::{
@@ -46,6 +47,7 @@ pub fn compute_grades(report: &mut Report) -> Result<()> {
         match check_chosen_files(student, report).and_then(|()| student.grade(report)) {
             Ok(grade) => {
                 concerns.extend(student.concern(&grade, report));
+                concerns.extend(student.concerns_about_parts(report));
                 grades.push(grade);
             }
             Err(fault) => faults.push(fault),
@@ -88,6 +90,7 @@ fn students_of(report: &Report) -> Result<Vec<Student<'_>>> {
         person,
         results: Vec::new(),
         adjustments: Vec::new(),
+        marks: Vec::new(),
         is_late_in_private: false,
     };
     let mut students: Vec<Student> = report.people.all().iter().map(student).collect();
@@ -110,6 +113,10 @@ fn students_of(report: &Report) -> Result<Vec<Student<'_>>> {
         for (student, given) in students.iter_mut().zip(given) {
             student.adjustments = given;
         }
+    }
+    let marks = marks::share_out(&report.decisions.marks, &report.people, &report.problems)?;
+    for (student, marks) in students.iter_mut().zip(marks) {
+        student.marks = marks;
     }
     Ok(students)
 }
@@ -203,6 +210,7 @@ impl<'a> GroupGrades<'a> {
         let mut first = shared.drain(..).next()?;
         first.is_late_in_private = is_late_in_private;
         first.adjustments.retain(|given| given.is_the_groups);
+        first.marks.retain(|given| given.is_the_groups);
         first.grade(self.report).ok()
     }
 }

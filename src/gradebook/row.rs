@@ -1,6 +1,8 @@
 //! A report's results, gathered by person.
 
-use crate::model::{AuthorKey, Outcome, Person, Points, Report, StepKind, StudentGrade};
+use crate::model::{
+    AuthorKey, Outcome, PartGrade, PartState, Person, Points, Report, StepKind, StudentGrade,
+};
 use std::collections::HashMap;
 
 /// One person's row of the gradebook. It has at least one result.
@@ -71,6 +73,21 @@ impl<'a> Row<'a> {
         trace.map_or(result.exact_score.clone(), |trace| trace.score.clone())
     }
 
+    pub fn parts_of(&self, result: &'a Outcome) -> impl Iterator<Item = &'a PartGrade> {
+        self.grade
+            .into_iter()
+            .flat_map(|grade| grade.parts_of(&result.problem))
+    }
+
+    /// What one of the row's results is worth, with its parts.
+    pub fn maximum(&self, result: &'a Outcome) -> Points {
+        let of_parts: Points = self
+            .parts_of(result)
+            .map(|part| part.exact_max_score.clone())
+            .sum();
+        &result.exact_max_score + &of_parts
+    }
+
     fn is_settled(&self, result: &Outcome) -> bool {
         self.grade
             .is_some_and(|grade| grade.settles(&result.problem))
@@ -85,16 +102,22 @@ impl<'a> Row<'a> {
 
     /// Whether the result has a JE that staff have not settled.
     pub fn is_ungraded(&self, result: &Outcome) -> bool {
-        result.has_judge_error() && !self.is_settled(result)
+        let has_a_faulty_part = match self.grade {
+            Some(grade) => grade
+                .parts_of(&result.problem)
+                .any(|part| part.state == PartState::JudgeError),
+            None => result.parts.iter().any(|part| part.fault.is_some()),
+        };
+        has_a_faulty_part || (result.has_judge_error() && !self.is_settled(result))
     }
 
     /// Where staff have given a score, full marks pass.
-    pub fn fails(&self, result: &Outcome) -> bool {
+    pub fn fails(&self, result: &'a Outcome) -> bool {
         if self.grade.is_some_and(|grade| grade.total.is_replaced()) {
             return self.total() < Some(self.max_total());
         }
         if self.is_settled(result) {
-            self.score(result).as_ref() < Some(&result.exact_max_score)
+            self.score(result).as_ref() < Some(&self.maximum(result))
         } else {
             result.fails()
         }
@@ -116,9 +139,6 @@ impl<'a> Row<'a> {
         if self.results.iter().any(|result| result.unbounded) {
             return Points::default();
         }
-        self.results
-            .iter()
-            .map(|result| result.exact_max_score.clone())
-            .sum()
+        self.results.iter().map(|result| self.maximum(result)).sum()
     }
 }

@@ -1,9 +1,11 @@
 //! One student's grade, from their results, their lateness and the adjustments that name them.
 
+use super::marks::GivenMark;
+use super::part_grade::PartRecord;
 use super::trace::{Timeliness, Tracer};
 use crate::model::{
-    Adjustment, Concern, ConcernKind, Enrolled, Outcome, Person, Points, ProblemGrade, Report,
-    Result, StudentGrade, Verdict,
+    Adjustment, Concern, ConcernKind, Enrolled, Outcome, PartGrade, PartState, PartSummary, Person,
+    Points, ProblemGrade, ProblemSummary, Report, Result, StudentGrade, Trace, Verdict,
 };
 use crate::people::GivenAdjustment;
 use crate::sites::site_called;
@@ -14,6 +16,7 @@ pub struct Student<'a> {
     pub person: &'a Person,
     pub results: Vec<&'a Outcome>,
     pub adjustments: Vec<GivenAdjustment<'a>>,
+    pub marks: Vec<GivenMark<'a>>,
     /// Whether lateness is left out, for readers who must not learn of this person's own deadline.
     pub is_late_in_private: bool,
 }
@@ -75,16 +78,42 @@ impl<'a> Student<'a> {
         })
     }
 
-    pub fn grade(&self, report: &Report) -> Result<StudentGrade> {
-        let mut problems = Vec::new();
-        let mut maxima = Vec::new();
-        for summary in &report.problems {
-            let result = self
-                .results
-                .iter()
-                .copied()
-                .find(|result| result.problem == summary.name);
+    /// Each of their parts in this problem. Someone who handed in nothing has none, until staff score them.
+    fn part_records(&self, summary: &'a ProblemSummary) -> Vec<PartRecord<'a>> {
+        let result = self.result_on(summary);
+        let is_scored_by_staff =
+            !self.marks.is_empty() || self.rows().any(|row| row.score.is_some());
+        if result.is_none() && !(self.results.is_empty() && is_scored_by_staff) {
+            return Vec::new();
+        }
+        let record = |part: &'a PartSummary| {
+            let is_its_own = |mark: &GivenMark| {
+                mark.row.problem_name() == summary.name && mark.row.part == part.name
+            };
+            PartRecord {
+                problem: &summary.name,
+                part,
+                result,
+                marks: self.marks.iter().copied().filter(is_its_own).collect(),
+            }
+        };
+        summary.parts.iter().map(record).collect()
+    }
 
+    fn result_on(&self, summary: &ProblemSummary) -> Option<&'a Outcome> {
+        self.results
+            .iter()
+            .copied()
+            .find(|result| result.problem == summary.name)
+    }
+
+    pub fn grade(&self, report: &'a Report) -> Result<StudentGrade> {
+        let mut problems = Vec::new();
+        let mut parts = Vec::new();
+        let mut maxima = Vec::new();
+        let mut worth_of_parts = Points::default();
+        for summary in &report.problems {
+            let result = self.result_on(summary);
             if result.is_none() && !self.results.is_empty() {
                 continue;
             }
@@ -98,14 +127,21 @@ impl<'a> Student<'a> {
                 .filter(|result| !result.unbounded)
                 .map(|result| result.exact_max_score.clone());
             let measured = result.and_then(|result| result.exact_score.clone());
-            // Once staff give a score or points to someone who handed in nothing, the rest is worth 0.
-            let is_scored_by_staff = self
-                .rows()
-                .any(|row| row.score.is_some() || row.points.is_some());
+            // Once staff give a score, points or marks to someone who handed in nothing, their cases are worth 0.
+            let is_scored_by_staff = !self.marks.is_empty()
+                || self
+                    .rows()
+                    .any(|row| row.score.is_some() || row.points.is_some());
             let start = measured
                 .clone()
                 .or((result.is_none() && is_scored_by_staff).then(Points::default));
-            let tracer = Tracer::new(measured, start, maximum.clone());
+            let own_parts: Vec<PartGrade> = self
+                .part_records(summary)
+                .iter()
+                .map(PartRecord::grade)
+                .collect();
+            let tracer = Tracer::new(measured, start, maximum.clone())
+                .with_parts(earned_in(&own_parts), &summary.points_of_parts());
             let trace = tracer.finish(
                 &self.rows_for(Some(&summary.name)),
                 self.timeliness(result, report).as_ref(),
@@ -114,30 +150,57 @@ impl<'a> Student<'a> {
                 problem: summary.name.clone(),
                 trace,
             });
+            parts.extend(own_parts);
             maxima.push(maximum);
+            worth_of_parts = &worth_of_parts + &summary.points_of_parts();
         }
         let measured = self
             .results
             .iter()
             .map(|result| result.exact_score.clone())
             .sum::<Option<Points>>();
-        let sum = problems.iter().map(|grade| grade.trace.score.clone()).sum();
+        let sum: Option<Points> = problems.iter().map(|grade| grade.trace.score.clone()).sum();
+        // The problems' scores have the parts in them already.
+        let earned = earned_in(&parts);
         let tracer = Tracer::new(
             measured.filter(|_| !self.results.is_empty()),
-            sum,
+            sum.map(|sum| &sum - &earned),
             maxima.into_iter().sum(),
-        );
+        )
+        .with_parts(earned, &worth_of_parts);
         // A score for the total replaces the problems' own, which have had their lateness taken off.
         let rows = self.rows_for(None);
         let is_replaced = rows.iter().any(|row| row.score.is_some());
         let lateness = self.earliest_timeliness(report).filter(|_| is_replaced);
+        let mut total = tracer.finish(&rows, lateness.as_ref())?;
+        withhold_unless_scored(&mut total, parts.iter());
+        for ProblemGrade { problem, trace } in &mut problems {
+            withhold_unless_scored(
+                trace,
+                parts.iter().filter(|part| part.problem_name() == problem),
+            );
+        }
         Ok(StudentGrade {
             author: self.person.label.clone(),
             id: self.person.shown_id().map(Into::into),
             roster_id: self.enrolled().map(|student| student.id.clone()),
             handed_in_nothing: self.results.is_empty(),
-            total: tracer.finish(&rows, lateness.as_ref())?,
+            total,
             problems,
+            parts,
+        })
+    }
+
+    pub fn concerns_about_parts(&self, report: &'a Report) -> impl Iterator<Item = Concern> {
+        let records = report
+            .problems
+            .iter()
+            .flat_map(|summary| self.part_records(summary));
+        records.filter_map(|record| {
+            Some(Concern {
+                author: Some(self.person.label.clone()),
+                ..record.concern()?
+            })
         })
     }
 
@@ -168,7 +231,11 @@ impl<'a> Student<'a> {
             .results
             .iter()
             .all(|result| result.verdict == Verdict::Miss);
-        if has_no_program && self.enrolled().is_some() && self.adjustments.is_empty() {
+        if has_no_program
+            && self.enrolled().is_some()
+            && self.adjustments.is_empty()
+            && grade.parts.is_empty()
+        {
             return concern(
                 ConcernKind::UnclearFile,
                 "handed in something, but no program, and so gets 0",
@@ -206,5 +273,20 @@ impl<'a> Student<'a> {
             text,
             "give the time as `handed_in`, or lost `points`, with --adjust",
         )
+    }
+}
+
+fn earned_in(parts: &[PartGrade]) -> Points {
+    parts
+        .iter()
+        .filter_map(|part| part.exact_score.clone())
+        .sum()
+}
+
+/// A grade has no score while any of its parts has none.
+fn withhold_unless_scored<'p>(trace: &mut Trace, mut parts: impl Iterator<Item = &'p PartGrade>) {
+    if parts.any(|part| part.state != PartState::Scored) {
+        trace.so_far = trace.score.take();
+        trace.rounded = None;
     }
 }

@@ -19,7 +19,10 @@ impl Timeliness<'_> {
 /// Works out one grade, and records each step.
 pub struct Tracer {
     trace: Trace,
+    /// That of the cases alone.
     maximum: Option<Points>,
+    /// What the parts have earned, which comes on top of the cases or of the staff's score.
+    parts: Points,
 }
 
 impl Tracer {
@@ -31,7 +34,22 @@ impl Tracer {
             max_score,
             ..Trace::default()
         };
-        Self { trace, maximum }
+        Self {
+            trace,
+            maximum,
+            parts: Points::default(),
+        }
+    }
+
+    /// Adds parts that have earned so much, and are worth so much.
+    pub fn with_parts(mut self, earned: Points, worth: &Points) -> Self {
+        self.trace.score = self.trace.score.map(|score| &score + &earned);
+        self.trace.max_score = self
+            .maximum
+            .as_ref()
+            .map_or(0.0, |maximum| (maximum + worth).to_f64());
+        self.parts = earned;
+        self
     }
 
     /// Applies these rows, and returns how the grade came about. `lateness` is absent where it has been
@@ -73,13 +91,26 @@ impl Tracer {
             {
                 bail!(
                     CommandLine,
-                    "{}: the score {score} is not from 0 to {}; extra points go under `points`",
+                    "{}: the score {score} is not from 0 to {}; extra points go under `points`{}",
                     row.place,
-                    self.trace.max_score
+                    self.maximum.clone().unwrap_or_default(),
+                    if self.has_parts() {
+                        ", and a part's score is given with --marks"
+                    } else {
+                        ""
+                    }
                 );
             }
-            self.trace.score = Some(score.clone());
-            self.step(StepKind::Score, format!("staff set the score to {score}"));
+            self.trace.score = Some(score + &self.parts);
+            let of_what = if self.has_parts() {
+                " of the cases"
+            } else {
+                ""
+            };
+            self.step(
+                StepKind::Score,
+                format!("staff set the score{of_what} to {score}"),
+            );
         }
         if let Some(due) = row.due {
             self.step(StepKind::Due, format!("the deadline is moved to {due}"));
@@ -88,6 +119,12 @@ impl Tracer {
             self.step(StepKind::Due, format!("it counts as handed in at {time}"));
         }
         Ok(())
+    }
+
+    fn has_parts(&self) -> bool {
+        self.maximum
+            .as_ref()
+            .is_some_and(|maximum| maximum.to_f64() < self.trace.max_score)
     }
 
     fn add(&mut self, points: &Points) {

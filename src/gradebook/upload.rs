@@ -4,7 +4,7 @@
 use crate::files::sheet::number;
 use crate::model::text::{counted, some_of};
 use crate::model::{
-    Doubt, PersonId, Points, Report, Result, StudentGrade, UploadCell, UploadForm, bail,
+    Doubt, PersonId, Points, Report, Result, StudentGrade, UploadCell, UploadForm, bail, part_label,
 };
 use crate::sites::roster_format_called;
 use std::collections::{BTreeMap, HashMap};
@@ -26,7 +26,7 @@ pub enum Missing {
 pub struct Upload<'a> {
     pub form: &'a UploadForm,
     pub rows: Vec<(&'a [UploadCell], Points)>,
-    problems: Vec<&'a str>,
+    problems: Vec<String>,
     /// Each with the old grade and the new.
     changed: Vec<String>,
     /// Those whose grade is above the column's maximum, each with the reason.
@@ -61,9 +61,13 @@ impl<'a> Upload<'a> {
             form,
             rows: Vec::new(),
             problems: report
-                .problems
-                .iter()
-                .map(|problem| problem.name.as_str())
+                .real_problems()
+                .map(|problem| problem.name.clone())
+                .chain(
+                    report
+                        .parts()
+                        .map(|(problem, part)| part_label(problem, &part.name)),
+                )
                 .collect(),
             changed: Vec::new(),
             above_the_maximum: Vec::new(),
@@ -95,6 +99,7 @@ impl<'a> Upload<'a> {
                     scaled(score, grade, form).ok_or("the problems have no maximum to scale by")
                 }
                 (None, None) if is_missing => Ok(Points::default()),
+                (None, None) if grade.is_unmarked() => Err("not marked yet"),
                 (None, None) => Err("no score, as after a JE"),
             };
             let mut score = match score {

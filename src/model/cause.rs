@@ -35,6 +35,22 @@ pub enum Cause {
     },
     /// The tests use a name that the program does not define.
     MissingName,
+    /// A linter's finding, by the linter's name for its rule.
+    Lint {
+        rule: String,
+    },
+    /// One of `forbid` or `require`.
+    BrokenRule {
+        rule: String,
+    },
+    /// A planted bug that the student's tests do not catch.
+    MissedBug {
+        title: String,
+    },
+    /// One of the student's tests, which fails on a right solution.
+    DroppedTest,
+    /// There is nothing that the part could be measured on.
+    NothingToCheck,
 }
 
 /// What a program was doing when its time ran out.

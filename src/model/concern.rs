@@ -24,6 +24,10 @@ pub enum ConcernKind {
     UncertainMatch,
     /// The work is late, but it is not known by how much.
     LateUnknown,
+    /// A part has marks from two markers, or marks on work that has changed since.
+    DoubtfulMarks,
+    /// The teacher's own cases do not catch a planted bug.
+    UncaughtBug,
     /// A `hidden` pattern hides nothing.
     UnusedPattern,
 }

@@ -108,11 +108,13 @@ impl PartScore {
         let shown = |finding: &Finding| Finding {
             points: finding.points.clone(),
             cause: finding.cause.clone(),
+            text: finding.text.clone(),
             places: finding.places.clone(),
             for_staff: false,
         };
         Self {
             part: self.part.clone(),
+            fault: None,
             exact_score: self.exact_score.clone(),
             exact_max_score: self.exact_max_score.clone(),
             findings: self

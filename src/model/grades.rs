@@ -2,6 +2,7 @@
 //! keeps the two apart, so a decision needs no rerun and a rerun loses no decision.
 
 use super::lateness::LateRule;
+use super::marks::{Mark, PartGrade, PartState};
 use super::moment::Moment;
 use super::points::Points;
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,8 @@ pub struct Receipt {
 pub struct Decisions {
     pub late: Option<LateRule>,
     pub adjustments: Vec<Adjustment>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<Mark>,
     /// The site whose export the roster is, or `plain`.
     pub roster_site: String,
     pub roster: Vec<Enrolled>,
@@ -103,6 +106,8 @@ pub struct StudentGrade {
     #[serde(flatten)]
     pub total: Trace,
     pub problems: Vec<ProblemGrade>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartGrade>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -123,6 +128,9 @@ pub struct Trace {
     pub rounded: Option<f64>,
     #[serde(rename = "exact_final")]
     pub score: Option<Points>,
+    /// While a part is unmarked there is no score. This is then what the rest has earned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub so_far: Option<Points>,
     pub max_score: f64,
 }
 
@@ -164,9 +172,27 @@ impl StudentGrade {
         Some(&grade.trace)
     }
 
-    /// Whether staff have given a score for the total or for any problem.
+    pub fn parts_of<'g>(&'g self, problem: &str) -> impl Iterator<Item = &'g PartGrade> {
+        self.parts
+            .iter()
+            .filter(move |part| part.problem_name() == problem)
+    }
+
+    pub fn part(&self, problem: &str, name: &str) -> Option<&PartGrade> {
+        self.parts_of(problem).find(|part| part.part == name)
+    }
+
+    pub fn is_unmarked(&self) -> bool {
+        self.parts
+            .iter()
+            .any(|part| part.state == PartState::Unmarked)
+    }
+
+    /// Whether staff have given a score for the total or for any problem, or marks without any work.
     pub fn is_scored_by_staff(&self) -> bool {
-        self.total.is_replaced() || self.problems.iter().any(|grade| grade.trace.is_replaced())
+        (self.handed_in_nothing && !self.parts.is_empty())
+            || self.total.is_replaced()
+            || self.problems.iter().any(|grade| grade.trace.is_replaced())
     }
 
     /// Whether staff have put a score in place of the measured one.

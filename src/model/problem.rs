@@ -3,6 +3,7 @@
 use super::comparison::Comparison;
 use super::error::Error;
 use super::expectation::Expectation;
+use super::part_specs::PartSpec;
 use super::points::Points;
 use super::scoring::Group;
 use super::submission::{Code, Source};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// One problem, whichever layout it was loaded from.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +24,10 @@ pub struct Problem {
     /// Its unit tests once they are known, in the order of their cases.
     pub listed_tests: Vec<ListedTest>,
     pub scoring: Group,
+    /// What judge.toml adds to the points of its cases.
+    pub parts: Vec<Arc<PartSpec>>,
+    /// The code that every student was given, by its files' names.
+    pub starter: BTreeMap<String, Vec<u8>>,
     /// The program that scores the groups of a Kattis package with `grading: custom`.
     pub grader: Option<Code>,
     pub solver: Option<Solver>,

@@ -6,6 +6,7 @@ use super::concern::{Concern, ConcernKind};
 use super::error::{Blame, Error};
 use super::grades::{Decisions, Receipt, StudentGrade};
 use super::hint::Hint;
+use super::marks::{PartSummary, WHOLE_ASSIGNMENT};
 use super::parts::{Finding, PartScore};
 use super::person::{AuthorKey, People, Person};
 use super::points::Points;
@@ -45,6 +46,9 @@ pub struct Report {
     pub download: Option<Download>,
     pub problems: Vec<ProblemSummary>,
     pub results: Vec<Outcome>,
+    /// Set only in a stored report, which keeps the whole assignment apart from the real problems.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignment: Option<StoredAssignment>,
     /// A stored report has no such list, as it follows from the results and the roster.
     #[serde(skip)]
     pub people: People,
@@ -74,9 +78,18 @@ pub struct ProblemSummary {
     #[serde(skip_serializing_if = "is_false")]
     pub time_limit_derived: bool,
     pub memory_limit_kib: u64,
+    /// Those that judge.toml adds to its cases.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartSummary>,
     /// Why it could not be graded at all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredAssignment {
+    pub parts: Vec<PartSummary>,
+    pub results: Vec<Outcome>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -174,7 +187,10 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failed_start: Option<FailedStart>,
     pub cases: Vec<CaseResult>,
-    /// The score is their sum.
+    /// A fingerprint of the files, where a part is marked by hand. It changes when they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub work: Option<String>,
+    /// The score is the sum of `cases` and `tests`. The parts of judge.toml come on top of it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartScore>,
     /// What the program consists of, where that is more than one file.
@@ -356,6 +372,23 @@ impl Report {
         })
     }
 
+    /// Its problems without the one that stands for the whole assignment.
+    pub fn real_problems(&self) -> impl Iterator<Item = &ProblemSummary> {
+        self.problems
+            .iter()
+            .filter(|problem| problem.name != WHOLE_ASSIGNMENT)
+    }
+
+    /// Each part of judge.toml, after the name of its problem.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, &PartSummary)> {
+        self.problems.iter().flat_map(|problem| {
+            problem
+                .parts
+                .iter()
+                .map(|part| (problem.name.as_str(), part))
+        })
+    }
+
     /// What `--similar` found, with labels in place of the authors' keys.
     pub fn similarity(&self) -> Option<Similarity> {
         let mut found = Similarity {
@@ -373,6 +406,12 @@ impl std::fmt::Display for ToolUsed {
             "" => write!(formatter, "{}", self.path),
             version => write!(formatter, "{version} at {}", self.path),
         }
+    }
+}
+
+impl ProblemSummary {
+    pub fn points_of_parts(&self) -> Points {
+        self.parts.iter().map(|part| part.points.clone()).sum()
     }
 }
 
@@ -474,6 +513,15 @@ impl Outcome {
         } else {
             &self.hidden_message
         }
+    }
+
+    /// Whether it has only parts, so that its verdict says nothing.
+    pub fn has_nothing_to_run(&self) -> bool {
+        self.verdict == Verdict::Ac && self.cases.is_empty()
+    }
+
+    pub fn is_the_whole_assignments(&self) -> bool {
+        self.problem == WHOLE_ASSIGNMENT
     }
 
     pub fn set_score(&mut self, score: Option<Points>) {

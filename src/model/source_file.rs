@@ -20,6 +20,15 @@ pub struct SourceFile {
     pub text: String,
 }
 
+impl SourceFile {
+    /// The last line of a file that is too long to be kept whole.
+    pub const CUT_MARK: &str = "\n…";
+
+    pub fn is_cut(&self) -> bool {
+        self.text.ends_with(Self::CUT_MARK)
+    }
+}
+
 fn pack<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
     let mut packed = Vec::new();
     read::ZlibEncoder::new(text.as_bytes(), Compression::fast())

@@ -122,6 +122,8 @@ pub struct Author {
     pub late: bool,
     /// All their code, whatever it is for. Of files with one name, it is that of the latest attempt.
     pub code: BTreeMap<String, PathBuf>,
+    /// Those and all the other files of their latest attempt.
+    pub files: BTreeMap<String, PathBuf>,
     /// By problem name, that of the attempt which is graded.
     pub receipts: BTreeMap<String, Receipt>,
     /// What was passed over or chosen, and why.

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 pub const MOST_TESTS: usize = 10_000;
 
 /// Part of the problem's `Rules`, and so of the cache key.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct TestSuite {
     /// The test files by name, in the order in which they run, each with what runs it.
     pub tests: Vec<(String, Framework)>,

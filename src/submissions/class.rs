@@ -11,7 +11,7 @@ use crate::files::archive::{Budget, Unpacked, Unpacker, bare_name, is_archive};
 use crate::files::listing::{name_of, natural_order, source_at};
 use crate::model::{
     Author, AuthorKey, Blame, Context, Decisions, Download, Note, OrBlame, People, Problem, Result,
-    Work, bail, text,
+    Source, Work, bail, text,
 };
 use crate::people::{AuthorCard, resolve_people};
 use crate::sites::receipt_beside;
@@ -115,6 +115,16 @@ pub fn load_class(handed_in: &HandedIn, course: &Course, unpacker: &Unpacker) ->
             let rows = chosen.get(&author.key).map_or(&[][..], Vec::as_slice);
             assign(author, work.attempts, course, &names, rows)?;
         }
+        if let Some(whole) = &course.whole {
+            let all_files = Source {
+                files: author.files.clone(),
+                ..Source::default()
+            };
+            author
+                .work
+                .entry(whole.name.clone())
+                .or_insert(Work::Handed(all_files));
+        }
     }
     Ok(class)
 }
@@ -171,6 +181,14 @@ impl ClassLoader<'_> {
     fn lone_file(&self, path: &Path) -> Result<Author> {
         let label = path.display().to_string();
         let name = name_of(path);
+        let files = [(name.clone(), path.into())].into();
+        if self.course.problems.is_empty() {
+            return Ok(Author {
+                name: label,
+                files,
+                ..Author::default()
+            });
+        }
         if self.course.languages.of_file(&name).is_none() {
             let languages = self.course.languages.all().iter();
             let known: Vec<&str> = languages
@@ -219,6 +237,7 @@ impl ClassLoader<'_> {
         Ok(Author {
             name: label,
             work,
+            files,
             ..Author::default()
         })
     }

@@ -5,7 +5,7 @@ use super::work::Assigner;
 use crate::files::copies::is_test_or_old;
 use crate::model::names::file_name_of;
 use crate::model::text::some_of;
-use crate::model::{Author, FileRole, Leftovers, Note, Work};
+use crate::model::{Author, FileRole, Leftovers, Note, PartMethod, Work};
 use std::collections::HashSet;
 
 /// So many unused programs are tried on each missing problem.
@@ -38,6 +38,7 @@ impl<'a> Assigner<'a> {
             .collect();
         left.retain(|path| !self.accounted_for.contains(path) && !is_for_another_problem(path));
         left.retain(|path| self.course.languages.is_source(path) || !is_complete);
+        left.retain(|path| !self.course.problems.is_empty() && !self.is_a_students_tests(path));
         let mut leftovers = Leftovers::default();
         if left.is_empty() || latest.attempt.contents.cut_short.is_some() {
             return leftovers;
@@ -78,6 +79,15 @@ impl<'a> Assigner<'a> {
             }
         }
         leftovers
+    }
+
+    fn is_a_students_tests(&self, path: &str) -> bool {
+        let mut parts = self
+            .course
+            .problems
+            .iter()
+            .flat_map(|problem| &problem.parts);
+        parts.any(|part| matches!(&part.method, PartMethod::StudentTests { file, .. } if file == file_name_of(path)))
     }
 
     pub(super) fn note_the_rest(&mut self, author: &Author, leftovers: &Leftovers) {

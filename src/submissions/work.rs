@@ -12,7 +12,7 @@ use crate::model::names::{file_name_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{
     Adjustment, Author, FileRole, Note, Problem, ProgramFile, Receipt, Result, Source,
-    Surroundings, Tree, Work,
+    Surroundings, Tree, WHOLE_ASSIGNMENT, Work,
 };
 use crate::programs::{CodeIndex, FileList, list_files};
 use std::cell::{OnceCell, RefCell};
@@ -118,6 +118,35 @@ pub fn assign(
     author.code = code
         .map(|(name, file)| (name.clone(), file.path.clone()))
         .collect();
+    author.files = author.code.clone();
+    let latest = &assigner.attempts[0].attempt;
+    author.files.extend(
+        latest
+            .contents
+            .files
+            .iter()
+            .map(|(name, file)| (name.clone(), file.path.clone())),
+    );
+    author
+        .receipts
+        .insert(WHOLE_ASSIGNMENT.into(), latest.receipt.clone());
+    if let Some(reason) = latest
+        .contents
+        .cut_short
+        .as_ref()
+        .or(latest.contents.unreadable.first())
+    {
+        let unclear = Work::Unclear {
+            reason: reason.clone(),
+            rivals: Vec::new(),
+        };
+        author.work.extend(
+            course
+                .whole
+                .as_ref()
+                .map(|whole| (whole.name.clone(), unclear)),
+        );
+    }
     author.notes = assigner.notes;
     Ok(())
 }

@@ -64,7 +64,7 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
         cases: cases_of(files.pairs, name, unanswered)?,
         ..Problem::default()
     };
-    if problem.cases.is_empty() && !being_written && !has_tests {
+    if problem.cases.is_empty() && !being_written && !has_tests && settings.parts.is_empty() {
         bail!(
             Course,
             "{} holds no cases: add NAME.in and NAME.out to it",
@@ -98,6 +98,17 @@ fn load(loader: &mut Loader, name: &str, folder: &Path) -> Result<Problem> {
             overrides: loader.overrides,
             place,
         });
+    } else if problem.cases.is_empty() && !being_written {
+        if loader
+            .own_settings(name)
+            .points
+            .is_some_and(|points| points.0 > 0.0)
+        {
+            bail!(
+                Course,
+                "{place}: it has no cases to earn its `points`; each part has its own"
+            );
+        }
     } else if !being_written {
         problem.scoring = scoring(&settings, &problem.cases, luogu_scoring).context(place)?;
     }

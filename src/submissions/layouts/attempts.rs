@@ -28,7 +28,7 @@ enum Sign {
     Number,
 }
 
-struct Mark {
+struct AttemptSign {
     /// The text before the marker, which may be empty.
     author: String,
     sign: Sign,
@@ -36,7 +36,7 @@ struct Mark {
     order: String,
 }
 
-impl Mark {
+impl AttemptSign {
     fn put_on(&self, mut parts: Vec<AuthorEntry>) -> Vec<AuthorEntry> {
         for part in &mut parts {
             part.attempt.clone_from(&self.order);
@@ -64,7 +64,7 @@ static FORMS: LazyLock<[(Sign, Regex); 3]> = LazyLock::new(|| {
     ]
 });
 
-fn mark_of(label: &str) -> Option<Mark> {
+fn mark_of(label: &str) -> Option<AttemptSign> {
     FORMS.iter().find_map(|(sign, form)| {
         let groups = form.captures(label)?;
         let numbers = groups["order"].split(|character: char| !character.is_ascii_digit());
@@ -75,7 +75,7 @@ fn mark_of(label: &str) -> Option<Mark> {
             Sign::Word | Sign::Number if numbers.len() > 1 => numbers.join("-"),
             Sign::Word | Sign::Number => numbers[0].trim_start_matches('0').into(),
         };
-        Some(Mark {
+        Some(AttemptSign {
             author: groups
                 .name("author")
                 .map_or("", |author| author.as_str())
@@ -87,7 +87,7 @@ fn mark_of(label: &str) -> Option<Mark> {
 }
 
 /// Returns the attempt marker of a folder or archive whose whole name is a marker, such as `attempt2`.
-fn bare_mark(name: &str, path: &std::path::Path, survey: &Survey) -> Option<Mark> {
+fn bare_mark(name: &str, path: &std::path::Path, survey: &Survey) -> Option<AttemptSign> {
     let label = if path.is_dir() { name } else { bare_name(name) };
     let could_be_one = is_container(name, path) && survey.names.named(name).is_none();
     mark_of(label).filter(|mark| could_be_one && mark.author.is_empty())
@@ -114,7 +114,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
     let plain = plain::read(listing, survey, asked)?;
     let mut reading = Reading::default();
     reading.notes = plain.notes;
-    let mut marks: HashMap<String, Vec<Mark>> = HashMap::new();
+    let mut marks: HashMap<String, Vec<AttemptSign>> = HashMap::new();
     for member in plain.members {
         let inside = attempts_inside(&member, survey);
         let mut author = DownloadAuthor::new(&member.label, &member.label);
@@ -138,7 +138,7 @@ fn read(listing: &Listing, survey: &Survey, asked: Asked) -> Result<Reading> {
 }
 
 /// The attempts in an author's folder, if it holds no other work.
-fn attempts_inside(member: &DownloadAuthor, survey: &Survey) -> Vec<(AuthorEntry, Mark)> {
+fn attempts_inside(member: &DownloadAuthor, survey: &Survey) -> Vec<(AuthorEntry, AttemptSign)> {
     let mut attempts = Vec::new();
     for (name, path) in survey.peek(&member.parts[0].path) {
         match bare_mark(&name, &path, survey) {
@@ -160,7 +160,7 @@ fn attempts_inside(member: &DownloadAuthor, survey: &Survey) -> Vec<(AuthorEntry
 }
 
 /// Decides how well the attempts layout fits. `marks` holds each member's markers, keyed by origin.
-fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<Mark>>, survey: &Survey) -> Fit {
+fn fit_of(reading: &Reading, marks: &HashMap<String, Vec<AttemptSign>>, survey: &Survey) -> Fit {
     let repeaters: Vec<&DownloadAuthor> = reading
         .members
         .iter()

@@ -1,0 +1,127 @@
+//! Marking by hand: a rubric, the markers' rows, and each part's grade.
+
+use super::cause::Place;
+use super::points::Points;
+use serde::{Deserialize, Serialize};
+
+/// The parts of the whole assignment are graded as one more problem, which has this name and no cases.
+pub const WHOLE_ASSIGNMENT: &str = "(assignment)";
+
+/// What a report keeps of a part's settings, so that it can be marked without the course.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartSummary {
+    pub name: String,
+    pub points: Points,
+    /// There is one if it is marked by hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rubric: Option<Rubric>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rubric {
+    /// Otherwise marking starts from the part's full points.
+    pub starts_at_zero: bool,
+    pub items: Vec<RubricItem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RubricItem {
+    pub id: String,
+    pub points: Points,
+    pub text: String,
+    /// It counts at most so many times for one student.
+    pub most: Option<usize>,
+    /// Of the items with one `choice`, a student can have only one.
+    pub choice: Option<String>,
+}
+
+/// One row of a marker's file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mark {
+    /// Its file and line, for messages.
+    pub place: String,
+    /// That file alone. Each file is one marker's.
+    pub marker: String,
+    pub author: String,
+    /// Without one, the part is the whole assignment's.
+    pub problem: Option<String>,
+    pub part: String,
+    pub item: Option<String>,
+    pub points: Option<Points>,
+    pub score: Option<Points>,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub comment: String,
+    /// The fingerprint of the work that the marker saw.
+    pub work: Option<String>,
+}
+
+/// One person's grade in one part. It holds only what that person may read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PartGrade {
+    /// There is none for a part of the whole assignment.
+    pub problem: Option<String>,
+    pub part: String,
+    pub state: PartState,
+    /// It is absent unless the part is scored.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    pub exact_score: Option<Points>,
+    pub exact_max_score: Points,
+    pub findings: Vec<GradedFinding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PartState {
+    Scored,
+    /// It has no marks, or none that can be trusted.
+    Unmarked,
+    JudgeError,
+    /// The run stopped before it, as with `--fail-fast`.
+    NotRun,
+}
+
+/// A linter's finding, a broken rule, a missed bug or a marker's comment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GradedFinding {
+    pub text: String,
+    pub points: f64,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+}
+
+impl Mark {
+    pub fn problem_name(&self) -> &str {
+        self.problem.as_deref().unwrap_or(WHOLE_ASSIGNMENT)
+    }
+}
+
+impl PartGrade {
+    pub fn problem_name(&self) -> &str {
+        self.problem.as_deref().unwrap_or(WHOLE_ASSIGNMENT)
+    }
+
+    pub fn label(&self) -> String {
+        part_label(self.problem_name(), &self.part)
+    }
+}
+
+impl GradedFinding {
+    pub fn place(&self) -> Option<Place> {
+        Some(Place {
+            file: self.file.clone()?,
+            line: self.line?,
+        })
+    }
+}
+
+/// What people call a part: `calc/style`, or `design` if it is the whole assignment's.
+pub fn part_label(problem: &str, part: &str) -> String {
+    if problem == WHOLE_ASSIGNMENT {
+        part.into()
+    } else {
+        format!("{problem}/{part}")
+    }
+}
