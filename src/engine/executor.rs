@@ -7,6 +7,7 @@ use crate::exec::{Sandbox, hard_limits, processor_name};
 use crate::frameworks::{InstalledFramework, find_framework};
 use crate::judging::{Concurrency, Tool, Worker};
 use crate::languages::{Language, Languages, Unbuildable};
+use crate::linting::LintResult;
 use crate::model::{
     Blame, Code, Context, Framework, Limits, OrBlame, Problem, Result, Rules, ToolUsed, bail, text,
 };
@@ -31,6 +32,8 @@ pub struct Executor<'a> {
     /// What a batch has compiled, by the digest of its recipe.
     ready: Mutex<HashMap<Hash, StoredBuild>>,
     frameworks_found: Mutex<HashMap<Hash, Result<Arc<InstalledFramework>>>>,
+    /// What linters have found in this run.
+    lints: Mutex<HashMap<Hash, LintResult>>,
     /// The languages of the graded programs, by their titles and commands.
     languages_used: Mutex<HashMap<Hash, Arc<Language>>>,
 }
@@ -68,6 +71,7 @@ impl<'a> Executor<'a> {
             environment: OnceLock::new(),
             frameworks_found: Mutex::default(),
             ready: Mutex::default(),
+            lints: Mutex::default(),
             languages_used: Mutex::default(),
         })
     }
@@ -189,6 +193,26 @@ impl<'a> Executor<'a> {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .insert(key, build);
+    }
+
+    pub(super) fn keep_lints(&self, key: Hash, result: &LintResult) {
+        if let Some(cache) = &self.cache {
+            cache.keep_value(&key, result);
+        }
+        self.lints
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key, result.clone());
+    }
+
+    pub(super) fn known_lints(&self, key: &Hash) -> Option<LintResult> {
+        let of_this_run = self
+            .lints
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(key)
+            .cloned();
+        of_this_run.or_else(|| self.cache.as_ref()?.value(key))
     }
 
     fn ready_build(&self, key: &Hash) -> Option<StoredBuild> {

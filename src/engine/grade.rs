@@ -6,6 +6,7 @@ use super::executor::Executor;
 use super::insight;
 use super::options::{Options, Progress};
 use super::outcome::grade_all;
+use super::parts::parts_of;
 use super::plan::{self, Role, Task};
 use super::prepared::PreparedProblem;
 use super::session::{Programs, RunSettings, Session};
@@ -14,8 +15,8 @@ use super::test_list::add_all_tests;
 use super::time_limits::Timer;
 use crate::course::{Course, Purpose};
 use crate::model::{
-    Decisions, Error, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report, Result, Rules,
-    ShardMark, Solver, bail,
+    Context, Decisions, Error, Note, Outcome, Problem, ProblemSummary, REPORT_FORMAT, Report,
+    Result, Rules, ShardMark, Solver, bail,
 };
 use crate::submissions::{Class, HandedIn, load_class};
 use std::collections::{HashMap, HashSet};
@@ -49,10 +50,13 @@ impl<'a> Grading<'a> {
         } else {
             Purpose::Students
         };
-        let course = session.load(&assignment.cases, &assignment.problems, purpose)?;
+        let mut course = session.load(&assignment.cases, &assignment.problems, purpose)?;
         let mut handed_in = assignment.handed_in.clone();
         handed_in.outputs.extend(Cache::location());
         let class = load_class(&handed_in, &course, &session.unpacker())?;
+        // The files are matched, so the whole assignment can now be graded like any problem.
+        let whole = course.whole.take().filter(|_| purpose == Purpose::Students);
+        course.problems.extend(whole);
         Ok(Self {
             assignment,
             course,
@@ -60,6 +64,11 @@ impl<'a> Grading<'a> {
             session,
             started,
         })
+    }
+
+    /// The problems as a report has them, apart from what only a run can tell.
+    pub fn summaries(&self) -> Vec<ProblemSummary> {
+        self.course.problems.iter().map(summary_of).collect()
     }
 
     pub fn author_count(&self) -> usize {
@@ -212,6 +221,9 @@ fn grade_tasks(
         let mut rules = problem.rules.clone();
         let mut fault = problem.fault.clone();
         let mut summary = summary_of(problem);
+        if !timer.for_students {
+            summary.parts.clear();
+        }
         let derivation = problem
             .derived_time_limit
             .filter(|_| needed.contains(&index));
@@ -240,6 +252,15 @@ fn grade_tasks(
     for (problem, (rules, fault)) in problems.iter().zip(&final_rules) {
         let mut problem = PreparedProblem::new(timer.executor, problem, rules)?;
         problem.fault = fault.clone();
+        if needed.contains(&prepared.len()) || report.shard.is_some() {
+            let parts = parts_of(problem.problem);
+            for part in &parts {
+                report.notes.extend(
+                    part.check_course(&problem, &parts)
+                        .context(&problem.problem.name)?,
+                );
+            }
+        }
         prepared.push(problem);
     }
     let mut reused = Vec::new();
@@ -275,6 +296,7 @@ fn summary_of(problem: &Problem) -> ProblemSummary {
         },
         time_limit_derived: is_derived,
         memory_limit_kib: problem.rules.limits.memory / 1024,
+        parts: problem.parts.iter().map(|part| part.summary()).collect(),
         fault: None,
     }
 }

@@ -1,12 +1,17 @@
 //! Digests of content, for the cache and for telling whether shards belong together.
 
+use super::plan::{Role, Subject, Task};
 use crate::building::Recipe;
+use crate::model::names::file_name_of;
 use crate::model::{Blame, Case, OrBlame, Result, Tree, TreeDigest};
 use blake3::Hash;
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+const FINGERPRINT_DIGITS: usize = 11;
 
 pub fn digest(value: &impl Serialize) -> Hash {
     blake3::hash(&postcard::to_stdvec(value).expect("plain data can be serialised"))
@@ -113,4 +118,29 @@ pub fn recipe_digest(recipe: &Recipe) -> Result<Hash> {
         .map(|surroundings| tree_digest(&surroundings.tree))
         .transpose()?;
     Ok(digest(&(recipe, tree.map(|tree| tree.content))))
+}
+
+/// A short digest of what a marker would read: the program's files, or else all of its author's.
+pub fn work_fingerprint(task: &Task) -> Option<String> {
+    let files: Vec<(&String, &PathBuf)> = match (task.subject, task.role) {
+        (Subject::Source(source), _) => source
+            .listed_files()
+            .into_iter()
+            .map(|(name, _, path)| (name, path))
+            .collect(),
+        (_, Role::Student(author)) => author.files.iter().collect(),
+        _ => return None,
+    };
+    let content = |(name, path): (&String, &PathBuf)| {
+        (
+            file_name_of(name).to_string(),
+            file_digest(path, Blame::Submission).ok(),
+        )
+    };
+    let contents: BTreeSet<_> = files.into_iter().map(content).collect();
+    // The letter keeps a spreadsheet from taking it for a number.
+    Some(format!(
+        "w{}",
+        &digest(&contents).to_hex()[..FINGERPRINT_DIGITS]
+    ))
 }

@@ -28,7 +28,9 @@ pub fn add_files(outcome: &mut Outcome, source: &Source, languages: &Languages) 
             .collect();
     }
     files.retain(|(name, role, _)| {
-        *role == FileRole::Entry || (*role <= FileRole::Spare && languages.is_code(name))
+        (*role == FileRole::Entry && source.entry.is_some())
+            || (languages.is_code(name)
+                && (*role <= FileRole::Spare || is_pointed_at(outcome, name)))
     });
     files.sort_by_cached_key(|(name, role, _)| {
         (*role != FileRole::Entry, !is_pointed_at(outcome, name))
@@ -67,7 +69,7 @@ fn read(name: &str, path: &Path) -> SourceFile {
         .replace('\r', "\n");
     if text.len() > MOST_BYTES {
         text.truncate(text.floor_char_boundary(MOST_BYTES));
-        text += "\n…";
+        text += SourceFile::CUT_MARK;
     }
     SourceFile {
         name: name.into(),

@@ -3,6 +3,7 @@
 //! It knows no particular way of judging, which it asks `judging/` for, and it never prints.
 
 mod batches;
+mod bug_hunt;
 mod cache;
 mod case;
 mod chance;

@@ -2,16 +2,18 @@
 
 use super::disclosure::keep_what_may_be_shown;
 use super::failed_starts;
-use super::options::{Options, Progress, Silent, TaskProgress};
-use super::parts::{Measured, Part, parts_of};
+use super::keys::work_fingerprint;
+use super::options::{Options, Progress, TaskProgress};
+use super::parts::{Measured, parts_of, passes_every_case, run_cases};
 use super::plan::{Role, Subject, Task};
 use super::prepared::{Origin, PreparedProblem, Unjudged};
 use super::score;
 use super::task::TaskRun;
 use crate::building::{Recipe, Shortcuts};
+use crate::builtin::sql::DATABASE_FILE;
 use crate::model::{
-    AuthorKey, CaseResult, Cause, Grade, Leftovers, Outcome, Points, Result, Source, Standing,
-    Verdict, error, text,
+    AuthorKey, CaseResult, Cause, Grade, Leftovers, Outcome, PartMethod, Points, Result, Source,
+    Standing, Verdict, error, text,
 };
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashSet};
@@ -29,6 +31,16 @@ pub fn grade_all(
     let case_count = |task: &Task| problems[task.problem].problem.cases.len();
     progress.add_work(tasks.iter().map(case_count).sum());
     super::batches::compile_ahead(problems, tasks);
+    for (index, prepared) in problems
+        .iter()
+        .enumerate()
+        .filter(|(_, prepared)| !prepared.problem.parts.is_empty() && !options.fail_fast)
+    {
+        let own: Vec<&Task> = tasks.iter().filter(|task| task.problem == index).collect();
+        parts_of(prepared.problem)
+            .iter()
+            .for_each(|part| part.work_ahead(prepared, &own));
+    }
     let precompile = is_worth_precompiling(problems, tasks);
     let grade_one = |task: &Task| {
         let shortcuts = Shortcuts {
@@ -69,9 +81,19 @@ fn grade(
     progress: &dyn Progress,
 ) -> Outcome {
     let mut outcome = blank_outcome(prepared, task);
-    let parts = parts_of(prepared.problem);
+    let mut parts = parts_of(prepared.problem);
+    parts.retain(|part| {
+        !part.is_added() || (matches!(task.role, Role::Student(_)) && !options.fail_fast)
+    });
     let progress = TaskProgress::new(progress, prepared.problem.cases.len());
-    let judged = prepared.origin(task).and_then(|origin| {
+    let mut judge = || {
+        if prepared.problem.cases.is_empty()
+            && prepared.fault.is_none()
+            && matches!(task.subject, Subject::Source(_))
+        {
+            return Ok((Verdict::Ac, Vec::new()));
+        }
+        let origin = prepared.origin(task)?;
         if let Some(recipe) = origin.recipe() {
             record_language(&mut outcome, recipe, prepared);
         }
@@ -86,7 +108,8 @@ fn grade(
             Some(rejection) => Err(Unjudged::Rejected(rejection)),
             None => Ok((overall_verdict(prepared, &cases)?, cases)),
         }
-    });
+    };
+    let judged = judge();
     progress.finish();
     let compile_error = match &judged {
         Err(Unjudged::Rejected(rejection)) => rejection.place.clone(),
@@ -106,7 +129,8 @@ fn grade(
         Subject::Source(source) => doubt_if_damaged(&mut outcome, source),
         _ => {}
     }
-    if matches!(task.role, Role::Student(_)) {
+    // SQLite is a part of the judge, so nothing of it can be missing.
+    if matches!(task.role, Role::Student(_)) && !prepared.rules.files.contains_key(DATABASE_FILE) {
         outcome.failed_start = failed_starts::of(&outcome);
     }
     let grades = record_score(&mut outcome, prepared, task.role, options);
@@ -114,6 +138,8 @@ fn grade(
     let scored = grades.and_then(|grades| {
         let measured = Measured {
             prepared,
+            task,
+            parts: &parts,
             outcome: &outcome,
             grades: &grades,
             compile_error: compile_error.as_ref(),
@@ -133,40 +159,15 @@ fn grade(
     if let (Role::Student(_), Subject::Source(source)) = (task.role, task.subject) {
         super::listing::add_files(&mut outcome, source, prepared.executor.languages);
     }
+    if prepared
+        .problem
+        .parts
+        .iter()
+        .any(|part| matches!(part.method, PartMethod::ByHand(_)))
+    {
+        outcome.work = work_fingerprint(task);
+    }
     outcome
-}
-
-/// The result of every case. A program that one part rejects, as for want of a main function, gets CE
-/// on that part's cases. It is rejected as a whole only if no part can build it.
-fn run_cases(
-    parts: &[Box<dyn Part>],
-    run: &mut TaskRun,
-) -> std::result::Result<Vec<CaseResult>, Unjudged> {
-    let mut last_rejection = None;
-    let mut has_run = false;
-    for part in parts.iter().filter(|part| !part.cases().is_empty()) {
-        match part.run_cases(run) {
-            Ok(()) => has_run = true,
-            Err(Unjudged::Rejected(rejection)) => {
-                let places = rejection.place.iter().cloned().collect();
-                run.fill(
-                    part.cases(),
-                    &CaseResult {
-                        places,
-                        ..CaseResult::new(Verdict::Ce, &rejection.message)
-                    },
-                );
-                last_rejection = Some(rejection);
-            }
-            Err(other) => return Err(other),
-        }
-    }
-    match last_rejection.filter(|_| !has_run) {
-        Some(rejection) => Err(Unjudged::Rejected(rejection)),
-        None => Ok(run
-            .results()
-            .ok_or(error!(Machine, "a case got no result"))?),
-    }
 }
 
 fn gather_shared_causes(outcome: &mut Outcome) {
@@ -203,7 +204,9 @@ fn blank_outcome(prepared: &PreparedProblem, task: &Task) -> Outcome {
         Role::Solution(solution) => outcome.expected = Some(solution.expectation.summary.clone()),
         Role::Reference => {}
     }
-    if let Subject::Source(source) = task.subject {
+    if let Subject::Source(source) = task.subject
+        && !source.shown_as.is_empty()
+    {
         outcome.source = Some(source.shown_as.clone());
         outcome.several_files = source.files.len() > 1 || source.surroundings.is_some();
     }
@@ -258,27 +261,14 @@ fn try_leftovers(
             outcome.problem
         );
     }
-    let options = Options {
-        fail_fast: true,
-        ..Options::default()
-    };
-    for source in &leftovers.programs {
-        let trial = Task {
-            subject: Subject::Source(source),
-            ..*task
-        };
-        let cases = prepared.origin(&trial).and_then(|origin| {
-            let mut run = TaskRun::new(
-                prepared,
-                task.role,
-                &origin,
-                Shortcuts::default(),
-                &options,
-                &Silent,
-            );
-            run_cases(&parts_of(prepared.problem), &mut run)
-        });
-        if cases.is_ok_and(|cases| cases.iter().all(|case| case.verdict == Verdict::Ac)) {
+    for source in leftovers
+        .programs
+        .iter()
+        .filter(|_| !prepared.problem.cases.is_empty())
+    {
+        if passes_every_case(prepared, task.role, source, &parts_of(prepared.problem))
+            .unwrap_or(false)
+        {
             outcome.passing_files.extend(source.entry.clone());
         }
     }

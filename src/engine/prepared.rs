@@ -131,7 +131,7 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         }
     }
 
-    fn recipe(&self, source: &Source, role: Role) -> std::result::Result<Recipe, Unjudged> {
+    pub fn recipe(&self, source: &Source, role: Role) -> std::result::Result<Recipe, Unjudged> {
         let Some(mut code) = read_code(source)? else {
             let message = format!(
                 "the source is larger than the limit of {} MiB",

@@ -2,7 +2,8 @@
 
 use super::keys::{CaseKey, digest, file_digest, tree_digest};
 use super::plan::{Role, Subject, Task};
-use crate::model::{Blame, Problem, Result};
+use crate::files::listing::code_of;
+use crate::model::{Blame, PartMethod, PartSpec, Problem, Result};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -93,7 +94,12 @@ fn problem_digest(problem: &Problem) -> Result<[u8; 32]> {
             *CaseKey::of(case)?.digest.as_bytes(),
         ));
     }
-    let scoring = format!("{:?}", problem.scoring);
+    let parts: Vec<_> = problem
+        .parts
+        .iter()
+        .map(|part| part_digest(part))
+        .collect::<Result<_>>()?;
+    let scoring = (format!("{:?}", problem.scoring), parts, &problem.starter);
     Ok(digest(&(
         &problem.name,
         &problem.rules,
@@ -102,6 +108,21 @@ fn problem_digest(problem: &Problem) -> Result<[u8; 32]> {
         cases,
     ))
     .into())
+}
+
+fn part_digest(part: &PartSpec) -> Result<[u8; 32]> {
+    let method = match &part.method {
+        PartMethod::Linter(setup) => digest(setup),
+        PartMethod::StudentTests { file, bugs } => {
+            let codes: Vec<_> = bugs
+                .iter()
+                .map(|bug| Ok((&bug.title, code_of(&bug.source)?)))
+                .collect::<Result<_>>()?;
+            digest(&(file, codes))
+        }
+        other => digest(&format!("{other:?}")),
+    };
+    Ok(digest(&(&part.name, &part.points, method.as_bytes())).into())
 }
 
 fn task_digest(task: &Task) -> Result<[u8; 32]> {

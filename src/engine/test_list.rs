@@ -78,7 +78,11 @@ fn add_tests(
         .tests
         .as_ref()
         .is_some_and(|suite| !suite.hidden.is_empty());
-    if !has_hidden || run_hidden_last(problem, true).is_err() {
+    // Gradescope runs hidden tests in their turn, and a visible one may depend on that.
+    let keeps_its_order = listed
+        .iter()
+        .any(|test| test.decorators.hidden || test.decorators.error_message.is_some());
+    if !has_hidden || keeps_its_order || run_hidden_last(problem, true).is_err() {
         run_hidden_last(problem, false).context(&name)?;
     }
     Ok(notes)
@@ -236,6 +240,11 @@ fn in_words(result: &CaseResult) -> String {
             ));
         }
         lines.push(evidence.stderr.clone());
+    }
+    if result.verdict == Verdict::Tle {
+        lines.push("if it needs longer, raise `time_limit`".into());
+    } else if result.message.contains("Operation not permitted") {
+        lines.push("if the tests start a process, set `allow_processes = true`".into());
     }
     lines.retain(|line| !line.is_empty());
     lines.join("\n")

@@ -3,7 +3,7 @@
 use super::executor::Executor;
 use crate::building::{Built, Recipe, Shortcuts};
 use crate::frameworks::{InstalledFramework, TestProgram};
-use crate::judging::{Concurrency, TestResults, Trial, Wanted, run_tests};
+use crate::judging::{Aim, Concurrency, TestResults, Trial, Wanted, run_tests};
 use crate::model::names::file_name_of;
 use crate::model::{Case, Place, Rejection, Result, Rules, TestSuite, Verdict, bail};
 use std::sync::Arc;
@@ -34,8 +34,8 @@ impl<'a, 'e> Tester<'a, 'e> {
         })
     }
 
-    /// Runs the tests among these cases, or every test if there is none.
-    pub fn run(&self, cases: &[Case]) -> Result<std::result::Result<TestResults, Rejection>> {
+    /// Builds the program, and joins the tests to it.
+    pub fn link(&self) -> Result<std::result::Result<TestProgram<'_>, Rejection>> {
         let Self {
             executor, rules, ..
         } = self;
@@ -44,13 +44,28 @@ impl<'a, 'e> Tester<'a, 'e> {
             Built::Rejected(rejection) => return Ok(Err(self.without_hidden_lines(rejection))),
         };
         let mut tested = TestProgram::new(program, &self.recipe, self.suite, &self.installed);
-        let linked = executor.with_worker(Concurrency::Shared, |worker| {
+        let rejection = executor.with_worker(Concurrency::Shared, |worker| {
             tested.link(&executor.builder, &mut worker.runner, &rules.limits)
-        });
-        if let Some(rejection) = linked? {
-            return Ok(Err(rejection));
-        }
-        let mut found = self.run_fairly(&tested, &Vec::from_iter(cases), false)?;
+        })?;
+        Ok(rejection.map_or(Ok(tested), Err))
+    }
+
+    pub fn run_linked(
+        &self,
+        tested: &TestProgram,
+        cases: &[Case],
+        aim: Aim,
+    ) -> Result<TestResults> {
+        self.run_fairly(tested, &Vec::from_iter(cases), aim)
+    }
+
+    /// Runs the tests among these cases, or every test if there is none.
+    pub fn run(&self, cases: &[Case]) -> Result<std::result::Result<TestResults, Rejection>> {
+        let tested = match self.link()? {
+            Ok(tested) => tested,
+            Err(rejection) => return Ok(Err(rejection)),
+        };
+        let mut found = self.run_linked(&tested, cases, Aim::Grade)?;
         if self.suite.may_run_hidden_code_first() {
             self.explain_without_hidden_tests(&tested, cases, &mut found)?;
         }
@@ -69,12 +84,7 @@ impl<'a, 'e> Tester<'a, 'e> {
     }
 
     /// Makes a try, and a second one alone if the machine may have decided the first.
-    fn run_fairly(
-        &self,
-        tested: &TestProgram,
-        cases: &[&Case],
-        is_visible_only: bool,
-    ) -> Result<TestResults> {
+    fn run_fairly(&self, tested: &TestProgram, cases: &[&Case], aim: Aim) -> Result<TestResults> {
         let limit = self.rules.limits.seconds;
         let mut wanted = Vec::new();
         for case in cases {
@@ -95,8 +105,12 @@ impl<'a, 'e> Tester<'a, 'e> {
                 .map(|wanted| (wanted.id, wanted.seconds))
                 .collect(),
             // A test's own limit is not known until it has been listed.
-            seconds: limit.max(LISTING_SECONDS),
-            is_visible_only,
+            seconds: if aim == Aim::ListAll {
+                limit
+            } else {
+                limit.max(LISTING_SECONDS)
+            },
+            aim,
         };
         let try_once = |concurrency| {
             self.executor
@@ -140,7 +154,7 @@ impl<'a, 'e> Tester<'a, 'e> {
         }
         let mut clean = TestResults::default();
         if again.iter().any(fails) {
-            clean = self.run_fairly(tested, &again, true)?;
+            clean = self.run_fairly(tested, &again, Aim::ExplainVisible)?;
         }
         for id in failing {
             let Some(result) = found.results.get_mut(id) else {

@@ -23,7 +23,9 @@ pub struct Selection {
     pub mark: String,
     /// The ids, in groups that follow each other. Without any, every test runs.
     pub rounds: Vec<Vec<String>>,
-    /// The examples of a doctest that have ended an earlier run.
+    /// Where every test runs, the ids of those that have run already.
+    pub left_out: Vec<String>,
+    /// The examples of a doctest, or statements of a notebook, that have ended an earlier run.
     pub fatal_steps: Vec<String>,
     /// Whether the files that hold only hidden tests stay unloaded.
     pub is_visible_only: bool,

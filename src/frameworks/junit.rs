@@ -88,6 +88,7 @@ impl Launcher for CompiledTests {
                 plan += &format!("class {class}\n");
             }
         }
+        plan.extend(selection.left_out.iter().map(|id| format!("skip {id}\n")));
         for round in &selection.rounds {
             plan += "round\n";
             plan.extend(round.iter().map(|id| format!("test {id}\n")));

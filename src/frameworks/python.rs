@@ -117,6 +117,7 @@ impl Launcher for PythonHarness {
         let plan = serde_json::json!({
             "mark": selection.mark,
             "rounds": selection.rounds,
+            "left_out": selection.left_out,
             "fatal_steps": selection.fatal_steps,
             "tests": Vec::from_iter(suite.tests.iter().filter(|(file, _)| selection.loads(file, suite))),
             "framework": suite.framework(),
@@ -185,5 +186,11 @@ fn subject_of(setup: TestSetup) -> (PathBuf, Vec<u8>) {
         .chain([&setup.recipe.entry]);
     let mut paths = names.map(|name| setup.build.join(name));
     let read = |path: PathBuf| std::fs::read(&path).ok().map(|text| (path, text));
+    if setup.recipe.hides_source {
+        let compiled = paths
+            .map(|path| path.with_extension("pyc"))
+            .find(|path| path.is_file());
+        return (compiled.unwrap_or_default(), Vec::new());
+    }
     paths.find_map(read).unwrap_or_default()
 }

@@ -1,6 +1,7 @@
 //! From the facts of a run to TLE, MLE, OLE or RE. The output is not looked at here.
 
 use super::explain::examine_crash;
+use crate::builtin::sql;
 use crate::exec::{Breach, Execution, Exit, Job, Refusal};
 use crate::model::{
     Activity, CaseOptions, CaseResult, Cause, ExitStatus, Hint, MIB, Result, Verdict, bail, text,
@@ -138,6 +139,9 @@ pub fn failure_of(
         ),
         None if job.trusted && run.exit == REFUSED_INPUT => {
             let reason = stderr.trim().trim_start_matches("error: ");
+            if job.command.iter().any(|word| word == sql::ARGUMENT) {
+                bail!(Course, "the statements in this case's input fail: {reason}");
+            }
             bail!(Course, "the reference solver rejects this input: {reason}")
         }
         None if is_an_ordinary_exit(run.exit, stderr, allowed.options) => return Ok(None),

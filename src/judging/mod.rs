@@ -23,7 +23,7 @@ pub use attempt::{Attempt, AttemptResult, Concurrency};
 pub use compare::compare;
 pub use input::Feeding;
 pub use limits::Timing;
-pub use unit_tests::{TestResults, Trial, Wanted, run_tests};
+pub use unit_tests::{Aim, TestResults, Trial, Wanted, run_tests};
 pub use way::{Tool, Way};
 pub use ways::way_for;
 pub use worker::Worker;

@@ -20,6 +20,7 @@ pub fn fault_in_rule(rule: &str) -> Option<&'static str> {
 }
 
 /// One file of a program's code, as its author wrote it.
+#[derive(Clone)]
 pub struct CodeFile {
     pub name: String,
     pub role: FileRole,

@@ -15,6 +15,7 @@ pub fn score_of(name: &str, cases: Range<usize>, measured: &Measured) -> Result<
         exact_score: outcome.exact_score.clone(),
         exact_max_score: outcome.exact_max_score.clone(),
         findings: Vec::new(),
+        fault: None,
     };
     let is_the_only_part = cases.len() == problem.cases.len();
     if is_the_only_part
@@ -47,6 +48,7 @@ pub fn score_of(name: &str, cases: Range<usize>, measured: &Measured) -> Result<
         Some(results) => part.findings = findings_of(results, own_shares),
         None if matches!(outcome.verdict, Verdict::Ce | Verdict::Miss) => {
             part.findings.push(Finding {
+                text: String::new(),
                 points: Some(&Points::default() - &part.exact_max_score),
                 cause: Cause::Verdict {
                     verdict: outcome.verdict,
@@ -83,6 +85,7 @@ fn findings_of(results: &[CaseResult], shares: &[Option<CaseShare>]) -> Vec<Find
             .or_insert(findings.len());
         if position == findings.len() {
             findings.push(Finding {
+                text: String::new(),
                 points: Some(Points::default()),
                 cause,
                 places: result.places.clone(),

@@ -1,9 +1,14 @@
 //! What every kind of part provides.
 
-use crate::building::Recipe;
-use crate::engine::prepared::{PreparedProblem, Unjudged};
+use crate::building::{Recipe, Shortcuts};
+use crate::engine::options::{Options, Silent};
+use crate::engine::plan::{Role, Task};
+use crate::engine::prepared::{Origin, PreparedProblem, Unjudged};
 use crate::engine::task::TaskRun;
-use crate::model::{CaseResult, Grade, Outcome, PartScore, Place, Problem, Result, Rules};
+use crate::model::{
+    CaseResult, Grade, Note, Outcome, PartScore, Place, Problem, Result, Rules, Source, Verdict,
+    error,
+};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -19,6 +24,23 @@ pub trait Part: Sync {
     /// What it will build from this program, so that a whole class can be compiled ahead.
     fn build_of(&self, _recipe: &Recipe, _rules: &Rules) -> Option<Recipe> {
         None
+    }
+
+    /// Does for many students at once what would take longer for each alone.
+    fn work_ahead(&self, _prepared: &PreparedProblem, _tasks: &[&Task]) {}
+
+    /// Looks for faults in the teacher's own files before anyone is graded, and returns notes for staff.
+    fn check_course(
+        &self,
+        _prepared: &PreparedProblem,
+        _all: &[Box<dyn Part>],
+    ) -> Result<Vec<Note>> {
+        Ok(Vec::new())
+    }
+
+    /// Whether its points come on top of the cases', which only a student's whole run measures.
+    fn is_added(&self) -> bool {
+        false
     }
 
     /// Gives each of its cases a result in `run`, from the cache or by running the program.
@@ -38,9 +60,70 @@ pub trait Part: Sync {
 /// A program whose cases have been run, or that could not be run at all.
 pub struct Measured<'m, 'a, 'e> {
     pub prepared: &'m PreparedProblem<'a, 'e>,
+    pub task: &'m Task<'m>,
+    /// All of the problem's parts.
+    pub parts: &'m [Box<dyn Part>],
     pub outcome: &'m Outcome,
     /// The grade of each group of cases, by name.
     pub grades: &'m BTreeMap<String, Grade>,
     /// Where the compiler's first error is, if the program does not compile.
     pub compile_error: Option<&'m Place>,
+}
+
+/// The result of every case. A program that one part rejects, as for want of a main function, gets CE
+/// on that part's cases. It is rejected as a whole only if no part can build it.
+pub fn run_cases(
+    parts: &[Box<dyn Part>],
+    run: &mut TaskRun,
+) -> std::result::Result<Vec<CaseResult>, Unjudged> {
+    let mut last_rejection = None;
+    let mut has_run = false;
+    for part in parts.iter().filter(|part| !part.cases().is_empty()) {
+        match part.run_cases(run) {
+            Ok(()) => has_run = true,
+            Err(Unjudged::Rejected(rejection)) => {
+                let places = rejection.place.iter().cloned().collect();
+                run.fill(
+                    part.cases(),
+                    &CaseResult {
+                        places,
+                        ..CaseResult::new(Verdict::Ce, &rejection.message)
+                    },
+                );
+                last_rejection = Some(rejection);
+            }
+            Err(other) => return Err(other),
+        }
+    }
+    match last_rejection.filter(|_| !has_run) {
+        Some(rejection) => Err(Unjudged::Rejected(rejection)),
+        None => Ok(run
+            .results()
+            .ok_or(error!(Machine, "a case got no result"))?),
+    }
+}
+
+/// Tries a program that gets no result of its own. It stops at the first failure.
+pub fn passes_every_case(
+    prepared: &PreparedProblem,
+    role: Role,
+    source: &Source,
+    parts: &[Box<dyn Part>],
+) -> std::result::Result<bool, Unjudged> {
+    let options = Options {
+        fail_fast: true,
+        ..Options::default()
+    };
+    let origin = Origin::Recipe(prepared.recipe(source, role)?.into());
+    let mut run = TaskRun::new(
+        prepared,
+        role,
+        &origin,
+        Shortcuts::default(),
+        &options,
+        &Silent,
+    );
+    Ok(run_cases(parts, &mut run)?
+        .iter()
+        .all(|case| case.verdict == Verdict::Ac))
 }

@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
@@ -42,17 +43,12 @@ public final class JudgeJUnit4 extends RunListener {
         }
         records.send("loaded");
         if (records.rounds.isEmpty()) {
-            core.run(listener.numbered(classes, Collections.emptySet()));
+            Runner runner = listener.numbered(classes, Collections.emptySet());
+            listener.run(core, runner, id -> !records.leftOut.contains(id));
         }
         for (List<String> round : records.rounds) {
             Set<String> wanted = new HashSet<>(round);
-            Runner runner = listener.numbered(classes, wanted);
-            try {
-                listener.only(wanted).apply(runner);
-            } catch (NoTestsRemainException none) {
-                continue;
-            }
-            core.run(runner);
+            listener.run(core, listener.numbered(classes, wanted), wanted::contains);
         }
         records.finish();
     }
@@ -78,12 +74,22 @@ public final class JudgeJUnit4 extends RunListener {
         idsByValue.put(test, id);
     }
 
-    private Filter only(Set<String> ids) {
+    private void run(JUnitCore core, Runner runner, Predicate<String> isWanted) {
+        try {
+            only(isWanted).apply(runner);
+        } catch (NoTestsRemainException none) {
+            return;
+        }
+        core.run(runner);
+    }
+
+    private Filter only(Predicate<String> isWanted) {
         return new Filter() {
             @Override
             public boolean shouldRun(Description test) {
                 boolean isBroken = "initializationError".equals(test.getMethodName());
-                return isBroken || ids.contains(idOf(test)) || test.getChildren().stream().anyMatch(this::shouldRun);
+                boolean isOneOfThem = test.isTest() && isWanted.test(idOf(test));
+                return isBroken || isOneOfThem || test.getChildren().stream().anyMatch(this::shouldRun);
             }
 
             @Override

@@ -96,13 +96,14 @@ public final class JudgeJUnit5 implements TestExecutionListener {
             while (engine.getParent().isPresent()) {
                 engine = engine.getParent().get();
             }
-            if (!engine.getUniqueId().toString().equals(JUNIT_4)) {
-                return FilterResult.includedIf(true);
-            }
-            if (numbered.add(engine)) {
+            boolean isOld = engine.getUniqueId().toString().equals(JUNIT_4);
+            if (isOld && numbered.add(engine)) {
                 number(engine, wanted);
             }
-            return FilterResult.includedIf(wanted.isEmpty() || wanted.contains(idOf(test.getUniqueId().toString())));
+            String id = idOf(test.getUniqueId().toString());
+            // A parameterised test is left out whole, as its invocations are not discovered.
+            boolean hasRun = records.leftOut.stream().anyMatch(other -> other.startsWith(id));
+            return FilterResult.includedIf(!hasRun && (!isOld || wanted.isEmpty() || wanted.contains(id)));
         };
         return LauncherDiscoveryRequestBuilder.request().selectors(selectors).filters(filter).build();
     }

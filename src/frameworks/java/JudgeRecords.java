@@ -24,6 +24,8 @@ public final class JudgeRecords {
     final List<String> classes = new ArrayList<>();
     /** The ids to run, in groups that follow each other. Without any, every test runs. */
     final List<List<String>> rounds = new ArrayList<>();
+    /** Where every test runs, the ids of those that have run already. */
+    final List<String> leftOut = new ArrayList<>();
 
     private final PrintStream stream = new PrintStream(new FileOutputStream(FileDescriptor.out));
     private final PrintStream stdout = new UnclosableStream(System.out);
@@ -43,6 +45,7 @@ public final class JudgeRecords {
                 case "student": studentClasses = parts[1]; break;
                 case "tests": testClasses = parts[1]; break;
                 case "class": classes.add(parts[1]); break;
+                case "skip": leftOut.add(parts[1]); break;
                 case "round": rounds.add(new ArrayList<>()); break;
                 default: rounds.get(rounds.size() - 1).add(parts[1]);
             }

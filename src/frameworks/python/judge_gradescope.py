@@ -125,4 +125,6 @@ def decorators_of(test: object) -> dict[str, Any]:
 def share_earned(test: object) -> float | None:
     """It is None unless the test has called `set_score`."""
     score, weight = number_in(test, "__score__"), number_in(test, "__weight__")
-    return max(0.0, min(score / weight, 1.0)) if score is not None and weight else None
+    if score is None:
+        return None
+    return max(0.0, min(score / weight, 1.0)) if weight else float(score >= 0)

@@ -117,7 +117,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if self.plan.cells:
             notebook = Notebook(self.plan, self.records)
             return importlib.util.spec_from_file_location(name, self.copy, loader=notebook)
-        if os.path.basename(entry) == os.path.basename(self.plan.subject):
+        if os.path.basename(entry) == os.path.basename(self.plan.subject) or entry.endswith(".pyc"):
             return importlib.util.spec_from_file_location(name, entry)
         for folder in (os.path.join(self.home, name.rpartition(".")[2]), self.home):
             start = os.path.join(folder, "__init__.py")

@@ -12,6 +12,7 @@ import io
 import os
 import sys
 import types
+from collections.abc import Iterator
 from typing import Any
 
 from judge_records import Plan, Records
@@ -21,6 +22,8 @@ FUTURE_FLAGS = __future__.annotations.compiler_flag
 # Jupyter takes a cell of one such line for a command, although it has no `%`.
 COMMANDS = {"cat", "cd", "clear", "conda", "cp", "env", "history", "ll", "load_ext", "ls", "matplotlib"}
 COMMANDS |= {"mkdir", "mv", "pip", "pwd", "rm", "who", "whos"}
+
+IPYTHON_MODULES = ("IPython", "IPython.display", "IPython.core", "IPython.core.display")
 
 
 class Inert:
@@ -40,17 +43,25 @@ def display(*values: object, **_: object) -> None:
         print(repr(value))
 
 
-def add_jupyters_names() -> None:
-    vars(builtins).update(display=display, get_ipython=Inert())
-    if "IPython" in sys.modules or importlib.util.find_spec("IPython"):
-        return
-    for name in ("IPython", "IPython.display", "IPython.core", "IPython.core.display"):
+@contextlib.contextmanager
+def stand_in_for_ipython() -> Iterator[None]:
+    """It is there only for one import, as matplotlib would otherwise take it for the real thing."""
+    for name in IPYTHON_MODULES:
         module = sys.modules[name] = types.ModuleType(name)
         vars(module).update(display=display, __path__=[], __getattr__=Inert().__getattr__)
-        module.__spec__ = importlib.util.spec_from_loader(name, None)
         parent, _, own_name = name.rpartition(".")
         if parent:
             setattr(sys.modules[parent], own_name, module)
+    try:
+        yield
+    finally:
+        for name in IPYTHON_MODULES:
+            del sys.modules[name]
+
+
+def needs_stand_in(statement: ast.stmt) -> bool:
+    is_an_import = isinstance(statement, (ast.Import, ast.ImportFrom))
+    return is_an_import and "IPython" in ast.unparse(statement) and not importlib.util.find_spec("IPython")
 
 
 class Notebook(importlib.abc.Loader):
@@ -64,7 +75,7 @@ class Notebook(importlib.abc.Loader):
         self.event_loop: Any = None
 
     def exec_module(self, module: types.ModuleType) -> None:
-        add_jupyters_names()
+        vars(builtins).update(display=display, get_ipython=Inert())
         with open(self.plan.entry, encoding="utf-8") as file:
             lines = file.read().split("\n")
         ends = [cell["lines_before"] for cell in self.plan.cells[1:]] + [len(lines)]
@@ -126,7 +137,8 @@ class Notebook(importlib.abc.Loader):
             compiled = compile(ast.Module([statement], []), path, "exec", self.flags, dont_inherit=True)
             self.flags |= compiled.co_flags & FUTURE_FLAGS
             # A statement with `await` in it gives a coroutine, and has not run yet.
-            coroutine = eval(compiled, names)
+            with stand_in_for_ipython() if needs_stand_in(statement) else contextlib.nullcontext():
+                coroutine = eval(compiled, names)
             if coroutine is not None:
                 self.event_loop = self.event_loop or importlib.import_module("asyncio").new_event_loop()
                 self.event_loop.run_until_complete(coroutine)

@@ -30,6 +30,7 @@ class Plan:
         self.search_path: list[str] = fields["search_path"]
         # The ids to run, in groups that follow each other. Without any, every test runs.
         self.rounds: list[list[str]] = fields["rounds"]
+        self.left_out: set[str] = set(fields["left_out"])
         self.fatal_steps: set[str] = set(fields["fatal_steps"])
 
     @staticmethod
@@ -43,7 +44,7 @@ class Plan:
 
     def select(self, tests: Iterable[Test], id_of: Callable[[Test], str]) -> list[Test]:
         if not self.rounds:
-            return list(tests)
+            return [test for test in tests if id_of(test) not in self.left_out]
         round_of = {test: number for number, ids in enumerate(self.rounds) for test in ids}
         wanted = [test for test in tests if id_of(test) in round_of]
         return sorted(wanted, key=lambda test: round_of[id_of(test)])

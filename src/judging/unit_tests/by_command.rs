@@ -2,7 +2,7 @@
 
 use super::failure::result_of;
 use super::records::{FailureKind, Reported, TestFailure};
-use super::trial::{START_SECONDS, TestResults, Trial};
+use super::trial::{Aim, START_SECONDS, TestResults, Trial};
 use super::{junit_xml, tap};
 use crate::exec::{Execution, Runner};
 use crate::files::first_bytes;
@@ -33,7 +33,7 @@ pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Resul
         None => sum,
     };
     // The command for all the tests would run the hidden ones too.
-    let ending = if trial.is_visible_only {
+    let ending = if trial.aim == Aim::ExplainVisible {
         CaseResult::default()
     } else {
         run_line(

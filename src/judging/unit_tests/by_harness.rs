@@ -3,7 +3,7 @@
 
 use super::failure::{result_of, stopped_cell};
 use super::records::{self, FailureKind, LAP_SIGN, Record, TestFailure};
-use super::trial::{START_SECONDS, TestResults, Trial};
+use super::trial::{Aim, START_SECONDS, TestResults, Trial};
 use crate::exec::{Breach, Execution, Job, LapLimits, Output, Runner};
 use crate::frameworks::Selection;
 use crate::judging::attempt::LINES_SHOWN;
@@ -19,11 +19,14 @@ const MOST_STOPPED_STATEMENTS: usize = 8;
 /// A test's start and its end each begin a lap, and a doctest may have to run earlier ones again.
 const LAPS_PER_TEST: usize = 3;
 
+/// A list is given up after so many tests have each ended the process.
+const MOST_STARTS_TO_LIST: usize = 20;
 const CELLS_NAMED: usize = 12;
 
 pub fn run(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
     let mut found = TestResults::default();
     let mut fatal_steps = Vec::new();
+    let mut starts = 0;
     loop {
         let left: Vec<&str> = trial
             .wanted
@@ -39,7 +42,12 @@ pub fn run(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
             mark,
             rounds: rounds(trial, &left),
             fatal_steps: fatal_steps.clone(),
-            is_visible_only: trial.is_visible_only,
+            is_visible_only: trial.aim == Aim::ExplainVisible,
+            left_out: if trial.aim == Aim::ListAll {
+                found.listed.iter().map(|test| test.id.clone()).collect()
+            } else {
+                Vec::new()
+            },
         };
         let job = job_for(trial, &selection, runner)?;
         let mut run = runner.run(&job, &mut trial.tested.plan(&selection).as_bytes())?;
@@ -59,13 +67,25 @@ pub fn run(trial: &Trial, runner: &mut Runner) -> Result<TestResults> {
         let statement = session
             .fatal_statement()
             .filter(|_| fatal_steps.len() < MOST_STOPPED_STATEMENTS);
-        let must_restart = statement.is_some();
+        let was_cut_short = trial.aim == Aim::ListAll
+            && !session.progress.is_done
+            && session.found.listed.len() > selection.left_out.len();
+        starts += 1;
+        let must_restart = statement.is_some() || (was_cut_short && starts < MOST_STARTS_TO_LIST);
         match statement {
             Some(statement) => fatal_steps.push(statement),
             None => fatal_steps.extend(session.finish_open_tests(&selection.rounds.concat())?),
         }
         trial.rule_out_the_machine(&messages, &run, &job, runner, &mut found)?;
-        if trial.wanted.is_empty() && !must_restart {
+        let has_failed = || {
+            found
+                .results
+                .values()
+                .any(|result| result.verdict != Verdict::Ac)
+        };
+        if (trial.wanted.is_empty() && !must_restart)
+            || (trial.aim == Aim::FindAFailure && has_failed())
+        {
             return Ok(found);
         }
     }

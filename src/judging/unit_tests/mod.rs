@@ -9,7 +9,7 @@ mod records;
 mod tap;
 mod trial;
 
-pub use trial::{TestResults, Trial, Wanted};
+pub use trial::{Aim, TestResults, Trial, Wanted};
 
 use crate::exec::Runner;
 use crate::model::Result;

@@ -24,15 +24,27 @@ pub struct Trial<'a> {
     pub seconds_by_id: HashMap<&'a str, f64>,
     /// The limit of a test that is not among those.
     pub seconds: f64,
-    /// Whether no hidden test may run, or even be loaded. The wanted ones are then visible.
-    pub is_visible_only: bool,
+    pub aim: Aim,
+}
+
+/// What a trial is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    /// A result for each wanted test. If none is wanted, a list of the tests up to the first that ends the process.
+    Grade,
+    /// The same for visible tests, with no hidden one run or even loaded.
+    ExplainVisible,
+    /// A list of all the tests, even after one has ended the process.
+    ListAll,
+    /// It stops once a wanted test has failed.
+    FindAFailure,
 }
 
 #[derive(Default)]
 pub struct TestResults {
     /// The tests that started, in order.
     pub listed: Vec<ListedTest>,
-    /// By id. Every wanted test has one.
+    /// By id. Every wanted test has one, unless the trial stops at a failure.
     pub results: HashMap<String, CaseResult>,
     /// The ids of those that the framework skipped.
     pub skipped: Vec<String>,
@@ -46,7 +58,7 @@ pub struct TestResults {
 
 impl Trial<'_> {
     pub(super) fn has_no_hidden_tests(&self) -> bool {
-        self.is_visible_only || self.tested.suite.hidden.is_empty()
+        self.aim == Aim::ExplainVisible || self.tested.suite.hidden.is_empty()
     }
 
     fn timing(&self, seconds: f64) -> Timing {
