@@ -1,9 +1,9 @@
-//! The gradebook as CSV, with a row for each author and a column for each problem.
+//! The gradebook as CSV, with a row for each author and a column for each problem and part.
 
 use super::format::Format;
 use crate::gradebook::{self, Row};
 use crate::model::text::visible;
-use crate::model::{Points, Report};
+use crate::model::{Points, Report, StudentGrade, WHOLE_ASSIGNMENT, part_label};
 use std::io::{self, Write};
 
 pub const FORMAT: Format = Format {
@@ -31,8 +31,10 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             grade
                 .problems
                 .iter()
+                .filter(|grade| grade.problem != WHOLE_ASSIGNMENT)
                 .map(|grade| as_number(grade.trace.score.as_ref())),
         );
+        cells.extend(part_cells(report, Some(grade)));
         cells.push(as_number(grade.total.score.as_ref()));
         writer.write_record(cells)?;
     }
@@ -48,19 +50,31 @@ pub(super) fn for_spreadsheets(out: &mut dyn Write) -> io::Result<csv::Writer<&m
 }
 
 fn header(report: &Report) -> Vec<String> {
-    let mut titles = vec!["author", "id", "late"];
-    titles.extend(report.problems.iter().map(|problem| problem.name.as_str()));
-    titles.push("total");
-    titles.into_iter().map(as_text).collect()
+    let mut titles = ["author", "id", "late"].map(String::from).to_vec();
+    titles.extend(report.real_problems().map(|problem| problem.name.clone()));
+    titles.extend(
+        report
+            .parts()
+            .map(|(problem, part)| part_label(problem, &part.name)),
+    );
+    titles.push("total".into());
+    titles.iter().map(|title| as_text(title)).collect()
+}
+
+fn part_cells(report: &Report, grade: Option<&StudentGrade>) -> impl Iterator<Item = String> {
+    report.parts().map(move |(problem, part)| {
+        as_number(grade.and_then(|grade| grade.part(problem, &part.name)?.exact_score.as_ref()))
+    })
 }
 
 fn record(report: &Report, row: &Row) -> Vec<String> {
     let late = if row.is_late() { "late" } else { "" };
     let mut cells = vec![as_text(row.label()), as_text(row.id()), as_text(late)];
-    for problem in &report.problems {
+    for problem in report.real_problems() {
         let score = row.on(&problem.name).and_then(|result| row.score(result));
         cells.push(as_number(score.as_ref()));
     }
+    cells.extend(part_cells(report, row.grade));
     cells.push(as_number(row.total().as_ref()));
     cells
 }

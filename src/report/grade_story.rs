@@ -38,6 +38,14 @@ pub fn of(grade: &StudentGrade) -> Vec<String> {
     );
     if !lines.is_empty() {
         lines.insert(0, format!("measured: {}", number(grade.total.measured)));
+        if !grade.parts.is_empty() {
+            let earned: Points = grade
+                .parts
+                .iter()
+                .filter_map(|part| part.exact_score.clone())
+                .sum();
+            lines.insert(1, format!("parts: {earned}"));
+        }
         lines.push(format!("final: {}", number(grade.total.rounded)));
     }
     lines

@@ -3,7 +3,7 @@
 use super::details::{Details, headline};
 use super::format::Format;
 use crate::model::text::visible;
-use crate::model::{CaseResult, Outcome, Report, Verdict};
+use crate::model::{CaseResult, Outcome, Person, Report, Verdict};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use std::io::{self, Write};
@@ -64,6 +64,13 @@ fn tests_of(result: &Outcome) -> Vec<Test<'_>> {
         .collect()
 }
 
+/// A result that has only parts has no verdict to show.
+fn judged_results(report: &Report) -> impl Iterator<Item = (&Person, &Outcome)> {
+    report
+        .personal_results()
+        .filter(|(_, result)| !result.has_nothing_to_run())
+}
+
 type Attribute = (&'static str, String);
 
 /// The attributes of a suite, or of all the suites together.
@@ -102,13 +109,13 @@ fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let attributes = suite_attributes(
         "judge".into(),
         report.seconds * 1000.0,
-        report.personal_results().map(|(_, result)| result),
+        judged_results(report).map(|(_, result)| result),
     );
     writer
         .create_element("testsuites")
         .with_attributes(borrowed(&attributes))
         .write_inner_content(|writer| {
-            for (person, result) in report.personal_results() {
+            for (person, result) in judged_results(report) {
                 write_suite(&person.label, result, writer)?;
             }
             Ok(())

@@ -14,6 +14,7 @@ pub mod json;
 mod junit;
 mod markdown;
 mod overview;
+mod parts;
 mod person_view;
 mod remarks;
 pub mod similar;

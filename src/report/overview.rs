@@ -1,15 +1,19 @@
 //! The verdict table and the table of one result's cases, for the terminal and for Markdown.
 
+use super::parts;
 use super::table::Align::*;
 use super::table::{BAD, Cell, GOOD, Table, WARNING, style_of};
 use crate::gradebook::{self, Row};
-use crate::model::{CaseResult, Outcome, Person, Points, Report, Verdict, text};
+use crate::model::{
+    CaseResult, Outcome, Person, Points, Report, Verdict, WHOLE_ASSIGNMENT, part_label, text,
+};
 
 const CATCHING_CASES_SHOWN: usize = 2;
 
 pub fn verdict_table(report: &Report) -> Table {
     let rows = gradebook::rows(report);
-    if rows.len() > 1 && !has_solutions(report) {
+    let has_parts = report.parts().next().is_some() && !rows.is_empty();
+    if (rows.len() > 1 || has_parts) && !has_solutions(report) {
         grid(report, &rows)
     } else {
         list(report)
@@ -150,16 +154,37 @@ fn grid(report: &Report, rows: &[Row]) -> Table {
         Cell::styled(if row.is_late() { "late" } else { "" }, WARNING)
     });
     for problem in &report.problems {
-        table.column(&problem.name, Left, rows, |row| {
-            row.on(&problem.name)
-                .map(|result| grid_cell(result, row.score(result)))
-                .unwrap_or_default()
-        });
+        if problem.name != WHOLE_ASSIGNMENT {
+            table.column(&problem.name, Left, rows, |row| {
+                let result = row
+                    .on(&problem.name)
+                    .filter(|result| !result.has_nothing_to_run());
+                result
+                    .map(|result| grid_cell(result, score_beside_parts(row, result)))
+                    .unwrap_or_default()
+            });
+        }
+        for part in &problem.parts {
+            table.column(&part_label(&problem.name, &part.name), Right, rows, |row| {
+                let grade = row
+                    .grade
+                    .and_then(|grade| grade.part(&problem.name, &part.name));
+                Cell::plain(grade.map(parts::in_short).unwrap_or_default())
+            });
+        }
     }
     table.column("total", Right, rows, |row| {
         Cell::plain(score_text(row.total().as_ref(), &row.max_total()))
     });
     table
+}
+
+/// Where a problem's parts have columns of their own, its own has only the cases' score.
+pub fn score_beside_parts<'a>(row: &Row<'a>, result: &'a Outcome) -> Option<Points> {
+    match row.parts_of(result).next() {
+        Some(_) => result.exact_score.clone(),
+        None => row.score(result),
+    }
 }
 
 fn grid_cell(result: &Outcome, score: Option<Points>) -> Cell {

@@ -3,7 +3,7 @@
 use super::grade_story;
 use crate::gradebook::{GroupGrades, Row, rows};
 use crate::model::text::visible;
-use crate::model::{AuthorKey, Doubt, Outcome, Points, Report};
+use crate::model::{AuthorKey, Doubt, Outcome, PartGrade, Points, Report};
 use std::collections::HashMap;
 
 pub struct PersonView {
@@ -11,6 +11,8 @@ pub struct PersonView {
     pub id: String,
     pub is_late: bool,
     pub total: Option<Points>,
+    /// While a part is unmarked, what the rest has earned.
+    pub so_far: Option<Points>,
     pub max_total: Points,
     /// How the grade came about. It is empty if nothing has changed the measured score.
     pub story: Vec<String>,
@@ -22,6 +24,8 @@ pub struct ResultView {
     pub outcome: Outcome,
     /// After lateness and adjustments.
     pub score: Option<Points>,
+    pub maximum: Points,
+    pub parts: Vec<PartGrade>,
     /// Whether it has a JE that staff have not settled.
     pub is_ungraded: bool,
     /// The command that runs it again.
@@ -47,6 +51,16 @@ pub struct SiteFeedback {
     pub view: StudentView,
     /// Whether it leaves out something that changes one member's grade.
     pub leaves_out_own_grades: bool,
+}
+
+impl PersonView {
+    /// What is said while there is no final grade, as a part has no score yet.
+    pub fn not_final(&self) -> Option<String> {
+        let so_far = self.so_far.as_ref()?;
+        Some(format!(
+            "This grade is not final: {so_far} points so far, and the course staff have yet to score a part."
+        ))
+    }
 }
 
 /// Makes the views of one report.
@@ -111,19 +125,22 @@ impl<'a> Views<'a> {
                 group.grade = grade.as_ref();
                 feedback.view = self.for_student(&group);
                 feedback.view.0.label.clone_from(&row.results[0].author.0);
-                feedback.leaves_out_own_grades = members
-                    .iter()
-                    .any(|member| story_of(member) != feedback.view.story);
+                let differs = |member: &&Row| {
+                    story_of(member) != feedback.view.story || member.total() != feedback.view.total
+                };
+                feedback.leaves_out_own_grades = members.iter().any(differs);
             }
             all.push(feedback);
         }
         all
     }
 
-    fn view(&self, row: &Row, shown: fn(&Outcome) -> Outcome) -> PersonView {
-        let result_view = |result: &&Outcome| ResultView {
+    fn view<'r>(&self, row: &Row<'r>, shown: fn(&Outcome) -> Outcome) -> PersonView {
+        let result_view = |result: &&'r Outcome| ResultView {
             outcome: shown(result),
             score: row.score(result),
+            maximum: row.maximum(result),
+            parts: row.parts_of(result).cloned().collect(),
             is_ungraded: row.is_ungraded(result),
             command: repeat_command(self.report, result),
         };
@@ -132,6 +149,7 @@ impl<'a> Views<'a> {
             id: row.id().into(),
             is_late: row.is_late(),
             total: row.total(),
+            so_far: row.grade.and_then(|grade| grade.total.so_far.clone()),
             max_total: row.max_total(),
             story: story_of(row),
             notes: self
@@ -163,7 +181,10 @@ fn prefix_of<'a>(row: &Row<'a>) -> &'a str {
 }
 
 fn repeat_command(report: &Report, result: &Outcome) -> Option<String> {
-    let source = result.source.as_deref()?;
+    let source = result
+        .source
+        .as_deref()
+        .filter(|_| !result.is_the_whole_assignments())?;
     let submission = if result.several_files {
         source.rsplit_once('/').map_or(".", |(folder, _)| folder)
     } else {

@@ -236,11 +236,19 @@ pub struct Conclusion {
 }
 
 pub fn conclusion(report: &Report, view: &View) -> Conclusion {
-    let (word, reason) = match gradebook::gate(report, view.min_score) {
+    let (word, mut reason) = match gradebook::gate(report, view.min_score) {
         Gate::Passed => ("Passed", tally(report, view)),
         Gate::Failed => ("Failed", tally(report, view)),
         Gate::Untrustworthy => ("Incomplete", why_incomplete(report)),
     };
+    let unmarked = report
+        .grades
+        .iter()
+        .filter(|grade| grade.is_unmarked())
+        .count();
+    if unmarked > 0 {
+        reason += &format!("; {} still unmarked", counted(unmarked, "student"));
+    }
     Conclusion { word, reason }
 }
 
@@ -269,7 +277,8 @@ fn why_incomplete(report: &Report) -> String {
 /// Counts the authors who reached the minimum score where that applies, and otherwise the results.
 fn tally(report: &Report, view: &View) -> String {
     let has_solutions = has_solutions(report);
-    let has_points = report.results.iter().any(|result| result.max_score > 0.0);
+    let has_points = report.results.iter().any(|result| result.max_score > 0.0)
+        || report.parts().any(|(_, part)| part.rubric.is_none());
     if let Some(percent) = view.min_score
         && report.shard.is_none()
         && !has_solutions
@@ -282,11 +291,19 @@ fn tally(report: &Report, view: &View) -> String {
             counted(authors, "author")
         );
     }
-    let judged = count_results(report, |result| result.verdict != Verdict::Skip);
+    let judged = count_results(report, |result| {
+        result.verdict != Verdict::Skip && !result.has_nothing_to_run()
+    });
+    if judged == 0 && report.parts().next().is_some() {
+        return format!(
+            "{} handed in",
+            counted(gradebook::rows(report).len(), "author")
+        );
+    }
     let failures = |row: &gradebook::Row| {
         row.results
             .iter()
-            .filter(|result| row.fails(result))
+            .filter(|result| row.fails(result) && !result.has_nothing_to_run())
             .count()
     };
     let passed = judged.saturating_sub(gradebook::rows(report).iter().map(failures).sum());

@@ -3,9 +3,10 @@
 use super::details::{self, Details};
 use super::format::View;
 use super::overview;
+use super::parts;
 use super::remarks::{self, Conclusion};
 use super::table::{BAD, BOLD, DIM, GOOD, style_of};
-use crate::gradebook::{self, Gate};
+use crate::gradebook::{self, Gate, Row};
 use crate::model::text::visible;
 use crate::model::{CaseResult, Difference, Report, Verdict};
 use std::io::{self, Write};
@@ -27,6 +28,13 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
         writeln!(out)?;
         write_failure(failure.verdict, &failure.title(), &failure.details, out)?;
     }
+    let rows = gradebook::rows(report);
+    // A class's findings would fill many screens, and are in the page and the feedback.
+    if (rows.len() == 1 || view.verbose) && !view.quiet {
+        for row in &rows {
+            write_findings(row, out)?;
+        }
+    }
     for section in remarks::sections(report, view) {
         writeln!(out, "\n{BOLD}{}{BOLD:#}", section.title)?;
         for remark in &section.remarks {
@@ -47,6 +55,24 @@ pub fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()
         "\n{style}{word}{style:#}: {reason}. {DIM}{}{DIM:#}",
         remarks::circumstances(report)
     )
+}
+
+fn write_findings(row: &Row, out: &mut dyn Write) -> io::Result<()> {
+    for result in &row.results {
+        for part in row
+            .parts_of(result)
+            .filter(|part| !part.findings.is_empty())
+        {
+            let title = visible(format!("{} by {}", part.label(), row.label()));
+            write!(
+                out,
+                "\n{BOLD}{title}{BOLD:#}: {}\n{}",
+                parts::standing(part),
+                parts::findings_as_text(part, &result.files)
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn write_case_tables(report: &Report, out: &mut dyn Write) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! Writes the part of a course that students get. It copies only what it knows to be meant for them.
 
+mod parts;
 mod problem;
 mod secrets;
 mod settings;
@@ -9,6 +10,7 @@ use crate::course::{Course, Purpose};
 use crate::engine::{Programs, RunSettings, Session, add_all_tests};
 use crate::files::{read_settings, write_new};
 use crate::model::{Blame, OrBlame, Problem, Result, bail};
+use parts::{ExportedParts, is_exported};
 use problem::ExportedProblem;
 use secrets::Secrets;
 use std::collections::BTreeMap;
@@ -28,6 +30,22 @@ pub struct Export {
     /// A line for each thing that students do not get.
     pub left_out: Vec<String>,
     pub warnings: Vec<String>,
+}
+
+impl Export {
+    /// Returns the settings that go with the files which it adds.
+    fn add_parts(&mut self, problem: &Problem, folder: &str) -> toml::Table {
+        let parts = ExportedParts::of(problem, folder);
+        self.extras.extend(parts.files.keys().cloned());
+        self.files.extend(parts.files);
+        self.left_out.extend(
+            parts
+                .left_out
+                .iter()
+                .map(|what| format!("{}: {what}", problem.name)),
+        );
+        parts.settings
+    }
 }
 
 /// If one of the files exists already, none is written.
@@ -91,11 +109,13 @@ fn reason_to_leave_out(problem: &Problem, folder: &Path) -> Option<&'static str>
     if problem.rules.is_package || folder.is_file() || folder.join("config.yml").exists() {
         Some("it is a contest package")
     } else {
-        problem
-            .cases
-            .iter()
-            .all(|case| case.hidden)
-            .then_some("every case is hidden")
+        let has_nothing_to_check = problem.cases.iter().all(|case| case.hidden)
+            && !problem.parts.iter().any(|part| is_exported(part));
+        has_nothing_to_check.then_some(if problem.cases.is_empty() {
+            "students cannot check it"
+        } else {
+            "every case is hidden"
+        })
     }
 }
 
@@ -114,7 +134,11 @@ fn gather(course: &Course) -> Result<Export> {
                 .push(format!("{name}: all of it, as {reason}"));
             continue;
         }
-        let settings = settings::for_students(&original, problem);
+        let mut settings = settings::for_students(&original, problem);
+        if problem.cases.iter().all(|case| case.hidden) {
+            settings.remove("points");
+        }
+        settings.extend(export.add_parts(problem, name));
         let exported = ExportedProblem::of(problem, folder, settings, &course.languages)?;
         export.files.extend(exported.files);
         export.extras.extend(exported.extras);
@@ -126,7 +150,12 @@ fn gather(course: &Course) -> Result<Export> {
         );
         tables.insert(name.clone(), exported.settings.into());
     }
-    if tables.is_empty() {
+    let mut config = course
+        .whole
+        .as_ref()
+        .map(|whole| export.add_parts(whole, "assignment"))
+        .unwrap_or_default();
+    if tables.is_empty() && !config.contains_key("parts") {
         bail!(
             Course,
             "there is no visible case or test to export:\n{}",
@@ -137,7 +166,6 @@ fn gather(course: &Course) -> Result<Export> {
     for name in &export.extras {
         secrets.refuse(name, &export.files[name])?;
     }
-    let mut config = toml::Table::new();
     if let Some(languages) = original.get("languages") {
         export.left_out.extend(settings::paths_in(languages));
         config.insert("languages".into(), languages.clone());

@@ -1,6 +1,7 @@
 //! The files of one problem that students get.
 
 use super::visible_tests::VisibleTests;
+use crate::builtin::sql::DATABASE_FILE;
 use crate::course::pairs;
 use crate::files::listing::{files_below, name_of};
 use crate::languages::Languages;
@@ -88,6 +89,11 @@ impl ExportedProblem {
         let folder = format!("data/{}", self.name);
         let mut tops = BTreeSet::new();
         for (name, bytes) in &problem.rules.files {
+            if name == DATABASE_FILE {
+                let path = self.add_extra(&folder, "database.db", bytes);
+                self.settings.insert("database".into(), path.into());
+                continue;
+            }
             self.add_extra(&folder, name, bytes);
             tops.insert(format!(
                 "{folder}/{}",

@@ -4,7 +4,7 @@ use super::visible_tests::tests_of;
 use crate::files::listing::name_of;
 use crate::files::read_settings;
 use crate::model::names::file_name_of;
-use crate::model::{Problem, Result, Solver, bail};
+use crate::model::{PartMethod, Problem, Result, Solver, bail};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -52,6 +52,11 @@ impl<'a> Secrets<'a> {
             .collect();
         if let Some(Solver::Source(solver)) = &problem.solver {
             sources.push(solver);
+        }
+        for part in &problem.parts {
+            if let PartMethod::StudentTests { bugs, .. } = &part.method {
+                sources.extend(bugs.iter().map(|bug| &bug.source));
+            }
         }
         for source in sources {
             for (_, path) in source

@@ -3,9 +3,10 @@
 
 use super::text::of_result;
 use crate::model::text::visible;
-use crate::model::{CaseResult, Points, Verdict};
+use crate::model::{CaseResult, PartGrade, Points, Verdict};
 use crate::report::details::Details;
 use crate::report::format::Format;
+use crate::report::parts;
 use crate::report::person_view::{ResultView, StudentView, Views};
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -32,7 +33,8 @@ fn write(views: &[StudentView], seconds: f64, out: &mut dyn Write) -> io::Result
     let all_results = || views.iter().flat_map(|view| &view.results);
     let mut tests = Vec::new();
     for result in all_results() {
-        tests.push(problem_test(result));
+        tests.extend((!result.outcome.has_nothing_to_run()).then(|| problem_test(result)));
+        tests.extend(result.parts.iter().map(|part| part_test(part, result)));
         let shown = result
             .outcome
             .cases
@@ -48,7 +50,11 @@ fn write(views: &[StudentView], seconds: f64, out: &mut dyn Write) -> io::Result
             .sum()
     };
     let score = match views {
-        [only] => only.total.clone().unwrap_or_else(measured),
+        [only] => only
+            .total
+            .clone()
+            .or(only.so_far.clone())
+            .unwrap_or_else(measured),
         _ => measured(),
     };
     let ungraded = all_results().filter(|result| result.is_ungraded);
@@ -83,6 +89,7 @@ fn opening_words(views: &[StudentView], ungraded: &[&str]) -> String {
         ));
     }
     for view in views {
+        lines.extend(view.not_final());
         lines.extend_from_slice(&view.story);
         lines.extend(view.notes.iter().map(visible));
     }
@@ -106,6 +113,27 @@ fn problem_test(view: &ResultView) -> Value {
     if let Some(score) = &result.exact_score {
         test["score"] = two_decimals(score).into();
         test["max_score"] = two_decimals(&result.exact_max_score).into();
+    }
+    test
+}
+
+fn part_test(part: &PartGrade, view: &ResultView) -> Value {
+    let output = format!(
+        "{}\n{}",
+        parts::standing(part),
+        parts::findings_as_text(part, &view.outcome.files)
+    );
+    let lost_points = part
+        .exact_score
+        .as_ref()
+        .is_some_and(|score| *score < part.exact_max_score);
+    let mut test = test(&part.label(), !lost_points, output.trim_end());
+    match &part.exact_score {
+        Some(score) => {
+            test["score"] = two_decimals(score).into();
+            test["max_score"] = two_decimals(&part.exact_max_score).into();
+        }
+        None => _ = test.as_object_mut().map(|fields| fields.remove("status")),
     }
     test
 }

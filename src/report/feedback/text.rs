@@ -4,6 +4,7 @@ use crate::model::Verdict;
 use crate::model::text::{some_of, visible};
 use crate::report::details::{Details, headline};
 use crate::report::overview::score_text;
+use crate::report::parts;
 use crate::report::person_view::{ResultView, StudentView};
 use std::collections::BTreeMap;
 
@@ -13,7 +14,7 @@ pub fn letter(view: &StudentView) -> String {
     let late = if view.is_late { " (late)" } else { "" };
     let total = score_text(view.total.as_ref(), &view.max_total);
     let mut text = visible(format!("Feedback for {}{late}: {total}", view.label)) + "\n";
-    for line in &view.story {
+    for line in view.not_final().iter().chain(&view.story) {
         text += &format!("    {line}\n");
     }
     for note in &view.notes {
@@ -21,12 +22,22 @@ pub fn letter(view: &StudentView) -> String {
     }
     for result in &view.results {
         let outcome = &result.outcome;
-        let score = score_text(result.score.as_ref(), &outcome.exact_max_score);
-        let heading = visible(format!(
-            "== {}: {} {score}",
-            outcome.problem, outcome.verdict
-        ));
+        let score = score_text(result.score.as_ref(), &result.maximum);
+        let verdict = if outcome.has_nothing_to_run() {
+            String::new()
+        } else {
+            format!("{} ", outcome.verdict)
+        };
+        let heading = visible(format!("== {}: {verdict}{score}", outcome.problem));
         text += &format!("\n{heading}\n{}", of_result(result));
+        for part in &result.parts {
+            let findings = parts::findings_as_text(part, &outcome.files);
+            text += &format!(
+                "\n{}: {}\n{findings}",
+                visible(&part.part),
+                parts::standing(part)
+            );
+        }
         if let Some(command) = result.command.as_ref().filter(|_| outcome.fails()) {
             text += &format!("\nTo repeat this:\n    {command}\n");
         }

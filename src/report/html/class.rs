@@ -3,11 +3,11 @@
 use super::student::{badge, link};
 use crate::gradebook::Row;
 use crate::model::text::{counted, visible};
-use crate::model::{Concern, Outcome, Points, ProblemSummary, Report, Verdict};
+use crate::model::{Concern, Outcome, Points, ProblemSummary, Report, Verdict, part_label};
 use crate::report::details::headline;
 use crate::report::format::View;
-use crate::report::overview::{has_solutions, score_text};
-use crate::report::remarks;
+use crate::report::overview::{has_solutions, score_beside_parts, score_text};
+use crate::report::{parts, remarks};
 use maud::{Markup, html};
 use std::collections::{HashMap, HashSet};
 
@@ -42,7 +42,7 @@ pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Mark
                     }
                 }
             }
-            section { h2 { "Pass rate of each case" } @for problem in &report.problems { (pass_rates(report, problem)) } }
+            section { h2 { "Pass rate of each case" } @for problem in report.real_problems() { (pass_rates(report, problem)) } }
         }
         @if let Some(found) = report.similarity() {
             section { h2 { (remarks::SIMILAR_PROGRAMS) } (super::pairs::section(&found.similar, &found.compared)) }
@@ -100,11 +100,13 @@ fn needs_a_person(report: &Report, rows: &[Row]) -> Markup {
 
 fn grid(report: &Report, rows: &[Row]) -> Markup {
     let has_totals = !has_solutions(report);
+    let columns = report.real_problems().count() + report.parts().count();
     html! {
-        table #grid .long[rows.len() > MOST_ROWS_MEASURED] style=(format!("--columns:{}", report.problems.len() + 1)) {
+        table #grid .long[rows.len() > MOST_ROWS_MEASURED] style=(format!("--columns:{}", columns + 1)) {
             thead { tr {
                 th { button { "author" } }
-                @for problem in &report.problems { th { button { (visible(&problem.name)) } } }
+                @for problem in report.real_problems() { th { button { (visible(&problem.name)) } } }
+                @for (problem, part) in report.parts() { th { button { (visible(part_label(problem, &part.name))) } } }
                 @if has_totals { th { button { "total" } } }
             } }
             tbody {
@@ -115,14 +117,17 @@ fn grid(report: &Report, rows: &[Row]) -> Markup {
                             @if !row.id().is_empty() && row.id() != row.label() { " " small { (visible(row.id())) } }
                             @if row.is_late() { " " small.late { "late" } }
                         }
-                        @for problem in &report.problems { td { @if let Some(result) = row.on(&problem.name) { (cell(row, result)) } } }
+                        @for problem in report.real_problems() { td { @if let Some(result) = row.on(&problem.name).filter(|result| !result.has_nothing_to_run()) { (cell(row, result)) } } }
+                        @for (problem, part) in report.parts() { td { @if let Some(grade) = row.grade.and_then(|grade| grade.part(problem, &part.name)) {
+                            a href=(link(row.label(), Some(problem))) tabindex="-1" { (parts::in_short(grade)) }
+                        } } }
                         @if has_totals { td { (score_text(row.total().as_ref(), &row.max_total())) } }
                     }
                 }
                 @for grade in report.grades.iter().filter(|grade| grade.handed_in_nothing) {
                     tr.failing {
                         th scope="row" { (visible(&grade.author)) " " small { (visible(grade.id.as_deref().unwrap_or_default())) } }
-                        td.quiet colspan=(report.problems.len()) { "handed in nothing" }
+                        td.quiet colspan=(columns) { "handed in nothing" }
                         td { @if let Some(score) = &grade.total.score { (score) } }
                     }
                 }
@@ -132,12 +137,12 @@ fn grid(report: &Report, rows: &[Row]) -> Markup {
 }
 
 /// The Tab key goes from author to author, as each one's view has every problem.
-fn cell(row: &Row, result: &Outcome) -> Markup {
+fn cell<'a>(row: &Row<'a>, result: &'a Outcome) -> Markup {
     html! {
         a class=(badge(result)) href=(link(row.label(), Some(&result.problem))) tabindex="-1" {
             (result.verdict)
             @if result.as_expected == Some(false) { ", not " (visible(result.expected.as_deref().unwrap_or_default())) }
-            @else if let Some(score) = row.score(result).filter(|_| result.expected.is_none() && result.verdict != Verdict::Miss) { " " (score) }
+            @else if let Some(score) = score_beside_parts(row, result).filter(|_| result.expected.is_none() && result.verdict != Verdict::Miss) { " " (score) }
         }
     }
 }

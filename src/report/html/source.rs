@@ -1,21 +1,37 @@
 //! A source file with its line numbers, and a mark on each line that a finding points at.
 
 use crate::model::text::visible;
-use crate::model::{Outcome, Place, SourceFile};
+use crate::model::{GradedFinding, Outcome, Place, SourceFile};
+use crate::report::parts;
 use maud::{Markup, html};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub fn listing(file: &SourceFile, places: &[Place], has_failed: bool) -> Markup {
+pub fn listing(
+    file: &SourceFile,
+    places: &[Place],
+    findings: &[&GradedFinding],
+    has_failed: bool,
+) -> Markup {
+    let mut notes: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    for finding in findings {
+        if let Some(place) = finding.place().filter(|place| place.is_in(&file.name)) {
+            notes
+                .entry(place.line)
+                .or_default()
+                .push(parts::with_points(finding));
+        }
+    }
     let blamed = places.iter().filter(|place| place.is_in(&file.name));
     let blamed: BTreeSet<usize> = blamed.map(|place| place.line).collect();
     html! {
-        details.source open[has_failed] {
+        details.source open[has_failed || !notes.is_empty()] {
             summary { (visible(&file.name)) }
             pre.code tabindex="0" {
                 @for (line, number) in file.text.lines().zip(1..) {
                     @let text = visible(line.replace('\t', "    "));
                     @if blamed.contains(&number) { span { mark { (text) } } } @else { span { (text) } }
                     "\n"
+                    @for note in notes.get(&number).into_iter().flatten() { small.finding { (note) } }
                 }
             }
         }

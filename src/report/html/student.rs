@@ -2,8 +2,9 @@
 
 use super::source;
 use crate::model::text::{visible, visible_lines};
-use crate::model::{CaseResult, DiffRow, Evidence, Outcome, Verdict};
+use crate::model::{CaseResult, DiffRow, Evidence, GradedFinding, Outcome, PartGrade, Verdict};
 use crate::report::overview::score_text;
+use crate::report::parts;
 use crate::report::person_view::{PersonView, ResultView};
 use maud::{Markup, html};
 use similar::{ChangeTag, TextDiff};
@@ -47,6 +48,7 @@ pub fn view(person: &PersonView) -> Markup {
             @if person.is_late { small.late { "late" } " " }
             span.score { (score_text(person.total.as_ref(), &person.max_total)) }
         }
+        @if let Some(words) = person.not_final() { p.hint { (words) } }
         @if !person.story.is_empty() { ol.story { @for line in &person.story { li { (line) } } } }
         @for note in &person.notes { p.quiet { "Note: " (visible(note)) } }
         @for result in &person.results { (problem(result)) }
@@ -65,6 +67,7 @@ fn problem(view: &ResultView) -> Markup {
             .as_ref()
             .map_or(u64::MAX, |evidence| evidence.input_bytes)
     });
+    let findings: Vec<&GradedFinding> = view.parts.iter().flat_map(|part| &part.findings).collect();
     let blame: Vec<_> = result
         .findings()
         .flat_map(|finding| finding.places.clone())
@@ -72,21 +75,31 @@ fn problem(view: &ResultView) -> Markup {
     html! {
         section.problem data-problem=(visible(&result.problem)) {
             h2 tabindex="-1" {
-                (visible(&result.problem)) " " span class=(badge(result)) { (result.verdict.meaning()) }
+                (visible(&result.problem)) " " @if !result.has_nothing_to_run() { span class=(badge(result)) { (result.verdict.meaning()) } }
                 @if let Some(expected) = &result.expected { " " small { "expected " (visible(expected)) } }
-                span.score { (score_text(view.score.as_ref(), &result.exact_max_score)) }
+                span.score { (score_text(view.score.as_ref(), &view.maximum)) }
             }
             .sides {
                 div {
                     @if !result.message.is_empty() { pre { (visible_lines(result.whole_message())) } }
                     @for (number, case) in failures.iter().enumerate() { (failure(case, number < FAILURES_UNFOLDED)) }
                     @if !cases.is_empty() { (all_cases(cases, result.passed_cases())) }
+                    @for graded in &view.parts { (part(graded)) }
                 }
                 div {
-                    @for file in &result.files { (source::listing(file, &blame, result.fails())) }
+                    @for file in &result.files { (source::listing(file, &blame, &findings, result.fails())) }
                     (source::other_files(result))
                 }
             }
+        }
+    }
+}
+
+fn part(part: &PartGrade) -> Markup {
+    html! {
+        h3 { (visible(&part.part)) span.score { (parts::standing(part)) } }
+        @if !part.findings.is_empty() {
+            ul { @for finding in &part.findings { li.lines { span.quiet { (parts::location(finding)) } (parts::with_points(finding)) } } }
         }
     }
 }

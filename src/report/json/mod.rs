@@ -1,5 +1,6 @@
 //! Writes the JSON report, and reads it back.
 
+mod assignment;
 mod labels;
 mod upgrade;
 
@@ -19,7 +20,7 @@ pub const FORMAT: Format = Format {
 };
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, &labels::as_stored(report))?;
+    serde_json::to_writer_pretty(&mut *out, &assignment::set_apart(labels::as_stored(report)))?;
     writeln!(out)
 }
 
@@ -39,6 +40,7 @@ pub fn read(path: &Path) -> Result<Report> {
     )?;
     match report.format {
         REPORT_FORMAT => {
+            assignment::put_back(&mut report);
             upgrade::upgrade(&mut report);
             Ok(labels::as_measured(report))
         }

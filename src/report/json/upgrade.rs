@@ -35,6 +35,7 @@ fn other_builds_in(diagnosis: &str) -> OtherBuilds {
 
 fn only_part_of(result: &Outcome) -> PartScore {
     let finding = |verdict, text: &str, for_staff| Finding {
+        text: String::new(),
         points: None,
         cause: Cause::Verdict { verdict },
         places: PLACE
@@ -55,6 +56,7 @@ fn only_part_of(result: &Outcome) -> PartScore {
     findings.extend(result.failures().map(of_case));
     findings.retain(|finding| !finding.places.is_empty());
     PartScore {
+        fault: None,
         part: "cases".into(),
         exact_score: result.exact_score.clone(),
         exact_max_score: result.exact_max_score.clone(),

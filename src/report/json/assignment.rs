@@ -1,0 +1,34 @@
+//! In memory, the whole assignment's parts are one more problem. The JSON file keeps them apart, so that
+//! its `problems` and `results` are the real ones alone.
+
+use crate::model::{ProblemSummary, Report, StoredAssignment, WHOLE_ASSIGNMENT};
+use std::borrow::Cow;
+
+/// A shard's results stay as they are, as the merge goes by their positions.
+pub fn set_apart(mut report: Cow<Report>) -> Cow<Report> {
+    let position = report
+        .problems
+        .iter()
+        .position(|problem| problem.name == WHOLE_ASSIGNMENT);
+    if let Some(position) = position.filter(|_| report.shard.is_none()) {
+        let stored = report.to_mut();
+        let parts = stored.problems.remove(position).parts;
+        let results = stored
+            .results
+            .extract_if(.., |result| result.is_the_whole_assignments())
+            .collect();
+        stored.assignment = Some(StoredAssignment { parts, results });
+    }
+    report
+}
+
+pub fn put_back(report: &mut Report) {
+    if let Some(StoredAssignment { parts, results }) = report.assignment.take() {
+        report.problems.push(ProblemSummary {
+            name: WHOLE_ASSIGNMENT.into(),
+            parts,
+            ..ProblemSummary::default()
+        });
+        report.results.extend(results);
+    }
+}
