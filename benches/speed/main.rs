@@ -25,6 +25,7 @@ fn main() {
         ("java", interpreted::class_of_java),
         ("pytest", testing::class_under_pytest),
         ("failures", testing::ten_times_the_failing_tests),
+        ("linters", testing::class_under_linters),
         ("roster", gradebook::large_roster),
         ("similar", similar::large_class),
         ("growth", scaling::ten_times_the_cases),

@@ -72,3 +72,62 @@ pub fn ten_times_the_failing_tests(bench: &Bench) {
     print_floor("1,000 failing unittest tests", few);
     print_ratio("10,000 failing unittest tests", many, few, 12.0);
 }
+
+/// The floor runs the same linter with the same settings once for each student.
+pub fn class_under_linters(bench: &Bench) {
+    let python =
+        |author: usize| format!("import os\n\n\ndef add_{author}(a, b):\n    return a + b\n");
+    let java = |author: usize| {
+        format!("public class Work {{ int Add{author}(int a, int b) {{ return a + b; }} }}\n")
+    };
+    let checks = "<!DOCTYPE module PUBLIC '-//Checkstyle//DTD Checkstyle Configuration 1.3//EN' \
+                  'https://checkstyle.org/dtds/configuration_1_3.dtd'>\
+                  <module name='Checker'><property name='severity' value='warning'/>\
+                  <module name='TreeWalker'><module name='MethodName'/></module></module>";
+    bench.write("checks.xml", checks);
+    for (linter, keys, bare) in [
+        (
+            "checkstyle",
+            "linter_config = 'checks.xml'",
+            "checkstyle -c checks.xml",
+        ),
+        ("flake8", "", "flake8 --isolated --exit-zero"),
+        (
+            "pylint",
+            "",
+            "pylint --rcfile=/dev/null --persistent=n --exit-zero",
+        ),
+        ("ruff", "", "ruff check --isolated --no-cache --exit-zero"),
+    ] {
+        if which::which(linter).is_err() {
+            println!("{linter} is not installed");
+            continue;
+        }
+        let file = if linter == "checkstyle" {
+            "Work.java"
+        } else {
+            "work.py"
+        };
+        for author in 0..AUTHORS {
+            let text = if linter == "checkstyle" {
+                java(author)
+            } else {
+                python(author)
+            };
+            bench.write(&format!("{linter}/s{author}/{file}"), text);
+        }
+        bench.write(
+            "judge.toml",
+            format!("[parts.style]\npoints = 5\nlinter = '{linter}'\n{keys}\n"),
+        );
+        let one = |author| bench.run(&format!("{bare} {linter}/s{author}/{file}"));
+        let judge = || {
+            bench.run(&format!(
+                "judge --class {linter} --layout plain -j {JOBS} --no-cache"
+            ))
+        };
+        let [floor, judge] = medians(3, [&|| on_threads(JOBS, AUTHORS, one), &judge]);
+        print_floor(&format!("30 authors, one bare {linter} run each"), floor);
+        print_ratio("judge, sandbox on", judge, floor, 1.0);
+    }
+}

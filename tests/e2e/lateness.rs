@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn finals(run: &Run) -> String {
-    listed(&run.json()["grades"], &["final"])
-}
-
 #[test]
 fn a_zone_grace_and_a_last_day_apply_across_a_change_of_the_clocks() {
     let site = Site::with_sum();
@@ -18,10 +14,12 @@ fn a_zone_grace_and_a_last_day_apply_across_a_change_of_the_clocks() {
         site.write(&format!("class/{author}/sum.sh"), ADDS);
     }
     let run = site.grade("--class class --adjust adjust.csv");
-    assert_eq!(finals(&run), "100.0, 100.0, 90.0, 80.0, 0.0");
+    assert_eq!(run.finals(), "100.0, 100.0, 90.0, 80.0, 0.0");
     assert_eq!(
-        finals(&site.write("r.json", &run.stdout).grade("merge r.json")),
-        finals(&run)
+        site.write("r.json", &run.stdout)
+            .grade("merge r.json")
+            .finals(),
+        run.finals()
     );
     site.config(&format!("{rule}'New York'"))
         .judge("--class class")
@@ -41,7 +39,7 @@ fn moodles_own_due_date_never_moves_a_deadline_forward_and_its_lock_holds_in_any
              Participant 11,Ada Lee,2026-03-01 12:00,,100,Yes,2026-03-04 12:00,-\nParticipant 12,Bo Ng,2026-03-09 12:00,,100,Yes,2026-03-08 12:00,-\n",
         );
     assert_eq!(
-        finals(&site.grade("--class class --roster sheet.csv")),
+        site.grade("--class class --roster sheet.csv").finals(),
         "100.0, 100.0"
     );
     site.write(

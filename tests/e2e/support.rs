@@ -20,7 +20,7 @@ pub fn shipped(path: &str) -> String {
 
 pub fn is_installed(tool: &str) -> bool {
     Command::new(tool)
-        .arg("--version")
+        .arg(if tool == "go" { "version" } else { "--version" })
         .output()
         .is_ok_and(|output| output.status.success())
 }
@@ -250,6 +250,22 @@ impl Run {
             .map(row)
             .collect::<Vec<_>>()
             .join("; ")
+    }
+
+    /// The score of each part of each grade, with `; ` between people.
+    #[track_caller]
+    pub fn part_scores(&self) -> String {
+        let report = self.json();
+        let grades = report["grades"].as_array().unwrap().iter();
+        let scores = grades
+            .filter(|grade| grade["parts"].is_array())
+            .map(|grade| listed(&grade["parts"], &["score"]));
+        scores.collect::<Vec<_>>().join("; ")
+    }
+
+    #[track_caller]
+    pub fn finals(&self) -> String {
+        listed(&self.json()["grades"], &["final"])
     }
 
     #[track_caller]

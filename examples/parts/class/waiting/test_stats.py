@@ -1,0 +1,11 @@
+import unittest
+
+from stats import largest, mean
+
+
+class Stats(unittest.TestCase):
+    def test_mean(self):
+        self.assertEqual(mean([1, 2]), 1.5)
+
+    def test_largest(self):
+        self.assertEqual(largest([-5, -2]), -2)

@@ -1,0 +1,1 @@
+SELECT name, people FROM towns WHERE people > 10000 ORDER BY people DESC;

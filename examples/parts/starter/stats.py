@@ -1,0 +1,9 @@
+import math
+
+
+def mean(numbers):
+    pass
+
+
+def largest(numbers):
+    pass
