@@ -9,11 +9,20 @@ use std::path::Path;
 const MAX_BYTES: u64 = 64 * MIB;
 /// A title or a `sep=;` may stand above the header.
 const ROWS_SEARCHED: usize = 20;
+const MOST_COLUMNS: usize = 2000;
+const MOST_CELLS: usize = 10_000_000;
+const LONGEST_TITLE: usize = 200;
+const LONGEST_NUMBER: usize = 100;
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
 pub struct Sheet {
     pub name: String,
+    /// Without the empty titles at its end, which a spreadsheet may add by the thousand.
     pub header: Vec<String>,
+    /// Each title as it is compared.
+    keys: Vec<String>,
+    /// The number of cells that the header's row has.
+    width: usize,
     /// Without the blank ones. Each is as long as the header.
     pub rows: Vec<SheetRow>,
 }
@@ -29,6 +38,7 @@ pub struct SheetRow {
 pub fn title_key(title: &str) -> String {
     title
         .chars()
+        .take(LONGEST_TITLE)
         .filter(|letter| letter.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .collect()
@@ -80,9 +90,24 @@ impl Sheet {
                     "{name}, line {line}: a quotation mark opens a cell and is not closed; close it, or remove it"
                 );
             }
+            let (width, mut header) = (header.cells.len(), header.cells);
+            header.truncate(
+                header
+                    .iter()
+                    .rposition(|title| !title.is_empty())
+                    .map_or(0, |last| last + 1),
+            );
+            if header.len() > MOST_COLUMNS {
+                bail!(
+                    CommandLine,
+                    "{name} has more than the limit of {MOST_COLUMNS} columns"
+                );
+            }
             let mut sheet = Self {
                 name,
-                header: header.cells,
+                keys: header.iter().map(|title| title_key(title)).collect(),
+                width,
+                header,
                 rows: Vec::new(),
             };
             for row in rows {
@@ -97,7 +122,7 @@ impl Sheet {
         if row
             .cells
             .iter()
-            .skip(self.header.len())
+            .skip(self.width)
             .any(|cell| !cell.is_empty())
         {
             return Err(self.fault(
@@ -105,15 +130,31 @@ impl Sheet {
                 "it has more cells than the header; a cell with a comma needs quotation marks",
             ));
         }
+        if self.rows.len() * self.header.len() > MOST_CELLS {
+            return Err(self.fault(
+                &row,
+                format_args!("the file has more than the limit of {MOST_CELLS} cells"),
+            ));
+        }
         row.cells.resize(self.header.len(), String::new());
-        if row.cells != self.header {
+        row.cells.shrink_to_fit();
+        // A file that was pasted from a chat or a wiki may stand between two lines of backticks.
+        if row.cells != self.header
+            && row
+                .cells
+                .first()
+                .is_none_or(|cell| !cell.starts_with("```"))
+        {
             self.rows.push(row);
         }
         Ok(())
     }
 
     pub fn column(&self, titles: &[&str]) -> Option<usize> {
-        position(&self.header, titles)
+        titles
+            .iter()
+            .map(|title| title_key(title))
+            .find_map(|key| self.keys.iter().position(|own| *own == key))
     }
 
     /// The number in the column with this title, unless the cell is empty.
@@ -246,6 +287,9 @@ fn value_of(cell: &str) -> String {
 
 /// A number with a decimal point or a decimal comma. `1,000` could be either, and is none.
 pub fn number(cell: &str) -> Option<Points> {
+    if cell.len() > LONGEST_NUMBER {
+        return None;
+    }
     let text: String = cell
         .replace('\u{2212}', "-")
         .chars()

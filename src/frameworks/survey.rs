@@ -10,7 +10,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 pub fn framework_of(name: &str, text: &[u8]) -> Option<Framework> {
-    let text = String::from_utf8_lossy(text);
+    let text = String::from_utf8_lossy(text).replace('\r', "\n");
     let has = |sign: &str| pattern(sign).is_match(&text);
     match extension_of(name) {
         "java" if has(r"\borg\.junit\.jupiter\b") => Some(Framework::Junit5),

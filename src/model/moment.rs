@@ -71,16 +71,21 @@ impl Moment {
         let (hour, minute, second) =
             match (number("hour"), parts.name("half").map(|half| half.as_str())) {
                 (None, _) => (23, 59, 59),
+                (Some(13..), Some("a")) => return None,
                 (Some(hour), half) => {
                     let hour =
                         half.map_or(hour, |half| hour % 12 + if half == "p" { 12 } else { 0 });
                     (hour, number("minute")?, number("second").unwrap_or(0))
                 }
             };
-        let offset = parts.name("zone").map(|zone| {
-            let written: i64 = zone.as_str().replace(':', "").parse().unwrap_or(0);
-            written / 100 * 60 + written % 100
-        });
+        // Hours and minutes, as in -530. `Z` and `UTC` are 0.
+        let written: Option<i64> = parts
+            .name("zone")
+            .map(|zone| zone.as_str().replace(':', "").parse().unwrap_or(0));
+        if written.is_some_and(|written| written.abs() >= 2400 || written.abs() % 100 >= 60) {
+            return None;
+        }
+        let offset = written.map(|written| written / 100 * 60 + written % 100);
         let clock = DateTime::new(
             parts["year"].parse().ok()?,
             month,
@@ -146,6 +151,13 @@ mod tests {
             );
         }
         assert!(Moment::parse("3/2/2026").unwrap_err().contains("month"));
-        assert!(Moment::parse("2026-02-30").is_err());
+        for text in [
+            "2026-02-30",
+            "2026-03-03 12:00-99:99",
+            "2026-03-03 12:00+05:99",
+            "2026-03-03 13:00 am",
+        ] {
+            assert!(Moment::parse(text).is_err(), "{text}");
+        }
     }
 }

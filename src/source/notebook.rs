@@ -33,8 +33,17 @@ struct Notebook {
 
 #[derive(Deserialize)]
 struct NotebookCell {
-    cell_type: String,
+    cell_type: CellKind,
     source: Option<CellSourceText>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum CellKind {
+    Code,
+    Markdown,
+    Raw,
+    Heading,
 }
 
 #[derive(Deserialize)]
@@ -66,7 +75,7 @@ pub fn notebook_program(name: &str, json: &[u8]) -> Result<(Vec<u8>, Cells), Rej
     let mut lines = Vec::new();
     let mut starts = Vec::new();
     for (cell, number) in notebook.cells.into_iter().zip(1..) {
-        let text = match cell.source.filter(|_| cell.cell_type == "code") {
+        let text = match cell.source.filter(|_| cell.cell_type == CellKind::Code) {
             Some(CellSourceText::Whole(text)) => text,
             Some(CellSourceText::Lines(parts)) => parts.concat(),
             None => continue,

@@ -124,3 +124,33 @@ fn gradescopes_metadata_may_hold_several_documents_and_no_number() {
     }
     site.grade("--class export").gives("AC, AC, AC");
 }
+
+#[test]
+fn padding_and_a_fence_make_no_student_and_edited_files_are_refused() {
+    let site = Site::with_sum();
+    let padding = ",".repeat(16_384);
+    site.write("class/1/sum.sh", ADDS).write(
+        "roster.csv",
+        format!("```\nid,name{padding}\n1,Ada{padding}\n```\n"),
+    );
+    let run = site.grade("--class class --roster roster.csv");
+    assert_eq!(listed(&run.json()["grades"], &["author"]), "Ada");
+    site.write("r.json", run.stdout.replace("\"author\"", "\"other\""))
+        .judge("merge r.json")
+        .exits(2)
+        .says("without its `author`");
+    site.write(
+        "roster.csv",
+        format!("id,name{}\n1,Ada\n", ",x".repeat(2000)),
+    );
+    site.judge("--class class --roster roster.csv")
+        .exits(2)
+        .says("2000 columns");
+    site.write(
+        "sum.ipynb",
+        r#"{"cells": [{"cell_type": "CODE", "source": "print(3)"}]}"#,
+    );
+    site.grade("-s sum.ipynb")
+        .gives("CE")
+        .says("unknown variant `CODE`");
+}

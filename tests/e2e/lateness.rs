@@ -67,3 +67,23 @@ fn an_autograder_takes_the_time_and_the_extension_from_gradescope() {
         assert!(!listed(&results["tests"], &["visibility"]).contains("hidden"));
     }
 }
+
+#[test]
+fn a_moodle_extension_is_never_lost_in_silence() {
+    let site = Site::with_sum();
+    site.config("[late]\ndue = 2026-03-01\npercent_per_day = 10")
+        .write("class/Ada Lee_11_assignsubmission_file/sum.sh", ADDS)
+        .write("class/Bo Ng_12_assignsubmission_file/sum.sh", ADDS)
+        .write(
+            "sheet.csv",
+            "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade)\n\
+             Participant 11,Ada Lee,Submitted – Extension granted until: 9 March 2026 – Graded,,100,2026-03-04 12:00,-\n\
+             Participant 12,Bo Ng,Submitted - Extension granted until: 3/4/2026,,100,2026-03-04 12:00,-\n",
+        );
+    let run = site.grade("--class class --roster sheet.csv");
+    assert_eq!(run.finals(), "100.0, 100.0");
+    assert_eq!(
+        listed(&run.json()["needs_a_look"], &["kind", "author"]),
+        "late-unknown Bo Ng"
+    );
+}

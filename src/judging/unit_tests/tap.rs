@@ -1,6 +1,7 @@
 //! Reads the tests of a report in the Test Anything Protocol, versions 12 to 14.
 
 use super::records::{CommandReport, Reported};
+use crate::model::text::clip;
 use regex_lite::Regex;
 use std::iter::Peekable;
 use std::str::Lines;
@@ -14,6 +15,8 @@ static TEST_POINT: LazyLock<Regex> = LazyLock::new(|| {
 const REASONS: [&str; 5] = ["error:", "message:", "expected:", "actual:", "got:"];
 /// Each level renames all the tests below it, so deeper ones are read as if they were at this one.
 const DEEPEST_INDENT: usize = 80;
+/// A suite's name and its failure are copied to each of its tests, so they are cut to this length.
+const LONGEST_COPIED: usize = 300;
 
 #[derive(Default)]
 struct TapReader {
@@ -99,6 +102,8 @@ impl TapReader {
         let has_failed_by_itself = inner
             .iter()
             .all(|(_, test)| test.failure.is_none() || test.is_skipped);
+        let name = clip(&name, LONGEST_COPIED);
+        let failure = failure.map(|reason| clip(&reason, LONGEST_COPIED));
         for (depth, test) in inner {
             if has_failed_by_itself && failure.is_some() {
                 test.failure.clone_from(&failure);
@@ -183,6 +188,12 @@ mod tests {
             format!("{}/{} {state}", test.suite, test.name)
         };
         Vec::from_iter(report.tests.iter().map(of_test).chain(report.incomplete)).join(", ")
+    }
+
+    #[test]
+    fn a_long_suite_name_is_not_copied_whole() {
+        let report = read(&format!(" ok\nok {}", "a".repeat(100_000)));
+        assert!(report.tests[0].suite.chars().count() <= LONGEST_COPIED + 1);
     }
 
     #[test]

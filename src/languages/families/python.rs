@@ -6,10 +6,12 @@ use crate::exec::{Job, WarmStart};
 use crate::languages::language::Language;
 use crate::model::names::folder_of;
 use regex_lite::Regex;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-const DEEPEST_PACKAGE: usize = 20;
+/// No file has a longer path, and longer names would make the list of paths grow with their square.
+const LONGEST_IMPORT: usize = 255;
 /// The flags with which a warm start is known to act as a cold one does.
 const PLAIN_FLAGS: [&str; 5] = ["-B", "-s", "-u", "-X", "utf8"];
 
@@ -30,7 +32,7 @@ impl Family for Python {
     /// A line for each path that may be imported. `from a.b import c` gives `a`, `a/b` and `a/b/c`.
     fn imports(&self, text: &[u8]) -> Vec<u8> {
         let text = String::from_utf8_lossy(text);
-        let mut paths = String::new();
+        let mut paths = BTreeSet::new();
         for found in IMPORT.captures_iter(&text) {
             let part = |name: &str| found.name(name).map_or("", |part| part.as_str());
             let list = [
@@ -43,14 +45,17 @@ impl Family for Python {
                 .split(',')
                 .filter_map(|item| item.split_whitespace().next())
             {
+                if part("package").len() + item.len() > LONGEST_IMPORT {
+                    continue;
+                }
                 let dotted = format!("{}.{item}", part("package"));
                 let steps: Vec<&str> = dotted.split('.').filter(|step| !step.is_empty()).collect();
-                for length in 1..=steps.len().min(DEEPEST_PACKAGE) {
-                    paths += &(steps[..length].join("/") + "\n");
+                for length in 1..=steps.len() {
+                    paths.insert(steps[..length].join("/") + "\n");
                 }
             }
         }
-        paths.into()
+        String::from_iter(paths).into()
     }
 
     fn names_in_imports(&self, imports: &[u8], path: &str) -> bool {
@@ -123,5 +128,22 @@ impl Family for Python {
             parent,
             interpreter_words,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn imports_give_each_path_once_and_none_of_an_absurd_length() {
+        let code = format!(
+            "from a.b import (c,\n d as e)\nimport a, f\nfrom {} import g, h\n",
+            "x".repeat(300)
+        );
+        assert_eq!(
+            Python.imports(code.as_bytes()),
+            b"a\na/b\na/b/c\na/b/d\nf\n"
+        );
     }
 }

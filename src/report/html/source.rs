@@ -44,11 +44,9 @@ pub fn other_files(result: &Outcome) -> Markup {
     let mut left_out = Vec::new();
     for file in &result.program_files {
         match file.role.reason_to_leave_out() {
+            _ if result.files.iter().any(|shown| shown.name == file.name) => {}
             Some(reason) => left_out.push(format!("{} ({reason})", file.name)),
-            None if result.files.iter().all(|shown| shown.name != file.name) => {
-                unshown.push(file.name.clone())
-            }
-            None => {}
+            None => unshown.push(file.name.clone()),
         }
     }
     html! {

@@ -38,6 +38,17 @@ pub fn read(path: &Path) -> Result<Report> {
         Blame::CommandLine,
         format_args!("{} is not a report made with --json", path.display()),
     )?;
+    if report
+        .results
+        .iter()
+        .any(|result| result.author.0.is_empty() || result.problem.is_empty())
+    {
+        bail!(
+            CommandLine,
+            "{} has a result without its `author` or `problem`; was it edited?",
+            path.display()
+        );
+    }
     match report.format {
         REPORT_FORMAT => {
             assignment::put_back(&mut report);

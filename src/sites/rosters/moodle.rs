@@ -79,9 +79,10 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
         .or((!is_english && has_address).then_some(1));
     let status = row.cell(sheet.column(&["Status"]));
     let extension = status
-        .split(" - ")
-        .find_map(|part| part.trim().strip_prefix(EXTENSION));
+        .split_once(EXTENSION)
+        .and_then(|(_, rest)| rest.split(['–', '—']).next()?.split(" - ").next());
     let own_due = extension.unwrap_or(row.cell(sheet.column(&["Due date"])));
+    let due = Moment::parse(own_due).ok();
     // In any language, that column stands just before the time of the submission.
     let before_the_times =
         modified_columns(&sheet.header).and_then(|(submission, _)| submission.checked_sub(1));
@@ -98,13 +99,13 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
         .concat(),
         name: row.cell(name).into(),
         exemption: is_locked.then(|| "locked on the site".into()),
-        // In another language an extension could not be seen, so the time is not used.
+        // Where an extension could be missed or cannot be read, the time is not used, and staff are asked.
         handed_in: Moment::parse(
             row.cell(modified_columns(&sheet.header).map(|(submission, _)| submission)),
         )
         .ok()
-        .filter(|_| is_english),
-        due: Moment::parse(own_due).ok(),
+        .filter(|_| is_english && (due.is_some() || ["", "-"].contains(&own_due))),
+        due,
         group: String::new(),
     })
 }
