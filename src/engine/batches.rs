@@ -1,4 +1,4 @@
-//! Has a class's programs compiled together beforehand, where their language gains by it.
+//! Compiles a class's programs in batches before grading, in languages where that is faster.
 
 use super::cache::StoredBuild;
 use super::executor::Executor;
@@ -10,9 +10,9 @@ use crate::judging::Concurrency;
 use crate::languages::Languages;
 use std::collections::HashSet;
 
-/// A batch starts about as slowly as two compiles.
+/// The smallest batch that is worth making. A batch takes about as long to start as two compiles.
 const FEWEST: usize = 4;
-/// This bounds a batch's disk, and what a program that stalls the compiler can hold up.
+/// The largest batch. This bounds its disk use, and how many programs a stalled compile can hold up.
 const MOST: usize = 200;
 
 pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
@@ -49,7 +49,8 @@ pub fn compile_ahead(problems: &[PreparedProblem], tasks: &[Task]) {
     }
 }
 
-/// Goes by the file names alone, which spares reading every other program an extra time.
+/// Whether the task's program may be in a language that compiles in batches. Only file names are checked, so
+/// that other programs are not read an extra time.
 fn may_gain(task: &Task, languages: &Languages) -> bool {
     let Subject::Source(source) = task.subject else {
         return false;

@@ -1,5 +1,5 @@
-//! Runs a student's tests on the solver and on each planted bug. Only compiled code of those lies where
-//! the tests can read it, and nothing that the tests say gets back to the student.
+//! Runs a student's tests on the solver and on each planted bug. The tests can read only the compiled code
+//! of those programs, and nothing that the tests print gets back to the student.
 
 use super::keys::digest;
 use super::prepared::PreparedProblem;
@@ -16,7 +16,7 @@ use std::collections::HashSet;
 
 #[derive(Serialize, Deserialize)]
 pub enum Hunt {
-    /// With the reason, which holds nothing of the solver's.
+    /// The tests could not run. The reason is safe to show, as it quotes nothing from the solver.
     CannotRun(String),
     Ran {
         /// The names of the tests that fail on the solver.
@@ -63,7 +63,7 @@ pub fn hunt(
     Ok(found)
 }
 
-/// Also says whether another day would give the same.
+/// Runs the tests on the solver and the bugs. Also returns whether the result may be cached.
 fn run(on_solver: &Tester, on_bugs: &[Tester]) -> Result<(Hunt, bool)> {
     let solver = match on_solver.link()? {
         Ok(tested) => tested,
@@ -136,7 +136,7 @@ fn run_these(
     tester.run_linked(tested, &Vec::from_iter(tests.iter().map(case_of)), aim)
 }
 
-/// A test must fail on the bug twice, or else loop on it.
+/// Whether the tests catch this bug: a test must fail on it twice, or time out on it once.
 fn is_caught(on_bug: &Tester, tests: &[&ListedTest]) -> Result<bool> {
     let tested = match on_bug.link()? {
         Ok(tested) => tested,
@@ -168,7 +168,8 @@ fn is_caught(on_bug: &Tester, tests: &[&ListedTest]) -> Result<bool> {
         .any(|(id, _)| failed_before.contains(id)))
 }
 
-/// An exception's message, and the name of one that the tests define, could hold the solver's code.
+/// Tells the student why no test ran. It quotes only well-known exception names, since a message or a name
+/// that the tests define could leak the solver's code.
 fn why_none_ran(found: &TestResults) -> String {
     let known = [
         "SyntaxError",

@@ -17,7 +17,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
 const DEFAULT_MEBIBYTES: u64 = 1024;
-/// A build is held in memory on its way in and out.
+/// The size of the largest build that is cached. A build is held in memory while it is read or written.
 const LARGEST_BUILD: u64 = 16 * MIB;
 
 pub struct Cache {
@@ -32,7 +32,7 @@ pub enum StoredBuild {
     Rejected(Rejection),
 }
 
-/// Sorts with the longest unused first.
+/// A file in the cache. The least recently used sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct CacheFile {
     last_used: SystemTime,
@@ -51,12 +51,12 @@ impl CacheFile {
     }
 }
 
-/// It depends on the key too, so a record is valid only under its own key.
+/// The checksum of a record. It covers the key too, so a record is valid only under its own key.
 fn checksum(key: &Hash, body: &[u8]) -> Hash {
     blake3::keyed_hash(key.as_bytes(), body)
 }
 
-/// A line of a [`ResultLog`] is a checksum in hex, then a case's key and its result in JSON.
+/// Parses a line of a [`ResultLog`]: a checksum in hex, then a case's key and its result in JSON.
 fn parse_record(key: &Hash, line: &[u8]) -> Option<(String, CaseResult)> {
     let (stored_checksum, body) = line.split_at_checked(2 * blake3::OUT_LEN)?;
     if checksum(key, body) != Hash::from_hex(stored_checksum).ok()? {
@@ -66,7 +66,7 @@ fn parse_record(key: &Hash, line: &[u8]) -> Option<(String, CaseResult)> {
 }
 
 impl Cache {
-    /// Where it is, whether or not it is in use.
+    /// The cache's folder, whether or not the cache is in use.
     pub fn location() -> Option<PathBuf> {
         let parent = match std::env::var_os("JUDGE_CACHE_DIR") {
             Some(folder) if !folder.is_empty() => PathBuf::from(folder),
@@ -140,7 +140,7 @@ impl Cache {
         }
     }
 
-    /// The longest unused comes first.
+    /// The cache's files, the least recently used first.
     fn files(&self) -> Vec<CacheFile> {
         let Ok(entries) = fs::read_dir(&self.folder) else {
             return Vec::new();
@@ -181,7 +181,7 @@ impl Cache {
 }
 
 impl StoredBuild {
-    /// Nothing if the build is too large to keep, or cannot be read.
+    /// Reads a build folder for the cache. Returns `None` if it is too large to keep, or cannot be read.
     pub fn of_folder(folder: &Path) -> Option<Self> {
         let mut files = Vec::new();
         let mut room = LARGEST_BUILD;

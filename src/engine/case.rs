@@ -1,5 +1,5 @@
-//! Gives one program a fair try at one case, and says whether the result may be stored. It sees the
-//! problem's rules and nothing else of it.
+//! Judges one program on one case, with further tries where needed, and says whether the result may be
+//! cached. It sees only the problem's rules, not the whole problem.
 
 use super::executor::Executor;
 use super::tries::{Conditions, Judged, Tries, add_try};
@@ -65,7 +65,7 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
         with_memory_check(judged, tries.conclude(found.result))
     }
 
-    /// One try in the usual way, for what it shows and never for a verdict.
+    /// Runs the program once on the case, for diagnosis only. The result never decides a verdict.
     pub fn probe_run(&self, program: &Program, case: &Case, may_start_warm: bool) -> CaseResult {
         let conditions = Conditions {
             feeding: Feeding::usual(self.rules, case),
@@ -148,7 +148,8 @@ impl<'a, 'e> CaseJudge<'a, 'e> {
     }
 }
 
-/// The plain run gives the time, the memory and the output. The run under sanitizers only adds faults.
+/// Merges the results of a plain run and a run under the sanitizers. The plain run gives the time, the
+/// memory and the output; the other only adds faults.
 fn with_memory_check(mut plain: Judged, checked: Judged) -> Judged {
     let found = checked.result;
     let has_passed = plain.result.verdict == Verdict::Ac;

@@ -4,7 +4,8 @@
 use super::tries::add_try;
 use crate::model::{CaseResult, Hint, TryReason, Verdict};
 
-/// A program that tosses a coin gives the same side this often once in 4,096 times.
+/// The most failing cases that are repeated. A program that tosses a coin matches on all of them only once
+/// in 4,096 times.
 const MOST_REPEATS: usize = 12;
 /// No further case is repeated once those before it have taken this long.
 const MOST_MILLISECONDS: f64 = 500.0;

@@ -12,7 +12,7 @@ use regex_lite::{Captures, Regex};
 use std::cell::OnceCell;
 use std::sync::LazyLock;
 
-/// A program that never ends is watched for this long, to see what it prints.
+/// How long a program that timed out is run again, to capture the start of its output.
 const EARLY_OUTPUT_SECONDS: f64 = 0.2;
 const UNSET_VARIABLES_NAMED: usize = 3;
 const PASSES_UNOPTIMISED: &str = "it passes this case when it is built without optimisation (-O0)";
@@ -24,17 +24,18 @@ static UNSET_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 struct Examiner<'x, 'a, 'e> {
     prepared: &'x PreparedProblem<'a, 'e>,
     recipe: &'x Recipe,
-    /// Each is built when it is first needed, in the order of [`Probe`].
+    /// The probe builds, in the order of [`Probe`]. Each is made when it is first needed.
     builds: [OnceCell<Option<Built>>; 5],
 }
 
-/// Whether anything fails, in a language that has further builds to offer.
+/// Whether a diagnosis is worth trying: some case fails, and the language has probes.
 pub fn is_worthwhile(recipe: &Recipe, results: &[CaseResult]) -> bool {
     results.iter().any(|result| result.verdict.is_failure())
         && recipe.for_probe(Probe::Unoptimised).is_some()
 }
 
-/// `results` are those of the problem's first cases, which have inputs.
+/// Adds explanations to some of the failures in `results`, which are those of the problem's first cases: the
+/// ones with inputs.
 pub fn examine(
     prepared: &PreparedProblem,
     recipe: &Recipe,
@@ -110,7 +111,8 @@ impl Examiner<'_, '_, '_> {
         Some(self.prepared.judge().ok()?.probe_run(program, case, false))
     }
 
-    /// Such a language also has undefined behaviour, so another build may do otherwise.
+    /// Whether the language has sanitizers. If so, it has undefined behaviour, and builds may behave
+    /// differently.
     fn has_sanitizers(&self) -> bool {
         self.recipe.language.with_memory_check().is_some()
     }
@@ -154,7 +156,7 @@ impl Examiner<'_, '_, '_> {
             }
             take_output(result, found);
         }
-        // A language that compiles slowly is built again only where that promises something.
+        // In a language that compiles slowly, build without optimisation only if the sanitized build passed.
         let is_promising = !self.recipe.language.compiles_slowly
             || sanitized.is_some_and(|found| found.verdict == Verdict::Ac);
         let passes_unoptimised = is_promising && self.passes(Probe::Unoptimised, case);
@@ -218,7 +220,8 @@ impl Examiner<'_, '_, '_> {
         })
     }
 
-    /// What a program has printed is often still in its own buffer when it is stopped.
+    /// Briefly reruns a program that timed out with no output, to capture what it prints. The output is
+    /// often still in the program's own buffer when it is stopped.
     fn capture_early_output(&self, case: &Case, result: &mut CaseResult) {
         if self.prepared.rules.check.interactor.is_some()
             || result

@@ -5,7 +5,7 @@ use super::options::Options;
 use super::plan::Role;
 use crate::model::{Blame, CaseResult, Outcome, Rules};
 
-/// So many failures keep their evidence, besides the smallest, as a whole class must fit in memory.
+/// How many failures keep their evidence, besides the smallest. A whole class must fit in memory.
 pub const FAILURES_WITH_EVIDENCE: usize = 10;
 
 pub fn keep_what_may_be_shown(outcome: &mut Outcome, rules: &Rules, role: Role, options: &Options) {
@@ -39,7 +39,8 @@ pub fn keep_what_may_be_shown(outcome: &mut Outcome, rules: &Rules, role: Role, 
     }
 }
 
-/// Even on a sample, a package keeps its judges' messages and an interactor's input to itself.
+/// Removes what a package hides from students even on a sample: the judges' messages and an interactor's
+/// input.
 fn keep_from_the_team(case: &mut CaseResult, for_student: Option<String>, rules: &Rules) {
     if let Some(evidence) = &mut case.evidence {
         evidence.checker.clear();

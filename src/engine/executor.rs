@@ -1,4 +1,4 @@
-//! The pool of workers, and the builds that they share. What to build or run is for others to say.
+//! The pool of workers, and the builds that they share. Callers decide what to build or run.
 
 use super::cache::{Cache, StoredBuild};
 use super::keys::{digest, file_digest, recipe_digest, tree_digest, tree_stamps};
@@ -40,7 +40,7 @@ pub struct Executor<'a> {
 
 impl Drop for Executor<'_> {
     fn drop(&mut self) {
-        // Telling them all first lets their helpers end side by side.
+        // Dismiss all workers before waiting for any, so that their helper processes exit in parallel.
         for slot in &mut self.workers {
             if let Ok(Some(worker)) = slot.get_mut() {
                 worker.runner.dismiss();
@@ -152,7 +152,7 @@ impl<'a> Executor<'a> {
         tools.into_iter().collect()
     }
 
-    /// What runs these frameworks here. It is looked for once.
+    /// Finds the installation that runs these test frameworks on this machine. The answer is remembered.
     pub(super) fn framework(
         &self,
         language: &Language,
@@ -369,7 +369,7 @@ impl<'a> Executor<'a> {
     }
 }
 
-/// What was built must be what the cache key was made from.
+/// Fails if the author's files have changed since the cache key was computed from them.
 fn check_unedited(recipe: &Recipe) -> Result<()> {
     let Some(surroundings) = &recipe.surroundings else {
         return Ok(());

@@ -20,7 +20,7 @@ static LACK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("the pattern is fixed")
 });
 
-/// How the program failed to start, if it seems to have. It must still have its hidden evidence.
+/// How the program failed to start, if it seems to have. Call it before hidden evidence is removed.
 pub fn of(outcome: &Outcome) -> Option<FailedStart> {
     if outcome.cases.is_empty() {
         return lack_in(outcome.whole_message()).filter(|_| outcome.verdict == Verdict::Ce);
@@ -61,7 +61,8 @@ fn short_digest(text: &str) -> u64 {
     u64::from_le_bytes(bytes.unwrap_or_default())
 }
 
-/// So many programs must fail alike. An error alone is weaker evidence than a named lack.
+/// How many programs must fail in this way before they are excused. A bare error is weaker evidence than a
+/// message that names what is missing.
 fn fewest_alike(failure: FailedStart) -> usize {
     match failure {
         FailedStart::Lacks(_) => 2,
@@ -69,7 +70,8 @@ fn fewest_alike(failure: FailedStart) -> usize {
     }
 }
 
-/// It needs the results of the whole class.
+/// Turns a failure to start into JE where all programs in a language share it. `results` must cover the
+/// whole class.
 pub fn excuse(results: &mut [Outcome]) {
     let mut peers: HashMap<(String, String), Vec<&mut Outcome>> = HashMap::new();
     for result in results

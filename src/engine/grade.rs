@@ -27,7 +27,7 @@ use std::time::Instant;
 #[derive(Clone, Debug, Default)]
 pub struct Assignment {
     pub cases: PathBuf,
-    /// All of them if empty.
+    /// The names of the problems to grade; all of them if empty.
     pub problems: Vec<String>,
     pub handed_in: HandedIn,
 }
@@ -283,7 +283,8 @@ fn grade_tasks(
     Ok(())
 }
 
-/// A time limit that is still to be derived is given as 0. It stays so in a shard that does not need it.
+/// The problem's summary for the report. A time limit that is still to be derived is given as 0, and stays 0
+/// in a shard that does not need it.
 fn summary_of(problem: &Problem) -> ProblemSummary {
     let is_derived = problem.derived_time_limit.is_some();
     ProblemSummary {

@@ -5,7 +5,8 @@ use crate::model::{CaseResult, Cluster, Hint, Outcome, Report, SuspectCase, Verd
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-/// Fewer can agree by chance, or by copying.
+/// How many authors must give the same wrong output before a case is suspect. Fewer can agree by chance, or
+/// by copying.
 const FEWEST_TO_DOUBT_A_CASE: usize = 3;
 
 /// Excuses a failure to start that everyone shares, and fills in the clusters and the suspect cases.
@@ -53,7 +54,7 @@ fn clusters(results: &[&Outcome]) -> Vec<Cluster> {
     clusters
 }
 
-/// The same for two results that fail the same cases in the same way.
+/// A digest that is equal for two results that fail the same cases in the same way.
 fn signature(result: &Outcome) -> blake3::Hash {
     let mut failures = Vec::new();
     for case in result.failures() {

@@ -17,7 +17,7 @@ pub fn digest(value: &impl Serialize) -> Hash {
     blake3::hash(&postcard::to_stdvec(value).expect("plain data can be serialised"))
 }
 
-/// `owner` is whose file it is.
+/// The digest of a file's content. `owner` is blamed if the file cannot be read.
 pub fn file_digest(path: &Path, owner: Blame) -> Result<[u8; 32]> {
     let file = File::open(path).reading(owner, path)?;
     let mut hasher = blake3::Hasher::new();
@@ -31,7 +31,7 @@ pub struct CaseKey {
     stamps: Vec<Option<Stamp>>,
 }
 
-/// Changes whenever a file is written to or replaced.
+/// File metadata that changes whenever the file is written to or replaced.
 #[derive(PartialEq, Serialize)]
 struct Stamp {
     inode: u64,
@@ -77,13 +77,14 @@ impl CaseKey {
         })
     }
 
-    /// A result must not be stored under this key if the case was edited while we ran.
+    /// Whether the case's files are unchanged since this key was made. If not, no result may be stored under
+    /// it.
     pub fn still_describes(&self, case: &Case) -> bool {
         self.stamps == files_of(case).map(Stamp::of).collect::<Vec<_>>()
     }
 }
 
-/// Covers every file that a program among this tree could read.
+/// The digest of an author's tree, which covers every file that a program in it could read.
 pub fn tree_digest(tree: &Tree) -> Result<TreeDigest> {
     let compute = || {
         let stamps = tree_stamps(tree);
@@ -110,7 +111,7 @@ pub fn tree_stamps(tree: &Tree) -> [u8; 32] {
     .into()
 }
 
-/// Covers a recipe, and all of its author's files.
+/// The digest of a recipe and of all its author's files.
 pub fn recipe_digest(recipe: &Recipe) -> Result<Hash> {
     let tree = recipe
         .surroundings

@@ -1,4 +1,5 @@
-//! A static array beyond the memory limit shows as a crash, or as an error of the linker. Both are MLE.
+//! Reports a static array beyond the memory limit as MLE. It would otherwise show as a crash or a linker
+//! error.
 
 use super::prepared::PreparedProblem;
 use crate::building::{Built, Program, Recipe, Shortcuts};
@@ -12,8 +13,8 @@ const OUT_OF_REACH: [&str; 3] = [
     "failed to convert GOTPCREL",
 ];
 
-/// The kernel ends a program that it finds no room for as if it had crashed. It is asked for as much
-/// room again, which is never touched, to tell that from a crash of the program's own.
+/// Whether the program failed because the kernel had no room to load it, which looks like a crash. To tell
+/// the two apart, this tries to reserve as much memory, without touching it.
 fn was_not_loaded(result: &CaseResult, program: &Program) -> bool {
     let is_refused = |size: u64| {
         let mut room = Vec::<u8>::new();
@@ -43,7 +44,8 @@ fn too_large(program: &Program, limit: u64) -> Option<CaseResult> {
     })
 }
 
-/// A program that touches little of its array is within the limit, so only a failure is looked at.
+/// Changes the result to an explained MLE if the program's static data is too large. Only failures are
+/// checked, since a program that touches little of its array is within the limit.
 pub fn explain(result: &mut CaseResult, program: &Program) {
     let is_out_of_memory = result.verdict == Verdict::Mle && result.hint.is_none();
     if (is_out_of_memory || was_not_loaded(result, program))
@@ -55,7 +57,8 @@ pub fn explain(result: &mut CaseResult, program: &Program) {
     }
 }
 
-/// The result of every case, if that is why the program was rejected.
+/// The MLE result that every case gets in place of CE, if the linker rejected the program because its static
+/// data is too large.
 pub fn in_place_of(
     rejection: &Rejection,
     recipe: &Recipe,

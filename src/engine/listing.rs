@@ -7,7 +7,7 @@ use crate::source::{notebook_program, text_of};
 use std::path::Path;
 
 const MOST_FILES: usize = 40;
-/// Of one file, and of a program's files together.
+/// The most source text that a report shows of one file, and of a program's files together.
 const MOST_BYTES: usize = 64 << 10;
 const MOST_BYTES_IN_ALL: usize = 256 << 10;
 /// A report lists no more of a program's files than this.

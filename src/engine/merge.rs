@@ -12,7 +12,8 @@ struct ShardReport {
     report: Report,
 }
 
-/// Each report comes with the name of its file. One whole report passes through as it is.
+/// Merges the shards' reports into one. Each report comes with the name of its file. One whole report passes
+/// through as it is.
 pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
     for (file_name, report) in &reports {
         check_scores_unedited(file_name, report)?;
@@ -55,7 +56,8 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
     Ok(merged)
 }
 
-/// Reports are drawn from the exact scores, so an edit of the rounded ones would be lost in silence.
+/// Fails if a rounded score disagrees with its exact one. Reports use the exact scores, so such an edit
+/// would be silently lost.
 fn check_scores_unedited(file_name: &str, report: &Report) -> Result<()> {
     let agree = |rounded: Option<f64>, exact: Option<&Points>| match (rounded, exact) {
         (Some(rounded), Some(exact)) => {

@@ -14,7 +14,7 @@ pub struct Options {
     pub shard: Option<Shard>,
 }
 
-/// Told how far the work is, in cases.
+/// Receives the progress of the work, counted in cases.
 pub trait Progress: Sync {
     fn add_work(&self, cases: usize);
     fn advance(&self, cases: usize);

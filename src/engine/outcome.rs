@@ -18,7 +18,8 @@ use crate::model::{
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashSet};
 
-/// A precompiled header costs about three compiles, and saves three quarters of each later one.
+/// The fewest compiles for which a header is precompiled. That costs about three compiles, and saves three
+/// quarters of each later one.
 const COMPILES_WORTH_PRECOMPILING: usize = 4;
 
 /// Grades the tasks in parallel. Each task's `problem` is an index into `problems`.
@@ -223,7 +224,7 @@ fn record_language(outcome: &mut Outcome, recipe: &Recipe, prepared: &PreparedPr
         .map(|_| language.title.clone());
 }
 
-/// That of the first case that fails, unless the problem's groups say otherwise.
+/// The program's verdict: that of its first failing case, unless the problem's groups say otherwise.
 fn overall_verdict(prepared: &PreparedProblem, cases: &[CaseResult]) -> Result<Verdict> {
     let verdicts = || cases.iter().map(|case| case.verdict);
     let Some(first_failure) = verdicts().find(|verdict| verdict.is_failure()) else {
@@ -274,7 +275,8 @@ fn try_leftovers(
     }
 }
 
-/// A program may fail for want of a file that its author did hand in, but that we could not read.
+/// Turns the result into JE if the program seems to lack a file and some of its author's files could not be
+/// read.
 fn doubt_if_damaged(outcome: &mut Outcome, source: &Source) {
     let damage = source
         .surroundings

@@ -27,7 +27,7 @@ pub enum Subject<'a> {
     Builtin(&'a str),
     Source(&'a Source),
     Missing(&'a Leftovers),
-    /// Only a person can say what to grade, for this reason.
+    /// Staff must decide what to grade. Holds the reason.
     Unclear(&'a str),
 }
 
@@ -85,7 +85,7 @@ fn teachers_tasks(problems: &[Problem]) -> Vec<Task<'_>> {
     let mut tasks = Vec::new();
     for (index, problem) in problems.iter().enumerate() {
         if problem.fault.is_some() {
-            // Its result shows the fault.
+            // A placeholder task, so that the report has a result that shows the problem's fault.
             tasks.push(Task {
                 role: Role::Reference,
                 problem: index,

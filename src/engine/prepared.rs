@@ -49,7 +49,8 @@ impl Origin<'_> {
     }
 }
 
-/// The teacher's programs are built when they are first needed, which a cached run spares.
+/// A problem that is ready for grading. The teacher's programs are built on first use, so a fully cached run
+/// builds none.
 pub struct PreparedProblem<'a, 'e> {
     pub executor: &'a Executor<'e>,
     pub problem: &'a Problem,
@@ -60,7 +61,7 @@ pub struct PreparedProblem<'a, 'e> {
     /// For each case, the first one with the very same files and options, whose result it shares.
     pub originals: Vec<usize>,
     pub max_score: Points,
-    /// Why nothing can be graded on it.
+    /// Why nothing can be graded on this problem.
     pub fault: Option<Error>,
     judge: OnceLock<Result<CaseJudge<'a, 'e>>>,
     grader: OnceLock<Result<Program>>,
@@ -191,7 +192,8 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         }
     }
 
-    /// If even the accepted solutions in this language do not compile, the teacher's files are to blame.
+    /// Whether the teacher's included files are to blame for a rejection: true if even the accepted
+    /// solutions in this language do not compile.
     fn included_files_are_broken(&self, rejected: &Recipe) -> bool {
         if self.rules.include.is_empty() {
             return false;
@@ -220,7 +222,7 @@ impl<'a, 'e> PreparedProblem<'a, 'e> {
         tried_any
     }
 
-    /// A crash at the import of a module that does not compile is a compile error like any other.
+    /// The compile error behind a crash, if the program crashed on importing a module with a syntax error.
     pub fn broken_module(
         &self,
         origin: &Origin,

@@ -1,4 +1,4 @@
-//! What must hold for any scoring, and for any division into shards.
+//! Property tests: what must hold for any scoring, and for any division into shards.
 
 use super::insight::conclude;
 use super::merge::merge;

@@ -54,7 +54,7 @@ impl RunSettings {
 /// Which programs are going to run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Programs {
-    /// These are our own, so they may run even where nothing can be isolated.
+    /// Only the judge's built-in solvers, which may run even where there is no sandbox.
     OnlyBuiltin,
     Any,
 }

@@ -1,4 +1,4 @@
-//! One program on one problem, while its parts give each case a result.
+//! The state of one program on one problem, while the problem's parts give each case a result.
 
 use super::cache::ResultLog;
 use super::options::{Options, Progress};
@@ -114,7 +114,7 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
             .into_par_iter()
             .with_max_len(1)
             .for_each(take_cases);
-        // A worker may have skipped a case on the strength of one that itself counts as skipped.
+        // Run any case that a worker skipped because of a result that itself turned out to be skipped.
         self.walk_in_order(&|index| Some(result_of(index)));
     }
 
@@ -123,8 +123,8 @@ impl<'r, 'a, 'e> TaskRun<'r, 'a, 'e> {
             .is_some()
     }
 
-    /// Each case's result, or the reason to skip it. Going in order keeps the skips from depending on
-    /// which runs finished first. It gives up at a case that is needed and has no result.
+    /// Each case's result, or the reason to skip it; `None` if a needed case has no result. Going in order
+    /// keeps the skips from depending on which runs finished first.
     fn walk_in_order<'s>(
         &'s self,
         result_of: &dyn Fn(usize) -> Option<&'s CaseResult>,

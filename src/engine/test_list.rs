@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::HashSet;
 
-/// Gives each problem that awaits its tests a case for each.
+/// Adds a case for each unit test to every problem whose tests are still to be listed.
 pub fn add_all_tests(
     executor: &Executor,
     problems: &mut [Problem],
@@ -37,7 +37,7 @@ pub fn add_all_tests(
     Ok(notes.into_iter().flatten().flatten().collect())
 }
 
-/// Returns notes for the teacher.
+/// Adds a case for each of one problem's unit tests. Returns notes for the teacher.
 fn add_tests(
     executor: &Executor,
     problem: &mut Problem,
@@ -109,7 +109,7 @@ struct ReferenceRun<'a, 'e> {
 }
 
 impl ReferenceRun<'_, '_> {
-    /// The tests that it passes, and the ids of those that it skips.
+    /// The tests that the solver passes, and the ids of those that it skips.
     fn list(&self, rules: &Rules) -> Result<(Vec<ListedTest>, Vec<String>)> {
         self.remembered(rules, &[], |mut found| {
             if found.listed.len() > MOST_TESTS {
@@ -137,7 +137,8 @@ impl ReferenceRun<'_, '_> {
         })
     }
 
-    /// Runs it as a student's program will be run, within the limits and with the tests asked for by id.
+    /// Checks that the solver passes when run like a student's program: within the limits, and with the
+    /// tests asked for by id.
     fn confirm(&self, rules: &Rules, cases: &[Case]) -> Result<()> {
         self.remembered(rules, cases, |found| {
             for case in cases {
@@ -153,7 +154,8 @@ impl ReferenceRun<'_, '_> {
         self.confirm_one_alone(rules, cases)
     }
 
-    /// If `test_one` found no test, a student would lose every test after a crash.
+    /// Checks that `test_one` works with the solver. If it found no test, a student would lose every test
+    /// after a crash.
     fn confirm_one_alone(&self, rules: &Rules, cases: &[Case]) -> Result<()> {
         let mut rules = rules.clone();
         let commands = rules
@@ -169,7 +171,7 @@ impl ReferenceRun<'_, '_> {
         self.confirm(&rules, cases).context("with `test_one`")
     }
 
-    /// Only a success is stored.
+    /// Runs the tests on the solver and passes the results to `conclude`. Only a success is cached.
     fn remembered<T: Serialize + DeserializeOwned>(
         &self,
         rules: &Rules,

@@ -1,4 +1,5 @@
-//! Builds a program for a problem's unit tests, and gives it a fair try at them.
+//! Builds a program with a problem's unit tests and runs them, trying again where the machine may be at
+//! fault.
 
 use super::executor::Executor;
 use crate::building::{Built, Recipe, Shortcuts};
@@ -69,7 +70,7 @@ impl<'a, 'e> Tester<'a, 'e> {
         if self.suite.may_run_hidden_code_first() {
             self.explain_without_hidden_tests(&tested, cases, &mut found)?;
         }
-        // They are stored with one of the results, and so come back from the cache with it.
+        // The stopped notebook cells are stored with one of the results, so that they are cached with it.
         let first_id = cases.iter().find_map(|case| case.options.test.as_ref());
         if let Some(result) = first_id.and_then(|id| found.results.get_mut(id)) {
             let causes = Vec::from_iter(
@@ -128,8 +129,8 @@ impl<'a, 'e> Tester<'a, 'e> {
         Ok(found)
     }
 
-    /// A program that keeps state can show, in a visible test's failure, what a hidden test gave it. So
-    /// such a failure is explained by a run without hidden tests, or else only to staff. No verdict changes.
+    /// Explains visible failures by a second run without the hidden tests, or else only to staff. A program
+    /// that keeps state could otherwise leak what a hidden test gave it. No verdict changes.
     fn explain_without_hidden_tests(
         &self,
         tested: &TestProgram,
@@ -172,8 +173,8 @@ impl<'a, 'e> Tester<'a, 'e> {
         Ok(())
     }
 
-    /// A compiler quotes the lines that it rejects, and their values. So where `test_build` compiles
-    /// hidden tests, a student gets only the errors that lie in their own files.
+    /// Cuts a compile error down to the errors in the student's own files, where `test_build` compiles
+    /// hidden tests. A compiler quotes the lines that it rejects, which would leak those tests.
     fn without_hidden_lines(&self, mut rejection: Rejection) -> Rejection {
         if self.suite.commands.is_none() || self.suite.hidden.is_empty() {
             return rejection;

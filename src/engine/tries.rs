@@ -1,5 +1,5 @@
-//! Decides which of a program's tries at one case counts. The first does, unless a change of ours makes
-//! the program pass again and again while it keeps failing without that change.
+//! Decides which of a program's tries at one case counts. The first does, unless the program repeatedly
+//! passes under other [`Conditions`] and repeatedly fails under the first ones.
 
 use crate::judging::{AttemptResult, Concurrency, Feeding};
 use crate::model::{Blame, CaseResult, Clock, Try, TryReason, Verdict};
@@ -8,7 +8,7 @@ use crate::model::{Blame, CaseResult, Clock, Try, TryReason, Verdict};
 /// less than one case in a hundred, whatever its odds.
 const CONFIRMING_ROUNDS: usize = 3;
 
-/// All that we may change between two tries.
+/// How a try is run: all that the judge may change between two tries.
 #[derive(Clone, Copy)]
 pub struct Conditions {
     pub feeding: Feeding,
@@ -28,7 +28,7 @@ pub struct Tried {
 
 pub struct Judged {
     pub result: CaseResult,
-    /// Whether another day would give the same verdict, so that it may be cached.
+    /// Whether a later run would give the same verdict, so that the result may be cached.
     pub lasting: bool,
 }
 
@@ -58,7 +58,8 @@ impl<'s> Tries<'s> {
         }
     }
 
-    /// The try that counts. `fallbacks` gives the other fair ways to feed the program.
+    /// Makes the tries, and returns the one that counts. `fallbacks` gives the other fair ways to feed the
+    /// program its input.
     pub fn decide(
         &mut self,
         feeding: Feeding,
@@ -129,7 +130,7 @@ impl<'s> Tries<'s> {
         attempt
     }
 
-    /// A warm start is our shortcut, so a crash in one is looked at in a cold start too.
+    /// Repeats a try with a cold start if it crashed in a warm start, which may itself be the cause.
     fn cold_after_a_crash(&mut self, tried: Tried) -> Tried {
         if !tried.was_warm || !matches!(tried.result.verdict, Verdict::Re | Verdict::Je) {
             return tried;
@@ -141,7 +142,8 @@ impl<'s> Tries<'s> {
         self.fairly(cold, TryReason::ColdStart)
     }
 
-    /// The pass counts only if it is the conditions that make the difference, and not chance.
+    /// Repeats both tries, and returns the pass only if both come out the same each time. That shows that
+    /// the conditions make the difference, and not chance.
     fn pass_if_confirmed(&mut self, mut failure: Tried, pass: Tried) -> Tried {
         for earlier in [&pass, &failure].repeat(CONFIRMING_ROUNDS) {
             let again = self.fairly(earlier.conditions, TryReason::Repeat);
@@ -168,7 +170,7 @@ impl<'s> Tries<'s> {
     }
 }
 
-/// Load may decide a timeout, and the cause of a JE may be gone by tomorrow.
+/// Whether the result may be cached. A JE may not, nor a timeout that the machine's load may have caused.
 pub fn is_lasting(result: &CaseResult) -> bool {
     let depends_on_load =
         result.verdict == Verdict::Tle && (result.rerun || result.clock == Some(Clock::Wall));

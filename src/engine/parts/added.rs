@@ -4,7 +4,8 @@ use super::part::Measured;
 use crate::engine::plan::Subject;
 use crate::model::{Cause, Finding, PartScore, PartSpec, Points, Result, Source, bail};
 
-/// An error costs nobody points: the part then has no score, and the cases keep theirs.
+/// Scores a part as its points less what its findings cost, but at least 0. After an error the part has no
+/// score, and the cases keep theirs.
 pub fn score_by(spec: &PartSpec, findings: Result<Vec<Finding>>) -> Result<PartScore> {
     let mut part = PartScore {
         part: spec.name.clone(),
@@ -37,7 +38,7 @@ pub fn nothing_to_check(spec: &PartSpec, reason: impl Into<String>) -> Vec<Findi
     )]
 }
 
-/// The findings that `check` has for the program, if there is one.
+/// Runs `check` on the task's program and returns its findings. A missing program loses the whole part.
 pub fn on_the_program(
     spec: &PartSpec,
     measured: &Measured,

@@ -33,7 +33,7 @@ impl Part for Cases {
         Some(recipe.clone())
     }
 
-    /// The program is built only if some case has to run.
+    /// Gives each case a result. The program is built only if some case has to run.
     fn run_cases(&self, run: &mut TaskRun) -> std::result::Result<(), Unjudged> {
         let prepared = run.prepared;
         let log = log_of(run)?;
@@ -95,7 +95,8 @@ impl Cases {
         due
     }
 
-    /// Repeats some failing cases. Nothing stays in the cache of a program whose output varies.
+    /// Repeats some failing cases to see whether the output varies. If so, the program's cached results are
+    /// dropped.
     fn look_for_chance(
         &self,
         run: &mut TaskRun,

@@ -20,7 +20,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 const MOST_IN_A_BATCH: usize = 50;
-/// Any more findings are summed up in one.
+/// The most findings that are listed. The rest are summed up in one.
 const FINDINGS_SHOWN: usize = 200;
 
 struct LinterPart {
@@ -44,7 +44,7 @@ pub fn parts_of(problem: &Problem) -> Vec<Box<dyn Part>> {
 /// One program, ready for the linter.
 struct LintJob {
     code: LintedCode,
-    /// By the name that the linter knows each checked file by.
+    /// Where each checked file came from, by the name that the linter sees.
     origins: HashMap<String, FileOrigin>,
     key: Hash,
 }
@@ -60,7 +60,8 @@ impl Part for LinterPart {
         true
     }
 
-    /// Whatever goes wrong here is left for each program's own run to find.
+    /// Lints the class's programs in batches. Errors are ignored, as each program's own run will meet them
+    /// again.
     fn work_ahead(&self, prepared: &PreparedProblem, tasks: &[&Task]) {
         let executor = prepared.executor;
         let Some(linter) = Linter::find(&self.setup, &executor.builder)
@@ -108,7 +109,7 @@ fn run(linter: &Linter, jobs: &[LintJob], prepared: &PreparedProblem) -> Result<
 }
 
 impl LinterPart {
-    /// There is none if the program has no file that the linter reads.
+    /// Prepares the program for the linter. Returns `None` if it has no file that the linter reads.
     fn job(
         &self,
         linter: &Linter,
@@ -258,7 +259,7 @@ impl LinterPart {
                     Some(job.place_of(&lint)),
                 )])
             }
-            // Checkstyle dies of a syntax error.
+            // Checkstyle crashes on a syntax error.
             Err(_) if outcome.verdict == Verdict::Ce && works_on_blank_files() => {
                 Ok(nothing_to_check(
                     &self.spec,

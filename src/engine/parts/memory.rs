@@ -93,7 +93,8 @@ impl MemoryPart {
         }
     }
 
-    /// `plain` are the results of the same cases without the sanitizers.
+    /// The findings for the faults that the sanitizers report in `checked`. `plain` holds the results of the
+    /// same cases without the sanitizers.
     fn faults_in(&self, checked: &[CaseResult], plain: &[CaseResult]) -> Result<Vec<Finding>> {
         let mut faulty: Vec<&CaseResult> = checked
             .iter()

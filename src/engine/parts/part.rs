@@ -21,12 +21,12 @@ pub trait Part: Sync {
         0..0
     }
 
-    /// What it will build from this program, so that a whole class can be compiled ahead.
+    /// The recipe that this part will build for the program, so that a whole class can be compiled ahead.
     fn build_of(&self, _recipe: &Recipe, _rules: &Rules) -> Option<Recipe> {
         None
     }
 
-    /// Does for many students at once what would take longer for each alone.
+    /// Does work for many students in one batch before grading, where that is faster than one at a time.
     fn work_ahead(&self, _prepared: &PreparedProblem, _tasks: &[&Task]) {}
 
     /// Looks for faults in the teacher's own files before anyone is graded, and returns notes for staff.
@@ -38,7 +38,8 @@ pub trait Part: Sync {
         Ok(Vec::new())
     }
 
-    /// Whether its points come on top of the cases', which only a student's whole run measures.
+    /// Whether the part's points are added to those of the cases. Such a part is measured only in a
+    /// student's full run.
     fn is_added(&self) -> bool {
         false
     }
@@ -48,7 +49,7 @@ pub trait Part: Sync {
         Ok(())
     }
 
-    /// Adds words to the failures among its cases. It must change no verdict.
+    /// Adds explanations to the failures among the part's cases. It must change no verdict.
     fn explain(&self, _run: &TaskRun, _results: &mut [CaseResult]) -> Result<()> {
         Ok(())
     }
@@ -70,8 +71,8 @@ pub struct Measured<'m, 'a, 'e> {
     pub compile_error: Option<&'m Place>,
 }
 
-/// The result of every case. A program that one part rejects, as for want of a main function, gets CE
-/// on that part's cases. It is rejected as a whole only if no part can build it.
+/// Runs every part's cases, and returns all results. If one part rejects the program, as for a missing main
+/// function, its cases get CE. The program is rejected as a whole only if no part can build it.
 pub fn run_cases(
     parts: &[Box<dyn Part>],
     run: &mut TaskRun,
@@ -103,7 +104,7 @@ pub fn run_cases(
     }
 }
 
-/// Tries a program that gets no result of its own. It stops at the first failure.
+/// Whether a program that gets no result of its own passes every case. Stops at the first failure.
 pub fn passes_every_case(
     prepared: &PreparedProblem,
     role: Role,

@@ -44,7 +44,8 @@ impl Part for StudentTests {
         true
     }
 
-    /// A bug that does not compile would be caught by any test, and one that changes nothing by none.
+    /// Checks the solver and the planted bugs. A bug that does not compile would be caught by any test, and
+    /// one that changes nothing by none.
     fn check_course(&self, prepared: &PreparedProblem, all: &[Box<dyn Part>]) -> Result<Vec<Note>> {
         let mut notes = Vec::new();
         let solver = solver_of(prepared)?;
@@ -266,7 +267,8 @@ impl StudentTests {
     }
 }
 
-/// A test could make its own name out of the solver's code, so only a name that its file has is shown.
+/// The finding for a test that fails on the solver. Its name is shown only if it appears in the student's
+/// file, since a test could build its name out of the solver's code.
 fn dropped_test(test: &str, file: &str, source: &str) -> Finding {
     let function = file_name_of(without_values(test));
     let line = source
