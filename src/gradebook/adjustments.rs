@@ -14,7 +14,7 @@ const COLUMNS: [&str; 8] = [
     "handed_in",
     "reason",
 ];
-/// Staff may keep these beside their decisions. No report shows them.
+/// Columns that staff may add for their own use. No report shows them.
 const FOR_STAFF: [&str; 6] = ["", "name", "note", "notes", "remarks", "by"];
 
 pub fn read_adjustments(path: &Path) -> Result<Vec<Adjustment>> {
@@ -32,7 +32,7 @@ pub fn read_adjustments(path: &Path) -> Result<Vec<Adjustment>> {
         if is_one_of(&COLUMNS) && sheet.column(&[title]) != Some(index) {
             bail!(CommandLine, "{} has the column `{title}` twice", sheet.name);
         }
-        // A slip in a title would lose every decision under it.
+        // A misspelt column title would lose every decision under it.
         if !is_one_of(&COLUMNS) && !is_one_of(&FOR_STAFF) {
             bail!(
                 CommandLine,

@@ -187,7 +187,8 @@ fn fragile(result: &Outcome) -> Option<Concern> {
     ))
 }
 
-/// A fragile program has its own entry, and one that never passes has had no luck.
+/// The concern about a program whose output varies. There is none for a fragile program, which has its own,
+/// or for one that never passes and so has gained nothing by chance.
 fn varies(result: &Outcome) -> Option<Concern> {
     let case = result.cases.iter().find(|case| case.varies)?;
     let passed_once = case.tries.iter().any(|one| one.verdict == Verdict::Ac);

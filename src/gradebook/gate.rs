@@ -11,7 +11,7 @@ pub enum Gate {
     Untrustworthy = 2,
 }
 
-/// Without `min_percent`, everything must be accepted.
+/// Decides whether the run passes. Without `min_percent`, everything must be accepted.
 pub fn gate(report: &Report, min_percent: Option<&Points>) -> Gate {
     let is_skipped = |result: &Outcome| result.verdict == Verdict::Skip;
     let nothing_ran = report.shard.is_none() && report.results.iter().all(is_skipped);
@@ -40,7 +40,8 @@ pub fn failing_rows<'a>(report: &'a Report, min_percent: Option<&Points>) -> Vec
     rows
 }
 
-/// A problem with no maximum has no share in a percentage, so it must be accepted.
+/// Whether one row passes the gate. A problem with no maximum has no share in a percentage, so it must be
+/// accepted.
 fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
     let (unbounded, bounded): (Vec<&Outcome>, Vec<&Outcome>) =
         row.results.iter().partition(|result| result.unbounded);
@@ -49,7 +50,7 @@ fn passes(report: &Report, row: &Row, min_percent: Option<&Points>) -> bool {
     } else {
         bounded.iter().map(|result| row.score(result)).sum()
     };
-    // A part that is still to be marked counts on neither side, so that a gate in CI can be passed.
+    // An unmarked part counts in neither the score nor the maximum, so that a gate in CI can be passed.
     let parts = row.grade.iter().flat_map(|grade| &grade.parts);
     let scored_parts = parts
         .filter(|part| part.exact_score.is_some())

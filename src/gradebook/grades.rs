@@ -121,7 +121,8 @@ fn students_of(report: &Report) -> Result<Vec<Student<'_>>> {
     Ok(students)
 }
 
-/// A `file` changes what is measured, so a report that was made without it cannot be adjusted by it.
+/// Fails if an adjustment names a `file` other than the one that was graded. Choosing a file changes what is
+/// measured, so it cannot be applied to a finished report.
 fn check_chosen_files(student: &Student, report: &Report) -> Result<()> {
     let label = &student.person.label;
     for row in student.adjustments.iter().map(|given| given.row) {
@@ -166,7 +167,7 @@ fn check_chosen_files(student: &Student, report: &Report) -> Result<()> {
     Ok(())
 }
 
-/// The grades that groups may read together.
+/// Works out grades that all members of a group may see.
 pub struct GroupGrades<'a> {
     report: &'a Report,
     students: HashMap<&'a PersonId, Student<'a>>,

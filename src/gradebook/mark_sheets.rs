@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 const COLUMNS: [&str; 10] = [
     "author", "problem", "part", "item", "points", "score", "file", "line", "comment", "work",
 ];
-/// These are a slip away from a column, but are surely meant as they stand.
+/// Column titles that are one letter away from a known column, but are not taken for typos.
 const OWN_WORDS: [&str; 3] = ["time", "date", "word"];
 
-/// Each path is one marker's file, or a folder of them. A file that is named twice counts once.
+/// Reads all marks. Each path is one marker's file, or a folder of them. A file that is named twice counts
+/// once.
 pub fn read_marks(paths: &[PathBuf]) -> Result<Vec<Mark>> {
     let mut files = Vec::new();
     for path in paths {
@@ -52,7 +53,7 @@ fn read_sheet(path: &Path) -> Result<Vec<Mark>> {
         if COLUMNS.contains(&key.as_str()) && sheet.column(&[title]) != Some(index) {
             bail!(CommandLine, "{} has the column `{title}` twice", sheet.name);
         }
-        // A file may have columns of its own, but a slip in a title would give everyone full marks.
+        // A file may have columns of its own, but a misspelt title would give everyone full marks.
         let is_meant = |known: &&&str| {
             sheet.column(&[known]).is_none() && strsim::damerau_levenshtein(&key, known) == 1
         };

@@ -6,10 +6,10 @@ use crate::model::{
 };
 use crate::people::Directory;
 
-/// So many faulty rows are named in one error.
+/// The most faulty rows that one error names.
 const FAULTS_SHOWN: usize = 20;
 
-/// A mark, as one of the people whom it names has it.
+/// A mark, as given to one of the people whom it names.
 #[derive(Clone, Copy)]
 pub struct GivenMark<'a> {
     pub row: &'a Mark,
@@ -111,7 +111,7 @@ fn item_of<'a>(row: &Mark, part: &'a PartSummary) -> Result<Option<&'a RubricIte
     )
 }
 
-/// One marker cannot give a student's part two scores, or two items of one `choice`.
+/// Fails if one marker gives a student's part two scores, or two items of one `choice`.
 fn check_no_clash(new: GivenMark, earlier: &[GivenMark]) -> Result<()> {
     let row = new.row;
     let is_alike = |other: &&GivenMark| {

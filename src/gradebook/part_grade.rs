@@ -11,7 +11,7 @@ use std::collections::HashMap;
 pub struct PartRecord<'a> {
     pub problem: &'a str,
     pub part: &'a PartSummary,
-    /// There is none for someone who handed in nothing.
+    /// The person's result on the problem; `None` if they handed in nothing.
     pub result: Option<&'a Outcome>,
     pub marks: Vec<GivenMark<'a>>,
 }
@@ -57,7 +57,7 @@ impl PartRecord<'_> {
             .find(|measured| measured.part == self.part.name)
     }
 
-    /// What it would be if no mark set its score outright.
+    /// The part's state, unless a mark sets its score outright.
     fn state(&self) -> PartState {
         match (&self.part.rubric, self.measured()) {
             (Some(_), _) if self.marks.is_empty() => PartState::Unmarked,
@@ -118,7 +118,7 @@ impl PartRecord<'_> {
         (change, findings)
     }
 
-    /// Why its marks cannot be trusted, and what to do about it.
+    /// Why the part's marks cannot be trusted, and what to do about it.
     fn doubt(&self) -> Option<(String, &'static str)> {
         let first = self.marks.first()?.row;
         if let Some(other) = self
@@ -149,7 +149,8 @@ impl PartRecord<'_> {
         ))
     }
 
-    /// A mark shows that by its fingerprint, or by a line past the end of its file.
+    /// Whether the mark was made on another version of the work: its fingerprint differs, or its line is
+    /// past the end of the file.
     fn is_of_other_work(&self, row: &Mark) -> bool {
         let Some(result) = self.result else {
             return false;

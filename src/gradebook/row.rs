@@ -10,7 +10,7 @@ use std::collections::HashMap;
 pub struct Row<'a> {
     pub person: &'a Person,
     pub results: Vec<&'a Outcome>,
-    /// There is none for a teacher's solution, or in a shard.
+    /// The person's grade; `None` for a teacher's solution, or in a shard.
     pub grade: Option<&'a StudentGrade>,
     by_problem: HashMap<&'a str, &'a Outcome>,
 }
@@ -60,7 +60,7 @@ impl<'a> Row<'a> {
         &self.person.label
     }
 
-    /// Whether the site has marked it late, or its time says so.
+    /// Whether the work is late, by the site's flag or by its time.
     pub fn is_late(&self) -> bool {
         let traces = self.grade.iter().flat_map(|grade| &grade.problems);
         let mut steps = traces.flat_map(|grade| &grade.trace.adjustments);
@@ -111,7 +111,7 @@ impl<'a> Row<'a> {
         has_a_faulty_part || (result.has_judge_error() && !self.is_settled(result))
     }
 
-    /// Where staff have given a score, full marks pass.
+    /// Whether the result counts as a failure. Where staff have given a score, only full marks pass.
     pub fn fails(&self, result: &'a Outcome) -> bool {
         if self.grade.is_some_and(|grade| grade.total.is_replaced()) {
             return self.total() < Some(self.max_total());
@@ -134,7 +134,7 @@ impl<'a> Row<'a> {
             .sum()
     }
 
-    /// It is 0 if any result has no maximum.
+    /// The most that the row can earn, or 0 if any result has no maximum.
     pub fn max_total(&self) -> Points {
         if self.results.iter().any(|result| result.unbounded) {
             return Points::default();

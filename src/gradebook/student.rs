@@ -22,7 +22,7 @@ pub struct Student<'a> {
 }
 
 impl<'a> Student<'a> {
-    /// Their rows for this problem, or for the total.
+    /// The person's adjustments for this problem, or for the total if it is `None`.
     fn rows_for(&self, problem: Option<&str>) -> Vec<&'a Adjustment> {
         self.rows()
             .filter(|row| row.problem.as_deref() == problem)
@@ -46,8 +46,9 @@ impl<'a> Student<'a> {
         )
     }
 
-    /// When this result's work came and was due. A row for its problem comes first, then one for the total,
-    /// and then the site's record. A site's deadline counts only where it is later than the rule's.
+    /// When this result's work was handed in and was due. An adjustment for its problem takes precedence,
+    /// then one for the total, then the site's record. A site's deadline counts only if it is later than the
+    /// rule's.
     fn timeliness(&self, result: Option<&Outcome>, report: &'a Report) -> Option<Timeliness<'a>> {
         let rule = report
             .decisions
@@ -283,7 +284,7 @@ fn earned_in(parts: &[PartGrade]) -> Points {
         .sum()
 }
 
-/// A grade has no score while any of its parts has none.
+/// Withholds a grade's score while any of its parts has none. The points so far move to `so_far`.
 fn withhold_unless_scored<'p>(trace: &mut Trace, mut parts: impl Iterator<Item = &'p PartGrade>) {
     if parts.any(|part| part.state != PartState::Scored) {
         trace.so_far = trace.score.take();

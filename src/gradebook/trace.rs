@@ -19,7 +19,7 @@ impl Timeliness<'_> {
 /// Works out one grade, and records each step.
 pub struct Tracer {
     trace: Trace,
-    /// That of the cases alone.
+    /// The maximum of the cases alone, without the parts.
     maximum: Option<Points>,
     /// What the parts have earned, which comes on top of the cases or of the staff's score.
     parts: Points,
@@ -41,7 +41,7 @@ impl Tracer {
         }
     }
 
-    /// Adds parts that have earned so much, and are worth so much.
+    /// Adds the parts: `earned` to the score, and `worth` to the maximum.
     pub fn with_parts(mut self, earned: Points, worth: &Points) -> Self {
         self.trace.score = self.trace.score.map(|score| &score + &earned);
         self.trace.max_score = self

@@ -27,11 +27,11 @@ pub struct Upload<'a> {
     pub form: &'a UploadForm,
     pub rows: Vec<(&'a [UploadCell], Points)>,
     problems: Vec<String>,
-    /// Each with the old grade and the new.
+    /// The existing grades that the upload changes, each with the old value and the new.
     changed: Vec<String>,
-    /// Those whose grade is above the column's maximum, each with the reason.
+    /// The students whose grade is above the column's maximum, each with the reason.
     above_the_maximum: Vec<String>,
-    /// By reason, those who get no grade or not their whole one.
+    /// The students who get no grade or not their whole one, grouped by reason.
     exceptions: BTreeMap<String, Vec<&'a str>>,
 }
 
@@ -144,7 +144,7 @@ impl<'a> Upload<'a> {
         Ok(upload)
     }
 
-    /// What it will do, in a few lines that follow the file's name.
+    /// What the upload will do, in a few lines that follow the file's name.
     pub fn summary(&self) -> Vec<String> {
         let out_of = self
             .form
@@ -187,7 +187,7 @@ fn names(authors: &[&str]) -> String {
     )
 }
 
-/// A roster's names often have a comma of their own.
+/// Quotes a name that has a comma, as a roster's names often do, so that it stays whole in a list.
 fn quoted(name: &str) -> String {
     if name.contains(',') {
         format!("\"{name}\"")
