@@ -14,13 +14,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-/// The folder of the linter's own files. No author's is called this, as names with a dot first are left out.
+/// The folder of the linter's own files. It cannot clash with an author's, whose dot files are left out.
 const OWN_FOLDER: &str = ".linter";
 const MOST_OUTPUT: u64 = 32 * MIB;
 /// What any linter says when it dies of an exception.
 const EXCEPTION: &str = r"^Traceback \(most recent|^Exception in thread";
 
-/// One program as a linter is to see it. It has none of its author's settings.
+/// One program's files, as given to a linter. The author's own linter settings are left out.
 #[derive(Default, Serialize)]
 pub struct LintedCode {
     /// The author's files that are checked, and those that they need in order to be understood.
@@ -44,7 +44,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 impl<'a> Linter<'a> {
-    /// It fails if the linter is not installed.
+    /// Finds the linter on this machine, or fails if it is not installed.
     pub fn find(setup: &'a LinterSetup, builder: &Builder) -> Result<Self> {
         let ready = setup.name.as_ref().and_then(|name| READY.get(name));
         let entry = ready
@@ -77,7 +77,7 @@ impl<'a> Linter<'a> {
         self.setup.name.as_ref().unwrap_or(&self.entry.command.0[0])
     }
 
-    /// Its version and its path.
+    /// The linter's version and path.
     pub fn description(&self) -> String {
         let path = self.toolchain.runtime().unwrap_or(Path::new(""));
         let said = ask(path, &["--version".into()])
@@ -91,7 +91,7 @@ impl<'a> Linter<'a> {
         format!("{} at {}", version.trim(), path.display())
     }
 
-    /// Whether it is given this file. A teacher's own command gets every source.
+    /// Whether the linter is given this file. A teacher's own command gets every source.
     pub fn reads(&self, name: &str) -> bool {
         let extensions = &self.entry.extensions;
         extensions.is_empty()
@@ -100,7 +100,8 @@ impl<'a> Linter<'a> {
                 .any(|known| known.eq_ignore_ascii_case(extension_of(name)))
     }
 
-    /// An author's text as the linter gets it.
+    /// An author's code as the linter gets it: comments that silence it are disabled, unless they are
+    /// allowed.
     pub fn prepared(&self, text: &str, teachers_lines: &BTreeSet<usize>) -> String {
         match self
             .entry
@@ -113,7 +114,7 @@ impl<'a> Linter<'a> {
         }
     }
 
-    /// Whether it finds the same in a program that lies in a folder beside others.
+    /// Whether one run can check many programs, each in its own folder, without changing the findings.
     pub fn can_batch(&self) -> bool {
         let names_paths = |settings: &Vec<u8>| {
             let settings = String::from_utf8_lossy(settings);
@@ -125,7 +126,8 @@ impl<'a> Linter<'a> {
         self.entry.batches && !self.setup.files.values().any(names_paths)
     }
 
-    /// What it finds in each program. It fails if the linter does, or if it says nothing that can be read.
+    /// Runs the linter, and returns its findings for each program. Fails if the linter fails, or if its
+    /// output cannot be parsed.
     pub fn run(
         &self,
         programs: &[&LintedCode],
@@ -190,7 +192,7 @@ impl<'a> Linter<'a> {
             .collect())
     }
 
-    /// Fails unless it runs well on blank files of these names, or on one of its own kind.
+    /// Checks that the linter works, on blank files with these names or else on one with its own extension.
     pub fn prove(
         &self,
         names: Option<&BTreeSet<String>>,
@@ -261,7 +263,7 @@ impl<'a> Linter<'a> {
         let folder = Path::new(&job.folder).join(OWN_FOLDER);
         for (name, mut text) in built_in.chain(teachers) {
             runner.give_file(job, &format!("{OWN_FOLDER}/{name}"), &mut text)?;
-            // It may be the command itself.
+            // Make the file executable, as it may be the linter's command.
             make_traversable(&folder.join(name), 0o755).writing(&folder)?;
         }
         // ESLint's settings are a script, which imports the packages that were installed with it.

@@ -11,7 +11,7 @@ const TEXT_WIDTH: usize = 300;
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:\[[A-Z]+\] )?(?<file>[^:]+):(?<line>\d+)(?::(?<column>\d+))?: *(?:(?:warning|error): )?(?<text>.+)").expect("the pattern is fixed")
 });
-/// A rule's name stands first as a code, or last in brackets.
+/// Matches a rule's name in a linter's message: at the start, or in brackets at the end.
 static RULE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^([A-Z]+\d+)\b|[\[(]([\w./,@-]+)[\])]$|^([a-z]+(?:-[a-z]+)+):")
         .expect("the pattern is fixed")
@@ -30,11 +30,11 @@ pub struct Lint {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum LintResult {
     Found(Vec<Lint>),
-    /// It could not parse the code, and so has checked nothing else.
+    /// The linter could not parse the code, and so has checked nothing else.
     Unreadable(Lint),
 }
 
-/// `folder` is where the linter ran, and ends in `/`.
+/// Parses a linter's output. `folder` is where the linter ran, and ends in `/`.
 pub fn lints_in(output: &str, folder: &str) -> Vec<Lint> {
     let mut lints = Vec::new();
     // A header is checked once for each source that includes it.

@@ -45,7 +45,7 @@ pub fn check_linter_name(name: &str) -> Result<()> {
     bail!(Course, "there is no linter `{name}`; {advice}")
 }
 
-/// A teacher's own command may be any linter, so it has the silencers of them all.
+/// The entry for a teacher's own command. That may be any linter, so it gets the silencers of them all.
 pub fn entry_of_command(command: &[String]) -> LinterEntry {
     let silencers = READY.values().filter_map(|entry| entry.silencers.as_ref());
     let mut silencers: Vec<String> = silencers.map(|pattern| format!("(?:{pattern})")).collect();

@@ -1,11 +1,12 @@
-//! Compares code with its starter, and takes the effect out of comments that silence a linter.
+//! Compares code with its starter, and disables comments that silence a linter.
 
 use crate::model::names::{extension_of, file_name_of};
 use regex_lite::{Captures, Regex};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A file with more lines is compared by their texts alone, as aligning them could take long.
+/// The longest file that is aligned with its starter. A longer one is matched by each line's text alone,
+/// which is faster.
 const MOST_LINES_ALIGNED: usize = 5000;
 
 /// The numbers, from 1, of the lines that are as in the starter file of this name. A file that its
