@@ -12,7 +12,7 @@ use crate::model::{Limits, Result};
 
 const SOURCE: &str = "BatchCompiler.java";
 const PLAN: &str = "plan.txt";
-/// On top of the time for one compile.
+/// The time that a batch gets for each program, on top of the limit for one compile.
 const SECONDS_FOR_EACH: f64 = 0.5;
 const JVM: [&str; 6] = [
     "java",
@@ -24,8 +24,8 @@ const JVM: [&str; 6] = [
 ];
 
 impl Builder<'_> {
-    /// Returns a folder that holds, under the number of each recipe that has compiled, its build folder.
-    /// The recipes share one language.
+    /// Compiles recipes of one language together. Returns a folder with a build folder for each, named by
+    /// its index, and the indices of those that compiled.
     pub fn compile_batch(
         &self,
         runner: &mut Runner,

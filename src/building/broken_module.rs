@@ -1,10 +1,10 @@
-//! Finds the module whose syntax error a crash was, so that it can be reported as a compile error.
+//! Finds the module whose syntax error caused a crash, so that it can be reported as a compile error.
 
 use super::recipe::Recipe;
 
 impl Recipe {
-    /// Python and JavaScript meet a syntax error in a module only when they import it. For each of the
-    /// author's modules that such a crash names, this gives the recipe that checks it.
+    /// A recipe that checks the syntax of each of the author's modules that this crash names. Python and
+    /// JavaScript meet a syntax error in a module only when they import it.
     pub fn for_modules_named_in(&self, stderr: &str) -> Vec<Self> {
         let is_syntax_error = ["SyntaxError", "IndentationError", "TabError"]
             .iter()
@@ -32,7 +32,8 @@ impl Recipe {
     }
 }
 
-/// Python names the file of a syntax error last, and Node at the start of a line.
+/// Whether `stderr` puts the syntax error in this file. Python names the file last, and Node at the start of
+/// a line.
 fn is_where_it_failed(file: &str, stderr: &str) -> bool {
     if let Some((_, last_frame)) = stderr.rsplit_once("File \"") {
         return last_frame.starts_with(&format!("{file}\""));

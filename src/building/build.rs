@@ -27,12 +27,12 @@ pub enum Built {
 /// Ways to save time that do not change what a program does.
 #[derive(Clone, Copy, Default)]
 pub struct Shortcuts {
-    /// How often it will be run, which says whether static linking pays.
+    /// How often the program will be run, which decides whether static linking pays.
     pub runs: usize,
     pub precompile: bool,
 }
 
-/// What is found out about a language once.
+/// What is found out once about a language, and shared by all its builds.
 #[derive(Default)]
 struct Knowledge {
     toolchain: OnceLock<Result<Arc<Toolchain>>>,
@@ -47,7 +47,7 @@ struct Knowledge {
 
 pub struct Builder<'a> {
     pub sandbox: &'a Sandbox,
-    /// By a digest of all of a language's settings, as a problem may change any of them.
+    /// What is known of each language, by a digest of all its settings, as a problem may change any of them.
     languages: Mutex<HashMap<blake3::Hash, Arc<Knowledge>>>,
 }
 
@@ -158,7 +158,7 @@ impl<'a> Builder<'a> {
         let read = |name: &str| text_of(&folder.join(name));
         if let Some(library) = language.quirks().own_library(&recipe.entry, &read) {
             if let Some(failure) = compiler.run(runner, &library.command, &Extras::default())? {
-                // A program that does without its library is not held up by it.
+                // A library that does not compile matters only if the program does not build without it.
                 let alone = compiler.run(runner, &command, &Extras::default())?;
                 return Ok(alone.map(|_| failure.rejection));
             }
@@ -278,7 +278,8 @@ impl<'a> Builder<'a> {
         failure.is_none().then_some(compiler.folder)
     }
 
-    /// The program that an earlier compile of this recipe made. `unpack` puts back what that wrote.
+    /// Restores the program that an earlier compile of this recipe made. `unpack` writes that compile's
+    /// files.
     pub fn restore(
         &self,
         recipe: &Recipe,

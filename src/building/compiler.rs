@@ -24,7 +24,7 @@ const MACHINE_FAULTS: [&str; 4] = [
     "Terminated signal terminated program",
 ];
 
-/// A recipe's files in their build folder.
+/// Runs compile commands on a recipe's files, in their build folder.
 pub struct Compiler<'a> {
     pub folder: Folder,
     pub workspace: Workspace,
@@ -68,7 +68,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// An empty command has nothing to do, and succeeds.
+    /// Runs a compile command, and returns the failure if there is one. An empty command succeeds.
     pub fn run(
         &self,
         runner: &mut Runner,

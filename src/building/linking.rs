@@ -1,15 +1,15 @@
-//! Compiles a program with the sources on its list of files. It starts with those that are its own. If
-//! that fails, it adds the spare ones, and then leaves out whichever the compiler finds fault with, so
-//! that a broken scrap beside a right solution costs nothing.
+//! Chooses which of an author's other sources to compile with a program. It starts with the program's own.
+//! If that fails, it adds the spare ones, and then leaves out any that the compiler rejects, so that a
+//! broken scrap beside a right solution costs nothing.
 
 use super::compiler::CompileFailure;
 use super::workspace::Library;
 use crate::model::names::file_name_of;
 use crate::model::{Rejection, Result, text};
 
-/// Each round is a whole compile, so there are few.
+/// The most choices of sources that are tried. Each is a whole compile.
 const MAX_ROUNDS: usize = 8;
-/// A program does not reach further than this many of its author's other sources.
+/// The most spare sources that are added to a program.
 const MAX_BORROWED: usize = 200;
 const LINES_ON_LEFT_OUT: usize = 12;
 
@@ -24,7 +24,7 @@ pub fn own_sources(libraries: &[Library]) -> Vec<&str> {
         .collect()
 }
 
-/// There is no rejection once some choice of the libraries compiles.
+/// Tries choices of the libraries until one compiles. Returns the rejection if none does.
 pub fn compile_with_libraries(
     libraries: &[Library],
     compile: Compile,
@@ -72,7 +72,8 @@ pub fn compile_with_libraries(
     Ok(None)
 }
 
-/// The program may have needed one of them, in which case its error is the one that matters.
+/// A note that names the sources that were left out, and quotes their errors. The program may have needed
+/// one of them.
 fn explain_left_out(blamed: &[&str], output: &str) -> String {
     let start = output
         .lines()

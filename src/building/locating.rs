@@ -5,8 +5,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// Runs one of the machine's own tools. Not from the current folder: that may be a student's, with
-/// a file that tells a version manager what to run.
+/// Runs one of the machine's own tools, from `/`. The current folder may be a student's, with a file that
+/// tells a version manager what to run.
 pub fn ask(tool: &Path, arguments: &[String]) -> Option<std::process::Output> {
     Command::new(tool)
         .args(arguments)
@@ -22,7 +22,7 @@ fn path_printed_by(tool: &Path, arguments: &[String]) -> Option<PathBuf> {
         .filter(|path| path.is_absolute())
 }
 
-/// A pyenv or rustup shim forks and is slow, so it is asked once for the real program.
+/// The real program behind a pyenv or rustup shim. A shim forks and is slow, so it is asked only once.
 pub fn behind_shim(tool: &Path, locate: &[String]) -> Option<PathBuf> {
     if locate.is_empty() {
         return None;
@@ -36,7 +36,8 @@ pub fn behind_shim(tool: &Path, locate: &[String]) -> Option<PathBuf> {
     real.is_file().then_some(real)
 }
 
-/// pyenv and its like keep their shims in `~/.NAME/shims`, and `NAME which` gives the real program.
+/// The real program behind a shim in `~/.NAME/shims`, as `NAME which` gives it. This covers pyenv and its
+/// like.
 pub fn named_by_its_manager(tool: &Path) -> Option<PathBuf> {
     let home = tool
         .parent()

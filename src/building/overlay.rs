@@ -17,7 +17,7 @@ impl Recipe {
             return;
         }
         let driver = Driver::of(include, &language, rules, problem);
-        // Among a student's folders, they go beside the file that they are meant for.
+        // In a student's tree of folders, the included files go beside the entry.
         let folder = if self.surroundings.is_some() {
             folder_of(&self.entry).to_string()
         } else {
@@ -25,7 +25,8 @@ impl Recipe {
         };
         let package = language.quirks().package_of(&self.files[&self.entry]);
 
-        // The driver cannot know what students call their file, so that takes the name that it uses.
+        // The driver cannot know what students call their file, so the file is renamed to what the driver
+        // uses.
         let mut stems = driver.names_used.clone();
         let clashes = include
             .files
@@ -67,7 +68,7 @@ impl Recipe {
         }
     }
 
-    /// The entry file is compiled under the first of these names, and can be found under the others.
+    /// Renames the entry to the first of these names, and copies it to the others. Names in use are skipped.
     fn rename_entry(&mut self, names: &[String]) {
         for (index, name) in names.iter().enumerate() {
             if self.files.contains_key(name) {

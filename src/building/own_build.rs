@@ -15,7 +15,7 @@ const COMPILERS: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
 const SHELL_WORDS: [&str; 12] = [
     "cd", "export", "set", "unset", "exec", "exit", "if", "for", "while", "case", "command", "eval",
 ];
-/// Every binary has a NUL this early, and no script has.
+/// How much of a file is searched for a NUL, which tells a binary from a script.
 const BINARY_SIGN_BYTES: usize = 1024;
 
 /// How make, and the shells, say that a program is not installed. A name with a slash is the author's own.
@@ -101,8 +101,8 @@ pub fn remove_stale_files(commands: &OwnCommands, project: &Path) {
     }
 }
 
-/// A build file picks its own flags, so ours get in through stand-ins for the compilers. Returns
-/// the PATH on which those come first.
+/// Writes wrappers that add `flags` to the compilers, and returns a PATH with those first. A build file
+/// picks its own flags, so ours cannot be passed directly.
 pub fn path_that_adds(flags: &[String], build: &Path, search_path: &OsStr) -> Result<OsString> {
     let folder = build.join(SUPPORT_FOLDER).join("bin");
     for name in COMPILERS.into_iter().filter(|_| !flags.is_empty()) {
@@ -126,8 +126,8 @@ pub fn missing_tool(output: &str) -> Option<&str> {
     found.get(1).or(found.get(2)).map(|name| name.as_str())
 }
 
-/// No link is kept in a build folder, as the judge would follow it. One that leads to a file in there
-/// becomes a second name of that file.
+/// Replaces each symbolic link to a file inside the build folder with a hard link. Symbolic links are not
+/// kept in a build folder, as the judge would follow them.
 pub fn keep_inner_links(build: &Path) -> Result<()> {
     let entries = walkdir::WalkDir::new(build).into_iter().flatten();
     let links: Vec<PathBuf> = entries

@@ -12,13 +12,13 @@ const MEMORY: u64 = 256 * MIB;
 const INPUT: &str = "echo\n";
 /// A syntax error in any language.
 const NONSENSE: &str = ")(\n";
-/// From here up, a status is a shell's way to say that it could not run a command.
+/// The lowest exit status with which a shell says that it could not run a command.
 const SHELLS_OWN_STATUS: i32 = 126;
 
 /// What became of a tiny program.
 #[derive(PartialEq)]
 pub enum TinyRun {
-    /// With the compiler's message.
+    /// The program did not compile. Holds the compiler's message.
     Rejected(String),
     Failed {
         ending: String,
@@ -50,7 +50,8 @@ impl TinyRun {
         }
     }
 
-    /// A tool such as grep fails without a word when it has merely found nothing.
+    /// Whether the run shows a real error. A silent non-zero exit does not: grep, for one, exits so when it
+    /// has merely found nothing.
     fn is_a_complaint(&self) -> bool {
         match self {
             Self::Rejected(_) => true,
@@ -64,8 +65,8 @@ impl TinyRun {
     }
 }
 
-/// The language's `echo` program must work. Without one, an empty program and a nonsensical one are
-/// tried: a tool that fails both with the same words has not come as far as reading them.
+/// Checks that the language works, by running its `echo` program. Without one, an empty program and a
+/// nonsensical one are tried: a tool that fails both with the same message has not even read them.
 pub fn check(language: &Arc<Language>, try_out: &dyn Fn(&Recipe) -> Result<TinyRun>) -> Result<()> {
     if language.extensions.is_empty() || language.run.0[0] == OWN_BINARY {
         return Ok(());
@@ -78,7 +79,7 @@ pub fn check(language: &Arc<Language>, try_out: &dyn Fn(&Recipe) -> Result<TinyR
         };
     }
     let empty = run("")?;
-    // The words may hold the number of a process or of a folder.
+    // The messages may hold a process id or a folder's number.
     let without_numbers = |run: &TinyRun| run.in_words().replace(char::is_numeric, "");
     if empty.is_a_complaint() && without_numbers(&empty) == without_numbers(&run(NONSENSE)?) {
         bail!(

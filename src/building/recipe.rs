@@ -1,4 +1,4 @@
-//! Decides what is to be compiled: the language, the files as they will lie, and where it starts.
+//! Decides what is to be compiled: the language, the layout of the files, and the entry.
 
 use super::own_build::project_folder;
 use crate::files::copies::is_test_or_old;
@@ -29,7 +29,7 @@ pub struct Recipe {
     pub handed_entry: String,
     /// The teacher's files among `files`.
     pub included: Vec<String>,
-    /// Those of them that are not code, which the program finds in its working folder.
+    /// The included files that are not code, which the program finds in its working folder.
     pub data: Vec<String>,
     pub surroundings: Option<Surroundings>,
     pub flags: Vec<String>,
@@ -39,7 +39,7 @@ pub struct Recipe {
     pub is_reference: bool,
     /// What the author's starting file is called in the build folder.
     pub staged_entry: String,
-    /// Whether unit tests call it, so that it needs no main function.
+    /// Whether unit tests call the program, so that it needs no main function.
     pub is_tested: bool,
     /// Whether its sources are removed once they are compiled, as a student's tests will run it.
     pub hides_source: bool,
@@ -48,7 +48,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// A checker, interactor, grader or generator.
+    /// The recipe of a checker, interactor, grader or generator.
     pub fn for_tool(
         code: &Code,
         rules: &Rules,
@@ -67,7 +67,7 @@ impl Recipe {
         Self::new(&code, &Rules::default(), "", languages)
     }
 
-    /// A solution to the problem with these rules and this name.
+    /// The recipe of a solution to the problem with these rules and this name.
     pub fn new(
         code: &Code,
         rules: &Rules,
@@ -224,8 +224,8 @@ impl Recipe {
         files
     }
 
-    /// A script may open a data file by its own path, which leads into the build folder. There the
-    /// course's file also takes the place of a stale copy in a folder above.
+    /// Puts the course's data files beside a script, which may open them relative to its own path. They also
+    /// replace stale copies in the folders above.
     fn lay_data_beside(&mut self, rules: &Rules) {
         if !self
             .language
@@ -281,7 +281,7 @@ impl Recipe {
         self.language.quirks().compiles_in_batches(&self.language)
     }
 
-    /// What must run before the program. A program with no module of its own needs nothing.
+    /// The hook that must run before the program, if any. A program with no module of its own needs none.
     pub fn start_up_hook(&self) -> Option<StartUpHook> {
         let is_module = |name: &String| *name != self.entry && self.language.is_source(name);
         let mut files = self.files.keys().chain(self.surrounding_files());
@@ -293,7 +293,8 @@ impl Recipe {
             .start_up_hook(&self.entry, self.files.get(&self.entry)?)
     }
 
-    /// An own build can hold the path of its folder, so it would not work in another.
+    /// Whether the build may be cached. One made by the problem's own command may not, as it can hold the
+    /// path of its folder.
     pub fn can_be_stored(&self) -> bool {
         self.language.own_build().is_none()
     }
@@ -341,7 +342,8 @@ impl Recipe {
         staged
     }
 
-    /// A scratch test or an old attempt beside the program would fail the link.
+    /// Drops the other sources with a main function, such as a scratch test or an old attempt, which would
+    /// fail the link.
     fn drop_rival_mains(&mut self) {
         if self.sources.len() > 1
             && !self.language.starts_from_a_class()
@@ -352,7 +354,8 @@ impl Recipe {
         }
     }
 
-    /// `#include "other.c"` has compiled that file already.
+    /// Drops the sources that another file pulls in with `#include "other.c"`, so they are not compiled
+    /// twice.
     fn drop_textually_included(&mut self) {
         let includes = |text: &[u8], name: &str| {
             let quoted = format!("{}\"", file_name_of(name));
@@ -373,7 +376,7 @@ impl Recipe {
         }
     }
 
-    /// Whether the build folder has a file of this name, as a compiler may give it, that came with the program.
+    /// Whether a file that a compiler names is one of the author's. Folders are ignored in the comparison.
     pub fn is_authors_file(&self, name: &str) -> bool {
         let mut files = self
             .files

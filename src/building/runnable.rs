@@ -21,7 +21,7 @@ use std::time::Duration;
 const MIN_MEMORY_MIB: u64 = 16;
 
 pub struct Program {
-    /// With `{memory}` still to be filled in.
+    /// The command that runs the program, with `{memory}` still to be filled in.
     command: Vec<String>,
     language: Arc<Language>,
     toolchain: Arc<Toolchain>,
@@ -37,7 +37,7 @@ pub struct Program {
     hook_path: Option<(&'static str, String)>,
     cells: Cells,
     pub own_name: OwnName,
-    /// Whether its own build made a script to start it, or added a search for leaks.
+    /// Whether the program's own build made a script to start it, and whether the build checks for leaks.
     starts_processes: bool,
     searches_for_leaks: bool,
     /// Its second build, with sanitizers, where the problem asks for one.
@@ -116,7 +116,7 @@ pub fn job_in(
     }
 }
 
-/// The wall limit follows from the CPU limit, and files may take as much as output.
+/// The quota of a run. The wall limit follows from the CPU limit, and files may take as much room as output.
 pub fn quota(seconds: f64, memory: u64, output: u64) -> Quota {
     let cpu = Duration::from_secs_f64(seconds);
     Quota {
@@ -219,7 +219,7 @@ impl Program {
         }
     }
 
-    /// Has a test framework start in the program's place, with this command of its language.
+    /// Makes the program's jobs start a test framework instead, with the command `template`.
     pub fn start_with(&mut self, template: &[String], recipe: &Recipe) {
         self.command = expand(template, recipe, &self.toolchain, &self.home, "", "");
         // The harness has its own rules on whose module an import finds.
@@ -254,12 +254,12 @@ impl Program {
         Ok(())
     }
 
-    /// The runtime's own memory comes on top of a problem's limit.
+    /// The memory that a run may use: the problem's limit plus the runtime's own overhead.
     pub fn memory_allowed(&self, limit: u64) -> u64 {
         limit + u64::from(self.language.memory_overhead) * MIB
     }
 
-    /// A run in `folder`. The time factor is the caller's to apply.
+    /// The job that runs the program in `folder`. The caller must apply the language's time factor.
     pub fn job(&self, folder: &Path, seconds: f64, memory: u64, output: u64) -> Job {
         let mebibytes = memory.div_ceil(MIB).max(MIN_MEMORY_MIB).to_string();
         let command = self
@@ -297,7 +297,7 @@ impl Program {
             .warm_start(&self.language, job, preload);
     }
 
-    /// Its error output, with its files under the names that their author knows.
+    /// The run's error output, with files under the names that their author knows.
     pub fn stderr_of(&self, run: &Execution) -> String {
         let stderr = String::from_utf8_lossy(&run.stderr);
         self.cells

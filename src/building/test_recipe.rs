@@ -1,4 +1,4 @@
-//! How a program is built when unit tests are to call it, and nothing starts it.
+//! Adapts a recipe for unit tests, which call the program's functions and never start it.
 
 use super::recipe::Recipe;
 use crate::languages::Language;
@@ -12,7 +12,8 @@ impl Recipe {
     pub fn without_source(&self) -> Self {
         let mut language = Language::clone(&self.language);
         self.language.quirks().compile_to_files(&mut language);
-        // It is then the student's tests that may not compile, and not the teacher's.
+        // Not the reference here: a compile error is then the fault of the student's tests, not the
+        // teacher's.
         Self {
             language: Arc::new(language),
             hides_source: true,
@@ -88,7 +89,8 @@ impl Recipe {
         }
     }
 
-    /// The teacher's command names files, so the author's gets the solver's name if nothing has it.
+    /// Adds the test files beside the program. The teacher's command names files, so the entry is also
+    /// copied to the solver's name if no file has it.
     fn lay_beside(&mut self, suite: &TestSuite) {
         let subject = format!("{}{}", self.project, suite.subject);
         let is_there = self.files.contains_key(&subject)

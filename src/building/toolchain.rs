@@ -15,7 +15,7 @@ const CONDA_LIST: &str = "conda-meta";
 #[derive(Debug, Default)]
 pub struct Toolchain {
     tools: Vec<Executable>,
-    /// So many of them, from the start, are the language's own. The rest are a problem's.
+    /// How many of `tools`, from the start, are the language's own. The rest are a problem's.
     own_tools: usize,
     /// The paths that its programs need to read.
     pub readable: Vec<OsString>,
@@ -26,7 +26,7 @@ pub struct Toolchain {
     package_arguments: Vec<String>,
     /// The system's paths in the language's commands, such as a class path, and its scripts' packages.
     package_paths: Vec<PathBuf>,
-    /// Those that run its tools which are scripts.
+    /// The interpreters of those tools that are scripts.
     interpreters: Vec<PathBuf>,
     /// What each of the language's own tools says of its version.
     versions: OnceLock<Vec<Vec<u8>>>,
@@ -106,7 +106,8 @@ impl Toolchain {
         Ok(())
     }
 
-    /// A script needs its interpreter, and the packages that it was installed with.
+    /// If the tool is a script, gives access to its interpreter and to the packages that it was installed
+    /// with.
     fn add_what_a_script_needs(&mut self, tool: &Path) {
         let Some(interpreter) = interpreter_of(tool) else {
             return;
@@ -181,7 +182,7 @@ impl Toolchain {
         })
     }
 
-    /// Its first tool, which is the compiler or else the interpreter.
+    /// Describes the first tool for the report: the compiler, or else the interpreter.
     pub fn in_use(&self, language: &str) -> Option<ToolUsed> {
         Some(ToolUsed {
             language: language.into(),
@@ -190,7 +191,7 @@ impl Toolchain {
         })
     }
 
-    /// Tells one toolchain from another, and changes when one of its packages does.
+    /// A digest that identifies the toolchain, and changes when one of its packages does.
     pub fn digest(&self) -> Result<blake3::Hash> {
         self.digest.get_or_init(|| self.compute_digest()).clone()
     }
@@ -230,7 +231,8 @@ impl Toolchain {
     }
 }
 
-/// Programs can read these without `read`, so nothing else would notice a change in them.
+/// The paths under /usr that the language's commands name. Programs can read these without `read`, so
+/// nothing else would notice a change in them.
 fn system_paths_in(language: &Language) -> Vec<PathBuf> {
     let commands = [
         &language.compile.0,
@@ -246,7 +248,7 @@ fn system_paths_in(language: &Language) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The first line, not counting Java's notices such as "Picked up JAVA_TOOL_OPTIONS".
+/// The first line of a tool's version output, skipping Java's notices such as "Picked up JAVA_TOOL_OPTIONS".
 fn version_line(answer: &[u8]) -> String {
     let answer = String::from_utf8_lossy(answer);
     let line = answer.lines().find(|line| !line.starts_with("Picked up"));

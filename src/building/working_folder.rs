@@ -15,7 +15,7 @@ use std::path::Path;
 
 const SMALL_FILE_BYTES: u64 = 256 << 10;
 const SMALL_FILES_BYTES: u64 = MIB;
-/// A file that the program's own text names is no unrelated one, and it may be about to write it.
+/// The budget for copying data files that the program's code names, since it may be about to write them.
 const NAMED_FILES_BYTES: u64 = 16 * MIB;
 /// Past this many entries, nothing more is copied and a whole folder is one link.
 const PLENTY_OF_ENTRIES: usize = 128;
@@ -24,7 +24,7 @@ const PLENTY_OF_ENTRIES: usize = 128;
 pub struct WorkingFolder {
     /// Where the program starts: empty, or a folder that ends in `/`.
     pub start: String,
-    /// A folder comes before what it holds.
+    /// The files, links and folders to create. A folder comes before what it holds.
     pub seeds: Vec<Seed>,
     /// The likes of `input.txt`, which a contest program reads in place of standard input if it can.
     pub trial_inputs: Vec<String>,
@@ -35,7 +35,7 @@ pub struct WorkingFolder {
 struct Planner<'a> {
     recipe: &'a Recipe,
     build: &'a Path,
-    /// What an own build has made. Only there, and not in a copy, may it be run.
+    /// The files that the problem's own build has made. They can be run only in place, not from a copy.
     built: HashSet<String>,
     /// The names in each folder. Those of folders end in `/`, and the top one is empty.
     children: BTreeMap<&'a str, BTreeSet<&'a str>>,
@@ -48,7 +48,7 @@ struct Planner<'a> {
 }
 
 impl WorkingFolder {
-    /// `build` is where the recipe's files are laid out.
+    /// Plans the working folder. `build` is where the recipe's files are laid out.
     pub fn plan(recipe: &Recipe, build: &Path) -> Self {
         let (mut files, mut folders) = recipe.authors_files();
         let mut built = HashSet::new();
@@ -162,7 +162,7 @@ impl<'a> Planner<'a> {
             || (self.recipe.language.links_sources() && self.recipe.language.is_header(name))
     }
 
-    /// The folders nearest to the start get their copies first.
+    /// Adds a seed for each file and folder. The folders nearest to `start` get their copies first.
     fn fill(&mut self, start: &'a str) {
         let on_the_way: Vec<&str> = folders_down_to(start).collect();
         self.seeds
@@ -224,7 +224,8 @@ impl<'a> Planner<'a> {
         is_taken
     }
 
-    /// It is read only if there is a large data file.
+    /// The text of the program's code, read on first use. Only a data file that does not fit among the small
+    /// copies makes that necessary.
     fn code_texts(&self) -> &[Vec<u8>] {
         self.code.get_or_init(|| {
             let names = self
@@ -239,8 +240,8 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// An editor starts `src/main.py` from the project's folder, so what lies further out can be
-    /// reached from the start as well, where its name is free there.
+    /// Links the data in outer folders into the start folder, where the name is free. An editor runs
+    /// `src/main.py` from the project's folder, so the program may expect to find it.
     fn offer_outer_entries(&mut self, start: &'a str) {
         let own_name = |name: &'a str| file_name_of(name.trim_end_matches('/'));
         let mut taken = BTreeSet::new();

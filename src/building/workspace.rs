@@ -13,12 +13,12 @@ use std::time::{Duration, SystemTime};
 
 /// The compiled program's name, which no source file has.
 pub const BINARY: &str = "program.bin";
-/// Threads and loaded libraries are where static linking can change behaviour.
+/// Names that show a use of threads or loaded libraries, where static linking can change behaviour.
 const STATIC_LINK_HAZARDS: [&str; 5] = ["thread", "jthread", "pthread_create", "async", "dlopen"];
 /// The author's files all get this time, the start of the year 2000, which tells them from what a
 /// compiler makes.
 const LAID_OUT_AT: Duration = Duration::from_secs(946_684_800);
-/// Every program with the address sanitizer calls this.
+/// The symbol that marks a program built with the address sanitizer.
 const SANITIZER_MARK: &str = "__asan_init";
 
 /// What was learnt of the files while they were written.
@@ -65,7 +65,7 @@ pub fn holds_sanitized_program(build: &Path) -> bool {
         .any(|entry| is_sanitized(entry.path()))
 }
 
-/// Leaves only what was compiled from them.
+/// Removes the source files from a build folder, leaving what was compiled from them.
 pub fn remove_sources(build: &Path, language: &Language) -> Result<()> {
     for entry in walkdir::WalkDir::new(build).into_iter().flatten() {
         if entry.file_type().is_file() && language.is_source(&entry.file_name().to_string_lossy()) {
@@ -103,7 +103,7 @@ impl Workspace {
         self.uses_tmpfile |= mentions(code, "tmpfile");
     }
 
-    /// The recipe's own files are there already, and keep their places.
+    /// Lays out the author's other files. The recipe's own are there already, and are not replaced.
     fn add_surroundings(
         &mut self,
         recipe: &Recipe,
