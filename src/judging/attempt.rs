@@ -46,12 +46,12 @@ pub struct Attempt<'t> {
     pub(super) doubtful: bool,
     /// Wall time that the program may spend waiting, on top of its limit.
     pub(super) extra_wall: Duration,
-    /// It starts as the usual one for the case.
+    /// How the input is fed. It starts as the usual way for the case.
     pub feeding: Feeding,
     /// Whether the program may start warm, and whether its run was asked to.
     pub is_warm: bool,
     was_warm: bool,
-    /// An error once a limit of the judge's own may have made the program fail.
+    /// Holds an error once a limit that the judge was started under may have made the program fail.
     inherited_limit: Result<()>,
     program: &'t Program,
     timing: Timing,
@@ -93,7 +93,7 @@ impl<'t> Attempt<'t> {
         }
     }
 
-    /// Turns a failure into an error if the machine may have caused it. The runner is as the run left it.
+    /// Turns a failure into an error if the machine may have caused it. `runner` must be as the run left it.
     pub fn rule_out_the_machine(
         &mut self,
         judged: Result<CaseResult>,
@@ -174,7 +174,7 @@ impl<'t> Attempt<'t> {
         self.feeding.form.open(self.case)
     }
 
-    /// A case without an answer file has an empty answer.
+    /// Opens the case's answer. A case without an answer file has an empty answer.
     pub(super) fn answer(&self) -> Result<Box<dyn Read>> {
         match &self.case.answer {
             Some(path) => open_data(path, self.case.options.comparison.keeps_bytes()),
@@ -308,7 +308,8 @@ impl<'t> Attempt<'t> {
         }
     }
 
-    /// A run that did not end well has no difference to show, but it has what it printed so far.
+    /// Records the start of the answer and of the output as evidence, for a run that did not end well and so
+    /// has no difference to show.
     fn show_both_sides(&mut self, run: &Execution) {
         let answer = self
             .answer()

@@ -58,7 +58,7 @@ fn holds(text: &str, wanted: &str, comparison: &Comparison) -> bool {
         || (comparison.ignore_case && text.to_lowercase().contains(&wanted.to_lowercase()))
 }
 
-/// A file that is no text must be the very same bytes.
+/// Compares a written file with the expected one. A file that is not text must match byte for byte.
 fn difference(
     mut expected: &[u8],
     written: PathBuf,

@@ -9,14 +9,14 @@ use std::io::Read;
 /// How a run of the program ended.
 pub(super) enum Ending {
     Normal(Finished),
-    /// It has failed already, or its output is not to be looked at.
+    /// The result is known without looking at the output: the run failed, or its output is ignored.
     Decided(Box<CaseResult>),
 }
 
 pub(super) struct Finished {
-    /// What it printed or, if the problem names an output file, what it wrote there.
+    /// What the program printed or, if the problem names an output file, what it wrote there.
     pub output: Output,
-    /// What else may be taken for its output, where prompts are dropped.
+    /// Other versions of the output that may count as the answer, where prompts are dropped.
     pub other_readings: Vec<Vec<u8>>,
     /// Whether it left files that nobody asked for.
     pub left_files: bool,

@@ -19,7 +19,7 @@ pub enum InputForm {
     AsSaved,
 }
 
-/// All that may differ between the tries at one case.
+/// How a case's input is given to a program. It may differ between the tries at one case.
 #[derive(Clone, Copy)]
 pub struct Feeding {
     pub(super) form: InputForm,
@@ -38,7 +38,7 @@ impl Feeding {
         }
     }
 
-    /// What gets a try when the usual one fails, each with the reason for that try.
+    /// The other feedings to try when the usual one fails, each with the reason for that try.
     pub fn fallbacks(rules: &Rules, case: &Case, program: &Program) -> Vec<(Self, TryReason)> {
         let usual = Self::usual(rules, case);
         let mut fallbacks = Vec::new();
@@ -69,7 +69,8 @@ impl Feeding {
                     TryReason::TypedByWord,
                 ));
             }
-            // What is right with nothing dropped is right, even if it cannot read from a pipe.
+            // Also try untyped input with no prompts dropped, as a right program may be unable to read from
+            // a pipe.
             fallbacks.push((
                 Self {
                     typed_by: None,

@@ -8,8 +8,8 @@ use crate::model::{
 };
 use std::time::Duration;
 
-/// Busy neighbours slow a program's caches and cores, so it may run this far past its limit. If it
-/// ends by then, it failed narrowly, and is run again alone.
+/// The multiple of its time limit at which a program is killed. One that ends between the two may have been
+/// slowed by other runs, and is run again alone.
 const NARROW: f64 = 1.5;
 /// A pass above this share of the limit is marked as close.
 const CLOSE: f64 = 0.8;
@@ -97,7 +97,7 @@ fn mebibytes(bytes: u64) -> f64 {
     rounded(bytes as f64 / MIB as f64)
 }
 
-/// There is no failure if the program ran to a normal end within its limits.
+/// The failure of a run, or `None` if the program ran to a normal end within its limits.
 pub fn failure_of(
     run: &Execution,
     job: &Job,

@@ -3,7 +3,7 @@
 use crate::exec::{Execution, Job, Runner, inherited_file_limit, inherited_limit};
 use crate::model::{Result, bail};
 
-/// With less room than this, a write may well have failed.
+/// The free space below which a disk counts as full, since a write may well have failed.
 const FULL_DISK_BYTES: u64 = 256 << 10;
 
 /// Fails if the judge was started under a limit that may have made this run fail. `said` is the program's

@@ -14,13 +14,14 @@ pub struct Tool<'a> {
 pub trait Way: Sync {
     fn applies_to(&self, rules: &Rules) -> bool;
 
-    /// The engine builds these once for the problem and makes them part of the cache key. An attempt
-    /// has the built programs in the same order.
+    /// The teacher's programs that this way needs. The engine builds them once for the problem and makes
+    /// them part of the cache key. An attempt has the built programs in the same order.
     fn tools<'r>(&self, _rules: &'r Rules) -> Vec<Tool<'r>> {
         Vec::new()
     }
 
-    /// An error here becomes JE, so a fault of the program must be returned as a result.
+    /// Runs the program and judges it. An error here becomes JE, so a fault of the program must be returned
+    /// as a result.
     fn judge(&self, attempt: &mut Attempt, worker: &mut Worker) -> Result<CaseResult>;
 
     /// Whether the program itself is fed the case's input file.

@@ -7,7 +7,7 @@ use crate::model::Result;
 pub struct Worker<'a> {
     /// Runs submissions and compilers.
     pub runner: Runner<'a>,
-    /// Most problems have no validator, so this is set up on first use.
+    /// Runs checkers and interactors. It is set up on first use, as most problems have none.
     for_validators: Option<ValidatorRunner<'a>>,
     sandbox: &'a Sandbox,
 }

@@ -14,8 +14,8 @@ use std::path::Path;
 use std::time::Duration;
 
 const MAX_REPORT_BYTES: u64 = 16 * MIB;
-/// An id is a suite and a name, with this between them. Where several tests have both in common, their
-/// groups and their number among such tests follow.
+/// Separates the parts of a test's id: its suite and its name. Where several tests share both, their groups
+/// and their number among such tests follow.
 const SEPARATOR: char = '\n';
 
 pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Result<TestResults> {
@@ -75,7 +75,8 @@ pub fn run(trial: &Trial, commands: &TestCommands, runner: &mut Runner) -> Resul
     Ok(found)
 }
 
-/// Adds the tests that the line reports. Returns the result for one that it does not.
+/// Runs one command line, and adds the tests that it reports to `found`. Returns the result for any test
+/// that it does not report.
 fn run_line(
     trial: &Trial,
     line: &str,
@@ -155,7 +156,7 @@ fn text_of_report(path: &Path, trial: &Trial) -> String {
     }
 }
 
-/// The solver's report says which tests need the longer kind of id.
+/// The id of each reported test. The solver's report decides which tests need the longer kind of id.
 fn ids_of(tests: &[Reported], trial: &Trial) -> Vec<String> {
     let one_line = |text: &str| text.replace(SEPARATOR, " ");
     let short_id = |test: &Reported| {

@@ -14,12 +14,13 @@ use crate::model::{
 };
 use std::time::Duration;
 
-/// Each statement of a notebook that has to be stopped takes a whole time limit, and a new start.
+/// The most statements of a notebook that are stopped. Each costs a whole time limit and a new start.
 const MOST_STOPPED_STATEMENTS: usize = 8;
-/// A test's start and its end each begin a lap, and a doctest may have to run earlier ones again.
+/// The laps (separately timed stretches of a run) allowed for each test. Its start and its end each begin
+/// one, and a doctest may have to run earlier ones again.
 const LAPS_PER_TEST: usize = 3;
 
-/// A list is given up after so many tests have each ended the process.
+/// The most starts of the framework while listing tests. Each test that ends the process takes one.
 const MOST_STARTS_TO_LIST: usize = 20;
 const CELLS_NAMED: usize = 12;
 
@@ -129,7 +130,7 @@ struct FrameworkProgress {
     step: Option<String>,
     /// The statement of a notebook that is running.
     statement: Option<String>,
-    /// Those of the failures so far.
+    /// The messages of the failures so far.
     messages: Vec<String>,
     /// Each prefix of ids, with why those tests could not start.
     blocked: Vec<(String, TestFailure)>,
@@ -195,7 +196,7 @@ impl FrameworkRun<'_> {
         Ok(())
     }
 
-    /// The run as if it had consisted of the current lap.
+    /// The run, with only the times of the current lap.
     fn lap(&self) -> Execution {
         let lap = self
             .run
@@ -220,7 +221,7 @@ impl FrameworkRun<'_> {
         }
     }
 
-    /// The statement of a notebook in which the run ended. The next start leaves its cell there.
+    /// The notebook statement in which the run ended, if any. The next start skips the rest of its cell.
     fn fatal_statement(&mut self) -> Option<String> {
         let statement = self.progress.statement.take()?;
         self.found.doubtful |= self.lap().breach == Some(Breach::Wall) && self.lap().was_crowded();
@@ -260,8 +261,8 @@ impl FrameworkRun<'_> {
         self.keep(&id, result, timing);
     }
 
-    /// A failure outside any test costs those that cannot start and, if it came as a class was torn
-    /// down, the last one that ran.
+    /// Records a failure outside any test. It fails the tests that cannot start and, if it came as a class
+    /// was torn down, the last one that ran.
     fn block(&mut self, prefix: String, mut failure: TestFailure) {
         self.progress.messages.push(failure.message.clone());
         // The line that failed, or the values in its message, may be a hidden test's.
@@ -295,7 +296,7 @@ impl FrameworkRun<'_> {
         self.progress.blocked.push((prefix, failure));
     }
 
-    /// Of two tests with one id, a failure counts.
+    /// Records a test's result. Of two tests with one id, a failure counts.
     fn keep(&mut self, id: &str, mut result: CaseResult, timing: Timing) {
         self.trial.record_use(&mut result, &self.lap(), timing);
         let known = self.found.results.get(id);
@@ -353,8 +354,8 @@ impl FrameworkRun<'_> {
         Ok(step)
     }
 
-    /// Memory and output add up over the tests, and one may have only just begun when the run was
-    /// stopped. Such a test gets a start of its own.
+    /// Whether an earlier test may be why the run was stopped: memory and output add up over the tests, and
+    /// the running one may have only just begun. Such a test gets a start of its own.
     fn may_be_an_earlier_tests_doing(&self) -> bool {
         let Some(id) = &self.progress.running else {
             return true;
@@ -368,8 +369,8 @@ impl FrameworkRun<'_> {
         }
     }
 
-    /// The end of the process costs the running test. Before the first test of a class, it costs
-    /// that class, and while the tests are imported, all of them.
+    /// Fails the tests that the end of the process is blamed on: the running test; before the first test of
+    /// a class, that class; and during the import, all of them.
     fn blame(&mut self, running: Option<String>, open: &[&String]) -> Result<()> {
         let owner = |id: &str| {
             without_values(id)

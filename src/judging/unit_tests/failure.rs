@@ -73,7 +73,7 @@ fn difference(expected: &str, got: &str) -> Difference {
     }
 }
 
-/// Where the harness names no call, it is the test's line.
+/// The call to show for a failure: the one that the harness names, or else the test's own source line.
 fn call_of(failure: &TestFailure, tested: &TestProgram) -> String {
     let line_of_the_test = || {
         let (file, line) = failure.test_place.as_ref()?;
@@ -149,7 +149,8 @@ fn raised(failure: &TestFailure, said: &str, tested: &TestProgram) -> CaseResult
     }
 }
 
-/// `missing` is a name or a file, a symbol as javac gives it, or javac's words for a mismatch.
+/// The result for a test that needs something that the program lacks. `failure.missing` is a name or a file,
+/// a symbol as javac gives it, or javac's words for a mismatch.
 fn missing_name(failure: &TestFailure, tested: &TestProgram) -> Option<CaseResult> {
     let missing = failure.missing.as_deref()?;
     let symbol = ["method ", "class ", "variable "]
@@ -183,7 +184,8 @@ fn missing_name(failure: &TestFailure, tested: &TestProgram) -> Option<CaseResul
     })
 }
 
-/// A name that stands in quotes is one of a test's values, and that test may be hidden.
+/// Whether the tests use this name as code. A name that is only in quotes is one of a test's values, and
+/// that test may be hidden.
 fn is_code_in(source: &[u8], name: &str) -> bool {
     let quoted = |mark: char| {
         memchr::memmem::find(source, format!("{mark}{name}{mark}").as_bytes()).is_some()

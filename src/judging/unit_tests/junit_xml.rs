@@ -5,7 +5,7 @@ use crate::model::text;
 
 use quick_xml::events::{BytesStart, Event};
 
-/// Suites that lie deeper add nothing to a test's id.
+/// How many levels of nested suites go into a test's id.
 const DEEPEST_SUITE: usize = 20;
 const SUITE_NAME_LENGTH: usize = 200;
 

@@ -1,5 +1,5 @@
-//! What is said of each test, and how a harness's records are picked out of its standard output. All
-//! the rest of that is what the program printed.
+//! The records in which a harness reports on each test, and how they are picked out of its standard output.
+//! The rest of that output is what the program printed.
 
 use crate::model::Decorators;
 use serde::Deserialize;
@@ -75,7 +75,7 @@ pub struct TestFailure {
 pub struct OutputPiece<'a> {
     pub printed_before: &'a [u8],
     pub begins_lap: bool,
-    /// There is none after the last record, or where the process died as it wrote one.
+    /// `None` after the last record, or where the process died while writing one.
     pub record: Option<Record>,
 }
 

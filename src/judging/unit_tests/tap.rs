@@ -13,14 +13,15 @@ static TEST_POINT: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// The keys of a test's YAML block that say why it failed.
 const REASONS: [&str; 5] = ["error:", "message:", "expected:", "actual:", "got:"];
-/// Each level renames all the tests below it, so deeper ones are read as if they were at this one.
+/// The deepest indent that counts; deeper tests are read as if at this one. Each level renames all the tests
+/// below it.
 const DEEPEST_INDENT: usize = 80;
 /// A suite's name and its failure are copied to each of its tests, so they are cut to this length.
 const LONGEST_COPIED: usize = 300;
 
 #[derive(Default)]
 struct TapReader {
-    /// Each with the indent of the outermost test point that it is under so far.
+    /// The tests so far, each with the indent of the outermost test point that it is under.
     tests: Vec<(usize, Reported)>,
     /// For each indent, the number of the last test point there.
     numbers: Vec<usize>,
@@ -65,7 +66,8 @@ pub fn read(text: &str) -> CommandReport {
 }
 
 impl TapReader {
-    /// A test point that follows indented ones becomes their suite. If it alone fails, they all do.
+    /// Adds an `ok` or `not ok` line. One that follows indented ones becomes their suite; if it alone fails,
+    /// they all do.
     fn add_point(&mut self, content: &str, indent: usize, lines: &mut Peekable<Lines>) {
         let Some(point) = TEST_POINT.captures(content) else {
             return;

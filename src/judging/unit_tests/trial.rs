@@ -18,11 +18,11 @@ pub struct Wanted<'a> {
 pub struct Trial<'a> {
     pub tested: &'a TestProgram<'a>,
     pub rules: &'a Rules,
-    /// Without any, every test runs, in order to list them.
+    /// The tests to run. If there are none, every test runs, in order to list them.
     pub wanted: &'a [Wanted<'a>],
-    /// The limit of each of those, by its id.
+    /// The time limit of each wanted test, by its id.
     pub seconds_by_id: HashMap<&'a str, f64>,
-    /// The limit of a test that is not among those.
+    /// The time limit of any other test.
     pub seconds: f64,
     pub aim: Aim,
 }
@@ -36,7 +36,7 @@ pub enum Aim {
     ExplainVisible,
     /// A list of all the tests, even after one has ended the process.
     ListAll,
-    /// It stops once a wanted test has failed.
+    /// Finding one failure: the trial stops once a wanted test has failed.
     FindAFailure,
 }
 
@@ -44,9 +44,9 @@ pub enum Aim {
 pub struct TestResults {
     /// The tests that started, in order.
     pub listed: Vec<ListedTest>,
-    /// By id. Every wanted test has one, unless the trial stops at a failure.
+    /// The results by test id. Every wanted test has one, unless the trial stops at a failure.
     pub results: HashMap<String, CaseResult>,
-    /// The ids of those that the framework skipped.
+    /// The ids of the tests that the framework skipped.
     pub skipped: Vec<String>,
     /// Why some tests could not even start.
     pub obstacles: Vec<CaseResult>,
@@ -69,7 +69,7 @@ impl Trial<'_> {
         self.timing(self.seconds_by_id.get(id).copied().unwrap_or(self.seconds))
     }
 
-    /// That of the slowest test, and so many seconds more.
+    /// The longest time limit of any wanted test, plus `more` seconds.
     pub(super) fn longest_timing(&self, more: f64) -> Timing {
         let longest = self
             .wanted
@@ -104,7 +104,7 @@ impl Trial<'_> {
         if result.verdict == Verdict::Re {
             result.message = format!("{ended}: {}", result.message);
         }
-        // Earlier tests have written there too.
+        // Earlier tests have written to stderr too, so it is shown only if none of them is hidden.
         if self.has_no_hidden_tests() && result.verdict == Verdict::Re {
             let stderr = limits::stderr_excerpt(&stderr);
             result.evidence = Some(Box::new(Evidence {
