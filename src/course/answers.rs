@@ -8,7 +8,8 @@ use crate::model::{
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-/// In an answer that is not text, no byte is white space. A package's format fixes its own comparison.
+/// Makes each case whose answer is not text compare byte for byte. Packages are left alone, as their format
+/// fixes the comparison.
 pub fn compare_binary_as_bytes(problem: &mut Problem) {
     if problem.rules.is_package {
         return;

@@ -43,7 +43,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
 }
 
 fn own_commands(settings: &Settings) -> Result<Option<OwnCommands>> {
-    // An empty value takes a top-level one back.
+    // An empty value cancels a top-level one.
     let build = settings
         .build
         .clone()

@@ -29,7 +29,7 @@ struct CaseSettings {
     time_limit: Option<Seconds>,
 }
 
-/// The path of the settings with another ending.
+/// The path of a case's settings file, with `ending` in place of `.case.toml`.
 pub fn beside(settings: &Path, ending: &str) -> PathBuf {
     let name = settings.file_name().unwrap_or_default().to_string_lossy();
     settings.with_file_name(format!(

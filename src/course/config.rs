@@ -71,7 +71,7 @@ impl NonNegative {
     }
 }
 
-/// The top level, or one problem's table.
+/// The settings of judge.toml's top level, or of one problem's table.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -116,7 +116,8 @@ pub struct Settings {
     pub late: Option<LateSettings>,
     pub database: Option<String>,
     pub starter: Option<String>,
-    /// Those at the top level are the whole assignment's, and no default for the problems.
+    /// The `[parts.NAME]` tables. Those at the top level are the whole assignment's, not defaults for the
+    /// problems.
     pub parts: BTreeMap<String, Spanned<PartSettings>>,
     pub groups: BTreeMap<String, GroupSettings>,
     pub problems: BTreeMap<String, Settings>,
@@ -300,7 +301,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// The given file, or else the nearest one within the repository, or else the defaults.
+    /// Loads the given judge.toml, or else the nearest one within the repository, or else the defaults.
     pub fn load(given: Option<&Path>, cases: &Path) -> Result<Self> {
         let Some(path) = given.map(Into::into).or_else(|| nearest(cases)) else {
             return Ok(Self::default());
@@ -426,7 +427,8 @@ fn nearest(cases: &Path) -> Option<PathBuf> {
     Some(found.strip_prefix(here).unwrap_or(&found).into())
 }
 
-/// The line at fault and, for an unknown word, the nearest known one.
+/// Turns a TOML error into one that quotes the line at fault and, for an unknown word, suggests the nearest
+/// known one.
 pub(super) fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Error {
     let message = error.message().trim().replace(
         "expected f64",

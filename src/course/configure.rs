@@ -9,7 +9,7 @@ use crate::model::{
     Check, Comparison, Context, Mode, Problem, Protocol, Result, Solver, Validator, bail,
 };
 
-/// `settings` is the table of the problem, with the defaults that apply to it.
+/// Applies the settings and parts to a problem. `settings` is its table, with the defaults that apply to it.
 pub fn configure(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
     let place = format!("{}, problem {}", loader.config.name(), problem.name);
     apply(loader, problem, settings).context(place)?;

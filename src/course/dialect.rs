@@ -1,6 +1,7 @@
 //! Names the sets of conventions that a problem can follow.
 
-/// It decides the default limits, the scoring, and what a folder of `submissions/` promises.
+/// The conventions that a problem follows. They decide the default limits, the scoring, and what a folder of
+/// `submissions/` promises.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     /// A plain folder of cases.

@@ -14,7 +14,8 @@ const FILLERS: [&str; 7] = ["cases", "in", "out", "ans", "txt", "py", "java"];
 #[derive(Clone, Debug)]
 pub struct HiddenPattern {
     pub text: String,
-    /// The problem in whose table it stands. One at the top level is for every problem.
+    /// The problem whose table holds the pattern; `None` at the top level, where it applies to every
+    /// problem.
     problem: Option<String>,
     matcher: GlobMatcher,
 }
@@ -46,14 +47,14 @@ pub fn patterns_in(settings: &Settings, problem: Option<&str>) -> Result<Vec<Hid
 }
 
 impl HiddenPattern {
-    /// A pattern may be written for a group, a case or a case's file.
+    /// Whether the pattern hides this case. It may match the case's group, its name or its input file.
     pub fn hides_case(&self, case: &str) -> bool {
         let mut parts = Path::new(case).ancestors();
         parts.any(|part| self.matcher.is_match(part)) || self.matcher.is_match(format!("{case}.in"))
     }
 
-    /// It may also be written for a test's file, or for its name without its class or its parameters.
-    /// The brackets of a name that is copied from a report are meant as they stand.
+    /// Whether the pattern hides this unit test. It may also match the test's file, or its name without its
+    /// class or parameters. Brackets in a name copied from a report are taken literally.
     pub fn hides_test(&self, name: &str, file: &str) -> bool {
         let bare = without_values(name);
         let mut parts = bare.split('/').chain([file]);
@@ -73,7 +74,7 @@ impl HiddenPattern {
             || tests.any(|(test, case)| [&test.name, &case.name].iter().any(|name| self.hides_test(name, &test.file)))
     }
 
-    /// A visible case whose name has each word of the pattern, give or take a slip.
+    /// A visible case whose name has each word of the pattern, allowing for typos.
     fn near_miss_in(&self, problem: &Problem) -> Option<String> {
         let mut wanted = words_of(&self.text);
         let is_filler = |word: &String| {

@@ -28,11 +28,11 @@ pub struct Course {
     pub late: Option<LateRule>,
     pub config_path: Option<PathBuf>,
     pub notes: Vec<String>,
-    /// What no program may read.
+    /// The paths that no program may read.
     pub secrets: Vec<PathBuf>,
     /// The folders that never hold a student's work.
     pub teachers_paths: Vec<PathBuf>,
-    /// What the problems' `files` name.
+    /// The paths that the problems' `files` settings name.
     given_paths: Vec<PathBuf>,
     /// The problems that still lack the cases of their unit tests, and so their scoring.
     pub awaited_tests: Vec<AwaitedTests>,
@@ -98,7 +98,8 @@ pub fn load_course(request: &Request, unpacker: &Unpacker) -> Result<Course> {
     })
 }
 
-/// An assignment that has only parts needs no folder of cases.
+/// Loads the request's judge.toml, and checks that CASES exists. An assignment that has only parts needs no
+/// such folder.
 fn config_for(request: &Request) -> Result<Config> {
     if request.cases == "cases/" && !request.cases.exists() {
         let config = Config::load(request.config, ".".as_ref())?;
@@ -134,8 +135,8 @@ fn check_cases_path(cases: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Goes on after a faulty problem, so that one error can name every fault. Broken packages do not
-/// stop a contest's other problems, as they are seldom the user's own to mend.
+/// Loads each problem, going on after a faulty one so that one error can name every fault. Broken packages
+/// do not stop a contest's other problems, as they are seldom the user's own to mend.
 fn load_problems(
     wanted: &[Found],
     loader: &mut Loader,
@@ -280,7 +281,7 @@ impl Course {
             .collect()
     }
 
-    /// Problems that have only their names, which is enough to read a class by.
+    /// A course whose problems have only names, which is enough to match a class's files to them.
     pub fn of_names(names: Vec<String>, languages: Languages) -> Self {
         let problem = |name: &String| Problem {
             name: name.clone(),

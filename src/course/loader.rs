@@ -23,7 +23,7 @@ pub struct Loader<'a> {
     pub notes: Vec<String>,
     /// The teacher's cases and programs, wherever they lie.
     pub teachers_paths: Vec<PathBuf>,
-    /// What the problems' `files` name.
+    /// The paths that the problems' `files` settings name.
     pub given_paths: Vec<PathBuf>,
     pub awaited_tests: Vec<AwaitedTests>,
 }
@@ -36,7 +36,7 @@ pub struct AwaitedTests {
     /// Each `NAME.case.toml` that is no case by itself, by NAME.
     pub(super) case_files: Vec<(String, PathBuf)>,
     pub(super) overrides: Overrides,
-    /// What an error starts with.
+    /// The prefix of error messages, which says where the settings are.
     pub(super) place: String,
 }
 
@@ -55,8 +55,8 @@ impl Loader<'_> {
         self.own_settings(problem).over(&self.config.top)
     }
 
-    /// What a problem hides adds to what the top level hides, unless the problem says `hidden = []`.
-    /// A package ignores the top level.
+    /// The `hidden` patterns of a problem: its own and the top level's, unless it says `hidden = []`. A
+    /// package ignores the top level.
     pub fn hidden_patterns(&self, problem: &Problem) -> Result<Vec<HiddenPattern>> {
         let own = self.own_settings(&problem.name);
         let mut top = Settings {
@@ -116,7 +116,7 @@ impl Loader<'_> {
         Ok(source)
     }
 
-    /// The `testlib` setting may name the header or its folder.
+    /// The path of testlib.h, from the `testlib` setting, which may name the header or its folder.
     fn testlib_header(&self, setting: Option<&str>) -> Option<PathBuf> {
         let setting = setting.or(self.config.top.testlib.as_deref())?;
         let mut path = self.config.folder().join(setting);

@@ -17,11 +17,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// The parts that cases and unit tests make.
+/// The names of the parts that cases and unit tests make, which judge.toml cannot use.
 const RESERVED_NAMES: [&str; 2] = ["cases", "tests"];
 const MOST_BUGS: usize = 200;
 
-/// `settings` is the problem's table with its defaults, or the top level for the whole assignment.
+/// Adds the parts and the starter code to a problem. `settings` is its table with its defaults, or the top
+/// level for the whole assignment.
 pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
     let mut tables: Vec<_> = settings.parts.iter().collect();
     tables.sort_by_key(|(_, table)| table.span().start);
@@ -250,7 +251,8 @@ fn linter_of(loader: &mut Loader, table: &PartSettings) -> Result<LinterSetup> {
     })
 }
 
-/// Each file takes the place of the solver's main one, and each folder's files take those of their names.
+/// Loads the planted bugs in a folder. A file there replaces the solver's main file, and a subfolder's files
+/// replace the solver's files of the same names.
 fn bugs_in(loader: &mut Loader, problem: &Problem, relative: &str) -> Result<Vec<Bug>> {
     let Some(Solver::Source(solver)) = &problem.solver else {
         bail!(

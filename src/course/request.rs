@@ -20,7 +20,8 @@ impl Request<'_> {
     }
 }
 
-/// A shell completes a folder's name with a `/`, so `-p` may end in one.
+/// Whether a `-p` value names this problem. It may end in `/`, as a shell completes a folder's name with
+/// one.
 pub fn asks_for(asked: &str, problem: &str) -> bool {
     asked.trim_end_matches('/') == problem
 }

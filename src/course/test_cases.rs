@@ -120,7 +120,8 @@ impl AwaitedTests {
     }
 }
 
-/// `taken` has, for each name, the last number that a copy of it was given.
+/// Makes a name unique by adding a number, as in `name (2)`. `taken` has, for each name, the last number
+/// that a copy of it was given.
 fn free_name(name: &str, taken: &mut HashMap<String, usize>) -> String {
     let mut free = name.to_string();
     while taken.contains_key(&free) {
@@ -132,7 +133,8 @@ fn free_name(name: &str, taken: &mut HashMap<String, usize>) -> String {
     free
 }
 
-/// A hidden test's description and parameters are its source and values, so it only gets a number.
+/// Gives each test's case its title and advice. A hidden test's description and parameters would show its
+/// source and values, so it gets only a number.
 fn describe(tests: &mut [Case], listed: &[ListedTest]) {
     let mut counts: HashMap<String, usize> = HashMap::new();
     for (case, test) in tests.iter_mut().zip(listed) {

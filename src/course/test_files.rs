@@ -27,7 +27,7 @@ pub fn has_tests(settings: &Settings) -> bool {
     !OneOrMore::all(settings.tests.as_ref()).is_empty()
 }
 
-/// The problem's solver must have been loaded.
+/// Loads the problem's unit tests, if it has any. Its solver must have been loaded.
 pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Result<()> {
     if !has_tests(settings) {
         return Ok(());
@@ -82,7 +82,7 @@ pub fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) ->
     for path in paths.values() {
         add_resources(loader, &mut suite, path, &problem.rules)?;
     }
-    // The tests can only call code in the solver's language, so another one is told so as a CE.
+    // The tests can only call code in the solver's language, so a program in any other gets CE.
     let language = loader.languages.of_file(&suite.subject);
     if problem.rules.languages.is_none() && problem.cases.is_empty() {
         problem.rules.languages = language.map(|language| vec![language.name.clone()]);
@@ -224,7 +224,8 @@ fn solver_entry<'c>(
     }
 }
 
-/// What the tests take from their own folder. The solver, or a starter file, may lie there too.
+/// The helper files that the tests use from their own folder. The solver's files, which may lie there too,
+/// are left out.
 fn helpers(loader: &Loader, tests: &Paths, suite: &TestSuite, solver: &Code) -> Paths {
     let mut helpers = Paths::new();
     for (name, path) in tests {
