@@ -28,7 +28,7 @@ pub enum Cause {
     Sanitizer {
         fault: String,
     },
-    /// The limit that was passed is in milliseconds.
+    /// The program ran out of time. `limit_ms` is the limit that it passed.
     Timeout {
         activity: Activity,
         limit_ms: u64,
@@ -39,7 +39,7 @@ pub enum Cause {
     Lint {
         rule: String,
     },
-    /// One of `forbid` or `require`.
+    /// A `forbid` or `require` rule that the code breaks.
     BrokenRule {
         rule: String,
     },
@@ -86,7 +86,7 @@ impl Activity {
 /// A line of the author's code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Place {
-    /// As the author knows it. Some runtimes leave out its folders.
+    /// The file's name as the author knows it. Some runtimes leave out its folders.
     pub file: String,
     /// Counted from 1.
     pub line: usize,

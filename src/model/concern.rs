@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The kebab-case names are the stable codes of the JSON report.
+/// What a concern is about. The kebab-case names are the stable codes of the JSON report.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ConcernKind {

@@ -7,13 +7,13 @@ use super::parts::{Finding, PartScore};
 use super::report::{CaseResult, Evidence, Outcome};
 use super::verdict::Verdict;
 
-/// What stands in place of an error's words, which may quote the teacher's files.
+/// What a student is told in place of an error's message, which may quote the teacher's files.
 const NOT_THE_AUTHORS_FAULT: &str =
     "the judge could not grade this, through no fault of yours; the course staff have the details";
 
 impl CaseResult {
-    /// The verdict, the measurements and the teacher's own words. It holds nothing that a program or a
-    /// checker could have copied from the case's data.
+    /// A copy with only the verdict, the measurements and the teacher's own words. It holds nothing that a
+    /// program or a checker could have copied from the case's data.
     pub fn without_data(&self) -> Self {
         let timeout = self
             .cause
@@ -151,7 +151,7 @@ impl Outcome {
     }
 }
 
-/// A student is told the cause of a JE only where it lies in what they handed in.
+/// What a student is told of a JE: its message only if the cause lies in what they handed in.
 fn words_of_an_error(message: &str, blame: Option<Blame>) -> String {
     if blame == Some(Blame::Submission) {
         message

@@ -65,7 +65,8 @@ impl Error {
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Rejection {
     pub message: String,
-    /// False if another day might give another result, as when the compiler ran out of time.
+    /// Whether the rejection may be cached. False if a later build might differ, as when the compiler ran
+    /// out of time.
     pub lasting: bool,
     /// Where the first error is.
     pub place: Option<Place>,
@@ -123,7 +124,7 @@ impl<T> Context<T> for Result<T> {
 pub trait OrBlame<T>: Sized {
     fn or_blame(self, blame: Blame, what: impl Display) -> Result<T>;
 
-    /// `owner` is whose file it is.
+    /// Turns the error into "cannot read PATH", and blames the file's `owner`.
     fn reading(self, owner: Blame, path: &Path) -> Result<T> {
         self.or_blame(owner, format_args!("cannot read {}", path.display()))
     }

@@ -16,7 +16,7 @@ const SCORE_TOLERANCE: f64 = 1e-6;
 /// What a solution under `submissions/` must earn.
 #[derive(Clone, Debug, Default)]
 pub struct Expectation {
-    /// For the table: `AC`, `WA or TLE`, `partial`.
+    /// The expectation in short, for the table: `AC`, `WA or TLE`, `partial`.
     pub summary: String,
     pub constraints: Vec<Constraint>,
     /// Verdicts of the whole run that are enough by themselves.

@@ -34,7 +34,7 @@ pub struct Decisions {
     /// The site whose export the roster is, or `plain`.
     pub roster_site: String,
     pub roster: Vec<Enrolled>,
-    /// There is none where the roster has no one column that takes grades.
+    /// The form for uploading grades; `None` where the roster has no single column that takes them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upload_form: Option<UploadForm>,
 }
@@ -63,11 +63,11 @@ pub enum UploadCell {
 pub struct Adjustment {
     /// Its file and line, for messages.
     pub place: String,
-    /// That file alone. It is empty for a row that a report remembers.
+    /// The row's file, without the line. It is empty for a row that comes from a stored report.
     #[serde(skip)]
     pub sheet: String,
     pub author: String,
-    /// Without one, it is for the total.
+    /// The problem that the row adjusts; `None` for the total.
     pub problem: Option<String>,
     pub score: Option<Points>,
     pub points: Option<Points>,
@@ -118,7 +118,7 @@ pub struct ProblemGrade {
     pub trace: Trace,
 }
 
-/// From a measured score to a final one. A score is absent after a JE that nobody has settled.
+/// The steps from a measured score to a final one. A score is absent after a JE that nobody has settled.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Trace {
@@ -128,7 +128,7 @@ pub struct Trace {
     pub rounded: Option<f64>,
     #[serde(rename = "exact_final")]
     pub score: Option<Points>,
-    /// While a part is unmarked there is no score. This is then what the rest has earned.
+    /// What the rest has earned, while an unmarked part leaves the grade without a score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub so_far: Option<Points>,
     pub max_score: f64,

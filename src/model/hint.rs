@@ -39,7 +39,7 @@ impl Hint {
         )
     }
 
-    /// The advice holds no test data, so it may be shown for a hidden case.
+    /// What to tell the student. It holds no test data, so it may be shown for a hidden case.
     pub fn advice(self) -> &'static str {
         match self {
             Self::ExtraText => {

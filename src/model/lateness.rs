@@ -14,12 +14,12 @@ const WIDEST_OFFSET: SignedDuration = SignedDuration::from_hours(14);
 pub struct LateRule {
     pub due: Moment,
     pub percent_per_day: Points,
-    /// The course's clock. Every time without an offset is read off it.
+    /// The course's time zone, which applies to every time without an offset.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub zone: Option<Zone>,
     #[serde(default)]
     pub grace_minutes: u32,
-    /// Later work scores 0.
+    /// The most days that work may be late. Later work scores 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_days: Option<u32>,
 }
@@ -30,8 +30,8 @@ pub struct LateRule {
 pub struct Zone(TimeZone);
 
 impl LateRule {
-    /// The days that have begun since the deadline and its grace. There is no answer for a time in UTC,
-    /// which is seldom a course's clock, where nothing says what that clock is.
+    /// The days that have begun since the deadline and its grace. `None` for a time in UTC that may be late,
+    /// if the course's time zone is unknown: UTC is seldom a course's own.
     pub fn days_late(&self, handed_in: Moment, due: Moment) -> Option<u64> {
         let grace = SignedDuration::from_mins(self.grace_minutes.into());
         let days = |gap: SignedDuration| {
@@ -67,7 +67,7 @@ impl LateRule {
         }
     }
 
-    /// The share that so many days cost.
+    /// The percentage that is taken off for this many days.
     pub fn percent_off(&self, days: u64) -> Points {
         let all = Points::whole(100);
         if self.max_days.is_some_and(|most| days > most.into()) {

@@ -12,14 +12,14 @@ pub const WHOLE_ASSIGNMENT: &str = "(assignment)";
 pub struct PartSummary {
     pub name: String,
     pub points: Points,
-    /// There is one if it is marked by hand.
+    /// The rubric, if the part is marked by hand.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rubric: Option<Rubric>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rubric {
-    /// Otherwise marking starts from the part's full points.
+    /// Whether marking starts from 0, and not from the part's full points.
     pub starts_at_zero: bool,
     pub items: Vec<RubricItem>,
 }
@@ -29,9 +29,9 @@ pub struct RubricItem {
     pub id: String,
     pub points: Points,
     pub text: String,
-    /// It counts at most so many times for one student.
+    /// The most times that the item counts for one student.
     pub most: Option<usize>,
-    /// Of the items with one `choice`, a student can have only one.
+    /// The name of a set of alternatives. A student can have only one of the items that share it.
     pub choice: Option<String>,
 }
 
@@ -41,10 +41,10 @@ pub struct RubricItem {
 pub struct Mark {
     /// Its file and line, for messages.
     pub place: String,
-    /// That file alone. Each file is one marker's.
+    /// The row's file, without the line. It identifies the marker.
     pub marker: String,
     pub author: String,
-    /// Without one, the part is the whole assignment's.
+    /// The problem that the part belongs to; `None` for a part of the whole assignment.
     pub problem: Option<String>,
     pub part: String,
     pub item: Option<String>,
@@ -60,11 +60,11 @@ pub struct Mark {
 /// One person's grade in one part. It holds only what that person may read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PartGrade {
-    /// There is none for a part of the whole assignment.
+    /// The problem that the part belongs to; `None` for a part of the whole assignment.
     pub problem: Option<String>,
     pub part: String,
     pub state: PartState,
-    /// It is absent unless the part is scored.
+    /// The score, which is absent unless `state` is `Scored`.
     pub score: Option<f64>,
     pub max_score: f64,
     pub exact_score: Option<Points>,
@@ -76,10 +76,10 @@ pub struct PartGrade {
 #[serde(rename_all = "kebab-case")]
 pub enum PartState {
     Scored,
-    /// It has no marks, or none that can be trusted.
+    /// The part has no marks, or none that can be trusted.
     Unmarked,
     JudgeError,
-    /// The run stopped before it, as with `--fail-fast`.
+    /// The run stopped before this part, as with `--fail-fast`.
     NotRun,
 }
 

@@ -1,5 +1,5 @@
-//! The data that every other part speaks in. Nothing here does I/O, or knows which format a
-//! problem came in or how a program is run.
+//! The data types that all other modules share. Nothing here does I/O, or knows which format a problem came
+//! in or how a program is run.
 
 pub mod answer;
 mod cause;

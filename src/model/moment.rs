@@ -31,7 +31,7 @@ pub struct Moment {
 }
 
 impl Moment {
-    /// A date alone means its last second.
+    /// Parses a date with an optional time. A date alone means its last second.
     pub fn parse(text: &str) -> Result<Self, String> {
         let plain = text
             .split_whitespace()

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct PartScore {
     /// `cases`, `tests`, or the name of a part in judge.toml.
     pub part: String,
-    /// Absent where the result has no score.
+    /// The points earned; absent where the result has no score.
     pub exact_score: Option<Points>,
     pub exact_max_score: Points,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -36,7 +36,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// One that costs so many points, which may be none.
+    /// A finding that costs this many points, which may be 0.
     pub fn costing(
         points: &Points,
         cause: Cause,

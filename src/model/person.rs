@@ -5,14 +5,14 @@ use super::grades::Enrolled;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
-/// Tells an author from the others of one download. Everything that is measured is filed under it.
-/// It is not for showing: [`People`] has the labels.
+/// The key that tells an author from the others of one download. Everything that is measured is filed under
+/// it. It is not for showing: [`People`] has the labels.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct AuthorKey(pub String);
 
-/// Stays the same for a person from one run to the next: their id on the roster, or else on the course
-/// site, or else their name in the download.
+/// A person's identity, which stays the same from one run to the next: their id on the roster, or else on
+/// the course site, or else their name in the download.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum PersonId {
     Roster(String),
@@ -26,7 +26,7 @@ pub struct Person {
     pub id: PersonId,
     /// What reports call them. No two people of a report have the same.
     pub label: String,
-    /// Whose work is theirs. It is `None` if they handed in nothing.
+    /// The author whose work counts for them; `None` if they handed in nothing.
     pub author: Option<AuthorKey>,
     /// The id that the course site's download gives that author.
     pub site_id: Option<String>,
@@ -40,7 +40,7 @@ pub struct Person {
 pub enum Doubt {
     /// The site knows them but the roster does not, as after they have dropped the course.
     NotOnRoster,
-    /// They may well be on the roster. This is why that is not certain.
+    /// They may well be on the roster, but the match is not certain. Holds the reason.
     Unmatched(String),
     /// The id is a student's but the name is not, so the author may be a group that they are in.
     MayBeAGroup,

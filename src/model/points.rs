@@ -11,7 +11,7 @@ use std::{fmt, iter, ops};
 #[serde(into = "String", try_from = "String")]
 pub struct Points(BigRational);
 
-/// Larger exponents would make the exact value cost more than its text.
+/// The largest exponent that is parsed. A larger one would make the exact value far bigger than its text.
 const MAX_EXPONENT: u32 = 5000;
 
 /// The exact value of a decimal such as `-1.5e-3`.
@@ -61,12 +61,12 @@ impl Points {
         (self - taken).max(Self::default())
     }
 
-    /// These points, were the whole worth `new_whole`. There are none for a whole of 0.
+    /// These points, scaled from a total of `whole` to one of `new_whole`; `None` if `whole` is 0.
     pub fn rescaled(&self, whole: &Self, new_whole: &Self) -> Option<Self> {
         (!whole.is_zero()).then(|| Self(&self.0 * &new_whole.0 / &whole.0))
     }
 
-    /// One of `count` equal parts; nothing when there are none.
+    /// One of `count` equal shares, or 0 if `count` is 0.
     pub fn share(&self, count: usize) -> Self {
         if count == 0 {
             Self::default()

@@ -24,7 +24,7 @@ pub struct Problem {
     /// Its unit tests once they are known, in the order of their cases.
     pub listed_tests: Vec<ListedTest>,
     pub scoring: Group,
-    /// What judge.toml adds to the points of its cases.
+    /// The parts that judge.toml adds on top of the cases' points.
     pub parts: Vec<Arc<PartSpec>>,
     /// The code that every student was given, by its files' names.
     pub starter: BTreeMap<String, Vec<u8>>,
@@ -42,14 +42,14 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// Where its cases of input and answer stand among its cases. They come first.
+    /// The indices of the cases that have an input and an answer. They come before the unit tests.
     pub fn plain_cases(&self) -> Range<usize> {
         0..self
             .cases
             .partition_point(|case| case.options.test.is_none())
     }
 
-    /// Where its unit tests stand among its cases.
+    /// The indices of the cases that are unit tests.
     pub fn unit_tests(&self) -> Range<usize> {
         self.plain_cases().end..self.cases.len()
     }
@@ -64,7 +64,8 @@ pub struct Rules {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub allow_processes: bool,
-    /// Whether inputs are cleaned before a program reads them, where the course pins that.
+    /// The `clean_input` setting: whether inputs are cleaned before a program reads them, if the course
+    /// says.
     pub clean_input: Option<bool>,
     /// Whether it is a Kattis package, with that format's runtimes and its rules on what students see.
     pub is_package: bool,
@@ -82,12 +83,12 @@ pub struct Rules {
     pub forbid: Vec<String>,
     /// Sequences of tokens that it must have.
     pub require: Vec<String>,
-    /// Whether input is typed a line at a time, and what stands on the unfinished line is dropped.
+    /// Whether input is typed a line at a time, and prompts are dropped from the output.
     pub ignores_prompts: bool,
     pub checks_memory: bool,
     pub own_commands: Option<OwnCommands>,
     pub tests: Option<TestSuite>,
-    /// Laid in the working folder for every case.
+    /// The files that are put in the working folder for every case.
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
@@ -99,7 +100,7 @@ pub struct OwnCommands {
     pub run: Vec<String>,
 }
 
-/// Sizes are in bytes.
+/// A problem's limits on time and size. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Limits {
     pub seconds: f64,
@@ -134,7 +135,7 @@ pub struct Check {
     /// The built-in problem whose checker decides.
     pub builtin: Option<String>,
     pub interactor: Option<Validator>,
-    /// Every one must accept. After an interactor, they judge the file that it wrote.
+    /// The checkers, which must all accept. After an interactor, they judge the file that it wrote.
     pub checkers: Vec<Validator>,
     /// Whether the file that a testlib interactor wrote is compared with the answer.
     pub compares_transcript: bool,
@@ -147,7 +148,7 @@ pub struct Validator {
     pub protocol: Protocol,
     /// What a testlib `points` result is out of.
     pub max_points: f64,
-    /// Above 1 for a multi-pass problem.
+    /// The most passes of the program over one case; above 1 for a multi-pass problem.
     pub passes: u32,
 }
 
@@ -163,14 +164,14 @@ pub enum Protocol {
 pub struct Case {
     pub name: String,
     pub input: PathBuf,
-    /// Absent where the output is not looked at, or a checker or interactor can do without.
+    /// The answer file; absent where the output is ignored, or a checker or interactor can do without.
     pub answer: Option<PathBuf>,
     pub hidden: bool,
     pub options: CaseOptions,
     pub title: Option<String>,
-    /// Shown when the case fails.
+    /// The teacher's advice, which is shown when the case fails.
     pub advice: Option<String>,
-    /// What it is worth, if it does not share with the others.
+    /// The case's own points, if it does not share its group's with the others.
     pub points: Option<Points>,
 }
 
@@ -189,13 +190,13 @@ pub struct CaseOptions {
     pub memory: Option<u64>,
     pub arguments: Vec<String>,
     pub validator_arguments: Vec<String>,
-    /// Laid in the program's working folder.
+    /// The files that are put in the program's working folder.
     pub files: BTreeMap<String, Vec<u8>>,
-    /// What the program must leave there.
+    /// The files that the program must leave in its working folder.
     pub expected_files: BTreeMap<String, Vec<u8>>,
-    /// Without this, any status but 0 is a crash.
+    /// The exit status that the case asks for. Without one, any status but 0 is a crash.
     pub exit_status: Option<ExitStatus>,
-    /// Must occur in the error output.
+    /// Text that must occur in the error output.
     pub stderr: Option<String>,
     pub ignores_output: bool,
     /// Whether its input is cleaned although bytes are compared, as only its answer is not text.
@@ -238,7 +239,7 @@ pub struct TimeDerivation {
     pub multiplier: f64,
     /// The limit is rounded up to a multiple of this many seconds.
     pub resolution: f64,
-    /// Used when no solution can be run.
+    /// The limit in seconds to use when no solution can be run.
     pub fallback: Option<f64>,
 }
 

@@ -9,7 +9,7 @@ pub struct ProgramFile {
     pub role: FileRole,
 }
 
-/// What a file is to a program. The surest parts of it sort first.
+/// A file's role in a program. The files that most surely belong to it sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FileRole {

@@ -46,13 +46,14 @@ pub struct Report {
     pub download: Option<Download>,
     pub problems: Vec<ProblemSummary>,
     pub results: Vec<Outcome>,
-    /// Set only in a stored report, which keeps the whole assignment apart from the real problems.
+    /// The whole assignment's parts and results. Set only in a stored report, which keeps them apart from
+    /// the real problems.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub assignment: Option<StoredAssignment>,
-    /// A stored report has no such list, as it follows from the results and the roster.
+    /// Everyone in the report. This is not stored, as it follows from the results and the roster.
     #[serde(skip)]
     pub people: People,
-    /// One for each of the people, in their order, unless the report has no grades.
+    /// The grade of each of the people, in their order; empty if the report has no grades.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub grades: Vec<StudentGrade>,
     #[serde(skip_serializing_if = "is_default")]
@@ -78,7 +79,7 @@ pub struct ProblemSummary {
     #[serde(skip_serializing_if = "is_false")]
     pub time_limit_derived: bool,
     pub memory_limit_kib: u64,
-    /// Those that judge.toml adds to its cases.
+    /// The parts that judge.toml adds to the problem's cases.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartSummary>,
     /// Why it could not be graded at all.
@@ -144,7 +145,7 @@ pub struct Outcome {
     pub id: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     pub late: bool,
-    /// Set only in a stored report, where `author` holds a person's label and this holds the key.
+    /// The author's key. Set only in a stored report, where `author` holds a person's label.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handed_in_as: Option<AuthorKey>,
     #[serde(skip_serializing_if = "is_default")]
@@ -190,7 +191,7 @@ pub struct Outcome {
     /// A fingerprint of the files, where a part is marked by hand. It changes when they do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub work: Option<String>,
-    /// The score is the sum of `cases` and `tests`. The parts of judge.toml come on top of it.
+    /// The score of each part. `cases` and `tests` add up to `score`; the parts of judge.toml come on top.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartScore>,
     /// What the program consists of, where that is more than one file.
@@ -220,7 +221,7 @@ pub struct CaseResult {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub places: Vec<Place>,
     pub hint: Option<Hint>,
-    /// What a closer look found. It changes no verdict.
+    /// What further builds of the program found out about the failure. It changes no verdict.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub diagnosis: String,
     /// Whether it fails through undefined behaviour, so that another build or machine may do otherwise.
@@ -265,10 +266,11 @@ pub struct CaseResult {
     /// Where the cause of a JE lies.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
-    /// What a student is told in place of a message that is meant for judges. No report keeps it.
+    /// What a student is told in place of a message that is meant for judges. It is never written to a
+    /// report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub for_student: Option<String>,
-    /// Tells wrong outputs apart. Only a shard's report keeps it, for the merge.
+    /// A digest that tells wrong outputs apart. Only a shard's report keeps it, for the merge.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_digest: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -364,7 +366,7 @@ pub struct SuspectCase {
 }
 
 impl Report {
-    /// Each result, once for each person whose it is.
+    /// Each result, once for each person behind its author.
     pub fn personal_results(&self) -> impl Iterator<Item = (&Person, &Outcome)> {
         self.results.iter().flat_map(|result| {
             let people = self.people.behind(&result.author);
@@ -379,7 +381,7 @@ impl Report {
             .filter(|problem| problem.name != WHOLE_ASSIGNMENT)
     }
 
-    /// Each part of judge.toml, after the name of its problem.
+    /// Each part of judge.toml, paired with the name of its problem.
     pub fn parts(&self) -> impl Iterator<Item = (&str, &PartSummary)> {
         self.problems.iter().flat_map(|problem| {
             problem
@@ -467,7 +469,7 @@ impl CaseResult {
         }
     }
 
-    /// What people call it.
+    /// The word for it in messages: "test" or "case".
     pub fn noun(&self) -> &'static str {
         if self.test { "test" } else { "case" }
     }
@@ -515,7 +517,7 @@ impl Outcome {
         }
     }
 
-    /// Whether it has only parts, so that its verdict says nothing.
+    /// Whether the problem has only parts and no cases, so that the verdict says nothing.
     pub fn has_nothing_to_run(&self) -> bool {
         self.verdict == Verdict::Ac && self.cases.is_empty()
     }

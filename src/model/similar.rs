@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Similarity {
-    /// The best first.
+    /// The pairs of similar programs, the most similar first.
     pub similar: Vec<SimilarPair>,
     pub compared: Vec<Compared>,
 }
@@ -16,7 +16,7 @@ pub struct SimilarPair {
     pub problem: String,
     pub a: String,
     pub b: String,
-    /// From 0 to 1.
+    /// How similar the two are, from 0 to 1.
     pub score: f64,
     /// The percentage of the problem's pairs that score less.
     pub above: f64,
@@ -39,7 +39,7 @@ pub struct Excerpt {
     pub unmatched: Vec<usize>,
 }
 
-/// One problem's programs as a whole.
+/// A summary of the comparison of one problem's programs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Compared {
@@ -47,7 +47,7 @@ pub struct Compared {
     pub programs: usize,
     /// The number of pairs in each twentieth of the range of scores.
     pub distribution: Vec<u64>,
-    /// Three or more authors whom high scores link.
+    /// Groups of three or more authors who are linked by high scores.
     pub clusters: Vec<Vec<String>>,
     pub too_short: Vec<String>,
     /// The authors who have nothing that could be read as a program for it.

@@ -5,13 +5,15 @@ use flate2::{Compression, read};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::io::Read;
 
-/// Far above what a report keeps of a file, and a bound on what an edited one can unpack to.
+/// The most bytes that a stored file may unpack to. It is far above what a report keeps, so only an edited
+/// report meets it.
 const MOST_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceFile {
     pub name: String,
-    /// It is packed so that a report stays small, and a search of it finds results rather than code.
+    /// The file's text. It is stored compressed, so that a report stays small and a search of it finds
+    /// results rather than code.
     #[serde(
         rename = "zlib_base64",
         serialize_with = "pack",

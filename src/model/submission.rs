@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 /// A program's files on disk, by their relative names.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    /// For a student, this is only the file where the program starts.
+    /// The paths by name. For a student, this holds only the entry; the rest are in `surroundings`.
     pub files: BTreeMap<String, PathBuf>,
     pub entry: Option<String>,
     pub language: Option<String>,
@@ -43,7 +43,7 @@ impl Source {
 /// The rest of what a program's author handed in, among which it is built and run.
 #[derive(Clone, Debug, Serialize)]
 pub struct Surroundings {
-    /// A cache key covers these through their digest.
+    /// All of the author's files. A cache key covers them through their digest.
     #[serde(skip)]
     pub tree: Arc<Tree>,
     /// The folder, ending in `/` unless it is the top, that holds nothing but this program.
@@ -56,20 +56,20 @@ pub struct Surroundings {
 #[derive(Debug, Default)]
 pub struct Tree {
     pub files: BTreeMap<String, PathBuf>,
-    /// With the empty ones, which a program may expect to write into.
+    /// The folders, including empty ones, which a program may expect to write into.
     pub folders: BTreeSet<String>,
     /// Each name that a later copy has taken from an earlier file, with that copy's own name.
     pub superseded: BTreeMap<String, String>,
     /// Why some of the author's files are not among these.
     pub damage: Option<String>,
-    /// It is worked out once, however many programs there are.
+    /// The tree's digest, which is computed once however many programs share the tree.
     pub digest: OnceLock<Result<TreeDigest>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct TreeDigest {
     pub content: [u8; 32],
-    /// Of the files' sizes and times when they were read, which shows a later edit.
+    /// A digest of the files' sizes and times when they were read, which shows a later edit.
     pub stamps: [u8; 32],
 }
 
@@ -117,14 +117,14 @@ pub struct Author {
     pub name: String,
     /// The course site's id for them.
     pub id: Option<String>,
-    /// By problem name. A lone source file has one entry, a folder one for every problem.
+    /// Their work, by problem name. A lone source file has one entry, a folder one for every problem.
     pub work: BTreeMap<String, Work>,
     pub late: bool,
     /// All their code, whatever it is for. Of files with one name, it is that of the latest attempt.
     pub code: BTreeMap<String, PathBuf>,
-    /// Those and all the other files of their latest attempt.
+    /// That code, and all the other files of their latest attempt.
     pub files: BTreeMap<String, PathBuf>,
-    /// By problem name, that of the attempt which is graded.
+    /// The receipt of the attempt that is graded, by problem name.
     pub receipts: BTreeMap<String, Receipt>,
     /// What was passed over or chosen, and why.
     pub notes: Vec<Note>,

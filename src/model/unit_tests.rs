@@ -8,7 +8,7 @@ use std::path::PathBuf;
 /// The most unit tests that a problem can have.
 pub const MOST_TESTS: usize = 10_000;
 
-/// Part of the problem's `Rules`, and so of the cache key.
+/// A problem's unit tests. They are part of its `Rules`, and so of the cache key.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct TestSuite {
     /// The test files by name, in the order in which they run, each with what runs it.
@@ -19,7 +19,7 @@ pub struct TestSuite {
     pub subject: String,
     /// The Java package that the solver is in.
     pub package: Option<String>,
-    /// The cache key covers what these hold, wherever they lie.
+    /// The class path for Java tests. The cache key covers the files' content, not their paths.
     #[serde(skip)]
     pub classpath: Vec<PathBuf>,
     pub commands: Option<TestCommands>,
@@ -48,7 +48,8 @@ pub enum Framework {
     Command,
 }
 
-/// Lines for the shell. Those that run tests write JUnit XML or TAP to `{report}`.
+/// The teacher's shell commands for building and running tests. Those that run tests write JUnit XML or TAP
+/// to `{report}`.
 #[derive(Clone, Debug, Serialize)]
 pub struct TestCommands {
     pub build: Option<String>,
@@ -60,9 +61,9 @@ pub struct TestCommands {
 /// A test that the reference solver has run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ListedTest {
-    /// What the framework is asked for.
+    /// The id by which the framework is asked for the test.
     pub id: String,
-    /// Such as `TestAdd/test_sum[1-2]`.
+    /// The test's name in reports, such as `TestAdd/test_sum[1-2]`.
     pub name: String,
     pub file: String,
     pub title: Option<String>,
@@ -110,7 +111,7 @@ impl TestSuite {
         !self.hidden.is_empty() && (!runs_in_order || !self.hidden_files.is_empty())
     }
 
-    /// Each one that must be installed.
+    /// The frameworks that must be installed.
     pub fn frameworks(&self) -> Vec<Framework> {
         let of_files = self.tests.iter().map(|(_, framework)| *framework);
         let for_assertions = self.also_needs_junit_4.then_some(Framework::Junit4);
@@ -120,7 +121,7 @@ impl TestSuite {
             .collect()
     }
 
-    /// The one that is started. JUnit 5 also runs the tests of JUnit 4, and pytest those of unittest.
+    /// The framework that is started. JUnit 5 also runs the tests of JUnit 4, and pytest those of unittest.
     pub fn framework(&self) -> Framework {
         let is_used = |wanted: &Framework| self.frameworks().contains(wanted);
         let widest = [Framework::Junit5, Framework::Pytest]
@@ -130,12 +131,12 @@ impl TestSuite {
     }
 }
 
-/// What the solver has shown, for a course that is handed out without it.
+/// The tests that were learnt from the solver, for a course that is exported without it.
 #[derive(Serialize, Deserialize)]
 pub struct TestList {
     pub subject: String,
     pub package: Option<String>,
-    /// There is none for the teacher's own command.
+    /// The framework that ran the tests; `None` for the teacher's own command.
     pub framework: Option<Framework>,
     pub tests: Vec<ListedTest>,
 }
