@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 const MAX_FILES: usize = 20_000;
-/// A zip in a zip in a zip.
+/// How deep archives may nest: a zip in a zip in a zip.
 const MAX_NESTING: usize = 3;
 
 /// A file, archive or folder of one author.
@@ -25,7 +25,7 @@ pub struct AuthorEntry {
     /// The name that it has among the author's files. A folder or archive may have none.
     pub name: String,
     pub path: PathBuf,
-    /// A later attempt sorts later, in natural order. Empty where there is only one.
+    /// The label of its attempt; later attempts sort later, in natural order. Empty where there is only one.
     pub attempt: String,
     /// Within an attempt, a part that was handed in later has a greater number.
     pub sequence: u64,
@@ -41,10 +41,10 @@ pub struct HandedFile {
 
 #[derive(Default)]
 pub struct AttemptFiles {
-    /// By the name that the author gave, with an archive counted as a folder.
+    /// The files, by the name that the author gave, with an archive counted as a folder.
     pub files: BTreeMap<String, HandedFile>,
     pub folders: BTreeSet<String>,
-    /// Links that were not followed.
+    /// Notes on the links that were not followed.
     pub notes: Vec<String>,
     /// The copies of the course's cases that were kept out.
     pub withheld: Vec<String>,
@@ -68,7 +68,7 @@ pub struct Collector<'a> {
 /// Where a file is being read from.
 #[derive(Clone, Copy)]
 struct Container<'u> {
-    /// What the archive that held it had to say; empty outside any archive.
+    /// What unpacking its archive found, such as damaged files; empty outside any archive.
     unpacked: &'u Unpacked,
     nesting: usize,
 }
@@ -84,7 +84,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// `download` is the archive that the part came out of, if any.
+    /// Adds a file, archive or folder. `download` is the archive that it came out of, if any.
     pub fn add(&mut self, part: &AuthorEntry, download: &Unpacked) {
         self.sequence = part.sequence;
         self.add_anything(
@@ -231,7 +231,7 @@ impl<'a> Collector<'a> {
         self.contents.files.insert(name, file);
     }
 
-    /// Two parts may bring files of one name. The later one then counts as a later copy.
+    /// A name that no file has yet. If two parts bring files of one name, the later is numbered as a copy.
     fn free_name(&self, name: &str) -> String {
         let mut free = name.to_string();
         let mut copy = 1;
@@ -298,7 +298,7 @@ impl<'a> Collector<'a> {
     }
 }
 
-/// Whether it is the list of headers that a compiler writes for make, which is no source in D.
+/// Whether a `.d` file is a dependency list that a compiler wrote for make, and not a source in D.
 fn is_made_by_make(name: &str, path: &Path) -> bool {
     static RULE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^[^\n:]+:[\s\\]+\S+\.(?:c|cc|cpp|cxx|rs)\b").expect("the pattern is fixed")

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 /// The work that is to be graded.
 #[derive(Clone, Debug, Default)]
 pub struct HandedIn {
-    /// Each is one author's.
+    /// The `-s` paths, each of which is one author's work.
     pub submissions: Vec<PathBuf>,
     pub class: Option<PathBuf>,
     /// The layout of `class`; found from its names if absent.
@@ -46,7 +46,7 @@ impl HandedIn {
 pub struct Class {
     pub authors: Vec<Author>,
     pub people: People,
-    /// About the files that belong to none of them.
+    /// Notes on the files that belong to no author.
     pub notes: Vec<Note>,
     /// How `--class` was read.
     pub download: Option<Download>,
@@ -66,7 +66,7 @@ struct ClassLoader<'a> {
 struct HandedWork {
     /// Where it came from, which tells namesakes without an id apart.
     origin: String,
-    /// The latest comes last. A lone file has none, as its problem is known already.
+    /// The attempts, the latest last. A lone file has none, as its problem is known already.
     attempts: Vec<HandedAttempt>,
 }
 
@@ -307,7 +307,7 @@ impl ClassLoader<'_> {
         Ok(unpacked)
     }
 
-    /// Accounts for the entries of an archive that never came to lie on disk, and lie in no author's folder.
+    /// Adds notes on an archive's damaged entries and links that belong to no author.
     fn note_what_reached_nobody(
         &mut self,
         path: &Path,
@@ -393,7 +393,8 @@ impl ClassLoader<'_> {
     }
 }
 
-/// A student's checkout must not be able to point at the teacher's files.
+/// Fails if the submission is a link that leads out of its folder, so that a student's checkout cannot point
+/// at the teacher's files.
 fn refuse_link_that_leads_out(path: &Path) -> Result<()> {
     // Without a slash at its end, a link to a folder is seen as a link.
     let link: PathBuf = path.components().collect();
@@ -415,8 +416,8 @@ fn refuse_link_that_leads_out(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// An author's key is their name. Namesakes get their id added, or else their origin, and failing that
-/// their place in the list.
+/// Gives each author a unique key: their name. Namesakes get their id added, or else their origin, and
+/// failing that their place in the list.
 fn give_keys(authors: &mut [Author], handed: &[HandedWork]) {
     for author in authors.iter_mut() {
         author.key = AuthorKey(author.name.clone());

@@ -8,7 +8,7 @@ use crate::model::text::some_of;
 use crate::model::{Author, FileRole, Leftovers, Note, PartMethod, Work};
 use std::collections::HashSet;
 
-/// So many unused programs are tried on each missing problem.
+/// The most unused programs that are tried on each missing problem.
 const LEFTOVERS_TRIED: usize = 5;
 
 impl<'a> Assigner<'a> {

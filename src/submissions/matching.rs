@@ -15,11 +15,11 @@ use std::collections::HashMap;
 /// The source files that bear one problem's name.
 #[derive(Default)]
 struct NamedFiles<'a> {
-    /// Such as `sum.c`.
+    /// The files with the problem's name, such as `sum.c`.
     by_file: Vec<&'a str>,
-    /// Such as `sum/main.c`.
+    /// The files in a folder with its name, such as `sum/main.c`.
     by_folder: Vec<&'a str>,
-    /// Such as `hw1_sum.c`.
+    /// The files that have it as one word of their name, such as `hw1_sum.c`.
     by_word: Vec<&'a str>,
 }
 
@@ -35,7 +35,7 @@ pub struct Matcher<'a> {
 /// Where a solution may start.
 #[derive(Default)]
 pub struct Choice<'a> {
-    /// With more than one, a person must choose.
+    /// The candidates for the entry. With more than one, a person must choose.
     pub entries: Vec<&'a str>,
     /// The other files that might have been meant, and differ from those.
     pub passed_over: Vec<&'a str>,
@@ -87,7 +87,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// With `is_only_problem`, a file of any name may solve it.
+    /// Chooses the entry of a problem's solution. With `is_only_problem`, a file of any name may solve it.
     pub fn choose(&self, problem: &Problem, is_only_problem: bool) -> Choice<'a> {
         let nothing = NamedFiles::default();
         let named = self
@@ -102,7 +102,7 @@ impl<'a> Matcher<'a> {
             candidates.retain(|path| !is_for_pytest(path));
         }
         let mut set_aside = Vec::new();
-        // `old/sum.py` and `tests/sum.py` give way even to a program of another name.
+        // A program of another name is preferred to `old/sum.py` and `tests/sum.py`.
         if !named.by_file.is_empty() && named.by_file.iter().all(|path| is_test_or_old(path)) {
             let mut others = self.candidates_among(problem, named, &[], is_only_problem);
             others.retain(|path| !is_test_or_old(path) && self.may_start(path));
@@ -189,7 +189,8 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// `by_file` are those of the files named for the problem that are in the running.
+    /// The candidates for a problem's entry. `by_file` holds the files named for the problem that are still
+    /// considered.
     fn candidates_among(
         &self,
         problem: &Problem,
@@ -263,7 +264,8 @@ impl<'a> Matcher<'a> {
         self.usable(by_file.to_vec())
     }
 
-    /// Where the teacher's driver starts the program, the author's own `main` file only tests it.
+    /// The candidates for the entry where a teacher's driver or tests call the program, or else `None`. The
+    /// author's own `main` file is then taken for a test.
     fn for_driver(
         &self,
         problem: &Problem,
@@ -320,7 +322,8 @@ impl<'a> Matcher<'a> {
         have_same_bytes(&self.contents.files[a].path, &self.contents.files[b].path)
     }
 
-    /// A script in some other language, such as run.sh, is no rival to a real solution; nor is a test.
+    /// Drops tests, old versions and files in no known language, such as run.sh, unless nothing else is
+    /// left.
     fn usable(&self, mut paths: Vec<&'a str>) -> Vec<&'a str> {
         if paths
             .iter()
@@ -413,7 +416,7 @@ pub fn problem_folder<'a, 'p>(
     None
 }
 
-/// These configure a student's own tests, and are never the work itself.
+/// Whether the file only sets up a student's own tests, and so is never the work itself.
 fn is_for_pytest(path: &str) -> bool {
     ["conftest.py", "pytest.py", "unittest.py", "__init__.py"].contains(&file_name_of(path))
 }

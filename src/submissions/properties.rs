@@ -55,7 +55,8 @@ fn class() -> impl Strategy<Value = Vec<MadeUpStudent>> {
     })
 }
 
-/// Where a layout puts a student's file. Those that keep no attempts give every one the same place.
+/// The path at which a layout puts a student's file. Layouts that keep no attempts give every attempt the
+/// same path.
 fn place(
     layout: &str,
     shape: usize,

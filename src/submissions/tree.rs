@@ -8,9 +8,11 @@ use crate::model::Tree;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// A site or browser renames a file that is handed in again, but the program still uses the first
-/// name. So the latest copy gets that name as well, if it is free. It takes the name from an earlier
-/// version of the code if the site says that it came later, or if the program `starts_in_a_copy`.
+/// Builds the tree of an attempt's files.
+///
+/// A site or browser renames a file that is handed in again, but the program still uses the first name. So
+/// the latest copy gets that name as well, if it is free. It takes the name from an earlier version of the
+/// code if the site says that it came later, or if the program `starts_in_a_copy`.
 pub fn tree_of(contents: &AttemptFiles, languages: &Languages, starts_in_a_copy: bool) -> Tree {
     let mut files: BTreeMap<String, PathBuf> = contents
         .files

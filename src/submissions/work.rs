@@ -24,7 +24,7 @@ pub const GARBLED_NAMES: &str =
     "not UTF-8, and garbled here; unpack the archive in its own encoding (such as `unzip -O gbk`)";
 
 pub struct HandedAttempt {
-    /// Empty where there is only one.
+    /// The attempt's name; empty where there is only one attempt.
     pub label: String,
     pub contents: AttemptFiles,
     pub receipt: Receipt,
@@ -47,14 +47,14 @@ pub(super) struct Matched<'a> {
 pub(super) struct Assigner<'a> {
     pub(super) course: &'a Course,
     pub(super) names: &'a ProblemNames<'a>,
-    /// The latest comes first.
+    /// The author's attempts, the latest first.
     pub(super) attempts: Vec<Matched<'a>>,
     /// The files of the latest attempt that are graded, or that a note or a result names.
     pub(super) accounted_for: HashSet<&'a str>,
     /// The top folders that the graded files lie in, where those could be people.
     pub(super) top_folders: BTreeSet<&'a str>,
     pub(super) notes: Vec<Note>,
-    /// By problem, that of the attempt which is graded, where it is not the latest.
+    /// The receipt of the attempt that is graded, by problem, where that is not the latest attempt.
     receipts: BTreeMap<String, Receipt>,
 }
 
@@ -151,7 +151,7 @@ pub fn assign(
     Ok(())
 }
 
-/// Notepad saves `sum.py` as `sum.py.txt`.
+/// Renames `sum.py.txt` to `sum.py`, as Notepad adds the `.txt`.
 fn drop_notepad_extensions(contents: &mut AttemptFiles, course: &Course) {
     let is_saved_as_text = |name: &&String| {
         name.strip_suffix(".txt").is_some_and(|bare| {
@@ -174,7 +174,7 @@ fn drop_notepad_extensions(contents: &mut AttemptFiles, course: &Course) {
 }
 
 impl<'a> Assigner<'a> {
-    /// The latest attempt that has anything on the problem counts. Without one, there is no work.
+    /// The author's work on a problem, from the latest attempt that has any; `None` if none has.
     fn work_on(&mut self, problem: &Problem) -> Option<Work> {
         let is_only_problem = self.course.problems.len() == 1;
         for index in self.first_with_more_than_tests(problem)..self.attempts.len() {
@@ -255,7 +255,8 @@ impl<'a> Assigner<'a> {
         ))
     }
 
-    /// A later attempt that only adds tests does not displace the solution of an earlier one.
+    /// The index of the latest attempt with more than tests for this problem. A later one that only adds
+    /// tests does not displace the solution.
     fn first_with_more_than_tests(&self, problem: &Problem) -> usize {
         if self.attempts.len() == 1 {
             return 0;
@@ -366,7 +367,7 @@ impl<'a> Assigner<'a> {
             && contents.folders.len() <= entry.matches('/').count();
         let path = contents.files[entry].path.clone();
         if is_alone {
-            // It is then the same program, with the same cached results, wherever it lies.
+            // A lone file is named without its folders, so that its cached results hold wherever it lies.
             source.entry = Some(file_name_of(entry).into());
             source.files.insert(file_name_of(entry).into(), path);
             return (source, Vec::new());
