@@ -14,13 +14,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub struct FileList {
-    /// The surest parts first, and of equals the nearest.
+    /// The files, those that most surely belong to the program first, and of equals the nearest to the
+    /// entry.
     pub files: Vec<ProgramFile>,
-    /// What was chosen or replaced.
+    /// Notes on the files that were chosen or replaced.
     pub notes: Vec<Note>,
 }
 
-/// `index` is that of `tree`, and `own_folder` holds nothing but this program.
+/// Lists the files of the program that starts in `entry`. `index` is the index of `tree`, and `own_folder`
+/// holds nothing but this program.
 pub fn list_files<'a>(
     index: &CodeIndex<'a>,
     tree: &'a Tree,
@@ -95,7 +97,7 @@ pub fn list_files<'a>(
     FileList { files, notes }
 }
 
-/// The role of code that nothing leads to. It has none if it is another program, or another version.
+/// The role of a code file that nothing refers to; `None` if it is another program, or another version.
 fn role_of_unused<'a>(
     index: &CodeIndex<'a>,
     name: &'a str,
@@ -128,7 +130,8 @@ fn mark_replaced<'a>(
 ) -> Vec<Note> {
     let rules = &problem.rules;
     let of_tests = rules.tests.iter().flat_map(|suite| &suite.files);
-    // A copy of the starter file, which lends its doctests, takes nothing's place.
+    // A test file with the tested file's name is a starter copy that only lends its doctests, so it replaces
+    // nothing.
     let of_tests = of_tests.filter(|(name, _)| {
         rules
             .tests

@@ -10,7 +10,8 @@ use crate::source::{Cells, notebook_program};
 use std::collections::HashMap;
 use std::fs::File;
 
-/// Each comes with its cells, which are empty unless it is a notebook. The entry comes first.
+/// The program's own code files, the entry first. Each comes with its cells, which are empty unless it is a
+/// notebook.
 pub fn own_code(source: &Source, languages: &Languages) -> Result<Vec<(CodeFile, Cells)>> {
     let mut files = Vec::new();
     let mut oldest_first: Vec<&String> = source.files.keys().collect();

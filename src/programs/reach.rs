@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-/// Files that go by their folder's name in an import.
+/// The stems of files that are imported by their folder's name.
 const FOLDER_MODULES: [&str; 3] = ["__init__", "mod", "index"];
 
 /// What one file's code refers to.
@@ -37,7 +37,7 @@ enum User {
 }
 
 impl User {
-    /// Nothing that it leads to is a surer part of the program than this.
+    /// The surest role that a file can get from being referred to by this code.
     fn role(self) -> FileRole {
         match self {
             Self::Program(role) => role,
@@ -69,14 +69,14 @@ pub struct CodeIndex<'a> {
     pub language: &'a Language,
     pub names: Vec<&'a str>,
     read: ReadCode<'a>,
-    /// By the word that another file would name them by.
+    /// The files, by the word that another file would name them by.
     by_word: HashMap<&'a str, Vec<&'a str>>,
     references: RefCell<HashMap<&'a str, Rc<References>>>,
     /// The sources that can be linked into a program, by each name that they define.
     definers: OnceCell<HashMap<String, Vec<&'a str>>>,
 }
 
-/// What a program leads to.
+/// The files that a program refers to, directly or through others.
 #[derive(Default)]
 pub struct Reach<'a> {
     pub roles: BTreeMap<&'a str, FileRole>,
@@ -162,7 +162,7 @@ impl<'a> CodeIndex<'a> {
         (self.language.is_source(name) && !is_notebook(name)) || self.language.is_header(name)
     }
 
-    /// Whether it is a later copy that also stands under its first name.
+    /// Whether the file is a later copy, such as `a (2).c`, whose first name is in the index too.
     pub fn is_a_copy(&self, name: &str) -> bool {
         let first = first_name(name);
         first != name && self.names.binary_search(&first.as_str()).is_ok()
@@ -266,7 +266,7 @@ impl<'a> Walk<'_, 'a> {
         name != self.entry && first_name(name) == first_name(self.entry)
     }
 
-    /// Adds the files that `user` names. None of them is a surer part than `user` is itself.
+    /// Adds the files that the file `user` names. None gets a surer role than `user` has itself.
     fn follow_names(&mut self, references: &References, user: &str, whose: User) {
         let users_role = whose.role();
         let imports = &references.imports;

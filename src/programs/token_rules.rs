@@ -29,10 +29,10 @@ pub struct CodeFile {
 
 /// A program's code, and the rules that it is held to.
 pub struct RulesCheck<'a> {
-    /// The entry comes first.
+    /// The code files, the entry first.
     pub files: &'a [CodeFile],
     pub language: &'a Language,
-    /// Those of the entry, if it is a notebook.
+    /// The entry's cells, if it is a notebook.
     pub cells: &'a Cells,
     pub forbid: &'a [String],
     pub require: &'a [String],
@@ -46,7 +46,8 @@ pub struct RuleBreach {
 }
 
 impl RulesCheck<'_> {
-    /// Where it is not sure that a file is a part of the program, the doubt favours the author.
+    /// The rules that the program breaks. A file that may not belong to it can meet a `require`, but cannot
+    /// break a `forbid`.
     pub fn breaches(&self) -> Vec<RuleBreach> {
         let syntax = self.language.syntax;
         let mut breaches = Vec::new();
