@@ -1,18 +1,18 @@
-//! Where a program defines each of its names, going by its tokens. This only adds words to a failure.
+//! Where a program defines each of its names, going by its tokens. This is used only to explain failures.
 
 use crate::building::Recipe;
 use crate::model::names::is_notebook;
 use crate::model::{Place, TestSuite, text};
 use crate::source::{mentions, tokens, words};
 
-/// So many of a program's files are looked at.
+/// The most files of a program that are searched.
 const MOST_FILES: usize = 50;
-/// A call follows these, where a definition would follow its type.
+/// Words after which `name(` is a call, and not a definition that follows its type.
 const BEFORE_A_CALL: [&str; 12] = [
     "new", "return", "else", "throw", "in", "and", "or", "not", "if", "while", "assert", "yield",
 ];
 
-/// Each name with its place. Those of the starting file come first.
+/// Each name that a program defines, with its place. Those of the entry come first.
 #[derive(Default)]
 pub struct Definitions(Vec<(String, Place)>);
 
@@ -60,7 +60,8 @@ impl Definitions {
         defined.min_by_key(|(name, _)| name.starts_with(char::is_uppercase))
     }
 
-    /// The name that was probably meant to be this one. A name that the tests use is meant as it is.
+    /// The defined name that is probably a misspelling of `missing`. Names that the tests use are not
+    /// considered.
     pub fn nearest(&self, missing: &str, suite: &TestSuite) -> Option<&(String, Place)> {
         let is_unused = |name: &&str| !suite.files.values().any(|text| mentions(text, name));
         let names = self.0.iter().map(|(name, _)| name.as_str());

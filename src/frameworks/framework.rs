@@ -18,7 +18,7 @@ pub(super) fn harness_of(framework: Framework) -> Option<&'static dyn Harness> {
     }
 }
 
-/// `frameworks` are those of each test file. If one is missing, the error says how to install it.
+/// Finds the test files' frameworks on this machine. If one is missing, the error says how to install it.
 pub fn find_framework(
     builder: &Builder,
     language: &Language,

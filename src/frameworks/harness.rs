@@ -12,16 +12,16 @@ pub struct InstalledFramework {
     /// Python's extra search path, or Java's class path.
     pub(super) paths: Vec<PathBuf>,
     pub version: String,
-    /// Changes when the framework does.
+    /// A digest that changes when the framework does.
     pub digest: [u8; 32],
 }
 
 /// Which tests one start of the framework is to run.
 #[derive(Default)]
 pub struct Selection {
-    /// What each of its records starts with.
+    /// The random text that starts each of the harness's records, to tell them from the program's output.
     pub mark: String,
-    /// The ids, in groups that follow each other. Without any, every test runs.
+    /// The ids of the tests, in groups that run one after another. If there are none, every test runs.
     pub rounds: Vec<Vec<String>>,
     /// Where every test runs, the ids of those that have run already.
     pub left_out: Vec<String>,
@@ -40,7 +40,7 @@ impl Selection {
 /// One program, with the tests that are to run it.
 #[derive(Clone, Copy)]
 pub struct TestSetup<'a> {
-    /// One of [`Recipe::for_tests`].
+    /// The program's recipe, as made by [`Recipe::for_tests`].
     pub recipe: &'a Recipe,
     pub suite: &'a TestSuite,
     pub installed: &'a InstalledFramework,

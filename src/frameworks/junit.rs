@@ -17,7 +17,8 @@ const RECORDS: (&str, &str) = ("JudgeRecords.java", include_str!("java/JudgeReco
 const FOR_JUNIT_4: (&str, &str) = ("JudgeJUnit4.java", include_str!("java/JudgeJUnit4.java"));
 const FOR_JUNIT_5: (&str, &str) = ("JudgeJUnit5.java", include_str!("java/JudgeJUnit5.java"));
 const MESSAGES: &str = "messages.txt";
-/// javac finds some errors only once others are gone, such as those behind an import.
+/// The most times that the tests are compiled. javac finds some errors only once others are gone, such as
+/// those behind an import.
 const MAX_ROUNDS: usize = 4;
 
 pub struct JUnitHarness;
@@ -97,7 +98,8 @@ impl Launcher for CompiledTests {
     }
 }
 
-/// The student's classes come last, so that none of them can stand in for JUnit's or a test's.
+/// The class path for the tests. The student's classes come last, so that none of them can stand in for
+/// JUnit's or a test's.
 fn classpath(installed: &InstalledFramework, student: &Path) -> String {
     let paths = installed
         .paths
@@ -159,7 +161,7 @@ impl TestCompiler<'_> {
                 return Ok(Err(self.rejection(&errors)));
             }
         }
-        // The student's code runs where it can read this folder.
+        // Remove the tests' sources and the messages, as the student's code can read this folder.
         for name in sources.keys().map(String::as_str).chain([MESSAGES]) {
             _ = std::fs::remove_file(compiler.folder.path().join(name));
         }
@@ -178,7 +180,8 @@ impl TestCompiler<'_> {
         })))
     }
 
-    /// A resource's name starts at the top of the class path or at the tests' package, so it goes to both.
+    /// Copies the tests' resources to the top of the class path and into the package, as a resource's name
+    /// may start at either.
     fn add_resources(&self, classes: &Path) -> Result<()> {
         let package = java::package_of(&self.recipe.files[&self.recipe.entry]).unwrap_or_default();
         for (name, content) in self
@@ -193,7 +196,7 @@ impl TestCompiler<'_> {
         make_traversable(classes, 0o755).writing(classes)
     }
 
-    /// Tests that share the solver's package are moved into the student's.
+    /// The tests' sources, with those that share the solver's package moved into the student's.
     fn in_the_students_package(&self) -> BTreeMap<String, String> {
         let students = java::package_of(&self.recipe.files[&self.recipe.entry]);
         let mut sources = BTreeMap::new();

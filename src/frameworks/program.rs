@@ -9,7 +9,7 @@ use crate::model::{Limits, MIB, Place, Rejection, Result, Rules, TestSuite};
 use std::path::Path;
 use std::sync::OnceLock;
 
-/// A framework's own memory comes on top of the limit.
+/// The memory that a framework gets for itself, on top of the problem's limit.
 const FRAMEWORK_MEMORY: u64 = 64 * MIB;
 
 pub struct TestProgram<'a> {
@@ -17,7 +17,7 @@ pub struct TestProgram<'a> {
     pub suite: &'a TestSuite,
     recipe: &'a Recipe,
     installed: &'a InstalledFramework,
-    /// There is none under a teacher's own command.
+    /// What starts the framework; `None` before linking, and under a teacher's own command.
     launcher: Option<Box<dyn Launcher>>,
     definitions: OnceLock<Definitions>,
 }

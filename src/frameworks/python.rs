@@ -42,7 +42,7 @@ folder = os.path.dirname(os.path.dirname(u.find_spec('pytest').origin))
 print(folder)
 exec(open(folder + '/_pytest/_version.py').read())
 print(version)";
-/// Before this, pytest's hooks have other arguments.
+/// The oldest major version of pytest that works. Earlier ones have other arguments in their hooks.
 const OLDEST_PYTEST: u32 = 7;
 
 pub struct PythonHarness;

@@ -13,11 +13,11 @@ static ERROR: LazyLock<Regex> =
 pub struct CompileError {
     pub file: String,
     pub line: usize,
-    /// Without the line of the test that javac quotes, as that may be hidden.
+    /// The message, without the line of the test that javac quotes, as that test may be hidden.
     pub text: String,
 }
 
-/// javac follows each error with the source line, a caret, and then indented details.
+/// Parses javac's errors. Each is followed by the source line, a caret, and then indented details.
 pub fn errors_in(output: &str) -> Vec<CompileError> {
     let mut errors = Vec::new();
     let mut lines = output.lines().peekable();
