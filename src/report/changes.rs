@@ -13,7 +13,7 @@ fn shown(score: Option<Points>) -> String {
     score.map_or("-".into(), |score| score.to_string())
 }
 
-/// Finds a person's earlier row even if only one of the two reports had a roster.
+/// Each new row's counterpart in the earlier report, even if only one of the two reports had a roster.
 fn earlier_rows<'r, 'a>(old: &'r [Row<'a>], new: &[Row]) -> Vec<Option<&'r Row<'a>>> {
     let by_id: HashMap<_, _> = old.iter().map(|row| (&row.person.id, row)).collect();
     let as_author = |row: &Row| {

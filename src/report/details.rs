@@ -13,9 +13,9 @@ pub struct Details(Vec<Paragraph>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Paragraph {
-    /// Empty for an opening message.
+    /// The paragraph's label; empty for an opening message.
     label: &'static str,
-    /// Already safe to print.
+    /// The text, already safe to print.
     lines: String,
 }
 
@@ -104,7 +104,7 @@ impl Details {
         details
     }
 
-    /// Each line ends in a line break.
+    /// The text for a terminal, indented and with styled labels. Each line ends in a line break.
     pub fn styled(&self, indent: &str, label_style: Style) -> String {
         let mut text = String::new();
         for Paragraph { label, lines } in &self.0 {
@@ -182,7 +182,7 @@ impl Failure<'_> {
     }
 }
 
-/// What needs explaining. Missing work does not: the table says it all.
+/// The failures to explain, with alike ones grouped. Missing work is left out, as the table says it all.
 pub fn failures(report: &Report) -> Vec<Failure<'_>> {
     let mut cluster_of = HashMap::new();
     for (number, cluster) in report.clusters.iter().enumerate() {
@@ -228,7 +228,7 @@ pub fn failures(report: &Report) -> Vec<Failure<'_>> {
     failures
 }
 
-/// A roster's names often have a comma of their own.
+/// Joins names with commas, or with semicolons if any has a comma of its own, as a roster's names often do.
 pub fn listed<T: AsRef<str>>(authors: &[T]) -> String {
     let names: Vec<&str> = authors.iter().map(AsRef::as_ref).collect();
     names.join(if names.iter().any(|name| name.contains(',')) {

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 /// GitHub shows ten errors a step, and cuts each at 4,096 characters.
 const MOST_ANNOTATIONS: usize = 10;
 const MESSAGE_CHARACTERS: usize = 4000;
-/// It refuses a summary above 1 MiB.
+/// The most bytes written to the step summary. GitHub refuses one above 1 MiB.
 const SUMMARY_BYTES: usize = MIB as usize - 1024;
 
 pub fn write_annotations(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -64,7 +64,7 @@ fn first_faulty_line(result: &Outcome) -> Option<usize> {
         .map(|place| place.line)
 }
 
-/// `used` is the number of bytes that the summary already holds.
+/// Writes as much of the Markdown report as fits the step summary, which already holds `used` bytes.
 pub fn write_summary(
     report: &Report,
     view: &View,

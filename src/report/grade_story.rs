@@ -18,7 +18,8 @@ fn line(subject: &str, step: &Step) -> String {
     visible(format!("{subject}: {}{reason}", step.text))
 }
 
-/// Measured, each change with its reason, and final. It is empty where nothing has changed.
+/// The lines that explain a grade: the measured score, each change with its reason, and the final one. There
+/// are none where nothing has changed.
 pub fn of(grade: &StudentGrade) -> Vec<String> {
     let mut lines = Vec::new();
     for part in &grade.problems {

@@ -25,12 +25,13 @@ enum Status {
 
 struct Test<'a> {
     result: &'a Outcome,
-    /// Nothing where the whole result is the test.
+    /// The case; `None` where the whole result is one test.
     case: Option<&'a CaseResult>,
     status: Status,
 }
 
-/// A solution with an expected verdict is one test, as its failing cases are meant to fail.
+/// The JUnit tests of a result, usually one for each case. A solution with an expected verdict is one test,
+/// as its failing cases are meant to fail.
 fn tests_of(result: &Outcome) -> Vec<Test<'_>> {
     let status = |verdict: Verdict, fails: bool| match verdict {
         Verdict::Je => Status::Error,
@@ -64,7 +65,7 @@ fn tests_of(result: &Outcome) -> Vec<Test<'_>> {
         .collect()
 }
 
-/// A result that has only parts has no verdict to show.
+/// The results that have a verdict to show, which leaves out those with only parts.
 fn judged_results(report: &Report) -> impl Iterator<Item = (&Person, &Outcome)> {
     report
         .personal_results()

@@ -26,7 +26,7 @@ pub use format::{Format, View};
 pub use html::write_similar_page;
 pub use person_view::Views;
 
-/// Each one gets its flag from this list, in this order.
+/// Every report format. Each gets its flag from this list, in this order.
 pub const FORMATS: &[&Format] = &[
     &json::FORMAT,
     &junit::FORMAT,

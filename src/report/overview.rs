@@ -28,7 +28,7 @@ pub fn has_solutions(report: &Report) -> bool {
         .any(|result| result.expected.is_some())
 }
 
-/// A score above the maximum comes from a problem that has none, and then stands alone.
+/// A score as "7/10". One above the maximum comes from a problem that has none, and is shown alone.
 pub fn score_text(score: Option<&Points>, out_of: &Points) -> String {
     if let Some(score) = score.filter(|score| *score > out_of) {
         return score.to_string();
@@ -179,7 +179,7 @@ fn grid(report: &Report, rows: &[Row]) -> Table {
     table
 }
 
-/// Where a problem's parts have columns of their own, its own has only the cases' score.
+/// The score in a problem's column: only the cases' score where its parts have columns of their own.
 pub fn score_beside_parts<'a>(row: &Row<'a>, result: &'a Outcome) -> Option<Points> {
     match row.parts_of(result).next() {
         Some(_) => result.exact_score.clone(),

@@ -5,7 +5,7 @@ use crate::model::{GradedFinding, PartGrade, PartState, Points, SourceFile};
 
 const SOURCE_WIDTH: usize = 100;
 
-/// Such as "8/10", or why there is no score.
+/// A part's score, such as "8/10", or why there is none.
 pub fn standing(part: &PartGrade) -> String {
     let worth = &part.exact_max_score;
     match part.state {
@@ -16,7 +16,7 @@ pub fn standing(part: &PartGrade) -> String {
     }
 }
 
-/// What a table's cell says of it.
+/// A part's score or state, short enough for a table's cell.
 pub fn in_short(part: &PartGrade) -> String {
     match (part.state, &part.exact_score) {
         (_, Some(score)) => score.to_string(),
@@ -26,7 +26,7 @@ pub fn in_short(part: &PartGrade) -> String {
     }
 }
 
-/// Its text, after its points if it has any.
+/// A finding's text, after its points if it has any.
 pub fn with_points(finding: &GradedFinding) -> String {
     let points = Points::written_as(finding.points);
     let sign = if finding.points > 0.0 { "+" } else { "" };
@@ -38,7 +38,7 @@ pub fn with_points(finding: &GradedFinding) -> String {
     }
 }
 
-/// Such as `calc.py:3: `. It is empty for a finding about no file.
+/// A finding's place as a prefix, such as `calc.py:3: `. It is empty if there is no file and no line.
 pub fn location(finding: &GradedFinding) -> String {
     match (&finding.file, finding.line) {
         (Some(file), Some(line)) => visible(format!("{file}:{line}: ")),

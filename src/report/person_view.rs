@@ -22,7 +22,7 @@ pub struct PersonView {
 
 pub struct ResultView {
     pub outcome: Outcome,
-    /// After lateness and adjustments.
+    /// The score after lateness and adjustments.
     pub score: Option<Points>,
     pub maximum: Points,
     pub parts: Vec<PartGrade>,
@@ -46,7 +46,7 @@ impl std::ops::Deref for StudentView {
 
 /// The feedback that a course site gives to one student, or to a whole group.
 pub struct SiteFeedback {
-    /// How its file's name must start for the site to place it. It is empty if nothing says.
+    /// How the file's name must start for the site to give it to its student; empty if that is not known.
     pub prefix: String,
     pub view: StudentView,
     /// Whether it leaves out something that changes one member's grade.
@@ -94,7 +94,8 @@ impl<'a> Views<'a> {
             .map(|row| self.for_student(&row))
     }
 
-    /// A site gives one file to a whole group, so that holds nothing which concerns one member alone.
+    /// The feedback files for a course site. A site gives one file to a whole group, so that file holds
+    /// nothing which concerns one member alone.
     pub fn for_the_site(&self) -> Vec<SiteFeedback> {
         let rows = rows(self.report);
         let group_grades = GroupGrades::of(self.report);
@@ -198,7 +199,8 @@ fn repeat_command(report: &Report, result: &Outcome) -> Option<String> {
     Some(visible(command))
 }
 
-/// A value that starts with a dash would be taken for a flag if it stood alone.
+/// The command-line words for an option. A value that starts with a dash is joined on with `=`, or it would
+/// be taken for a flag.
 fn option_words(short: &str, long: &str, value: &str) -> Vec<String> {
     if value.starts_with('-') {
         vec![format!("{long}={value}")]

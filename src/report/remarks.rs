@@ -126,7 +126,8 @@ fn shared_mistake(cluster: &Cluster, report: &Report) -> Remark {
     }
 }
 
-/// Authors with the very same concern share one remark, as a fault of the machine gives it to all.
+/// The remarks under "Needs a look". Authors with the same concern share one, as a fault of the machine
+/// gives it to all.
 fn needs_a_look(concerns: &[Concern]) -> Vec<Remark> {
     let mut groups: Vec<(&Concern, Vec<&str>)> = Vec::new();
     let mut places = HashMap::new();

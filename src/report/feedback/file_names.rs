@@ -4,7 +4,7 @@ use crate::model::text::visible;
 use std::collections::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
-/// File systems allow 255 bytes, and a suffix has to fit too.
+/// The longest stem of a file's name. File systems allow 255 bytes, and a suffix has to fit too.
 const NAME_BYTES: usize = 200;
 
 #[derive(Default)]

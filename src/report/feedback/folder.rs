@@ -8,7 +8,7 @@ use crate::report::html::own_page;
 use crate::report::person_view::StudentView;
 use std::path::Path;
 
-/// `may_write` fails for a file that must not be replaced.
+/// Writes each student's files into `folder`. `may_write` fails for a file that must not be replaced.
 pub fn write(
     views: impl Iterator<Item = StudentView>,
     folder: &Path,

@@ -24,11 +24,11 @@ pub const FORMAT: Format = Format {
     },
 };
 
-/// Gradescope shows every test on one page.
+/// The most cases listed for a problem, as Gradescope shows every test on one page.
 const CASES_SHOWN: usize = 200;
 
-/// There are several views only where the teacher's own solutions were run. Nothing here is for staff
-/// alone, as Gradescope hides a student's total once any test is hidden.
+/// Writes results.json. There are several views only where the teacher's own solutions were run. Nothing in
+/// it is for staff alone, as Gradescope hides a student's total once any test is hidden.
 fn write(views: &[StudentView], seconds: f64, out: &mut dyn Write) -> io::Result<()> {
     let all_results = || views.iter().flat_map(|view| &view.results);
     let mut tests = Vec::new();
@@ -138,7 +138,7 @@ fn part_test(part: &PartGrade, view: &ResultView) -> Value {
     test
 }
 
-/// A case has no score of its own, as a group may score all or nothing.
+/// The Gradescope test for one case. It has no score of its own, as a group may score all or nothing.
 fn case_test(problem: &str, case: &CaseResult) -> Value {
     let output = format!(
         "{}\n{}",

@@ -12,10 +12,11 @@ use maud::{Markup, html};
 use std::collections::{HashMap, HashSet};
 
 const BARS: usize = 10;
-/// A longer list starts folded, so that the class stays in sight.
+/// The longest lists that start unfolded. A longer one is folded, so that the class stays in sight.
 const CONCERNS_UNFOLDED: usize = 6;
 const AUTHORS_UNFOLDED: usize = 12;
-/// A longer table gets columns of a fixed width, with which the page opens sooner.
+/// The most rows for which the browser fits the columns. A longer table gets fixed widths, and so opens
+/// sooner.
 const MOST_ROWS_MEASURED: usize = 200;
 
 pub fn overview(report: &Report, view: &View, rows: &[Row], title: &str) -> Markup {
@@ -136,7 +137,8 @@ fn grid(report: &Report, rows: &[Row]) -> Markup {
     }
 }
 
-/// The Tab key goes from author to author, as each one's view has every problem.
+/// One result's cell in the grid. The Tab key skips it and goes from author to author, as each author's view
+/// has every problem.
 fn cell<'a>(row: &Row<'a>, result: &'a Outcome) -> Markup {
     html! {
         a class=(badge(result)) href=(link(row.label(), Some(&result.problem))) tabindex="-1" {

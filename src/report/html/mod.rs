@@ -49,7 +49,8 @@ fn write(report: &Report, view: &View, out: &mut dyn Write) -> io::Result<()> {
     };
     write!(out, "{}<body>{}", head(&title).0, opening.0)?;
     let views = Views::of(report);
-    // A browser skims a block of data far quicker than it builds elements, so each view waits in one.
+    // Each student's view is kept as text until it is opened, as a browser skims text far faster than it
+    // builds elements.
     for row in &rows {
         let view =
             html! { nav { a href="#" { "← The class" } } (student::view(&views.for_staff(row))) };

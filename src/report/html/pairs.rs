@@ -5,7 +5,7 @@ use crate::model::{Compared, Excerpt, SimilarPair};
 use crate::report::similar::{CAUTION, remarks, shared_outputs, standing};
 use maud::{Markup, html};
 
-/// The JSON and the CSV have the rest.
+/// The most pairs shown for a problem. The JSON and the CSV have the rest.
 const PAIRS_SHOWN: usize = 200;
 
 pub fn section(pairs: &[SimilarPair], compared: &[Compared]) -> Markup {
@@ -21,7 +21,8 @@ pub fn section(pairs: &[SimilarPair], compared: &[Compared]) -> Markup {
     }
 }
 
-/// The scale is logarithmic, as the few pairs on the right are what matters.
+/// A histogram of the pairs' scores. Its scale is logarithmic, as the few pairs on the right are what
+/// matters.
 fn distribution(counts: &[u64]) -> Markup {
     let height = |count: u64| (count as f64).ln_1p();
     let tallest = height(counts.iter().copied().max().unwrap_or(0).max(1));

@@ -9,9 +9,10 @@ use crate::report::person_view::{PersonView, ResultView};
 use maud::{Markup, html};
 use similar::{ChangeTag, TextDiff};
 
-/// So many failures of a problem start unfolded.
+/// How many of a problem's failures start unfolded.
 const FAILURES_UNFOLDED: usize = 2;
-/// Lines with less in common are marked whole, as the letters that they share are chance.
+/// The least likeness at which two lines are compared letter by letter. Below it they are compared by words,
+/// as the letters that they share are chance.
 const LEAST_LIKENESS: f32 = 0.6;
 
 pub fn link(author: &str, problem: Option<&str>) -> String {
@@ -31,7 +32,7 @@ fn colour(verdict: Verdict) -> &'static str {
     }
 }
 
-/// A solution that fails as it should is no news, and one that does not is.
+/// The CSS class of a result's verdict. A teacher's solution stands out only if it did not do as expected.
 pub fn badge(result: &Outcome) -> &'static str {
     match result.as_expected {
         Some(true) => "none",

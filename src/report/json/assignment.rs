@@ -4,7 +4,8 @@
 use crate::model::{ProblemSummary, Report, StoredAssignment, WHOLE_ASSIGNMENT};
 use std::borrow::Cow;
 
-/// A shard's results stay as they are, as the merge goes by their positions.
+/// Moves the whole assignment's parts and results into `assignment`. A shard is left as it is, as the merge
+/// goes by its results' positions.
 pub fn set_apart(mut report: Cow<Report>) -> Cow<Report> {
     let position = report
         .problems
