@@ -73,7 +73,7 @@ fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
     Ok(files)
 }
 
-/// There is none if the month is not in English.
+/// The attempt's time, in a form that sorts as text; `None` if the month is not in English.
 fn sortable_time(groups: &regex_lite::Captures) -> Option<String> {
     let date = groups["date"].to_lowercase();
     let month = 1 + MONTHS.iter().position(|month| date.contains(month))?;

@@ -35,13 +35,13 @@ static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?<author>.*?)(?<late>_LATE|_late)?_(?<id>\d+)_{ENDING}"
     ))
 });
-/// For a name that itself ends in a number, as the group `red_1` does.
+/// Matches a file whose author's name itself ends in a number, as the group `red_1` does.
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r"^(?<author>.*?_\d+)(?<late>_LATE|_late)?_(?<id>\d+)_{ENDING}"
     ))
 });
-/// A date beside a name, as in `ada_2026_10_05.zip`, would pass for the two ids.
+/// Matches a date beside a name, as in `ada_2026_10_05.zip`, which would otherwise pass for the two ids.
 static DATED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?:(?:\D*_)?20\d\d_[01]?\d_[0-3]?\d|\D*_[0-3]?\d_[0-3]?\d_(?:20)?\d\d)[._ T-]")
 });
@@ -97,7 +97,7 @@ fn person(file: &SiteFile) -> (String, String) {
     (file.author.clone(), file.id.clone())
 }
 
-/// Of three numbers in a row, either the first ends the author's name or the last starts the file's.
+/// Whether the first of three numbers in a row ends the author's name; otherwise the last starts the file's.
 /// The ids in one download are about equally long, and a group's number is shorter than an id.
 fn is_part_of_the_name(
     first: &str,

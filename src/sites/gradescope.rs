@@ -18,7 +18,8 @@ pub const SITE: Site = Site {
 
 const METADATA: &str = "submission_metadata.yml";
 const AUTOGRADER_METADATA: &str = "submission_metadata.json";
-/// It holds the output of every earlier autograder run, so it is far larger than a settings file.
+/// The largest metadata file that is read. It holds the output of every earlier autograder run, so it is far
+/// larger than a settings file.
 const MAX_METADATA_BYTES: u64 = 512 * MIB;
 
 #[derive(Deserialize)]
@@ -48,7 +49,7 @@ struct AutograderMetadata {
 
 #[derive(Deserialize)]
 struct AutograderUser {
-    /// With their extension, if they have one.
+    /// The user's own deadline, with any extension.
     assignment: Option<OwnDeadline>,
 }
 
@@ -57,7 +58,7 @@ struct OwnDeadline {
     due_date: Option<Moment>,
 }
 
-/// Each member of a group gets the group's folder.
+/// Reads whose each folder is from the metadata. Each member of a group gets the group's folder.
 fn read(listing: &Listing) -> Result<Vec<SiteFile>> {
     let Some((_, metadata)) = listing.iter().find(|(name, _)| name == METADATA) else {
         return Ok(Vec::new());
@@ -118,7 +119,7 @@ fn read_metadata(path: &Path) -> Result<BTreeMap<String, Submission>> {
             MAX_METADATA_BYTES / MIB
         );
     }
-    // The limit of size stands in for the parser's own, which a large class passes.
+    // The parser's own limits are off, as a large class exceeds them. The file's size is limited instead.
     let options = serde_saphyr::options! {
         budget: None,
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
@@ -130,7 +131,7 @@ fn read_metadata(path: &Path) -> Result<BTreeMap<String, Submission>> {
     Ok(documents.into_iter().flatten().collect())
 }
 
-/// Inside an autograder, a file beside the submission's folder says when it came and when it was due.
+/// Reads when the submission came and was due, from the file that lies beside its folder in an autograder.
 pub fn receipt_beside(submission: &Path) -> Result<Receipt> {
     let path = submission.with_file_name(AUTOGRADER_METADATA);
     if !submission.ends_with("submission") || !path.is_file() {

@@ -15,7 +15,7 @@ pub use gradescope::receipt_beside;
 pub use rosters::{RosterFormat, read_roster, roster_format_called};
 pub use site::{Site, SiteFile};
 
-/// Each one is a value of `--layout`. Where two fit the same names, the earlier one wins.
+/// Every course site. Each is a value of `--layout`. Where two fit the same names, the earlier one wins.
 pub const SITES: &[&Site] = &[
     &gradescope::SITE,
     &blackboard::SITE,

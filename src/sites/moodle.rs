@@ -16,7 +16,8 @@ pub const SITE: Site = Site {
     ..Site::USUAL
 };
 
-/// Moodle turns the underscores of a name into spaces. Its default group has no id.
+/// Matches an entry's name. Moodle turns the underscores of an author's name into spaces, and its default
+/// group has no id.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<author>.+?)_(?:(?<id>\d*)_)?assignsubmission_(?:file|onlinetext)_?(?<file>.*)$")
 });

@@ -6,11 +6,12 @@ use regex_lite::Regex;
 use std::path::PathBuf;
 
 pub struct Site {
-    /// As it is typed after `--layout`.
+    /// The site's name, as it is typed after `--layout`.
     pub name: &'static str,
     /// Picks out the entries of a folder that are in this site's form, and says whose they are.
     pub read: fn(&Listing) -> Result<Vec<SiteFile>>,
-    /// Whether its names could hardly come about in any other way, so that one of them is proof.
+    /// Whether its file names could hardly come about in any other way, so that one of them identifies the
+    /// site.
     pub is_unmistakable: bool,
     /// Whether the ids in its downloads mean nothing outside the site, unlike a student number.
     pub has_own_ids: bool,
@@ -46,7 +47,7 @@ impl Site {
 #[derive(Clone, Debug, Default)]
 pub struct SiteFile {
     pub path: PathBuf,
-    /// Empty for a file of the site's own that concerns nobody in particular.
+    /// The author's name; empty for a file of the site's own that concerns nobody in particular.
     pub author: String,
     pub id: String,
     pub late: bool,

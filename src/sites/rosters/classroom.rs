@@ -30,7 +30,8 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
     })
 }
 
-/// No site matches on these, and Classroom's identifiers are often names.
+/// The upload's columns. All are plain text, as no site matches on them and Classroom's identifiers are
+/// often names.
 fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
     let columns = ["identifier", "github_username", "name"]
         .iter()

@@ -21,7 +21,7 @@ pub const FORMAT: RosterFormat = RosterFormat {
 const NAMES: [&str; 2] = ["first_name", "last_name"];
 const STAFF_ROLES: [&str; 3] = ["teacher", "hta", "ta"];
 
-/// A roster that is typed by hand has no `github_id`.
+/// Whether this is a Classroom 50 header. `github_id` is not required, as a roster typed by hand has none.
 fn recognises(header: &[String]) -> bool {
     let has = |title: &&str| position(header, &[title]).is_some();
     let starts_with_the_login = position(header, &["username"]) == Some(0);

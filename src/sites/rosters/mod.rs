@@ -15,7 +15,7 @@ use crate::files::sheet::Sheet;
 use crate::model::Result;
 use std::path::Path;
 
-/// The first to recognise the header reads the file.
+/// Every roster format. The first to recognise the header reads the file.
 const FORMATS: &[&RosterFormat] = &[
     &canvas::FORMAT,
     &blackboard::FORMAT,
@@ -26,7 +26,7 @@ const FORMATS: &[&RosterFormat] = &[
     &plain::FORMAT,
 ];
 
-/// `column` is the assignment's title, as it was typed.
+/// Reads a roster in any known format. `column` is the assignment's title, as it was typed.
 pub fn read_roster(path: &Path, column: Option<&str>) -> Result<Roster> {
     let export_of = |header: &[String]| FORMATS.iter().find(|export| (export.recognises)(header));
     let wanted = "`id` and `name`, and is no export of Canvas, Moodle, Blackboard, Brightspace or GitHub Classroom";

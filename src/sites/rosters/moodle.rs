@@ -11,7 +11,7 @@ pub const FORMAT: RosterFormat = RosterFormat {
     student,
     upload_columns,
     quirks: RosterQuirks {
-        // It skips such a grade without a word.
+        // Moodle silently skips a grade above the maximum.
         refuses_extra_points: Some("cut to the maximum, as Moodle takes no more"),
         ..RosterQuirks::NONE
     },
@@ -20,7 +20,8 @@ pub const FORMAT: RosterFormat = RosterFormat {
 const WORDS_FOR_NO: &str = "no nein non não nee nej nei ei nie ne nem nu ez hayır tidak không όχι нет ні не לא لا 否 いいえ 아니오";
 const EXTENSION: &str = "Extension granted until:";
 
-/// In any language, it has "Last modified (submission)" and then "Last modified (grade)".
+/// The indices of the columns "Last modified (submission)" and "Last modified (grade)", which come in that
+/// order in any language.
 fn modified_columns(header: &[String]) -> Option<(usize, usize)> {
     let english = position(header, &["Last modified (submission)"])
         .zip(position(header, &["Last modified (grade)"]));
@@ -83,7 +84,7 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
         .and_then(|(_, rest)| rest.split(['–', '—']).next()?.split(" - ").next());
     let own_due = extension.unwrap_or(row.cell(sheet.column(&["Due date"])));
     let due = Moment::parse(own_due).ok();
-    // In any language, that column stands just before the time of the submission.
+    // In any language, "Grade can be changed" stands just before the time of the submission.
     let before_the_times =
         modified_columns(&sheet.header).and_then(|(submission, _)| submission.checked_sub(1));
     let can_be_changed = row.cell(sheet.column(&["Grade can be changed"]).or(before_the_times));
@@ -110,7 +111,7 @@ fn student(sheet: &Sheet, row: &SheetRow) -> Option<Enrolled> {
     })
 }
 
-/// The column of comments is left out, as a blank in it would erase one.
+/// The upload's columns. That of comments is left out, as a blank in it would erase one.
 fn upload_columns(sheet: &Sheet) -> Vec<CellSource> {
     let mut sources = vec![CellSource::Id(id_column(sheet))];
     sources.extend(sheet.column(&["Full name"]).map(CellSource::Text));

@@ -18,7 +18,7 @@ pub struct RosterFormat {
     pub site: &'static str,
     pub recognises: fn(header: &[String]) -> bool,
     pub assignments: fn(&Sheet) -> Vec<GradeColumn>,
-    /// There is no student in a row such as Canvas's "Points Possible".
+    /// Reads a row's student; `None` for a row such as Canvas's "Points Possible".
     pub student: fn(&Sheet, &SheetRow) -> Option<Enrolled>,
     /// What each column of the upload holds.
     pub upload_columns: fn(&Sheet) -> Vec<CellSource>,
@@ -50,12 +50,12 @@ impl RosterQuirks {
 
 #[derive(Default)]
 pub struct GradeColumn {
-    /// There is none in a roster that holds no grades.
+    /// The column's index; `None` in a roster that holds no grades.
     pub column: Option<usize>,
-    /// Without the site's id for it.
+    /// The column's title, without the site's id for it.
     pub title: String,
     pub is_nameless: bool,
-    /// Without these, grades are given as they are.
+    /// The column's maximum, to which grades are scaled. Without one, they are given as they are.
     pub points: Option<Points>,
     /// Why a number cannot be uploaded into it.
     pub obstacle: Option<String>,
@@ -72,7 +72,7 @@ pub enum CellSource {
 pub struct Roster {
     pub format: &'static RosterFormat,
     pub students: Vec<Enrolled>,
-    /// Why nothing can be uploaded, if that is so.
+    /// The form for uploading grades, or why nothing can be uploaded.
     pub form: Result<UploadForm>,
 }
 
