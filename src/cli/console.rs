@@ -39,7 +39,7 @@ pub fn print_error(error: &Error) {
     );
 }
 
-/// Draws itself only if standard error is a terminal, and leaves nothing behind.
+/// A progress bar. It is drawn only if standard error is a terminal, and leaves nothing behind.
 pub struct Bar(ProgressBar);
 
 impl Bar {

@@ -24,7 +24,8 @@ pub struct DoctorArguments {
     no_sandbox: bool,
 }
 
-/// A language that is not installed is no fault; one that is installed and does not work is.
+/// Runs `judge doctor`. A language that is not installed is no fault; one that is installed and does not
+/// work is.
 pub fn run(arguments: &DoctorArguments) -> Result<Gate> {
     let languages = load_languages(arguments.config.as_deref())?;
     let mut sandbox = Sandbox::new()?;
@@ -143,7 +144,8 @@ fn examine(builder: &Builder, language: &Arc<Language>) -> LanguageCheck {
     }
 }
 
-/// Only a course that names a linter needs it, so none decides the exit status.
+/// Tries a linter, and returns its line of the report. It never decides the exit status, as only a course
+/// that names it needs it.
 fn examine_linter(builder: &Builder, name: &str) -> String {
     let setup = LinterSetup {
         name: Some(name.into()),

@@ -32,7 +32,7 @@ pub struct GradeFlags {
 }
 
 impl GradeFlags {
-    /// Puts what the flags name in place of the decisions that there were.
+    /// Reads the files that the flags name, and replaces the matching parts of `decisions`.
     pub fn read_into(&self, decisions: &mut Decisions) -> Result<()> {
         if !self.marks.is_empty() {
             decisions.marks = read_marks(&self.marks)?;
@@ -69,7 +69,8 @@ impl GradeFlags {
     }
 }
 
-/// A `file` has changed what was measured, so only another run can take it back.
+/// Fails if the new adjustments drop a `file` that the report was graded with. That changed what was
+/// measured, so only another run can take it back.
 fn refuse_dropped_files(old: &[Adjustment], new: &[Adjustment], path: &Path) -> Result<()> {
     for earlier in old.iter().filter(|earlier| earlier.file.is_some()) {
         let is_kept = new

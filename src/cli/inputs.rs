@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-/// Near its start, each kind of file that the judge writes has one of these.
+/// Texts that identify the judge's own output. Each kind of file that it writes has one near its start.
 const OWN_MARKS: [&str; 9] = [
     "\"format\": ",
     "\"execution_time\": ",
@@ -31,7 +31,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// Adds what the report was made from. An older one has no such list, but names some of it.
+    /// Adds the files that the report was made from. An older report has no list of them, but names some.
     pub fn add_those_of(&mut self, report: &Report) {
         let rows = report.decisions.adjustments.iter();
         let sheets = rows.filter_map(|row| Some(row.place.rsplit_once(", line ")?.0));
@@ -102,13 +102,13 @@ impl Inputs {
     }
 }
 
-/// The same for every name of one file. Folders and devices have none.
+/// A file's device and inode, which are the same for all its names; `None` for a folder or a device.
 fn identity(path: &Path) -> Option<(u64, u64)> {
     let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
     Some((file.dev(), file.ino()))
 }
 
-/// Notes in the report that it was made from these, by paths that hold from any folder.
+/// Records these paths as the report's inputs, made absolute so that they hold from any folder.
 pub fn remember<'p>(report: &mut Report, paths: impl IntoIterator<Item = &'p PathBuf>) {
     let real = paths
         .into_iter()

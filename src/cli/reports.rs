@@ -56,7 +56,7 @@ impl ReportFlags {
             .collect()
     }
 
-    /// Each file that is to be written, after its flag.
+    /// Each file that is to be written, with its flag and its kind.
     fn outputs(&self) -> Vec<(&str, OutputKind, &PathBuf)> {
         let formats = self.files.0.iter();
         let mut outputs: Vec<_> = formats
@@ -98,7 +98,7 @@ enum OutputKind {
 /// A file that was asked for.
 struct Destination {
     content: OutputKind,
-    /// Without a file, it goes to standard output.
+    /// The file to write; `None` for standard output.
     file: Option<WholeFile>,
 }
 
@@ -175,7 +175,7 @@ impl<'a> Reports<'a> {
         })
     }
 
-    /// One report that cannot be written does not cost the others.
+    /// Writes every report, and returns the gate. One that cannot be written does not stop the others.
     pub fn write(&self, report: &Report) -> Result<Gate> {
         let view = View {
             min_score: self.flags.min_score.as_ref(),
@@ -279,7 +279,8 @@ impl<'a> Reports<'a> {
     }
 }
 
-/// A shard's verdicts are left for the merge to show.
+/// Whether to write GitHub Actions' annotations and summary. A shard's verdicts are left for the merge to
+/// show.
 fn is_for_github(report: &Report) -> bool {
     env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") && report.shard.is_none()
 }
