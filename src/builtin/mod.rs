@@ -8,6 +8,7 @@ mod numbers;
 mod pawn;
 mod problem;
 pub mod sql;
+mod sql_functions;
 
 pub use input::{MAX_INPUT_BYTES, whole_input};
 pub use problem::Builtin;

@@ -95,6 +95,7 @@ fn confined(database: Connection) -> rusqlite::Result<Connection> {
     // As in the `sqlite3` shell that students try their work in.
     database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
     database.execute_batch("PRAGMA temp_store = MEMORY")?;
+    super::sql_functions::add_to(&database)?;
     Ok(database)
 }
 

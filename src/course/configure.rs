@@ -27,6 +27,9 @@ fn apply(loader: &mut Loader, problem: &mut Problem, settings: &Settings) -> Res
     rules.output_file = file_name(settings.output_file.as_deref(), &problem.name)?;
     apply_programs(loader, problem, settings)?;
     apply_comparison(loader, problem, settings)?;
+    for case in &mut problem.cases {
+        case.options.comparison.prints_blank_rows = settings.database.is_some();
+    }
     assignment::apply(loader, problem, settings)?;
     test_files::apply(loader, problem, settings)?;
     apply_hidden(loader, problem, settings)

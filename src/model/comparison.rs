@@ -37,6 +37,8 @@ pub struct Comparison {
     /// Whether to ignore the case of all other letters.
     pub ignore_case_beyond_ascii: bool,
     pub tolerance: Option<Tolerance>,
+    /// Whether every blank line of the output is a row, as it is when a query selects one NULL.
+    pub prints_blank_rows: bool,
 }
 
 /// How far a number may be from the answer's. It passes if it is within either bound.
@@ -98,6 +100,7 @@ impl Comparison {
             covers_integers: true,
         });
         Ok(Self {
+            prints_blank_rows: false,
             mode,
             ignore_case,
             ignore_case_beyond_ascii: false,

@@ -77,3 +77,18 @@ fn r_and_go_are_built_in_but_a_courses_own_table_stays_whole() {
         .write("sum.go", ADDS);
     site.grade("-s sum.go").gives("AC");
 }
+
+#[test]
+fn the_shells_functions_work_and_a_null_is_a_row_wherever_it_stands() {
+    let site = Site::new();
+    site.config("database = 'films.sql'\ncompare = 'rows'")
+        .write("films.sql", "CREATE TABLE films (title); INSERT INTO films VALUES ('Up'), (NULL);")
+        .case("math/1", "", "3.0|2|2.0|8.0|1.0||2.0|3.0|1|0")
+        .case("titles/1", "", "Up")
+        .write("a/math.sql", "SELECT sqrt(9), ceil(2), floor(2.5), power(2, '3'), mod(7, 2), ln(0), log(100), log(2, 8), 'Up' REGEXP '^U', 12 REGEXP '3'")
+        .write("a/titles.sql", "SELECT title FROM films ORDER BY title DESC");
+    site.grade("-s a").gives("AC, WA");
+    site.case("titles/1", "", "\nUp")
+        .grade("-s a")
+        .gives("AC, AC");
+}

@@ -158,7 +158,8 @@ mod tests {
                     "b\na\n",
                     "line 1, column 1: the row `b` is not in the answer",
                 ),
-                ("a b\nc\n", "a\nb c\n", "missing"),
+                ("a b\nc\n", "a\nb c\n", "is not in the answer"),
+                ("\na\n", "a\n\n", ""),
                 ("\n", "", ""),
                 ("a\n\nb\n", "a\nb\n", "missing"),
             ],
@@ -169,6 +170,7 @@ mod tests {
                 ("9.999|b\n2.0|a\n", "2.001|a\n10.0|b\n", ""),
                 ("1.0|b\n1.001|a\n", "1.001|b\n1.0|a\n", ""),
                 ("1.5|a\n", "1.6|a\n", "missing"),
+                ("1.0|5\n1.001|3\n", "1.001|5\n1.0|3\n", ""),
             ],
         );
     }

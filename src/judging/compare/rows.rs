@@ -6,6 +6,9 @@ use crate::model::Comparison;
 use std::cmp::Ordering;
 use std::io;
 
+/// How far from its sorted place a row is looked for. Numbers within the tolerance may sort either way.
+const MOST_ROWS_APART: usize = 1000;
+
 struct TableRow<'t> {
     text: &'t str,
     offset: usize,
@@ -14,7 +17,7 @@ struct TableRow<'t> {
     numbers: Vec<(f64, &'t str)>,
 }
 
-/// The rows in an order in which rows that match stand at the same places. Blank lines at the end are none.
+/// The rows that are not blank, sorted so that rows that match come to the same places.
 fn sorted_rows<'t>(text: &'t str, comparison: &Comparison) -> Vec<TableRow<'t>> {
     let mut rows = Vec::new();
     let mut offset = 0;
@@ -44,7 +47,9 @@ fn sorted_rows<'t>(text: &'t str, comparison: &Comparison) -> Vec<TableRow<'t>> 
             row.words.make_ascii_lowercase();
         }
         offset += line.len();
-        rows.push(row);
+        if !row.text.is_empty() {
+            rows.push(row);
+        }
     }
     rows.sort_by(order);
     rows
@@ -67,30 +72,63 @@ fn order(a: &TableRow, b: &TableRow) -> Ordering {
         .then_with(by_numbers)
 }
 
+fn matches(a: &TableRow, b: &TableRow, comparison: &Comparison) -> bool {
+    let mut numbers = a.numbers.iter().zip(&b.numbers);
+    let are_near = |tolerance| numbers.all(|(a, b)| are_close(a.1, b.1, &tolerance));
+    a.words == b.words
+        && a.numbers.len() == b.numbers.len()
+        && comparison.tolerance.is_none_or(are_near)
+}
+
+/// Moves each wanted row's match to that row's place, and returns how many rows then agree from the start.
+fn pair_up(wanted: &[TableRow], printed: &mut [TableRow], comparison: &Comparison) -> usize {
+    for (index, row) in wanted.iter().enumerate() {
+        let mut nearby = printed[index..].iter().take(MOST_ROWS_APART);
+        match nearby.position(|other| matches(row, other, comparison)) {
+            Some(distance) => printed[index..=index + distance].rotate_right(1),
+            None => return index,
+        }
+    }
+    wanted.len()
+}
+
+/// The fewest and the most blank rows that a text can mean. Blank lines at its end may or may not be rows.
+fn blank_rows(text: &str) -> (usize, usize) {
+    let count = |text: &str| text.lines().filter(|line| line.trim().is_empty()).count();
+    (count(text.trim_end()), count(text))
+}
+
+fn compare_blank_rows(answer: &str, output: &str, comparison: &Comparison) -> Option<Mismatch> {
+    let (fewest_wanted, most_wanted) = blank_rows(answer);
+    let (mut fewest_printed, most_printed) = blank_rows(output);
+    if comparison.prints_blank_rows {
+        fewest_printed = most_printed;
+    }
+    let what = if most_printed < fewest_wanted {
+        "a blank row is missing"
+    } else if fewest_printed > most_wanted {
+        "a blank row is not in the answer, or not so often"
+    } else {
+        return None;
+    };
+    Some(mismatch_at(output, 0, "", what))
+}
+
 pub fn compare(
     answer: &str,
     output: &str,
     comparison: &Comparison,
 ) -> io::Result<Option<Mismatch>> {
-    let (wanted, printed) = (
-        sorted_rows(answer, comparison),
-        sorted_rows(output, comparison),
-    );
-    let matches = |(a, b): &(&TableRow, &TableRow)| {
-        let mut numbers = a.numbers.iter().zip(&b.numbers);
-        let are_near = |tolerance| numbers.all(|(a, b)| are_close(a.1, b.1, &tolerance));
-        a.words == b.words
-            && a.numbers.len() == b.numbers.len()
-            && comparison.tolerance.is_none_or(are_near)
-    };
-    let agreeing = wanted.iter().zip(&printed).take_while(matches).count();
+    let wanted = sorted_rows(answer, comparison);
+    let mut printed = sorted_rows(output, comparison);
+    let agreeing = pair_up(&wanted, &mut printed, comparison);
     let counts = format!("expected {} rows, got {}", wanted.len(), printed.len());
     let missing = |row: &TableRow| {
         let what = format!("the row `{}` is missing ({counts})", shown(row.text));
         mismatch_at(output, 0, row.text, &what)
     };
     Ok(match (wanted.get(agreeing), printed.get(agreeing)) {
-        (None, None) => None,
+        (None, None) => compare_blank_rows(answer, output, comparison),
         (Some(row), None) => Some(missing(row)),
         (Some(row), Some(other)) if order(row, other).is_le() => Some(missing(row)),
         (_, Some(row)) => {
