@@ -8,8 +8,7 @@ use crate::building::Recipe;
 use crate::frameworks::TestProgram;
 use crate::judging::{Aim, TestResults};
 use crate::model::{
-    Case, CaseOptions, CaseResult, Cause, ListedTest, MOST_TESTS, Result, Rules, TestSuite,
-    Verdict, bail,
+    Case, CaseOptions, CaseResult, Cause, ListedTest, MOST_TESTS, Result, TestSuite, Verdict, bail,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -33,10 +32,19 @@ pub fn hunt(
     bugs: &[Recipe],
 ) -> Result<Hunt> {
     let executor = prepared.executor;
-    let rules = Rules {
-        tests: Some(suite),
-        ..prepared.rules.clone()
-    };
+    let mut rules = prepared.rules.clone();
+    // Tests open their data from the working folder, or from beside themselves.
+    for (name, data) in suite
+        .files
+        .iter()
+        .filter(|(name, _)| !executor.languages.is_code(name))
+    {
+        rules
+            .files
+            .entry(name.clone())
+            .or_insert_with(|| data.clone());
+    }
+    rules.tests = Some(suite);
     let tester_of = |recipe: &Recipe| Tester::new(executor, &rules, &recipe.without_source());
     let on_solver = tester_of(solver)?;
     let on_bugs: Vec<Tester> = bugs.iter().map(tester_of).collect::<Result<_>>()?;

@@ -1,8 +1,10 @@
 //! A loaded problem: its cases, its limits, and the teacher's programs.
 
+use super::PartMethod;
 use super::comparison::Comparison;
 use super::error::Error;
 use super::expectation::Expectation;
+use super::names::file_name_of;
 use super::part_specs::PartSpec;
 use super::points::Points;
 use super::scoring::Group;
@@ -42,6 +44,14 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// Whether a part grades a student's file of this name as their own tests.
+    pub fn asks_for_tests_in(&self, path: &str) -> bool {
+        let is_it = |file: &String| file.eq_ignore_ascii_case(file_name_of(path));
+        self.parts.iter().any(
+            |part| matches!(&part.method, PartMethod::StudentTests { file, .. } if is_it(file)),
+        )
+    }
+
     /// The indices of the cases that have an input and an answer. They come before the unit tests.
     pub fn plain_cases(&self) -> Range<usize> {
         0..self

@@ -5,7 +5,7 @@ use super::work::Assigner;
 use crate::files::copies::is_test_or_old;
 use crate::model::names::file_name_of;
 use crate::model::text::some_of;
-use crate::model::{Author, FileRole, Leftovers, Note, PartMethod, Work};
+use crate::model::{Author, FileRole, Leftovers, Note, Work};
 use std::collections::HashSet;
 
 /// The most unused programs that are tried on each missing problem.
@@ -82,12 +82,10 @@ impl<'a> Assigner<'a> {
     }
 
     fn is_a_students_tests(&self, path: &str) -> bool {
-        let mut parts = self
-            .course
+        self.course
             .problems
             .iter()
-            .flat_map(|problem| &problem.parts);
-        parts.any(|part| matches!(&part.method, PartMethod::StudentTests { file, .. } if file == file_name_of(path)))
+            .any(|problem| problem.asks_for_tests_in(path))
     }
 
     pub(super) fn note_the_rest(&mut self, author: &Author, leftovers: &Leftovers) {

@@ -101,6 +101,7 @@ impl<'a> Matcher<'a> {
         if problem.rules.tests.is_some() {
             candidates.retain(|path| !is_for_pytest(path));
         }
+        candidates.retain(|path| !problem.asks_for_tests_in(path));
         let mut set_aside = Vec::new();
         // A program of another name is preferred to `old/sum.py` and `tests/sum.py`.
         if !named.by_file.is_empty() && named.by_file.iter().all(|path| is_test_or_old(path)) {

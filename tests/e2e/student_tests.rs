@@ -139,3 +139,39 @@ fn junit_tests_catch_bugs_too() {
     run.says("miss the bug Negative")
         .says("c fails on a right solution");
 }
+
+#[test]
+fn the_tests_get_the_courses_helpers_their_own_data_and_their_own_import_path() {
+    if lacks(&["python3"]) {
+        return;
+    }
+    let site = course(
+        "py",
+        "test_calc.py",
+        SOLVER,
+        &[("subtracts", SOLVER.replace("a + b", "a - b"))],
+    );
+    let tests = |imports: &str, three: &str| {
+        format!(
+            "import unittest\n{imports}\nclass T(unittest.TestCase):\n    def test_a(self): self.assertEqual(add(1, 2), {three})\n"
+        )
+    };
+    let with_helper = tests("from calc import add\nfrom values import THREE", "THREE");
+    site.write(
+        "judge.toml",
+        site.read("judge.toml")
+            .replace("time_limit = 1", "tests = 'checks/test_calc.py'"),
+    )
+    .write("checks/test_calc.py", &with_helper)
+    .write("checks/values.py", "THREE = 3")
+    .write("a/test_calc.py", &with_helper)
+    .write(
+        "b/test_calc.py",
+        tests("from calc import add", "int(open('data/three.txt').read())"),
+    )
+    .write("b/data/three.txt", "3")
+    .write("c/test_calc.py", tests("from src.calc import add", "3"));
+    let run = site.grade("-s a -s b -s c -v");
+    run.gives("MISS, MISS, MISS");
+    assert_eq!(run.part_scores(), "12.0; 12.0; 12.0", "{}", run.stderr);
+}

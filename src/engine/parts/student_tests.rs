@@ -226,11 +226,14 @@ impl StudentTests {
         };
         suite.files.insert(self.file.clone(), text);
         let solvers_code = Vec::from_iter(solver.files.values().map(Vec::as_slice)).join(&b'\n');
-        let subject = teachers.map(|suite| suite.subject.clone());
-        let Some(subject) = subject.or_else(|| {
-            subject_of(&suite, &solver.entry, &solvers_code, &prepared.problem.name).ok()
-        }) else {
-            return Ok(None);
+        let imported =
+            subject_of(&suite, &solver.entry, &solvers_code, &prepared.problem.name).ok();
+        // The author may import the course's module from a folder of their own, as in `src.stats`.
+        let subject = match (imported, teachers.map(|suite| &suite.subject)) {
+            (Some(own), Some(usual)) if file_name_of(&own) == file_name_of(usual) => own,
+            (_, Some(usual)) => usual.clone(),
+            (Some(own), None) => own,
+            (None, None) => return Ok(None),
         };
         let is_the_solvers = |other: &str| {
             other == file_name_of(&subject)
@@ -250,16 +253,34 @@ impl StudentTests {
                 suite.files.insert(helper, text_of(&path));
             }
         }
-        // The solver may need one of the course's helpers, such as an interface.
+        // Data files that the tests name come along.
+        let code = Vec::from_iter(suite.files.values().map(Vec::as_slice)).join(&b'\n');
+        for (other, path) in &author.files {
+            let is_data =
+                !prepared.executor.languages.is_code(other) && !is_the_solvers(file_name_of(other));
+            if is_data && mentions(&code, file_name_of(other)) {
+                let relative = other.strip_prefix(folder_of(name)).unwrap_or(other);
+                suite.files.insert(relative.into(), text_of(path));
+            }
+        }
+        // The tests and the solver may each need the course's helpers. The solver always gets the course's copy.
         if let Some(teachers) = teachers {
             let mut helpers = teachers.files.clone();
             helpers.retain(|helper, _| teachers.tests.iter().all(|(test, _)| test != helper));
             helpers.insert(solver.entry.clone(), solvers_code);
-            for helper in files_needed_by(&solver.entry, &helpers, &solver.language)
-                .into_iter()
-                .filter(|helper| *helper != solver.entry)
-            {
-                suite.files.insert(helper.into(), helpers[helper].clone());
+            helpers.insert(self.file.clone(), suite.files[&self.file].clone());
+            for helper in files_needed_by(&self.file, &helpers, &solver.language) {
+                if !is_the_solvers(helper) {
+                    suite
+                        .files
+                        .entry(helper.into())
+                        .or_insert_with(|| helpers[helper].clone());
+                }
+            }
+            for helper in files_needed_by(&solver.entry, &helpers, &solver.language) {
+                if helper != solver.entry {
+                    suite.files.insert(helper.into(), helpers[helper].clone());
+                }
             }
         }
         suite.subject = subject;
