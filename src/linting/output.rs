@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 const TEXT_WIDTH: usize = 300;
 
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:\[[A-Z]+\] )?(?<file>[^:]+):(?<line>\d+)(?::(?<column>\d+))?: *(?:(?:warning|error): )?(?<text>.+)").expect("the pattern is fixed")
+    Regex::new(r"^(?:\[[A-Z]+\] )?(?<file>.+?):(?<line>\d+)(?::(?<column>\d+))?: *(?:(?:warning|error): )?(?<text>.+)").expect("the pattern is fixed")
 });
 /// Matches a rule's name in a linter's message: at the start, or in brackets at the end.
 static RULE: LazyLock<Regex> = LazyLock::new(|| {

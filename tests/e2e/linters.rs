@@ -163,3 +163,16 @@ fn a_command_is_confined_and_cached_and_its_failure_costs_nobody() {
         .exits(2)
         .says("not installed");
 }
+
+#[test]
+fn comments_alone_or_the_starter_earn_no_part_but_a_deleted_line_is_work() {
+    let site = Site::with_sum();
+    site.config("starter = 'given'\n[problems.sum.parts.rules]\npoints = 10\nforbid = ['eval']")
+        .write("given/sum.py", format!("print(0)\n{PYTHON}"))
+        .write("a/sum.py", "# To do.\n")
+        .write("b/sum.py", format!("# By Bo.\nprint(0)\n\n{PYTHON}"))
+        .write("c/sum.py", PYTHON);
+    if !lacks(&["python3"]) {
+        assert_eq!(site.grade("-s a -s b -s c").part_scores(), "0.0; 0.0; 10.0");
+    }
+}

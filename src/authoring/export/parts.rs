@@ -55,9 +55,10 @@ impl ExportedParts {
             }
             tables.insert(part.name.clone(), table.into());
         }
-        if !tables.is_empty() {
-            exported.settings.insert("parts".into(), tables.into());
+        if tables.is_empty() {
+            return exported;
         }
+        exported.settings.insert("parts".into(), tables.into());
         for (name, text) in &problem.starter {
             exported
                 .files

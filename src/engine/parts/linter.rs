@@ -23,6 +23,20 @@ const MOST_IN_A_BATCH: usize = 50;
 /// The most findings that are listed. The rest are summed up in one.
 const FINDINGS_SHOWN: usize = 200;
 
+/// Rules about a whole file's layout, which a notebook breaks just by having cells.
+const RULES_ACROSS_CELLS: &[&str] = &[
+    "E302",
+    "E303",
+    "E305",
+    "E402",
+    "W292",
+    "W391",
+    "I001",
+    "wrong-import-position",
+    "trailing-newlines",
+    "missing-final-newline",
+];
+
 struct LinterPart {
     spec: Arc<PartSpec>,
     setup: LinterSetup,
@@ -53,6 +67,15 @@ struct FileOrigin {
     name: String,
     cells: Cells,
     starter_lines: BTreeSet<usize>,
+}
+
+impl FileOrigin {
+    /// Whether a finding is the author's doing, and not the starter's or that of joining a notebook's cells.
+    fn is_the_authors(&self, lint: &Lint) -> bool {
+        let is_from_joining =
+            is_notebook(&self.name) && RULES_ACROSS_CELLS.contains(&lint.rule.as_str());
+        !is_from_joining && !self.starter_lines.contains(&lint.line)
+    }
 }
 
 impl Part for LinterPart {
@@ -210,12 +233,6 @@ impl LinterPart {
                 format!("there is no code that {} can check", linter.name()),
             ));
         };
-        if job.is_only_starter_code() {
-            return Ok(nothing_to_check(
-                &self.spec,
-                "the code is the starter code, unchanged",
-            ));
-        }
         let result = match prepared.executor.known_lints(&job.key) {
             Some(known) => Ok(known),
             None => run(&linter, std::slice::from_ref(&job), prepared)
@@ -275,7 +292,7 @@ impl LinterPart {
         let mut findings = Vec::new();
         for lint in lints
             .iter()
-            .filter(|lint| !job.origins[&lint.file].starter_lines.contains(&lint.line))
+            .filter(|lint| job.origins[&lint.file].is_the_authors(lint))
         {
             let count = counts.entry(&lint.rule).or_default();
             *count += 1;
@@ -315,15 +332,6 @@ impl LinterPart {
 }
 
 impl LintJob {
-    fn is_only_starter_code(&self) -> bool {
-        self.origins.iter().all(|(name, origin)| {
-            let mut lines = self.code.files[name].lines().zip(1..);
-            lines.all(|(line, number)| {
-                line.trim().is_empty() || origin.starter_lines.contains(&number)
-            })
-        })
-    }
-
     fn place_of(&self, lint: &Lint) -> Place {
         let origin = &self.origins[&lint.file];
         origin.cells.place(&origin.name, lint.line)
