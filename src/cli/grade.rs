@@ -58,6 +58,14 @@ pub struct GradeArguments {
 pub fn run(arguments: &GradeArguments) -> Result<Gate> {
     let mut decisions = Decisions::default();
     arguments.reports.grades.read_into(&mut decisions)?;
+    if !arguments.problems.is_empty() {
+        decisions.marks.retain(|mark| {
+            arguments
+                .problems
+                .iter()
+                .any(|name| name == mark.problem_name())
+        });
+    }
     // These may lie in the class's folder, but are no authors of it.
     let to_compare_with = [&arguments.starter[..], &arguments.earlier].concat();
     let assignment = Assignment {

@@ -5,7 +5,7 @@ use super::reports::{ReportFlags, Reports};
 use crate::course::load_staff_settings;
 use crate::engine;
 use crate::gradebook::{self, Gate};
-use crate::model::{PartSummary, Report, Result, WHOLE_ASSIGNMENT, bail};
+use crate::model::{PartSummary, Report, Result, WHOLE_ASSIGNMENT, bail, part_label};
 use crate::report::json;
 use std::path::PathBuf;
 
@@ -30,8 +30,8 @@ pub fn run(arguments: &MergeArguments) -> Result<Gate> {
     if let Some(config) = &arguments.config {
         let settings = load_staff_settings(config)?;
         report.decisions.late = settings.late;
-        for (problem, rubrics) in settings.rubrics {
-            replace_rubrics(&mut report, &problem, rubrics)?;
+        for (problem, parts) in settings.parts {
+            replace_rubrics(&mut report, &problem, parts)?;
         }
     }
     let mut inputs = Inputs {
@@ -52,7 +52,12 @@ pub fn run(arguments: &MergeArguments) -> Result<Gate> {
     Reports::reserve(&arguments.reports, students, &report.decisions, inputs)?.write(&report)
 }
 
-fn replace_rubrics(report: &mut Report, problem: &str, rubrics: Vec<PartSummary>) -> Result<()> {
+/// Takes over the rubrics among a problem's `parts`. Its other parts were measured, so they must be unchanged.
+fn replace_rubrics(report: &mut Report, problem: &str, parts: Vec<PartSummary>) -> Result<()> {
+    let has_students = report
+        .results
+        .iter()
+        .any(|result| result.expected.is_none());
     let Some(summary) = report
         .problems
         .iter_mut()
@@ -66,6 +71,18 @@ fn replace_rubrics(report: &mut Report, problem: &str, rubrics: Vec<PartSummary>
         }
         return Ok(());
     };
+    let (rubrics, measured): (Vec<_>, Vec<_>) =
+        parts.into_iter().partition(|part| part.rubric.is_some());
+    if let Some(changed) = measured
+        .iter()
+        .find(|part| has_students && !summary.parts.contains(part))
+    {
+        bail!(
+            CommandLine,
+            "the part {} is new or has other points than in this report; grade again",
+            part_label(problem, &changed.name)
+        );
+    }
     summary
         .parts
         .retain(|part| part.rubric.is_none() && rubrics.iter().all(|new| new.name != part.name));

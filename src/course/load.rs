@@ -228,15 +228,15 @@ pub fn load_languages(config: Option<&Path>) -> Result<Languages> {
 /// The settings that change a grade without a new run.
 pub struct StaffSettings {
     pub late: Option<LateRule>,
-    /// The parts that are marked by hand, by their problems' names.
-    pub rubrics: BTreeMap<String, Vec<PartSummary>>,
+    /// The parts, by their problems' names.
+    pub parts: BTreeMap<String, Vec<PartSummary>>,
 }
 
 pub fn load_staff_settings(config: &Path) -> Result<StaffSettings> {
     let config = Config::load(Some(config), ".".as_ref())?;
     Ok(StaffSettings {
         late: config.late_rule(),
-        rubrics: parts::rubrics_in(&config)?,
+        parts: parts::summaries_in(&config)?,
     })
 }
 

@@ -66,8 +66,8 @@ pub fn of_the_assignment(loader: &mut Loader, problems: &[Problem]) -> Result<Op
     Ok(Some(whole))
 }
 
-/// The parts that are marked by hand, by their problems' names. No other file is read for them.
-pub fn rubrics_in(config: &Config) -> Result<BTreeMap<String, Vec<PartSummary>>> {
+/// Every part's points and rubric, by its problem's name. No other file is read.
+pub fn summaries_in(config: &Config) -> Result<BTreeMap<String, Vec<PartSummary>>> {
     let problems = config
         .top
         .problems
@@ -75,12 +75,11 @@ pub fn rubrics_in(config: &Config) -> Result<BTreeMap<String, Vec<PartSummary>>>
         .map(|(name, settings)| (name.as_str(), settings));
     let mut all: BTreeMap<String, Vec<PartSummary>> = BTreeMap::new();
     for (problem, settings) in problems.chain([(WHOLE_ASSIGNMENT, &config.top)]) {
-        for (name, table) in settings
-            .parts
-            .iter()
-            .filter(|(_, table)| table.get_ref().rubric.is_some())
-        {
-            let rubric = Some(rubric_of(config, table.get_ref())?);
+        for (name, table) in &settings.parts {
+            let is_by_hand = table.get_ref().rubric.is_some();
+            let rubric = is_by_hand
+                .then(|| rubric_of(config, table.get_ref()))
+                .transpose()?;
             let points = table.get_ref().points.points();
             all.entry(problem.into()).or_default().push(PartSummary {
                 name: name.clone(),

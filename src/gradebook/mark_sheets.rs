@@ -69,6 +69,18 @@ fn read_sheet(path: &Path) -> Result<Vec<Mark>> {
             );
         }
     }
+    let has_marks = ["item", "points", "score"]
+        .iter()
+        .any(|title| sheet.column(&[title]).is_some());
+    let is_unknown =
+        |title: &&String| !title.is_empty() && !COLUMNS.contains(&title_key(title).as_str());
+    if let Some(title) = sheet.header.iter().find(is_unknown).filter(|_| !has_marks) {
+        bail!(
+            CommandLine,
+            "{} has no column `item`, `points` or `score`; if `{title}` holds the marks, give it one of these titles",
+            sheet.name
+        );
+    }
     sheet.rows.iter().map(|row| mark_of(&sheet, row)).collect()
 }
 
@@ -82,7 +94,13 @@ fn mark_of(sheet: &Sheet, row: &SheetRow) -> Result<Mark> {
         cell(title).ok_or_else(|| sheet.fault(row, format_args!("this row has no `{title}`")))
     };
     let line_number = |text: String| {
-        let number = text.parse().ok().filter(|&number| number > 0);
+        // A spreadsheet may save 5 as 5.0.
+        let number = text
+            .strip_suffix(".0")
+            .unwrap_or(&text)
+            .parse()
+            .ok()
+            .filter(|&number| number > 0);
         number.ok_or_else(|| {
             sheet.fault(
                 row,

@@ -33,6 +33,8 @@ impl PartRecord<'_> {
             let set_outright = self.marks.iter().find_map(|mark| mark.row.score.clone());
             if set_outright.is_some() {
                 state = PartState::Scored;
+                // The findings still stand, but their points no longer add up to the score.
+                findings.iter_mut().for_each(|finding| finding.points = 0.0);
             }
             score = set_outright.unwrap_or(&score + &change);
         }
@@ -133,6 +135,19 @@ impl PartRecord<'_> {
             return Some((
                 text,
                 "remove one marker's rows; until then it counts as unmarked",
+            ));
+        }
+        let says_nothing = |mark: &GivenMark| {
+            mark.item.is_none() && mark.row.points.is_none() && mark.row.score.is_none()
+        };
+        if self.result.is_none()
+            && self.part.rubric.is_some()
+            && self.marks.iter().all(says_nothing)
+        {
+            let text = format!("is marked in {}, but nothing was handed in", first.place);
+            return Some((
+                text,
+                "give that row a `score`, or remove it; until then it counts as unmarked",
             ));
         }
         let stale = self

@@ -147,3 +147,30 @@ fn an_assignment_needs_no_cases_and_a_group_shares_its_marks() {
         run.finals()
     );
 }
+
+#[test]
+fn nobody_gets_full_marks_from_a_row_or_a_column_that_says_nothing() {
+    let site = class();
+    let run = marked(&site, "Ada,,design,,,,sum.sh,1.0\nDi,,design\n", "");
+    assert_eq!(run.finals(), "100.0, null, null, null");
+    run.says("line 3, but nothing was handed in");
+    marked(&site, "Ada,,design\n", "-p sum").gives("AC, WA, AC");
+    site.write("own.csv", "author,part,mark\nAda,design,12\n")
+        .judge("--class class --roster roster.csv --marks own.csv")
+        .exits(2)
+        .says("if `mark` holds the marks");
+}
+
+#[test]
+fn a_merge_refuses_other_points_for_a_measured_part() {
+    let site = class();
+    let part = "[problems.sum.parts.rules]\npoints = 5\nforbid = ['eval']";
+    let report = site.config(part).grade("--class class").stdout;
+    site.write("r.json", report)
+        .grade("merge r.json --config judge.toml")
+        .gives("AC, WA, AC");
+    site.config(&part.replace('5', "50"))
+        .judge("merge r.json --config judge.toml")
+        .exits(2)
+        .says("sum/rules is new or has other points");
+}
