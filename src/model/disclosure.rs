@@ -3,8 +3,8 @@
 
 use super::cause::Cause;
 use super::error::Blame;
+use super::outcome::{CaseResult, Evidence, Outcome};
 use super::parts::{Finding, PartScore};
-use super::report::{CaseResult, Evidence, Outcome};
 use super::verdict::Verdict;
 
 /// What a student is told in place of an error's message, which may quote the teacher's files.

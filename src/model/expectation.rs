@@ -1,7 +1,7 @@
 //! What a teacher's solution must earn, and whether it did.
 
+use super::outcome::CaseResult;
 use super::points::Points;
-use super::report::CaseResult;
 use super::scoring::Grade;
 use super::verdict::Verdict;
 use std::collections::BTreeMap;
