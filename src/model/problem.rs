@@ -1,11 +1,10 @@
 //! A loaded problem: its cases, its limits, and the teacher's programs.
 
-use super::PartMethod;
 use super::comparison::Comparison;
 use super::error::Error;
 use super::expectation::Expectation;
 use super::names::file_name_of;
-use super::part_specs::PartSpec;
+use super::part_specs::{PartMethod, PartSpec};
 use super::points::Points;
 use super::scoring::Group;
 use super::submission::{Code, Source};

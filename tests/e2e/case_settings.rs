@@ -182,9 +182,9 @@ fn a_fault_in_the_settings_is_named_with_its_place() {
         ("forbid = [\" \"]", "", "is empty"),
         ("allowed_languages = [\"pyton\"]", "", "`pyton`"),
         (
-            "[problems.p.languages.go]\nflags = \"\"",
+            "[problems.p.languages.haskell]\nflags = \"\"",
             "",
-            "no language `go`",
+            "no language `haskell`",
         ),
     ] {
         let site = Site::new();

@@ -208,7 +208,7 @@ fn gradescope_gets_scores_only_when_they_can_be_trusted() {
         "sum 50.0 100.0 failed, sum/1 null null failed, sum/2 null null passed"
     );
     let unknown: Value = site
-        .write("ada/sum.go", "")
+        .write("ada/sum.hs", "")
         .judge("-s ada --gradescope -")
         .exits(2)
         .json();
