@@ -157,6 +157,12 @@ impl Languages {
         self.table.iter().find(|language| language.is_called(name))
     }
 
+    /// The language of a source file, or else the first one whose headers have this name's extension.
+    pub fn of_source_or_header(&self, name: &str) -> Option<&Arc<Language>> {
+        let of_a_header = || self.all().iter().find(|language| language.is_header(name));
+        self.of_file(name).or_else(of_a_header)
+    }
+
     /// `.C` is C++, but otherwise letter case does not matter.
     pub fn of_file(&self, file: &str) -> Option<&Arc<Language>> {
         let with = |extension: &str| {

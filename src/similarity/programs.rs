@@ -27,15 +27,8 @@ pub struct CodeText {
 
 impl CodeText {
     pub fn new(name: &str, code: &[u8], languages: &Languages) -> Self {
-        let of_a_header = || {
-            languages
-                .all()
-                .iter()
-                .find(|language| language.is_header(name))
-        };
         let syntax = languages
-            .of_file(name)
-            .or_else(of_a_header)
+            .of_source_or_header(name)
             .map_or(Syntax::Plain, |language| language.syntax);
         Self {
             name: name.into(),

@@ -66,10 +66,7 @@ fn has_no_work(source: &Source, measured: &Measured) -> Result<bool> {
     let starter = &measured.prepared.problem.starter;
     let files = own_code(source, languages)?;
     let adds_nothing = |file: &CodeFile| {
-        let mut all = languages.all().iter();
-        let language = languages
-            .of_file(&file.name)
-            .or_else(|| all.find(|language| language.is_header(&file.name)));
+        let language = languages.of_source_or_header(&file.name);
         let Some(syntax) = language.map(|language| language.syntax) else {
             return false;
         };

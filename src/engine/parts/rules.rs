@@ -52,11 +52,7 @@ impl RulesPart {
         let mut breaches = Vec::new();
         let mut lacking = self.require.clone();
         for (file, cells) in &files {
-            let mut all = languages.all().iter();
-            let Some(language) = languages
-                .of_file(&file.name)
-                .or_else(|| all.find(|language| language.is_header(&file.name)))
-            else {
+            let Some(language) = languages.of_source_or_header(&file.name) else {
                 continue;
             };
             let written = cells
